@@ -40,6 +40,10 @@ def test_the_shipped_config_serves_every_game_on_loopback_and_is_what_init_write
         CLEAN.replace("10\n", "010\n").replace("false", "No"),
         CLEAN.replace("7104", '"7104"') + "web:\n",
         "---\n" + CLEAN.replace("size: 10", "<<: {size: 10}").rstrip(),
+        CLEAN.replace(" ", "\u00a0"),
+        CLEAN.replace(": ", "\u202f:\u3000"),
+        CLEAN.replace("\n", "\u00a0# pasted\n"),
+        "\u200b" + CLEAN.replace("false", "false\u200b\u00a0"),
     ],
 )
 def test_a_file_as_people_save_it_reads_the_same(load, text):
@@ -68,6 +72,17 @@ def test_a_file_as_people_save_it_reads_the_same(load, text):
         (CLEAN + "limits: {line_lenght: 1MiB}", "did you mean line_length?"),
         (CLEAN + "webhooks: {allow: [mars]}", "webhooks.allow[0]"),
         (CLEAN.encode() + "# é".encode("cp1252"), "UTF-8"),
+        (CLEAN + "data_dir: \u201cmy data\u201d", ":6: data_dir: is in curly quotes"),
+        (CLEAN + "data_dir: !ENV ${DATA}", ":6: data_dir: YAML takes a word that begins with !"),
+        (CLEAN + "data_dir: @data", ":6: put text that begins with a sign in quotes"),
+        (CLEAN + 'data_dir: "C:\\Users"', ":6: a \\ in double quotes is an escape"),
+        ('data_dir: "data\n' + CLEAN, ":1: a quote is never closed"),
+        (CLEAN + "share:\n  - a\n    - b", ":7: share[0]: runs on into the next item"),
+        (CLEAN + "limits: {connections: 2.000}", "limits.connections: write 2 or 2000"),
+        ("web: {listen: 7180\n" + CLEAN, ":2: the bracket on line 1 needs"),
+        (CLEAN.replace("size: ", "size = "), ":4: should be a key, a colon, a space and a value"),
+        (CLEAN.replace(" size", "size"), ":4: check that this line is indented like"),
+        (f"```yaml\n{CLEAN}```", ":1: a ` can't stand here"),
         ("", "nothing to serve"),
         ("- a", "key: value"),
         ("a: &a [*a]", "refers to itself"),
@@ -77,6 +92,12 @@ def test_a_fault_names_the_file_the_key_and_the_cause(load, text, message):
     with pytest.raises(BadFile, match=r"config\.yaml") as error:
         load(text)
     assert message in str(error.value)
+
+
+def test_a_value_keeps_what_is_inside_it(load, tmp_path):
+    sections = load(CLEAN + "data_dir:\u00a0a\u3000b\u00a0\ndrain_time: 2.000").sections
+    assert (sections.data_dir, sections.drain_time) == (tmp_path / "a\u3000b", 2)
+    assert load(CLEAN + 'data_dir: "\u201ca\u201d"').sections.data_dir.name == "\u201ca\u201d"
 
 
 def test_relative_paths_start_from_the_file(load, tmp_path):
