@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gamed.cli.classlist import read_names
+from gamed.cli.classnames import read_names
 from gamed.userfile import BadFile
 from tests.support.daemon import gamed
 from tests.support.games import gomoku_config
@@ -29,6 +29,22 @@ def names_in(folder, text, column=None):
         "\ufeffGroup;Name\r\n1;Red Fox\r\n;\r\n2; Élan\u00a0Vital \r\n",
         'Class list, spring\n\n"id"\t"Full Name"\n1\t"Red Fox"\n2\t"Élan Vital"\nTotal\t\n',
         "sep=;\nLast name;First name\nFox;Red\nVital;E\u0301lan\n",
+        "sep=,\nRed Fox\nÉlan Vital\n2 students",
+        "Red Fox\n\nÉlan Vital\n",
+        "Red Fox\u2028Élan Vital",
+        ";Red Fox\n;Élan Vital",
+        "1. Red Fox\n2. Élan Vital",
+        "\u2022 Red Fox\n\u2022 Élan Vital",
+        "| Name | Mark |\n|---|:-:|\n| Red Fox | 1 |\n| Élan Vital | 2 |",
+        "Class 7B\nStudents\nRed Fox\nÉlan Vital",
+        "Students\nName\nRed Fox\nÉlan Vital",
+        "Students,\nid,name\n1,Red Fox\n2,Élan Vital",
+        "Name:,CS101\n,\nid,name\n1,Red Fox\n2,Élan Vital",
+        "name,role\nRed Fox,student\nÉlan Vital,player",
+        "Name,First name\nRed Fox,Red\nÉlan Vital,Élan",
+        "Nom;Pre\u0301nom\nFox;Red\nVital;Élan",
+        "team,name\nTotal,Red Fox\nx,Élan Vital\nTotal,2",
+        "Name,Mark\nRed Fox,1\nNAME,MARK\nÉlan Vital,2\nOverall average,1.5",
     ],
 )
 def test_a_list_as_people_save_it(tmp_path, text):
@@ -47,11 +63,43 @@ def test_a_list_as_people_save_it(tmp_path, text):
         ("name\nRed\n".encode("utf-16-le"), "CSV UTF-8"),
         ("Team,Student\na,b\n", "Team or Student; pick one"),
         ("name\n", "has no names"),
+        ("", "has no names"),
+        ("Bright sparks\n\nRed\nBlue\n", "class.csv:1: 'Bright sparks' looks like a title"),
+        ("Bright sparks,\n,\nRed,\nBlue,\n", "'Bright sparks' looks like a title"),
+        ("Bright sparks\n======\nRed\nBlue\n", "'Bright sparks' looks like a title"),
+        ("Bright sparks\nMr Jones\n\nA\nB\nC\nD\nE\n", "'Bright sparks' looks like a title"),
+        ("Class 7B\nRed\nBlue\n", "'Class 7B' looks like a title"),
+        ("CS101\nRed\nBlue\n", "'CS101' looks like a title"),
+        ("Surname\nRed\nBlue\n", "'Surname' looks like a title"),
+        ("Red\nBlue\n\nGroup B\nGreen\n", "class.csv:4: 'Group B' looks like a title"),
+        ("Red\nLate:\nBlue\n", "class.csv:2: 'Late:' looks like a title"),
+        ("Red\nPlayer\nBlue\n", "class.csv:2: Player may be a name or the heading"),
+        ("Name,Name\nRed,Blue\n", "two columns are headed Name"),
+        ("name\nRed\n#N/A\n", "class.csv:3: #N/A is a formula's error"),
+        ('id,name\n1,"Red\n2,Blue\n', "class.csv:2: a quote is out of place"),
     ],
 )
 def test_a_bad_list_is_refused_with_its_cause(tmp_path, text, message):
     with pytest.raises(BadFile, match=message):
         names_in(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Group 1", "Group 2", "Otters"],
+        ["R2D2", "Class Act", "HAL 9000"],
+        ["Fox, Red", "Vital, Élan"],
+        ["- Dash", "Dot"],
+    ],
+)
+def test_bare_names_that_resemble_something_else_are_kept(tmp_path, names):
+    assert names_in(tmp_path, "".join(f'"{name}"\n' for name in names)) == names
+
+
+def test_a_heading_or_a_column_settles_what_is_a_title(tmp_path):
+    assert names_in(tmp_path, "Class 7B\nname\nClass Act\nRed") == ["Class Act", "Red"]
+    assert names_in(tmp_path, "Sparks\nPlayer\nRed", "player") == ["Red"]
 
 
 @given(st.lists(st.sampled_from(["name", "a", "B", ",", ";", '"', "\n", "\r", " ", "\t"])))
