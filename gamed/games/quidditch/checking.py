@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from gamed.core.text import excerpt
-from gamed.userfile import Where, dotted, explain, nearest
+from gamed.wording import Where, dotted, explain, nearest
 
 M = TypeVar("M", bound=BaseModel)
 

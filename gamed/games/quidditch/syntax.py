@@ -1,13 +1,15 @@
 """JSON5 text to data, with errors that give the line."""
 
 import re
-from pathlib import Path
 from typing import Any
 
 import pyjson5
 
 from gamed.core.steps import Steps
 from gamed.core.text import excerpt
+from gamed.textfile import CURLY_QUOTES
+from gamed.textfile import as_text as as_text
+from gamed.textfile import read_text as read_text
 
 DEPTH = 32
 
@@ -17,7 +19,15 @@ COMMENT = r"//[^\n\r\u2028\u2029]*+|/\*.*?\*/"
 _TOKEN = re.compile(rf"{COMMENT}|({STRING}|[\w$\\]++|[{{}}:])", re.DOTALL)
 _TOKENS_IN_A_STEP = 1000
 _LINE_END = re.compile(r"\r\n?|\n")
-_CURLY_QUOTES = "\u201c\u201d\u201e\u2018\u2019"
+
+# By the character at which the parser stopped.
+_SLIPS = {
+    **dict.fromkeys(CURLY_QUOTES, 'a curly quote; type a straight one, "'),
+    **dict.fromkeys("\u2013\u2014\u2212", "a long dash; type a plain minus, -"),
+    **dict.fromkeys("\uff0c\uff1a", "a full-width comma or colon; type a plain one"),
+    "#": "a comment begins with //",
+    "`": "delete the lines of ``` around the text",
+}
 
 # By what the parser's own message holds.
 _CAUSES = {
@@ -33,22 +43,6 @@ _CAUSES = {
     "IdentifierStart": "expected a key",
 }
 _NO_VALUE = "expected a list, an object, a number, true, false or text in quotes"
-
-
-def read_text(path: Path) -> str:
-    """A file's text, or a ValueError that says why not."""
-    try:
-        return as_text(path.read_bytes())
-    except OSError as error:
-        raise ValueError(error.strerror) from None
-
-
-def as_text(data: bytes) -> str:
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"line {line}: isn't text in UTF-8; save the file as that") from None
 
 
 def decoding(text: str, depth: int = DEPTH) -> Steps[Any]:
@@ -94,10 +88,8 @@ def _explain(text: str, error: pyjson5.Json5DecoderException, depth: int) -> str
     shown = _LINE_END.split(text[at : at + 40], 1)[0]
     if isinstance(error, pyjson5.Json5NestingTooDeep):
         cause = f"JSON nested more than {depth} deep (limits.json_depth)"
-    elif shown and shown[0] in _CURLY_QUOTES:
-        cause = 'a curly quote; type a straight one, "'
-    elif shown.startswith("#"):
-        cause = "a comment begins with //"
+    elif shown[:1] in _SLIPS:
+        cause = _SLIPS[shown[0]]
     else:
         cause = next((_CAUSES[sign] for sign in _CAUSES if sign in message), _NO_VALUE)
     return f"line {_line(text, at)}: {cause}" + (f", at: {excerpt(shown, 30)}" if shown else "")

@@ -1,7 +1,5 @@
 """Teams: from what a person wrote to the JSON data that the rules take."""
 
-from collections import Counter
-from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -13,8 +11,9 @@ from gamed.core.settings import Model
 from gamed.core.steps import Steps, complete
 from gamed.core.text import clean_name, unique_name
 from gamed.games.quidditch.checking import Faults, Whole
-from gamed.games.quidditch.syntax import decoding, read_text
-from gamed.userfile import Where
+from gamed.games.quidditch.syntax import decoding
+from gamed.textfile import read_text
+from gamed.wording import Where
 
 Role = Literal["Chaser", "Beater", "Keeper", "Seeker"]
 ROLES: tuple[Role, ...] = ("Chaser", "Beater", "Keeper", "Seeker")
@@ -124,33 +123,17 @@ def _member(model: type[_Member], data: Any, where: Where, faults: Faults) -> Me
 
 def _tell_apart(members: list[Member]) -> Steps[None]:
     """The first of a name keeps it, and the others get the daemon's suffixes."""
-    counts = Counter(member["Name"] for member in members)
-    if len(counts) == len(members):
+    taken = {member["Name"] for member in members}
+    if len(taken) == len(members):
         return
-    taken = set(counts)
-    names: dict[str, Iterator[str]] = {}
+    seen = set()
     for at, member in enumerate(members, 1):
-        name = member["Name"]
-        if name in names:
-            member["Name"] = next(names[name])
-        else:
-            names[name] = iter(_free_names(name, counts[name] - 1, taken))
+        if member["Name"] in seen:
+            member["Name"] = unique_name(member["Name"], taken.__contains__)
+            taken.add(member["Name"])
+        seen.add(member["Name"])
         if not at % _MEMBERS_IN_A_STEP:
             yield
-
-
-def _free_names(name: str, count: int, taken: set[str]) -> list[str]:
-    """Take this many in one search. A search for each would be quadratic."""
-    found: list[str] = []
-
-    def want_more(candidate: str) -> bool:
-        if candidate not in taken:
-            taken.add(candidate)
-            found.append(candidate)
-        return len(found) < count
-
-    unique_name(name, want_more)
-    return found
 
 
 def check_team(data: Any) -> Team:

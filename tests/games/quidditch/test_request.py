@@ -62,6 +62,9 @@ def test_a_match_is_read_however_it_is_typed(text):
         (with_chaser("2"), "[1].Chaser[2]: should be an object"),
         (with_chaser("{\n\u201cbase\u201d: 1}"), "line 2: a curly quote"),
         (with_chaser('{"base": 1\r\n\r\n"mod": 1}'), "line 3: expected a comma"),
+        (with_chaser('{"base": \u22121}'), "line 1: a long dash; type a plain minus"),
+        (with_chaser('{"base"\uff1a1}'), "line 1: a full-width comma or colon"),
+        (f"```json\n{CLEAN}\n```", "line 1: delete the lines of ```"),
         (with_chaser('{"base": 1 # good\n}'), "line 1: a comment begins with //"),
         (with_chaser('\n{"Name": "x,\n"base": 1}'), "line 2: a string has no closing quote"),
         (json.dumps([MATCH[0], team("B", Beater=[])]), "[1].Beater: should be a list of at least"),
@@ -119,6 +122,13 @@ def test_members_of_one_name_are_told_apart():
     names = [member["Name"] for member in (*checked["Chaser"], checked["Keeper"])]
     assert names == ["Ace", "Ace__", "Ace_", "Ace___", "Ace_4", "Keeper", "Chaser6", "Keeper_"]
     assert check_team(checked) == checked
+
+
+def test_a_crowd_of_one_name_is_numbered_in_order():
+    checked = check_team(team("A", Chaser=[{"Name": "Ace", "base": 0}] * 100))
+    assert [member["Name"] for member in checked["Chaser"][4:]] == [
+        f"Ace_{number}" for number in range(4, 100)
+    ]
 
 
 def test_a_large_request_is_read_in_many_steps():
