@@ -1,5 +1,7 @@
 """Choosing the openings of a tournament: from a file, at random, or none."""
 
+import os
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,8 +12,9 @@ from gamed.games.gomoku.notation import read_opening
 from gamed.games.gomoku.rules import Gomoku
 from gamed.games.gomoku.settings import GomokuSettings
 from gamed.hosted import Openings
+from gamed.textfile import read_text
 
-_LARGEST = 16 * 1024 * 1024
+_MINUSES = str.maketrans("\u2010\u2013\u2212", "---")
 
 
 def choose(
@@ -43,9 +46,16 @@ def choose(
 
 def read_file(path: Path, settings: GomokuSettings) -> list[str]:
     """Each opening as the setting of that name. The ValueError has a line for each bad one."""
+    try:
+        text = read_text(path)
+    except ValueError as error:
+        hint = "" if os.path.isfile(path) else "; give a file, random or none"
+        raise ValueError(f"{path}: {error}{hint}") from None
+    # Pasted text has look-alike digits and signs, and a spreadsheet pads short rows with commas.
+    text = unicodedata.normalize("NFKC", text).translate(_MINUSES)
     book, faults = [], []
-    for number, line in enumerate(_text(path).split("\n"), 1):
-        if line := line.partition("#")[0].strip():
+    for number, line in enumerate(text.splitlines(), 1):
+        if line := line.partition("#")[0].rstrip(", \t").strip():
             try:
                 moves = read_opening(line, settings.size)
                 Gomoku(settings).open_with(moves)
@@ -57,16 +67,3 @@ def read_file(path: Path, settings: GomokuSettings) -> list[str]:
     if not book:
         raise ValueError(f"{path}: has no openings; write one a line, such as 0,0, 1,-1 or h8i7")
     return book
-
-
-def _text(path: Path) -> str:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(_LARGEST + 1)
-    except OSError as error:
-        raise ValueError(f"{path}: {error.strerror}; give a file, random or none") from None
-    except UnicodeDecodeError:
-        raise ValueError(f"{path}: isn't text in UTF-8; save it as that") from None
-    if len(text) > _LARGEST:
-        raise ValueError(f"{path}: is larger than 16 MiB")
-    return text

@@ -57,6 +57,9 @@ def test_any_file_is_playable_or_refused_by_name(tmp_path_factory, content):
         b"\xef\xbb\xbfh8i7\r\na1",
         b"h8i7\ra1\r",
         b"# a book\n\n  0,0, 1,-1  # the first\n\na1\n\n",
+        b"0,0,1,-1,,\n,,,,,\n-7,-7,,,,\n",
+        "0\uff0c0, 1,\u22121\n\u20137,\u20137".encode(),
+        "h8i7\u2028a1".encode(),
     ],
 )
 def test_a_file_is_used_in_order_and_wraps_round(tmp_path, content):
