@@ -18,9 +18,10 @@ from gamed.core.settings import ARENA_NAME, Duration, Model, Settings
 from gamed.engines.entrants import Entrant, Roster
 from gamed.hosted import HostedGame
 from gamed.net import ports
+from gamed.net.endpoints import Listen, interface, port_number
 from gamed.net.limits import Limits
-from gamed.net.ports import Listen
-from gamed.userfile import FilePath, UserFile, Where, nearest
+from gamed.userfile import FilePath, UserFile
+from gamed.wording import Where, nearest
 
 
 def _listed(value: Any) -> Any:
@@ -167,8 +168,8 @@ def _check_ports(file: UserFile, endpoints: list[tuple[Where, str]]) -> None:
                 ports.parse(None, endpoint)
         except ports.CannotListen as error:
             file.fault((*where, "listen"), str(error))
-        if number := ports.port_number(endpoint):
-            address = ports.interface(endpoint)
+        if number := port_number(endpoint):
+            address = interface(endpoint)
             for other, taken in users.setdefault(number, []):
                 if address == taken or not address or not taken:
                     file.fault((*where, "listen"), f"port {number} is already that of {other[-1]}")

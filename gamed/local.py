@@ -2,7 +2,8 @@
 
 import signal
 import sys
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -19,15 +20,13 @@ from twisted.logger import (
 )
 from twisted.python.failure import Failure
 
-from gamed.core.arena import Arena
-from gamed.core.match import Match, Terms
-from gamed.core.player import Player
 from gamed.core.scheduler import Scheduler
 from gamed.net.commands import CannotStart
+from gamed.net.endpoints import Listen
 from gamed.net.limits import Gate, Limits, raise_open_files
 from gamed.net.pollwatch import keep_time
-from gamed.net.ports import CannotListen, Listen, Switch, listen
-from gamed.userfile import dotted, explain
+from gamed.net.ports import CannotListen, Switch, listen
+from gamed.wording import dotted, explain
 
 if TYPE_CHECKING:
     from gamed.store.store import Store
@@ -48,16 +47,19 @@ class Host:
         self.gate = Gate(Limits())
         self.scheduler = Scheduler(keep_time(reactor))
         self.store: Store | None = None
-        self.desk: Desk | None = None
+
+    @cached_property
+    def desk(self) -> "Desk":
+        from gamed.tournaments.desk import Desk
+
+        return Desk(self.scheduler, self.gate, self.open_store())
 
     def serve_pages(self, port: str, folder: Path | None = None) -> str:
         """Store the matches, for now or in `folder`, and show them on a port. Returns its URL."""
-        from gamed.tournaments.desk import Desk
         from gamed.web.app import make_site
         from gamed.web.policy import WebPolicy
 
         store = self.open_store(folder)
-        self.desk = self.desk or Desk(self.scheduler, self.gate, store)
         site = make_site(self.scheduler, self.gate, WebPolicy(), store, self.desk)
         try:
             (endpoint,) = TypeAdapter(Listen).validate_python(port)
@@ -86,11 +88,6 @@ class Host:
                 "before", "shutdown", lambda: Deferred.fromCoroutine(store.close())
             )
         return self.store
-
-    def play(
-        self, arena: Arena, players: Sequence[Player], terms: Terms, match_id: str | None = None
-    ) -> Deferred[Match]:
-        return self.scheduler.play(arena, players, terms, match_id)
 
 
 def run(main: Callable[[Host], Awaitable[T]]) -> T:

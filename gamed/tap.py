@@ -4,16 +4,18 @@ import sys
 from pathlib import Path
 from typing import Any, ClassVar
 
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from twisted.python import usage
 
-from gamed import config
+from gamed import collector, config
 from gamed.config import Config
 from gamed.console.door import Door
 from gamed.net.ports import CannotListen
 from gamed.service import metrics
 from gamed.service.admission import Admission
 from gamed.service.daemon import Daemon
-from gamed.service.logs import LineLog, MatchLog
+from gamed.service.logs import LineLog
+from gamed.service.match_log import MatchLog
 from gamed.store.database import StoreError
 from gamed.userfile import EX_CONFIG, BadFile
 from gamed.web.app import make_site
@@ -28,6 +30,7 @@ class Options(usage.Options):
 def makeService(options: Options) -> Daemon:
     from twisted.internet import reactor
 
+    collector.hold()
     try:
         loaded = config.load(Path(options["config"]))
         daemon = Daemon(reactor, loaded, _line_log(options.parent, loaded))
@@ -60,18 +63,18 @@ def _wire(daemon: Daemon) -> None:
     policy = WebPolicy()
     site = make_site(scheduler, gate, policy, store, daemon.desk)
     router: Any = site.resource
-    router.add("GET /metrics", lambda call: Reply(figures.text(), metrics.CONTENT_TYPE))
+    router.add("GET /metrics", lambda call: Reply(figures.text(), CONTENT_TYPE_PLAIN_0_0_4))
 
     def obey(loaded: Config) -> None:
         web = loaded.sections.web
         policy.allow = loaded.sections.webhooks.allow
         policy.trusted_proxies = web.trusted_proxies if web else ()
         policy.head_images = bool(web and web.head_images)
-        policy.own_ports = {port.number for port in daemon.listeners.all() if port.number}
+        policy.own_ports = {port.number for port in daemon.ports.all() if port.number}
         policy.arena_ports = {
             name: [(port.number, port.secure) for port in ports if port.number]
             for name in loaded.arenas
-            if (ports := daemon.listeners.of("arenas", name))
+            if (ports := daemon.ports.of("arenas", name))
         }
 
     daemon.factories = {("web",): site, ("console",): door.factory}

@@ -10,11 +10,8 @@ from pydantic import AfterValidator, BaseModel, ValidationError, ValidationInfo
 
 from gamed import yamlsyntax
 from gamed.core.text import excerpt
-from gamed.textfile import read_bytes
-from gamed.wording import Where as Where
-from gamed.wording import dotted as dotted
-from gamed.wording import explain as explain
-from gamed.wording import nearest as nearest
+from gamed.files import read_bytes
+from gamed.wording import Where, dotted, explain
 
 EX_CONFIG = 78
 M = TypeVar("M", bound=BaseModel)

@@ -20,8 +20,9 @@ def nearest(word: str, choices: Iterable[str]) -> str:
         return (
             f"write a colon and a space after the key, as in {re.sub('[:=]', ': ', word, count=1)}"
         )
-    close = difflib.get_close_matches(word.lower(), choices, 1, 0.5)
-    return f"did you mean {close[0]}?" if close else f"choose from {', '.join(choices)}"
+    lowered = {choice.lower(): choice for choice in choices}
+    close = difflib.get_close_matches(word.lower(), lowered, 1, 0.6)
+    return f"did you mean {lowered[close[0]]}?" if close else f"choose from {', '.join(choices)}"
 
 
 def dotted(where: Where) -> str:
@@ -33,7 +34,10 @@ def explain(model: type[BaseModel], error: ValidationError) -> Iterator[tuple[Wh
     for item in error.errors():
         where, given = item["loc"], item["input"]
         if item["type"] == "extra_forbidden":
-            yield where, f"unknown key; {nearest(str(where[-1]), _keys(model, where[:-1]))}"
+            hint = nearest(str(where[-1]), _keys(model, where[:-1]))
+            if given is None and hint.startswith("choose"):  # As in {name: Lovelace, Ada}
+                hint = f"put a value that has a comma in quotes, or {hint}"
+            yield where, f"unknown key; {hint}"
         elif item["type"] == "missing":
             yield where, "is missing"
         else:

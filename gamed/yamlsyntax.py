@@ -4,7 +4,7 @@ import re
 
 import yaml
 
-from gamed.textfile import CURLY_QUOTES
+from gamed.files import CURLY_QUOTES
 
 _SPACES = frozenset("\u00a0\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B))))
 _INVISIBLE = "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"

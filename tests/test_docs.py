@@ -19,6 +19,7 @@ from gamed.tournaments import event
 from tests.support.bots import entrant
 from tests.support.daemon import BIN, ROOT, Daemon, gamed, needs
 from tests.support.games import Pair, gomoku_config
+from tests.support.world import World
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -63,13 +64,19 @@ def test_the_example_files_are_valid(tmp_path):
         entrant(tmp_path, name)
         shutil.copy("/bin/true", tmp_path / name / "pbrain-mine")
     examples = [
-        block for block in blocks("yaml") if {"arenas", "game"} & set(yaml.safe_load(block))
+        block
+        for block in blocks("yaml")
+        if {"arenas", "game", "arena"} & set(yaml.safe_load(block))
     ]
     for example in examples:
         path = tmp_path / "example.yaml"
         path.write_text(example)
         if "arenas" in yaml.safe_load(example):
             assert config.load(path).arenas
+        elif "account:" in example:
+            world = World(games.load("gomoku"))
+            world.scheduler.accounts.load({name: name for name in ("red", "Fox, Blue")})
+            assert event.load(path, [], world.scheduler.arenas).accounts
         elif "pbrain" not in example or "pbrain-mine" in example:
             assert event.load(path, []).entrants
     assert len(examples) >= 4
@@ -90,7 +97,7 @@ def test_every_command_has_the_words_and_options_that_the_docs_give_it():
 
 @needs("bwrap")
 def test_the_first_steps_of_an_author_and_of_an_instructor(serve, tmp_path):
-    daemon = serve(gomoku_config())
+    daemon = serve(gomoku_config(house_after=0))
     script = blocks("sh", [ROOT / "docs/bots.md"])[0].replace(
         "localhost:7104", daemon.address("gomoku")
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from gamed import __version__
+from gamed import __version__, collector
 
 _COMMANDS = {
     "init": "setup",
@@ -31,6 +31,12 @@ class _Commands(click.Group):
         from gamed import games
 
         return [*_COMMANDS, *(name for name in games.names() if self.get_command(ctx, name))]
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        collector.hold()
+        found = super().resolve_command(ctx, args)
+        collector.settle()
+        return found
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> Any:
         if cmd_name in _COMMANDS:

@@ -12,6 +12,7 @@ import click
 from gamed.cli.classnames import read_names
 from gamed.cli.common import as_text
 from gamed.core.accounts import folded
+from gamed.core.text import listed, plural
 from gamed.userfile import BadFile
 
 
@@ -22,17 +23,18 @@ def import_accounts(
         names = read_names(source, column)
     except BadFile as error:
         raise click.ClickException(f"{error}\nNo account was made.") from None
-    click.echo(
-        f"{source} has {len(names)} names: {', '.join(names[:3])}{', ...' * (len(names) > 3)}"
-    )
+    first = listed([*names[:3], *["..."] * (len(names) > 3)])
+    click.echo(f"{source} has {plural(len(names), 'name')}: {first}")
     target = target or source.with_name(f"{source.stem}-tokens.csv")
     with closing(connect()) as console:
-        listed = [line.rsplit(None, 1)[0] for line in console.ask("account list")][1:]
-        existing = set(map(folded, listed))
+        _, *rows = console.ask("account list")
+        existing = {folded(row.rsplit(None, 1)[0]) for row in rows}
         new = [name for name in names if folded(name) not in existing]
         if new:
             _add(console, new, target)
-            click.echo(f"Made {len(new)} accounts. Their tokens are in {target}, and nowhere else.")
+            click.echo(
+                f"Made {plural(len(new), 'account')}. The tokens are in {target}, and nowhere else."
+            )
     if len(new) < len(names):
         click.echo(f"{len(names) - len(new)} of the names had accounts already, and keep them.")
 

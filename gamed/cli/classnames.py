@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gamed.core.accounts import folded
-from gamed.core.text import NAME_LENGTH, clean, excerpt
-from gamed.textfile import as_text, read_bytes
+from gamed.core.text import NAME_LENGTH, NAME_RULE, clean, excerpt
+from gamed.files import as_text, read_bytes
 from gamed.userfile import BadFile
+from gamed.wording import nearest
 
 _DELIMITERS = ",;\t|"
 _WHOLE = ("account", "fullname", "studentname")
@@ -71,17 +72,18 @@ def read_names(path: Path, column: str | None = None) -> list[str]:
     faults = []
     for (line, cells), wish in zip(rows, wishes, strict=True):
         name = clean(wish, NAME_LENGTH + 1)
+        headed = " and ".join(heading[at] for at in columns)
         if any(cells[len(heading) :]):
             faults.append(f"{path}:{line}: has more cells than the heading; quote the name")
         elif not 0 < len(name) <= NAME_LENGTH:
-            faults.append(
-                f"{path}:{line}: a name needs 1 to {NAME_LENGTH} printable characters, "
-                f"and under {' and '.join(heading[at] for at in columns)} is '{excerpt(wish, 70)}'"
-            )
+            found = f"'{excerpt(wish, 70)}'" if wish else "nothing"
+            faults.append(f"{path}:{line}: {NAME_RULE}, and under {headed} is {found}")
         elif failed := _FAILED_FORMULA.search(name):
             faults.append(f"{path}:{line}: {failed[0]} is a formula's error, not a name")
         elif (first := names.setdefault(folded(name), (line, name))[0]) != line:
-            faults.append(f"{path}:{line}: {name} is on line {first} too; tell the two apart")
+            faults.append(
+                f"{path}:{line}: {name} is on line {first} too; tell them apart, or use --column"
+            )
     if faults or not names:
         raise BadFile("\n".join(faults) or f"{path}: has no names")
     return [name for _, name in names.values()]
@@ -93,7 +95,10 @@ def _table(text: str, column: str | None) -> tuple[list[str], list[int], list[Ro
     headings = {key: row for key, rows in readings.items() if (row := _heading(rows, column))}
     if not headings:
         if column:
-            raise ValueError(f"no column is headed {column}")
+            tops = (row.filled() for rows in readings.values() for row in rows[:_HEADING_WITHIN])
+            widest: list[str] = max(tops, key=len, default=[])
+            hint = nearest(column, widest)
+            raise ValueError(f"no column is headed {column}; {excerpt(hint, 400)}")
         return ["name"], [0], _bare(text, readings)
     delimiter = max(headings, key=lambda key: len(headings[key].cells))
     heading, rows = headings[delimiter], _rows(text, delimiter, strict=True)
@@ -194,6 +199,8 @@ def _refuse_guess(heading: Row, above: list[Row]) -> None:
     elif len(columns) > 1:
         choices = " or ".join(heading.cells[at] for at in columns)
         why = f"names could be under {choices}; pick one with --column"
+    elif _find(heading, "email"):
+        why = "accounts' names are public; to use addresses all the same, add --column email"
     elif (
         len(heading.filled()) == 1
         and above
@@ -220,8 +227,8 @@ def _bare(text: str, readings: dict[str, list[Row]]) -> list[Row]:
         if len(row.filled()) > 1 and not _is_aside(row, [0]):
             raise _Fault(
                 row.line,
-                "has several cells, and no column is headed name; "
-                "add a heading, or pick one with --column",
+                "has several cells, and no column is headed name; add a heading, "
+                "pick one with --column, or put names that have a comma in quotes",
             )
     # A spreadsheet pads the rows with its own delimiter.
     delimiter = max(readings, key=lambda key: sum(len(row.cells) for row in readings[key]))

@@ -7,11 +7,13 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
+
+from gamed.files import replacing
 
 if TYPE_CHECKING:
     from gamed.config import Config
@@ -45,14 +47,14 @@ def load_config(path: Path) -> Config:
     from gamed import config
 
     with bad_files_end_it():
-        return config.load(_existing(path))
+        return config.load(_existing(path, "write one: gamed init"))
 
 
-def _existing(config: Path) -> Path:
+def _existing(config: Path, otherwise: str) -> Path:
     from gamed.userfile import BadFile
 
     if not os.path.lexists(config):
-        raise BadFile(f"{config}: No such file; name the config with -c, or write one: gamed init")
+        raise BadFile(f"{config}: No such file; name the config with -c, or {otherwise}")
     return config
 
 
@@ -68,7 +70,9 @@ def data_options(command: Callable[..., None]) -> Callable[..., None]:
         from gamed.userfile import data_folder
 
         with bad_files_end_it():
-            folder = data_dir or data_folder(_existing(config_path))
+            folder = data_dir or data_folder(
+                _existing(config_path, "a folder of results with --data-dir")
+            )
         command(folder=folder, **others)
 
     return with_folder
@@ -76,7 +80,7 @@ def data_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def _load_game(ctx: click.Context, param: click.Parameter, name: Any) -> HostedGame:
     from gamed import games
-    from gamed.userfile import nearest
+    from gamed.wording import nearest
 
     if name.lower() not in games.names():
         raise click.BadParameter(f"unknown game {name}; {nearest(name, games.names())}")
@@ -104,14 +108,12 @@ def output(path: Path | None, data_folder: Path) -> Iterator[BinaryIO]:
         return
     if path.resolve().parent == data_folder.resolve() and path.name.startswith("gamed.sqlite3"):
         raise click.ClickException(f"{path} is the store itself")
-    whole = path.is_file() or not path.exists()
-    scratch = path.with_name(f".{path.name}.part") if whole else path
+    device = path.exists() and not path.is_file()
     try:
-        with scratch.open("wb") as file:
+        with (
+            nullcontext(path) if device else replacing(path.resolve(), 0o666) as scratch,
+            scratch.open("wb") as file,
+        ):
             yield file
-        scratch.replace(path)
     except OSError as error:
         raise click.ClickException(f"{path}: {error.strerror}") from None
-    finally:
-        if whole:
-            scratch.unlink(missing_ok=True)

@@ -7,7 +7,7 @@ import click
 
 from gamed import local
 from gamed.cli.common import game_argument
-from gamed.cli.dial import Dialer, Session, dial_options, parse_address
+from gamed.cli.dial import LET_IN, Dialer, Session, dial_options, host_and_port
 from gamed.hosted import Client, HostedGame
 from gamed.net.commands import describe_exit, resolve, split_command
 from gamed.net.engine import Engine
@@ -43,8 +43,9 @@ class _ProgramSession(Session):
         self._reactor, self._command = reactor, command
 
     async def run(self) -> None:
-        engine = Engine(self._reactor, _Pipes(self.transport), self._command, stderr=None)
-        self._send = engine.send
+        engine = self._engine = Engine(
+            self._reactor, _Pipes(self.transport), self._command, stderr=None
+        )
         await self.lost
         quit_first = engine.status is not None
         engine.close()
@@ -55,7 +56,12 @@ class _ProgramSession(Session):
             self.trouble = f"the program {describe_exit(engine.status)}"
 
     def relay(self, line: bytes) -> None:
-        self._send(line + b"\n")
+        self._engine.send(line + b"\n")
+
+    def stuck(self) -> str | None:
+        if self.lines and self.lines < LET_IN and not self._engine.heard:
+            return "the program has said nothing yet; does it flush? gamed try finds such faults"
+        return super().stuck()
 
 
 class _HouseSession(Session):
@@ -98,7 +104,7 @@ def connect_command(address: str, words: Sequence[str], clock: bool, **options: 
     Whenever the arena closes the connection, as Gomoku does after each match, a fresh process
     connects again.
     """
-    dialer = Dialer(*parse_address(address), **options)
+    dialer = Dialer(*host_and_port(address), **options)
 
     async def main(host: local.Host) -> None:
         command = program(words)
@@ -122,5 +128,5 @@ def bot_command(game: HostedGame, address: str | None, name: str, **options: Any
     client = game.client
     if not client:
         raise click.ClickException(f"{game.title} has no moves to make, and so no house bot")
-    dialer = Dialer(*parse_address(address or f"localhost:{game.port}"), **options)
+    dialer = Dialer(*host_and_port(address or f"localhost:{game.port}"), **options)
     local.run(lambda host: dialer.keep_playing(host.reactor, lambda: _HouseSession(client(name))))

@@ -3,6 +3,7 @@
 import os
 import random
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,15 +18,20 @@ from twisted.internet.task import deferLater
 from twisted.protocols.basic import LineOnlyReceiver
 from twisted.python.failure import Failure
 
-from gamed.core.text import excerpt
+from gamed.core.text import TOKEN, TOKEN_PREFIX, excerpt
+from gamed.core.timekeeper import cancel
+from gamed.files import read_text
+from gamed.net.addresses import caller
 from gamed.net.commands import TOKEN_VARIABLE
-from gamed.net.limits import caller
 from gamed.net.outbox import bare, tune
-from gamed.net.player import REPLACED, REVOKED, WRONG_TOKEN
+from gamed.net.words import ACCOUNTS_ONLY, REPLACED, REVOKED, WRONG_TOKEN
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 30.0
 # An arena that has never answered is more likely mistyped than down.
 _FIRST_TRIES = 5
+# An arena that closes before it has sent this many lines has turned the player away.
+LET_IN = 3
+_DOUBT_AFTER = 3.0
 _FINAL = (REPLACED, REVOKED, WRONG_TOKEN)
 
 
@@ -53,10 +59,20 @@ class Session(LineOnlyReceiver):
     def relay(self, line: bytes) -> None:
         raise NotImplementedError
 
+    def stuck(self) -> str | None:
+        """Why nothing seems to be happening, if nothing is."""
+        return None if self.lines else "the arena has said nothing yet; is that this game's port?"
+
+    def say_if_stuck(self) -> None:
+        if why := self.stuck():
+            say(why)
+
     def connectionMade(self) -> None:
         tune(bare(self.transport).getHandle())
 
     def lineReceived(self, line: bytes) -> None:
+        if self.lines < LET_IN and ACCOUNTS_ONLY.encode() in line:
+            self.final_word = f"{ACCOUNTS_ONLY}; give your token with --token-file"
         if line.startswith(b"# ") and not line.startswith(b"# clock "):
             text = line[2:].decode(errors="replace")
             if text in _FINAL:
@@ -70,7 +86,7 @@ class Session(LineOnlyReceiver):
 
     def connectionLost(self, reason: Failure = connectionDone) -> None:
         if "SSL" in repr(reason.type) or "service_identity" in repr(reason.type):
-            self.final_word = f"TLS failed: {reason.getErrorMessage()}. See --ca-file and --no-tls."
+            self.final_word = f"TLS failed: {_tls_cause(reason.getErrorMessage())}"
         self.lost.callback(None)
 
 
@@ -91,7 +107,10 @@ class Dialer:
         token = self._token()
         endpoint = self._endpoint(reactor, token)
         opening = [f"/auth {token}"] * bool(token) + [f"/join {self.join}"] * bool(self.join)
-        opening += ["/practice"] * self.practice + ["/verbose"] * self.verbose + list(words)
+        opening += ["/practice only"] * self.practice + ["/verbose"] * self.verbose + list(words)
+        explained = self.verbose or self.practice
+        if sys.stderr.isatty() and not explained:
+            opening, explained = [*opening, "/verbose results"], True
         failures, reached = 0, False
         while True:
             try:
@@ -102,17 +121,17 @@ class Dialer:
                     raise click.ClickException(f"{trouble}. Is the daemon running?") from None
             else:
                 if failures or not reached:
-                    hint = (
-                        "" if self.verbose or self.practice else "; --verbose explains each result"
-                    )
+                    hint = "" if explained else "; --verbose explains each result"
                     say(f"connected to {self.host}:{self.port}{hint}")
                 reached = True
                 current.transport.write("".join(f"{line}\n" for line in opening).encode())
+                doubt = reactor.callLater(_DOUBT_AFTER, current.say_if_stuck)
                 await current.run()
+                cancel(doubt)
                 if current.final_word:
                     raise click.ClickException(current.final_word)
                 trouble = current.trouble
-                if not trouble and current.lines < 3:
+                if not trouble and current.lines < LET_IN:
                     trouble = f"the arena hung up after: {excerpt(current.last_line) or 'nothing'}"
                 if self.once:
                     if trouble:
@@ -127,18 +146,24 @@ class Dialer:
                 await deferLater(reactor, pause)
 
     def _token(self) -> str:
-        if self.token_file:
-            token, source = self.token_file.read_text("utf-8-sig", "replace"), str(self.token_file)
-        else:
-            token, source = os.environ.get(TOKEN_VARIABLE, ""), TOKEN_VARIABLE
-        if (self.token_file or token) and not re.fullmatch(r"\s*[!-~]+\s*", token):
-            raise click.ClickException(f"{source} should hold one token and nothing else")
-        return token.strip()
+        """It may stand among other text, such as its row of the organiser's list."""
+        source, text = TOKEN_VARIABLE, os.environ.get(TOKEN_VARIABLE, "")
+        try:
+            if self.token_file:
+                source = str(self.token_file)
+                text = read_text(self.token_file)
+            elif not text:
+                return ""
+            if len(found := set(TOKEN.findall(text))) != 1:
+                raise ValueError(f"should hold one token, which begins with {TOKEN_PREFIX}")
+        except ValueError as error:
+            raise click.ClickException(f"{source}: {error}") from None
+        return str(found.pop())
 
     def _endpoint(self, reactor: Any, token: str) -> Any:
         endpoint = HostnameEndpoint(reactor, self.host, self.port, timeout=10)
         # A token never crosses a network in the clear unless that was asked for.
-        by_default = self.ca_file or (token and not _is_local(self.host))
+        by_default = self.ca_file or (token and self.host != "localhost" and caller(self.host))
         if not (by_default if self.tls is None else self.tls):
             return endpoint
         from OpenSSL import crypto
@@ -151,18 +176,22 @@ class Dialer:
         return wrapClientTLS(optionsForClientTLS(self.host, trustRoot=root), endpoint)
 
 
+def _tls_cause(message: str) -> str:
+    if re.search("wrong version|record layer|packet length", message):
+        return (
+            "that port doesn't speak it. Ask the organiser for one that does. On a network that "
+            "you trust with your token, add --no-tls."
+        )
+    if "verify failed" in message:
+        return "the certificate has expired or isn't trusted. To trust it, give it as --ca-file."
+    return message
+
+
 def _cause(error: Exception) -> str:
     return str(error.__doc__ or "no answer").strip().lower()
 
 
-def _is_local(host: str) -> bool:
-    try:
-        return caller(host) is None
-    except ValueError:
-        return host == "localhost"
-
-
-def parse_address(text: str) -> tuple[str, int]:
+def host_and_port(text: str) -> tuple[str, int]:
     host, _, port = text.rpartition(":")
     if not (port.isascii() and port.isdigit() and 0 < int(port) < 65536) or "/" in host:
         raise click.UsageError(f"{text} should be HOST:PORT, such as localhost:7104")

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,43 +11,47 @@ import click
 
 from gamed import games
 from gamed.cli.common import as_text, data_options, output
-from gamed.cli.stored import opened, progress
+from gamed.cli.stored import check_arena, opened, progress
 from gamed.core import report
 from gamed.core.record import Record, Status
 from gamed.net import wire
 from gamed.store import reads, rows
-from gamed.userfile import nearest
+from gamed.tournaments import archive
+from gamed.wording import nearest
+
+Records = Iterator[tuple[Record, bool]]
+"""Each with whether its result counts, which after a tournament's --redo it may not."""
 
 _MATCH_COLUMNS = ("id", "arena", "game", "status", "rated", "started", "ended", "turns")
 _SEAT_COLUMNS = ("seat", "name", "kind", "rank", "reason", "detail")
 
 
-def _jsonl(records: Iterator[Record], out: BinaryIO) -> None:
-    for record in records:
-        out.write(wire.line(report.whole(record, operator=True)))
+def _jsonl(records: Records, out: BinaryIO) -> None:
+    for record, counted in records:
+        out.write(wire.line(report.whole(record, operator=True) | {"counted": counted}))
 
 
-def _csv(records: Iterator[Record], out: BinaryIO) -> None:
+def _csv(records: Records, out: BinaryIO) -> None:
     text = io.TextIOWrapper(out, "utf-8", newline="")
     writer = csv.writer(text)
-    writer.writerow(_MATCH_COLUMNS + _SEAT_COLUMNS)
-    for record in records:
+    writer.writerow([*_MATCH_COLUMNS, *_SEAT_COLUMNS, "counted"])
+    for record, counted in records:
         match = report.summary(record)
         for seat in match["players"]:
             cells = [match[key] for key in _MATCH_COLUMNS] + [seat[key] for key in _SEAT_COLUMNS]
-            writer.writerow(map(as_text, cells))
+            writer.writerow(map(as_text, [*cells, counted]))
     text.detach()
 
 
-def _own_format(name: str, records: Iterator[Record], out: BinaryIO) -> None:
-    """The finished matches of the games that have this format."""
-    for record in records:
+def _own_format(name: str, records: Records, out: BinaryIO) -> None:
+    """The matches that count, of the games that have this format."""
+    for record, counted in records:
         formats = games.load(record.game).formats if record.game in games.names() else {}
-        if name in formats and record.status is Status.FINISHED:
+        if name in formats and counted:
             out.write(formats[name](record).encode())
 
 
-_FORMATS: dict[str, Callable[[Iterator[Record], BinaryIO], None]] = {"jsonl": _jsonl, "csv": _csv}
+_FORMATS: dict[str, Callable[[Records, BinaryIO], None]] = {"jsonl": _jsonl, "csv": _csv}
 
 
 @click.command("export")
@@ -72,11 +76,17 @@ def export_command(folder: Path, form: str | None, path: Path | None, arena: str
     if form not in formats:
         raise click.UsageError(f"unknown format {form}; {nearest(form, formats)}")
     with opened(folder) as db, output(path, folder) as out, progress() as bar:
+        check_arena(db, arena)
+        counted_in = cache(partial(archive.counted, db))
         task = bar.add_task("Exporting", total=reads.count(db))
 
-        def records() -> Iterator[Record]:
+        def records() -> Records:
             for match, seated, log in reads.every_match(db, form != "csv", arena):
                 bar.update(task, completed=match["sequence"])
-                yield rows.with_log(rows.to_record(match, seated), log["data"] if log else None)
+                record = rows.with_log(rows.to_record(match, seated), log["data"] if log else None)
+                if record.fixture:
+                    yield record, record.id in counted_in(record.fixture.tournament)
+                else:
+                    yield record, record.status is Status.FINISHED
 
         formats[form](records(), out)

@@ -9,13 +9,12 @@ import click
 
 from gamed import games
 from gamed.cli.common import data_options, json_option, print_json
-from gamed.cli.stored import opened
-from gamed.core import report
+from gamed.cli.stored import check_arena, opened
+from gamed.core import narration, report
 from gamed.core.record import Record, Status
 from gamed.core.replay import replay
 from gamed.core.text import columns
 from gamed.store import reads
-from gamed.userfile import nearest
 
 
 @click.command("matches")
@@ -47,7 +46,12 @@ def matches_command(
         print_json({"matches": [report.summary(r, operator=True) for r in page], "next": more})
         return
     rows = [
-        (r.id, f"{datetime.fromtimestamp(r.started):%Y-%m-%d %H:%M}", r.arena, r.summary())
+        (
+            r.id,
+            f"{datetime.fromtimestamp(r.started):%Y-%m-%d %H:%M}",
+            r.arena,
+            narration.result_line(r),
+        )
         for r in page
     ]
     click.echo(columns([("match", "started", "arena", "result"), *rows]) if rows else "No matches.")
@@ -67,12 +71,8 @@ def show_command(start: str, folder: Path, turn: int | None, delay: float, as_js
     Piped, it lists the moves and draws the last board.
     """
     with opened(folder) as db:
-        found = reads.ids_starting(db, start)
-        if len(found) > 1 and start not in found:
-            raise click.ClickException(f"several matches begin with {start}; give more of the id")
-        record = reads.one(db, found[0]) if found else None
-    if not record:
-        raise click.ClickException(f"there is no match {start}; see gamed matches")
+        record = reads.one(db, reads.whole_id(db, start))
+    assert record
     if as_json:
         print_json(report.whole(record, operator=True))
         return
@@ -87,7 +87,7 @@ def show_command(start: str, folder: Path, turn: int | None, delay: float, as_js
             _replay(record, turn, delay)
         except ValueError as error:
             raise click.ClickException(f"the record is damaged: {error}") from None
-    click.echo(report.result_text(record, operator=True))
+    click.echo(narration.result_text(record, operator=True))
 
 
 def _replay(record: Record, only: int | None, delay: float) -> None:
@@ -98,7 +98,7 @@ def _replay(record: Record, only: int | None, delay: float) -> None:
             time.sleep(delay if number else 0)
             click.clear()
         if only in (None, number):
-            click.echo(report.turn_text(number, answers, names))
+            click.echo(narration.turn_text(number, answers, names))
         if moving or number == (record.turns if only is None else only):
             click.echo(game.draw(rules, names))
 
@@ -111,10 +111,8 @@ def _replay(record: Record, only: int | None, delay: float) -> None:
 def leaderboard_command(arena: str | None, folder: Path, limit: int, as_json: bool) -> None:
     """Show an arena's ladder, or those of all arenas."""
     with opened(folder) as db:
+        check_arena(db, arena)
         known = reads.arenas(db)
-        if arena and arena not in known:
-            hint = f"; {nearest(arena, known)}" if known else ""
-            raise click.ClickException(f"no match is stored for the arena {arena}{hint}")
         ladders = {
             name: reads.leaderboard(db, name, limit) for name in ([arena] if arena else known)
         }
@@ -127,4 +125,4 @@ def leaderboard_command(arena: str | None, folder: Path, limit: int, as_json: bo
         for name, players in ladders.items()
         if players
     ]
-    click.echo("\n\n".join(tables) or "No rated matches yet.")
+    click.echo("\n\n".join(tables) or "No rated matches. For standings: gamed tournament export")

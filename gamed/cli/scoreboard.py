@@ -5,11 +5,12 @@ from typing import Any
 
 from rich.console import Console, Group
 from rich.live import Live
-from rich.progress import MofNCompleteColumn, Progress
 from rich.text import Text
 from twisted.internet.defer import Deferred
 from twisted.internet.task import LoopingCall
 
+from gamed.cli.stored import progress
+from gamed.core.text import plural
 from gamed.tournaments import standings, text
 from gamed.tournaments.charter import State
 from gamed.tournaments.desk import Desk
@@ -26,7 +27,7 @@ class Scoreboard:
         self._live = Live(
             console=self._console, auto_refresh=False, transient=True, redirect_stdout=False
         )
-        self._bar = Progress(*Progress.get_default_columns(), MofNCompleteColumn())
+        self._bar = progress()
         self._task = self._bar.add_task(name, total=None)
         self._told = -1
 
@@ -48,17 +49,22 @@ class Scoreboard:
                 loop.stop()
             self._live.stop()
 
-    def interrupted(self, runner: Runner) -> None:
+    def sign_off(self, runner: Runner) -> None:
+        """The command is ending. Say where that leaves a tournament that hasn't."""
         self._live.stop()
         if runner.state is State.RUNNING:
-            runner.halt()
             self.say(text.standings(standings.snapshot(runner.ledger, State.STOPPED)()))
-            self.say(f"Stopped after {runner.ledger.matches} matches. Run it again to carry on.")
+            self.say(
+                f"Stopped after {plural(runner.ledger.matches, 'match')}. Run it again to carry on."
+            )
 
     async def _tell(self, runner: Runner) -> None:
         if runner.ledger.matches != self._told:
             self._told = runner.ledger.matches
-            self.say(f"{self._told} of {runner.ledger.planned} matches played")
+            if test := runner.ledger.sprt:
+                self.say(f"{self._told} matches played, LLR {test.llr(runner.ledger.pairs):.2f}")
+            else:
+                self.say(f"{self._told} of {runner.ledger.planned} matches played")
 
     async def _draw(self, runner: Runner) -> None:
         ledger = runner.ledger

@@ -10,7 +10,8 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from sqlalchemy import Connection
 
-from gamed.store import database
+from gamed.store import database, reads
+from gamed.wording import nearest
 
 
 @contextmanager
@@ -34,3 +35,10 @@ def progress() -> Progress:
         redirect_stdout=False,
         disable=not sys.stderr.isatty(),
     )
+
+
+def check_arena(db: Connection, arena: str | None) -> None:
+    """A mistyped name must not pass for an arena with no matches."""
+    if arena and arena not in (known := reads.arenas(db)):
+        hint = f"; {nearest(arena, known)}" if known else ""
+        raise click.ClickException(f"no match is stored for the arena {arena}{hint}")

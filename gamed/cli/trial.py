@@ -1,5 +1,6 @@
 """`gamed try`."""
 
+import re
 import sys
 from collections.abc import Sequence
 from textwrap import fill
@@ -9,23 +10,16 @@ import click
 from gamed import local
 from gamed.cli.common import game_argument
 from gamed.cli.connect import program
-from gamed.core.record import Fault, Reason
+from gamed.core.record import Fault
 from gamed.core.text import excerpt
 from gamed.hosted import HostedGame
 from gamed.net.limits import Limits
+from gamed.trial import advice
 from gamed.trial.candidate import Candidate, Failed, Process, WebServer
 from gamed.trial.checks import Check, checks
 
 _LONGEST_MOVE = 5.0
 _STDERR_LINES = 8
-_CAUSES = {
-    Reason.TIMEOUT: "It may think too long, wait for a line that isn't coming, or not flush.",
-    Reason.PROTOCOL_ERROR: "Send only the answer that is asked for. Debug text belongs on stderr.",
-    Reason.ILLEGAL_MOVE: "Coordinates count from 0, x first. Start a fresh board for each match.",
-    Reason.CRASHED: "Its stderr may say why. It must keep reading until its input ends.",
-    Reason.DISCONNECTED: "It must be running, at that address, and stay until it is sent away.",
-    Reason.FORFEIT: "When a read finds the end of the input, leave the loop.",
-}
 
 
 @click.command("try")
@@ -53,6 +47,8 @@ def try_command(
             f"{game.title} has no bots. To check a file: gamed {game.name} --help"
         )
     url = words[0] if words[0].lower().startswith(("http://", "https://")) else None
+    if re.fullmatch(r"[\w.-]+:\d+(/.*)?", words[0]):
+        raise click.UsageError(f"a URL begins with its scheme, as in http://{words[0]}")
     if url and not game.calls:
         raise click.UsageError(f"{game.title} has no bots that are web servers; give a program")
     usual = min(game.settings().move_time or _LONGEST_MOVE, _LONGEST_MOVE)
@@ -71,7 +67,7 @@ def try_command(
                 if url
                 else Process(arena, host.gate, game, command, options)
             )
-            if await _report(check, bot, all_lines):
+            if await _report(game, check, bot, all_lines):
                 passed += 1
             elif not passed:
                 click.echo("The other checks would only fail in the same way. Mend this first.")
@@ -82,7 +78,7 @@ def try_command(
     sys.exit(0 if local.run(main) else 1)
 
 
-async def _report(check: Check, bot: Candidate, all_lines: bool) -> bool:
+async def _report(game: HostedGame, check: Check, bot: Candidate, all_lines: bool) -> bool:
     fault: Fault | None = None
     try:
         seen = await check.run(bot)
@@ -105,8 +101,12 @@ async def _report(check: Check, bot: Candidate, all_lines: bool) -> bool:
         said = bot.engine.stderr if isinstance(bot, Process) else ""
         for line in said.splitlines()[-_STDERR_LINES:]:
             click.echo(f"       stderr: {excerpt(line)}")
-        silent = fault.reason is Reason.TIMEOUT
-        click.echo(_paragraph(cause if cause and silent else _CAUSES[fault.reason]))
+        if isinstance(bot, Process):
+            hint = advice.for_program(game, fault, said, cause)
+        else:
+            hint = advice.for_server(fault)
+        if hint:
+            click.echo(_paragraph(hint))
     return not fault
 
 

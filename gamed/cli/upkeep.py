@@ -9,6 +9,7 @@ from gamed import games
 from gamed.cli.common import data_options
 from gamed.cli.stored import opened, progress
 from gamed.core.settings import parse_duration
+from gamed.core.text import plural
 from gamed.store import reads, upkeep
 from gamed.store.audit import audit
 from gamed.store.database import FILE_NAME
@@ -26,8 +27,8 @@ def verify_command(folder: Path) -> None:
             faults += 1
             click.echo(fault)
     if faults:
-        raise click.ClickException(f"{faults} faults in {total} matches")
-    click.echo(f"{total} matches verified, and the ladders agree with them.")
+        raise click.ClickException(f"{plural(faults, 'fault')} in {plural(total, 'match')}")
+    click.echo(f"{plural(total, 'match')} verified, and the ladders agree with them.")
 
 
 @click.command("backup")
@@ -68,9 +69,9 @@ def prune_command(folder: Path, age: float, arena: str | None, dry_run: bool) ->
     with opened(folder) as reader, opened(folder, write=True) as writer, progress() as bar:
         total = upkeep.count_prunable(reader, before, arena)
         if dry_run:
-            click.echo(f"The moves of {total} matches would be dropped.")
+            click.echo(f"The moves of {plural(total, 'match')} would be dropped.")
             return
         task = bar.add_task("Pruning", total=total)
-        for count in upkeep.prune(reader, writer, before, arena):
+        for count in upkeep.prune(reader, writer, folder / FILE_NAME, before, arena):
             bar.advance(task, count)
-    click.echo(f"Dropped the moves of {total} matches. New matches will reuse the space.")
+    click.echo(f"Dropped the moves of {plural(total, 'match')}. New matches will reuse the space.")

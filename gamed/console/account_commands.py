@@ -1,22 +1,17 @@
 """Accounts. A token is shown once, as the last word of the reply."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from twisted.internet.defer import DeferredLock
 from twisted.logger import Logger
 
-from gamed.console.registry import Refused, command
+from gamed.console.command import Command, Console, Refused
 from gamed.core.accounts import new_token, token_hash
 from gamed.core.record import Kind
 from gamed.core.report import timestamp
-from gamed.core.text import NAME_LENGTH, clean, columns
+from gamed.core.text import columns, exact_name
 from gamed.store import accounts
-
-if TYPE_CHECKING:
-    from gamed.console.protocol import ConsoleProtocol as Console
 
 log = Logger()
 
@@ -43,12 +38,12 @@ def _existing(console: Console, name: str) -> str:
     return found
 
 
-@command("account add NAME")
 async def _add(console: Console, wish: str) -> str:
     """Make an account, and show its token."""
-    name, token = clean(wish, NAME_LENGTH + 1), new_token()
-    if not 0 < len(name) <= NAME_LENGTH:
-        raise Refused(f"a name needs 1 to {NAME_LENGTH} printable characters")
+    try:
+        name, token = exact_name(wish), new_token()
+    except ValueError as error:
+        raise Refused(str(error)) from None
     async with _one_at_a_time:
         if taken := console.daemon.scheduler.accounts.find(name):
             raise Refused(f"the account {taken} exists; account rotate gives it a new token")
@@ -56,7 +51,6 @@ async def _add(console: Console, wish: str) -> str:
     return f"Added {name}. Its token, shown only now, is {token}"
 
 
-@command("account list")
 async def _list(console: Console, _: str) -> str:
     """List the accounts."""
     found = await console.daemon.store.read(accounts.listing)
@@ -64,7 +58,6 @@ async def _list(console: Console, _: str) -> str:
     return columns([("account", "added"), *rows]) if rows else "None."
 
 
-@command("account rotate NAME")
 async def _rotate(console: Console, name: str) -> str:
     """Give an account a new token, and disconnect whoever used the old one."""
     async with _one_at_a_time:
@@ -73,7 +66,6 @@ async def _rotate(console: Console, name: str) -> str:
     return f"The new token of {name}, shown only now, is {token}"
 
 
-@command("account remove NAME")
 async def _remove(console: Console, name: str) -> str:
     """Remove an account. Its results stay."""
     async with _one_at_a_time:
@@ -82,7 +74,15 @@ async def _remove(console: Console, name: str) -> str:
     return f"Removed {name}."
 
 
-@command("account import FILE [TOKENS]")
 def _import(console: Console, _: str) -> None:
     """Make an account for each row of a class list. Only through gamed ctl."""
     raise Refused("the files are yours and not the daemon's, so run: gamed ctl account import FILE")
+
+
+COMMANDS = [
+    Command("account add NAME", _add),
+    Command("account list", _list),
+    Command("account rotate NAME", _rotate),
+    Command("account remove NAME", _remove),
+    Command("account import FILE [TOKENS]", _import),
+]

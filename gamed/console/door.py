@@ -1,14 +1,13 @@
 """Who may use the console: whoever can read the data folder."""
 
-import os
 import secrets
-import tempfile
 from pathlib import Path
 
 from gamed.config import Config
-from gamed.console.files import ADDRESS_FILE, SECRET_FILE
+from gamed.console.framing import ADDRESS_FILE, SECRET_FILE
 from gamed.console.protocol import ConsoleProtocol
 from gamed.console.tracer import Tracer
+from gamed.files import replacing
 from gamed.net import wire
 from gamed.net.limits import Gate
 from gamed.net.ports import Builder
@@ -35,8 +34,8 @@ class Door:
         self._gate.limits = config.sections.limits.model_copy(
             update={"connections": _MOST_CONNECTIONS}
         )
-        if openings := self._daemon.listeners.of("console"):
-            first = min(openings, key=lambda opening: opening.secure)
+        if ports := self._daemon.ports.of("console"):
+            first = min(ports, key=lambda port: port.secure)
             address = [first.local_host, first.number] if first.number else first.address
             folder = self._daemon.store.folder
             _write(folder / SECRET_FILE, f"{self._secret}\n".encode())
@@ -46,7 +45,5 @@ class Door:
 def _write(path: Path, data: bytes) -> None:
     """Replace the file with one that only this user can read."""
     if not path.exists() or path.read_bytes() != data:
-        file, scratch = tempfile.mkstemp(dir=path.parent)
-        with os.fdopen(file, "wb") as out:
-            out.write(data)
-        os.replace(scratch, path)
+        with replacing(path) as scratch:
+            scratch.write_bytes(data)

@@ -3,18 +3,23 @@
 import inspect
 import secrets
 from collections import deque
-from collections.abc import Callable
 
 from twisted.internet.defer import Deferred
 from twisted.logger import Logger
 
 from gamed import __version__
-from gamed.console import account_commands, commands, tournament_commands  # noqa: F401
-from gamed.console.files import ERROR, INDENT, OK, SECRET_FILE
-from gamed.console.registry import Refused, find
+from gamed.console import (
+    account_commands,
+    daemon_commands,
+    match_commands,
+    player_commands,
+    tournament_commands,
+)
+from gamed.console.command import Command, Console, Refused, find
+from gamed.console.framing import ERROR, INDENT, OK, SECRET_FILE
 from gamed.console.tracer import Tracer
 from gamed.core.record import Fault
-from gamed.core.text import excerpt
+from gamed.core.text import columns, excerpt
 from gamed.core.timekeeper import Deadline
 from gamed.net.limits import Gate
 from gamed.net.lines import Lines
@@ -24,6 +29,21 @@ from gamed.store.database import StoreError
 log = Logger()
 
 _MOST_PENDING = 1000
+
+
+def _help(console: Console, _: str) -> str:
+    """List the commands."""
+    return columns((own.usage, own.run.__doc__) for own in COMMANDS)
+
+
+COMMANDS = [
+    Command("help", _help),
+    *daemon_commands.COMMANDS,
+    *player_commands.COMMANDS,
+    *match_commands.COMMANDS,
+    *account_commands.COMMANDS,
+    *tournament_commands.COMMANDS,
+]
 
 
 class ConsoleProtocol(Lines):
@@ -51,11 +71,9 @@ class ConsoleProtocol(Lines):
         if data := "".join(f"{INDENT}{line}".rstrip() + "\n" for line in lines):
             self.send(data.encode(errors="replace"))
 
-    async def follow(self, start: Callable[[Callable[[], None]], None]) -> None:
-        """Wait until the operator sends a line, or `start` calls the function that it is given."""
-        if len(self._pending) == 1:
+    async def follow(self) -> None:
+        if len(self._pending) == 1 and not (self.closed or self.link.input_ended):
             self._following = Deferred()
-            start(self.interrupted)
             await self._following
 
     def receive(self, line: str) -> None:
@@ -102,7 +120,7 @@ class ConsoleProtocol(Lines):
     async def _serve(self) -> None:
         while self._pending and not self.closed:
             try:
-                command, argument = find(self._pending[0])
+                command, argument = find(COMMANDS, self._pending[0])
                 answer = command.run(self, argument)
                 answer = await answer if inspect.isawaitable(answer) else answer
                 self.write(*[answer] * bool(answer))

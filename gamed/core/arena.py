@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import TYPE_CHECKING, Any
 
 from gamed.core.game import Game
-from gamed.core.match import Match, Terms
+from gamed.core.match import Match
 from gamed.core.pairing import Forms
 from gamed.core.player import Player
 from gamed.core.record import Kind, Origin
 from gamed.core.settings import Settings
 from gamed.core.table import Table
+from gamed.core.terms import Terms
 from gamed.core.text import unique_name
 
 if TYPE_CHECKING:
@@ -34,6 +35,8 @@ class Arena:
         """These hear of this arena's matches only."""
         self.diverted: dict[str, Table] = {}
         """Where accounts that are in a tournament wait, in place of the queue."""
+        self.summoned: set[str] = set()
+        """Those of them that have kept it waiting, and may no longer go anywhere else."""
         self.reserved: Container[str] = ()
         """The names of the arena's own residents."""
         self.forms = Forms()
@@ -132,19 +135,20 @@ class Arena:
         for player in self.everyone():
             if not player.seat and (player.table or not self.matches):
                 player.dismiss(why)
+        if not self.matches:
+            self.scheduler.tell(self, lambda listener: listener.arena_emptied(why))
 
     def private(self, name: str, settings: Settings | None = None) -> Table:
         """The table of this name, or a new one, which is listed for as long as someone waits."""
         return self.tables.get(name) or Table(
-            self, Terms(settings=settings or self.settings, table=name), name=name
+            self, Terms(settings=settings or self.settings, table=name)
         )
 
-    def usual_table(self, player: Player) -> Table:
-        return (
-            self.diverted.get(player.name, self.queue)
-            if player.kind is Kind.ACCOUNT
-            else self.queue
-        )
+    def table_for(self, player: Player, wish: Callable[[], Table] | None) -> Table:
+        room = self.diverted.get(player.name) if player.kind is Kind.ACCOUNT else None
+        if room and (not wish or player.name in self.summoned):
+            return room
+        return wish() if wish else self.queue
 
     def practice(self) -> Table:
         return Table(

@@ -11,7 +11,6 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -24,8 +23,6 @@ from gamed.core.record import (
     SECRET,
     TICKS_PER_SECOND,
     Fault,
-    Fixture,
-    Origin,
     Participant,
     Reason,
     Record,
@@ -33,7 +30,8 @@ from gamed.core.record import (
 )
 from gamed.core.rules import ABSENT, Move
 from gamed.core.seat import Seat
-from gamed.core.settings import Settings, TimeControl, show_duration
+from gamed.core.settings import TimeControl, show_duration
+from gamed.core.terms import Terms
 from gamed.core.timekeeper import Alarm
 
 if TYPE_CHECKING:
@@ -44,37 +42,6 @@ T = TypeVar("T")
 
 # Turns that wait for nobody are played this many at a time, to let the reactor run.
 _TURNS_IN_A_ROW = 20
-
-
-@dataclass(frozen=True, kw_only=True)
-class Terms:
-    """How a match is played, beyond its game."""
-
-    settings: Settings
-    origin: Origin = Origin.TABLE
-    rated: bool = False
-    fixture: Fixture | None = None
-    seed: int | None = None
-    seated: bool = False
-    """The players come in the order of their seats, and the seed doesn't seat them."""
-    table: str | None = None
-    """The name of the private table."""
-    pace: float = 0.0
-    """The least time that a turn takes."""
-    released: Callable[[], None] | None = None
-    """For players who can pass a result on to nobody, such as a tournament's local engines.
-
-    They are let go without waiting for the store, and then this is called.
-    """
-
-    @property
-    def stored(self) -> bool:
-        return self.origin is not Origin.EXHIBITION
-
-    @property
-    def practice(self) -> bool:
-        """No clocks, and a mistake may be tried again."""
-        return self.origin is Origin.PRACTICE
 
 
 class Phase(Enum):

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from cachetools import LRUCache
+
 from gamed.core.player import Player
 from gamed.core.record import Kind, Record
 
@@ -24,14 +26,10 @@ class Forms:
     """What an arena remembers of its most recent players."""
 
     def __init__(self) -> None:
-        self._forms: dict[Identity, Form] = {}
+        self._forms: LRUCache[Identity, Form] = LRUCache(_REMEMBERED)
 
     def of(self, kind: Kind, name: str) -> Form:
-        form = self._forms.pop((kind, name), None) or Form()
-        self._forms[kind, name] = form
-        if len(self._forms) > _REMEMBERED:
-            del self._forms[next(iter(self._forms))]
-        return form
+        return self._forms.setdefault((kind, name), Form())
 
     def met(self, record: Record) -> None:
         table = frozenset((player.kind, player.name) for player in record.players)

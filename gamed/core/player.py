@@ -92,3 +92,13 @@ class Player:
             self.table.remove(self)
         if self.seat:
             self.seat.leave(fault)
+
+
+class NoShow(Player):
+    """Takes the seat of a player who failed before the match, and loses it for that fault."""
+
+    def __init__(self, name: str, fault: Fault, kind: Kind = Kind.GUEST) -> None:
+        self.name, self.fault, self.kind = name, fault, kind
+
+    def begin(self, seat: Seat) -> None:
+        seat.leave(self.fault)

@@ -154,6 +154,15 @@ class Record(Struct):
     def names(self) -> list[str]:
         return [player.name for player in self.players]
 
+    @property
+    def ranked(self) -> list[Participant]:
+        return sorted(self.players, key=lambda player: player.rank or 0)
+
+    @property
+    def ranks(self) -> tuple[int, ...]:
+        """By seat. They are 0 unless the match is finished."""
+        return tuple(player.rank or 0 for player in self.players)
+
     def course(self) -> str:
         log = self.log
         told = self.names, self.settings, log.seats, log.moves, log.draws
@@ -163,10 +172,3 @@ class Record(Struct):
         self.status, self.detail, self.rated = Status.ABORTED, why, False
         for player in self.players:
             player.rank = player.reason = player.detail = player.fault = None
-
-    def summary(self) -> str:
-        """The result in one line."""
-        if self.status is not Status.FINISHED:
-            return f"{self.status}: {self.detail}" if self.detail else self.status
-        ranked = sorted(self.players, key=lambda player: player.rank or 0)
-        return ", ".join(f"{player.rank}. {player.name} ({player.reason})" for player in ranked)

@@ -1,14 +1,10 @@
-"""A record as others see it: as JSON data for the API and the commands, and as text."""
+"""A record as JSON data, for the API and the commands."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from gamed.core.game import Game
 from gamed.core.record import SECRET, Answer, Participant, Record, Status
-from gamed.core.replay import replay
-from gamed.core.settings import show_duration
-from gamed.core.text import excerpt
 
 
 def timestamp(seconds: float | None) -> str | None:
@@ -51,7 +47,7 @@ def _player(seat: int, player: Participant, operator: bool) -> dict[str, Any]:
     }
     if fault := player.fault:
         data["line"] = fault.line
-        data["time_used_ms"] = None if fault.time_used is None else _ms(fault.time_used)
+        data["time_used_ms"] = None if fault.time_used is None else milliseconds(fault.time_used)
         data["exit_status"] = fault.exit_status
         if operator:
             data["stderr"] = fault.stderr
@@ -65,7 +61,7 @@ def moves(record: Record) -> Iterator[dict[str, Any]]:
 
 
 def answer_data(answer: Answer) -> dict[str, Any]:
-    data = {"seat": answer.seat, "move": answer.move, "time_ms": _ms(answer.seconds)}
+    data = {"seat": answer.seat, "move": answer.move, "time_ms": milliseconds(answer.seconds)}
     if answer.note:
         data["message"] = answer.note
     if answer.fault:
@@ -85,41 +81,5 @@ def whole(record: Record, *, operator: bool = False) -> dict[str, Any]:
     return heading(record, operator=operator) | {"moves": list(moves(record))}
 
 
-def _ms(seconds: float) -> float:
+def milliseconds(seconds: float) -> float:
     return round(seconds * 1000, 1)
-
-
-def result_text(record: Record, *, operator: bool = False) -> str:
-    if record.status is Status.ABORTED:
-        return f"Match {record.id} was aborted: {record.detail}."
-    if record.status is Status.LIVE:
-        return f"Match {record.id} is being played, at turn {record.turns}."
-    lines = [f"Match {record.id} is over."]
-    for player in sorted(record.players, key=lambda player: player.rank or 0):
-        lines.append(f"{player.rank}. {player.name}: {player.detail} ({player.reason})")
-        fault = player.fault
-        if fault and fault.line:
-            lines.append(f"   its line: {fault.line}")
-        if fault and fault.time_used:
-            lines.append(f"   time used: {show_duration(fault.time_used)}")
-        if fault and fault.stderr and operator:
-            lines.append("   the end of its stderr:")
-            lines += [f"     {excerpt(line, 500)}" for line in fault.stderr.splitlines()]
-    return "\n".join(lines)
-
-
-def turn_text(number: int, answers: list[Answer], names: list[str]) -> str:
-    said = [
-        f"{names[answer.seat]} {answer.move or answer.fault} ({_ms(answer.seconds):g} ms)"
-        for answer in answers
-    ]
-    return f"Turn {number}: {', '.join(said)}".removesuffix(": ") if number else "Start"
-
-
-def position_text(game: Game, record: Record, turn: int) -> Generator[None, None, str]:
-    """The board after this turn, worked out a turn at a time."""
-    for number, (answers, rules) in enumerate(replay(game, record)):
-        if number == turn:
-            return f"{turn_text(number, answers, record.names)}\n{game.draw(rules, record.names)}"
-        yield
-    raise ValueError(f"the match has no turn {turn}")

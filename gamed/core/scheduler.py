@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from twisted.internet.defer import Deferred
@@ -14,10 +14,12 @@ from gamed.core.accounts import Accounts
 from gamed.core.arena import Arena
 from gamed.core.chance import generator, new_seed
 from gamed.core.game import Game
-from gamed.core.match import Match, Terms
+from gamed.core.match import Match
 from gamed.core.player import Player
 from gamed.core.record import Record
 from gamed.core.settings import Settings
+from gamed.core.steps import Steps
+from gamed.core.terms import Terms
 from gamed.core.timekeeper import Timekeeper
 
 log = Logger()
@@ -35,6 +37,9 @@ class Listener:
     """Hears of matches. To follow one turn by turn, add to its `watchers` when it starts."""
 
     def player_named(self, arena: Arena, player: Player) -> None: ...
+
+    def arena_emptied(self, why: str) -> None:
+        """The arena is closed, and its last match is over."""
 
     def match_started(self, match: Match) -> None: ...
 
@@ -73,7 +78,7 @@ class Scheduler:
             for arena in self.arenas.values():
                 arena.review()
 
-    def compute(self, work: Generator[None, None, T]) -> Deferred[T]:
+    def compute(self, work: Steps[T]) -> Deferred[T]:
         """Run a generator in the background, for what it returns. Cancelling stops it."""
         done: Deferred[T] = Deferred(lambda _: task.stop())
 

@@ -107,12 +107,13 @@ class Seat:
 
     def time_left(self) -> float:
         """The time that the player has for this move, as it may be told: without the grace."""
-        spent = self.used + self.match.keeper.charge(self.since) if self.asked else 0.0
-        return max(0.0, min(self.control.move, self.clock) - spent)
+        return max(0.0, min(self.control.move, self.clock) - self._spent())
 
     def clock_left(self) -> float:
-        spent = self.used + self.match.keeper.charge(self.since) if self.asked else 0.0
-        return max(0.0, self.clock - spent)
+        return max(0.0, self.clock - self._spent())
+
+    def _spent(self) -> float:
+        return self.used + self.match.keeper.charge(self.since) if self.asked else 0.0
 
     def fail(self, fault: Fault) -> None:
         """Make no move. In a game of turns the player is then out, but is still told the rest."""

@@ -2,7 +2,8 @@
 
 import math
 import re
-from typing import Annotated, Any, NamedTuple
+from collections.abc import Mapping
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 
@@ -71,6 +72,10 @@ class Settings(Model):
     def seats(self) -> tuple[int, int]:
         """The fewest and the most players of a match."""
         return 2, 2
+
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        """A copy with these changes, checked again."""
+        return self.model_validate({**self.model_dump(mode="json"), **changes})
 
     def unfit_for_port(self) -> str | None:
         """Why an arena can't have these settings, though some other match could."""

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 from twisted.internet.interfaces import IDelayedCall
 
 from gamed.core.house import house_bots
-from gamed.core.match import Match, Terms
+from gamed.core.match import Match
 from gamed.core.player import Player
-from gamed.core.timekeeper import EPSILON, Alarm
+from gamed.core.terms import Terms
+from gamed.core.timekeeper import EPSILON, Alarm, cancel
 
 if TYPE_CHECKING:
     from gamed.core.arena import Arena
@@ -35,12 +36,10 @@ class Table:
         arena: Arena,
         terms: Terms,
         *,
-        name: str | None = None,
         delay: float | None = None,
         house_after: float | None = None,
     ) -> None:
         self.arena = arena
-        self.name = name
         self._own_delay, self._own_house_after = delay, house_after
         self.waiting: dict[Player, float] = {}
         """Since when each has waited, the longest first."""
@@ -60,6 +59,10 @@ class Table:
         self.house_after = settings.house_after if house_after is None else house_after
         if self.waiting:
             self.review()
+
+    @property
+    def name(self) -> str | None:
+        return self.terms.table
 
     @property
     def empty(self) -> bool:
@@ -87,13 +90,13 @@ class Table:
         """Let a player who is here wait for a seat, unless the arena keeps it back for now."""
         obstacle = None if self.by_hand or not self.terms.stored else self.arena.obstacle(player)
         if not obstacle:
-            self._let_go(player)
+            cancel(self._kept_back.pop(player, None))
             self.waiting.setdefault(player, self._keeper.now())
         else:
             why, seconds = obstacle
             if player not in self._kept_back:
                 player.waits(why)
-            self._let_go(player)
+            cancel(self._kept_back.pop(player, None))
             later = self._keeper.reactor.callLater
             self._kept_back[player] = (
                 later(seconds, self.admit, player) if seconds < math.inf else None
@@ -102,13 +105,9 @@ class Table:
 
     def remove(self, player: Player) -> None:
         self.waiting.pop(player, None)
-        self._let_go(player)
+        cancel(self._kept_back.pop(player, None))
         player.table = None
         self.review()
-
-    def _let_go(self, player: Player) -> None:
-        if (retry := self._kept_back.pop(player, None)) and retry.active():
-            retry.cancel()
 
     def add_house(self) -> Player:
         (bot,) = house_bots(1, (player.name for player in self.waiting))

@@ -6,16 +6,17 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 NAME_LENGTH = 64
+NAME_RULE = f"a name needs 1 to {NAME_LENGTH} printable characters"
 TOKEN_PREFIX = "gamed_"
 
 _TRIED_IN_TURN = 16
-_TOKEN = re.compile(TOKEN_PREFIX + r"[0-9a-f]{16,}")
+TOKEN = re.compile(TOKEN_PREFIX + r"[0-9a-f]{16,}")
 # Persian, the Indic scripts and emoji need the two joiners.
 _JOINERS = "\u200c\u200d"
 
 
 def blank_tokens(text: str) -> str:
-    return _TOKEN.sub(TOKEN_PREFIX + "***", text)
+    return TOKEN.sub(TOKEN_PREFIX + "***", text)
 
 
 def clean(text: str, length: int) -> str:
@@ -31,6 +32,14 @@ def clean(text: str, length: int) -> str:
 def clean_name(text: str) -> str:
     """The name that a player gets for this wish. It is empty if nothing usable is left."""
     return clean(text, NAME_LENGTH)
+
+
+def exact_name(text: str) -> str:
+    """A name that the operator gives, which is refused and not cut. Raises ValueError."""
+    name = clean(text, NAME_LENGTH + 1)
+    if not 0 < len(name) <= NAME_LENGTH:
+        raise ValueError(NAME_RULE)
+    return name
 
 
 def unique_name(name: str, taken: Callable[[str], bool]) -> str:
@@ -54,6 +63,21 @@ def excerpt(line: str, length: int = 200) -> str:
     text = blank_tokens(line[: length + 100])
     shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text[:length])
     return shown + "..." if len(text) > length else shown
+
+
+def quoted(output: str, last: int = 0) -> str:
+    """What a program wrote, or its `last` lines, set in from the text round it."""
+    lines = output.strip("\n").splitlines()[-last:]
+    return "\n".join(f"    {excerpt(line.expandtabs(), 1000)}" for line in lines)
+
+
+def listed(names: Sequence[str]) -> str:
+    """Names in a row. They may have commas of their own."""
+    return ("; " if any("," in name for name in names) else ", ").join(names)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"
 
 
 def columns(rows: Iterable[Sequence[Any]]) -> str:

@@ -68,6 +68,12 @@ class Timekeeper:
         return max(0.0, taken)
 
 
+def cancel(call: IDelayedCall | None) -> None:
+    """Call off a timer, if there is one that has yet to run."""
+    if call and call.active():
+        call.cancel()
+
+
 class Alarm:
     """A timer that is moved only to an earlier time, so a deadline that is met costs nothing.
 

@@ -13,6 +13,7 @@ from twisted.internet.threads import deferToThread
 
 from gamed.core.settings import show_duration
 from gamed.core.text import blank_tokens
+from gamed.core.timekeeper import cancel
 from gamed.engines.confined import Confined
 from gamed.engines.program import Allowance, Program, digest
 from gamed.net.commands import CannotStart, HostRefused, describe_exit
@@ -83,8 +84,7 @@ async def _run(reactor: Any, program: Program, command: tuple[str, ...]) -> str:
     engine.host_failed = failures.append
     timer = reactor.callLater(limit, engine.condemn, f"it took over {show_duration(limit)}")
     await engine.ended
-    if timer.active():
-        timer.cancel()
+    cancel(timer)
     if failures:
         raise HostFailed(failures[0])
     text = blank_tokens(log.output.decode(errors="replace"))

@@ -1,13 +1,16 @@
 """An engine that is held to its allowance."""
 
 import os
+import re
+import signal
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from subprocess import PIPE, STDOUT
 from typing import Any
 
-from gamed.engines import sandbox
+from gamed.core.timekeeper import cancel
+from gamed.engines import reach, sandbox
 from gamed.engines.program import Allowance, Program
 from gamed.net.commands import CannotStart, HostRefused, describe_exit
 from gamed.net.engine import Engine
@@ -21,10 +24,18 @@ _SAMPLE_GAP = 0.003
 _WRAPPERS = 2
 
 
+def oom_kills() -> int:
+    """How many processes Linux has killed for lack of memory, in a cgroup or altogether."""
+    with suppress(OSError):
+        if found := re.search(r"^oom_kill (\d+)", Path("/proc/vmstat").read_text(), re.MULTILINE):
+            return int(found[1])
+    return 0
+
+
 class Confined(Engine):
     _running = 0
     host_failed: Callable[[str], None] | None = None
-    """Called if the sandbox broke down or was killed, which is no fault of its own."""
+    """Called if it ended through no fault of its own: the sandbox broke, or memory ran out."""
 
     def __init__(
         self,
@@ -38,7 +49,8 @@ class Confined(Engine):
         self._allowance = Allowance.model_validate(program.allowance)
         self._memory = self._allowance.memory * (4 if building else 1)
         self._sandboxed = program.sandbox
-        words = sandbox.locate(program, command or program.command)
+        self._oom_kills = oom_kills()
+        words = reach.locate(program, command or program.command)
         self._reports: tuple[int, ...] = ()
         try:
             if program.sandbox:
@@ -51,7 +63,7 @@ class Confined(Engine):
                 protocol,
                 words,
                 folder=None if program.sandbox else Path(program.files or program.home),
-                environment=sandbox.environment(program),
+                environment=reach.environment(program),
                 stderr=STDOUT if building else PIPE,
                 pass_fds=self._reports[1:],
             )
@@ -74,20 +86,30 @@ class Confined(Engine):
 
     def exited(self) -> None:
         Confined._running -= 1
-        if self._sampling.active():
-            self._sampling.cancel()
-        for report in self._reports[:1]:
-            said = b""
-            with suppress(BlockingIOError):
-                said = os.read(report, 4096)
-            os.close(report)
-            # Only a program that has begun gets an exit code, and it can't write to this file.
-            if b"exit-code" in said or self.killed or not self.host_failed:
-                continue
-            if self.status and self.status < 0:  # An engine can't signal what is outside its walls.
-                self.host_failed(f"{SANDBOX_DOWN}: it {describe_exit(self.status)}")
-            elif not self.heard:
-                self.host_failed(f"{SANDBOX_DOWN}: {self.stderr.strip()[-300:]}")
+        cancel(self._sampling)
+        why = self._sandbox_trouble() or self._host_trouble()
+        if why and not self.killed and self.host_failed:
+            self.host_failed(why)
+
+    def _sandbox_trouble(self) -> str | None:
+        if not self._reports:
+            return None
+        said = b""
+        with suppress(BlockingIOError):
+            said = os.read(self._reports[0], 4096)
+        os.close(self._reports[0])
+        # Only a program that has begun gets an exit code, and it can't write to this file.
+        if b"exit-code" in said:
+            return None
+        if self.status and self.status < 0:  # An engine can't signal what is outside its walls.
+            return f"{SANDBOX_DOWN}: it {describe_exit(self.status)}"
+        return None if self.heard else f"{SANDBOX_DOWN}: {self.stderr.strip()[-300:]}"
+
+    def _host_trouble(self) -> str | None:
+        killed = self.status in (-signal.SIGKILL, 128 + signal.SIGKILL)
+        if killed and oom_kills() > self._oom_kills:
+            return "the host ran out of memory, and killed an engine that was within its allowance"
+        return None
 
     def _sample(self) -> None:
         usage, allowance = self.meter.usage(), self._allowance

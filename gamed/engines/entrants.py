@@ -1,7 +1,8 @@
 """The players that a file lists: a tournament's entrants, or an arena's residents."""
 
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,30 +12,25 @@ from pydantic import AfterValidator, create_model
 
 from gamed.core.accounts import folded
 from gamed.core.settings import Model
-from gamed.core.text import NAME_LENGTH, clean, clean_name
-from gamed.engines import sandbox
+from gamed.core.text import clean_name, exact_name
+from gamed.engines import reach, sandbox
+from gamed.engines.privacy import Privacy
 from gamed.engines.program import Allowance, Command, Program
 from gamed.hosted import HostedGame
 from gamed.net.commands import CannotStart
 from gamed.net.webhooks.url import Refused, parse_url
-from gamed.userfile import BadFile, UserFile, Where
+from gamed.userfile import BadFile, UserFile
+from gamed.wording import Where
 
 BOT_FILE = "bot.yaml"
 
 _KINDS = ("command", "account", "url", "house", "team")
 
 
-def _name(text: str) -> str:
-    name = clean(text, NAME_LENGTH + 1)
-    if not 0 < len(name) <= NAME_LENGTH:
-        raise ValueError(f"should be 1 to {NAME_LENGTH} printable characters")
-    return name
-
-
 class _Bot(Model):
     """The keys that an entrant's own `bot.yaml` may have."""
 
-    name: Annotated[str, AfterValidator(_name)] | None = None
+    name: Annotated[str, AfterValidator(exact_name)] | None = None
     command: Command | None = None
     build: Command | None = None
     reuse: bool = False
@@ -142,28 +138,15 @@ class Roster:
             if folded(entrant.name) in names:
                 self._file.fault(where, f"there is another entrant called {entrant.name}")
             names.add(folded(entrant.name))
-        programs = [(where, e, e.program) for where, e in self._entrants if e.program]
-        if not self._in_sandbox:
-            secrets_of_host = tuple(map(str, self._secrets))
-            for _, entrant, program in programs:
-                entrant.program = msgspec.structs.replace(program, secrets=secrets_of_host)
-        elif programs:
-            if not self._travels and (why := sandbox.trouble()):
-                self._file.fault(("sandbox",), why)
-            owned = {path: e.name for _, e, program in programs for path in _own(program)}
-            secrets = dict.fromkeys(self._secrets, "the config, this file or the data")
-            private = {path: f"the files of {name}" for path, name in owned.items()} | secrets
-            inside: dict[Path, str] = {}
-            for path, what in private.items():
-                inside |= dict.fromkeys(path.parents, what)
-            for where, entrant, program in programs:
-                for path in _own(program):
-                    if reached := inside.get(path) or secrets.get(path):
-                        hint = "give it a folder of its own" if program.whole else "don't name that"
-                        self._file.fault(where, f"{entrant.name} could read {reached}; {hint}")
-                mine = set(_own(program))
-                hidden = sandbox.exposed(program, (path for path in private if path not in mine))
-                entrant.program = msgspec.structs.replace(program, secrets=tuple(map(str, hidden)))
+        programs = {own.name: own.program for _, own in self._entrants if own.program}
+        if programs and self._in_sandbox and not self._travels and (why := sandbox.trouble()):
+            self._file.fault(("sandbox",), why)
+        privacy = Privacy(programs, self._secrets)
+        for where, entrant in self._entrants:
+            if entrant.program:
+                for breach in privacy.breaches(entrant.program):
+                    self._file.fault(where, f"{entrant.name} {breach}")
+                entrant.program = privacy.shield(entrant.program)
         return [entrant for _, entrant in self._entrants]
 
     def _listed(self, keys: Any) -> Entrant:
@@ -172,7 +155,7 @@ class Roster:
         name = keys.name or keys.account or (keys.dir and Path(keys.dir).name)
         if not name:
             raise ValueError("needs a name")
-        if keys.account and _name(keys.account) != name:
+        if keys.account and exact_name(keys.account) != name:
             raise ValueError("an account plays under its own name; leave name out")
         if keys.url:
             if not self._game.calls:
@@ -183,7 +166,7 @@ class Roster:
         folder = (self._file.folder / Path(keys.dir).expanduser()).resolve() if keys.dir else None
         if folder and not folder.is_dir():
             raise ValueError(f"there is no folder {folder}")
-        entrant = self._entrant(_name(name), keys, folder)
+        entrant = self._entrant(exact_name(name), keys, folder)
         entrant.account, entrant.url, entrant.house = bool(keys.account), keys.url, keys.house
         return entrant
 
@@ -191,6 +174,8 @@ class Roster:
         data, path = self._defaults, folder / BOT_FILE
         if path.is_symlink() or (path.exists() and not path.is_file()):
             raise ValueError(f"{BOT_FILE} should be a plain file")
+        if not path.exists() and (near := _misnamed(folder)):
+            raise ValueError(f"{near} should be called {BOT_FILE}")
         if path.exists():
             own = UserFile(path)
             own.validate(_with_options(_Bot, self._game.engine_options), own.data)
@@ -237,16 +222,14 @@ class Roster:
             share=self._share,
         )
         if not self._travels:
-            sandbox.locate(program, program.build or program.command)
+            reach.locate(program, program.build or program.command)
         return Entrant(name=name, program=program)
 
 
+def _misnamed(folder: Path) -> str | None:
+    names = (path.name for path in folder.iterdir())
+    return next((name for name in names if re.fullmatch(r"(?i)bot\.ya?ml(\.txt)?", name)), None)
+
+
 def _installed(word: str) -> bool:
-    return os.path.dirname(word) in sandbox.SYSTEM_PATH.split(":")
-
-
-def _own(program: Program) -> Iterator[Path]:
-    if program.whole:
-        yield Path(program.home)
-    else:
-        yield from sandbox.travelling(program)
+    return os.path.dirname(word) in reach.SYSTEM_PATH.split(":")

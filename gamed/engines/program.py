@@ -20,7 +20,7 @@ _LONGEST = 8192
 
 
 def _words(value: Any) -> Any:
-    return shlex.split(value) if isinstance(value, str) else value
+    return shlex.split(value.replace("\u00a0", " ")) if isinstance(value, str) else value
 
 
 def _runnable(words: tuple[str, ...]) -> tuple[str, ...]:

@@ -11,14 +11,13 @@ from twisted.logger import Logger
 
 from gamed.core.arena import Arena
 from gamed.core.house import HouseBot
-from gamed.core.player import Player
+from gamed.core.player import NoShow, Player
 from gamed.core.record import Kind
 from gamed.engines.build import HostFailed, Unfit, build
 from gamed.engines.entrants import Entrant
 from gamed.engines.program import Program
 from gamed.engines.stable import Stable
 from gamed.hosted import HostedGame
-from gamed.net.launch import NoShow
 from gamed.net.limits import Gate
 from gamed.net.webhooks.guard import Anywhere, Guard
 from gamed.net.webhooks.player import enlist

@@ -1,90 +1,20 @@
-"""The command line and the environment that an engine is started with, in bubblewrap or not."""
+"""bubblewrap's command line for an engine."""
 
 import os
 import shutil
 import subprocess
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import cache
 from glob import glob
 from pathlib import Path
 
 from gamed.engines.program import Allowance, Program
-from gamed.net.commands import CannotStart, resolve
+from gamed.engines.reach import SYSTEM, beyond_system, environment, is_system, locate
+from gamed.net.commands import CannotStart
 
-SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
-
-_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32")
 _FROM_ETC = "alternatives ld.so.* localtime java* python3* mono ssl/openssl.cnf crypto-policies"
-_OF_AN_INSTALLATION = ("bin", "lib", "lib64", "libexec", "conf", "include", "pyvenv.cfg")
 _OPEN_FILES = 1024
 _BUILT_FILE = 2**30
-
-
-def environment(program: Program, home: str = "/tmp") -> dict[str, str]:
-    allowance = Allowance.model_validate(program.allowance)
-    shared = [f"{path}/bin" for path in program.share if os.path.isdir(f"{path}/bin")]
-    search = [*shared, SYSTEM_PATH] if program.sandbox else [os.environ.get("PATH", SYSTEM_PATH)]
-    variables = {
-        "PATH": ":".join(search),
-        "HOME": home,
-        "LANG": "C.UTF-8",
-        "PYTHONDONTWRITEBYTECODE": "1",
-        "PYTHONUNBUFFERED": "1",
-    }
-    if os.path.basename(program.command[0]) in ("java", "sh", "bash"):
-        # Java would plan its heap by the machine's memory, and outgrow the limit on garbage.
-        variables["JAVA_TOOL_OPTIONS"] = f"-XX:MaxRAM={allowance.memory:d} -XX:MaxRAMPercentage=60"
-    return variables
-
-
-def locate(program: Program, command: Sequence[str]) -> list[str]:
-    """The command with its program's full path, as the engine will see it. Raises CannotStart."""
-    name, home = command[0], Path(program.home)
-    if os.sep not in name:
-        if found := shutil.which(name, path=environment(program)["PATH"]):
-            return [found, *command[1:]]
-    elif program.files and (path := Path(os.path.normpath(home / name))).is_relative_to(home):
-        copy = resolve([f"./{path.relative_to(home)}"], Path(program.files))
-        return [str(path) if program.sandbox else copy[0], *command[1:]]
-    return resolve(command, Path(program.files or home))
-
-
-def _is_system(path: Path) -> bool:
-    return any(path.is_relative_to(folder) for folder in _SYSTEM)
-
-
-def installation(executable: Path) -> Iterator[Path]:
-    """What an interpreter outside the system's folders needs, as in a virtual environment."""
-    links = [executable]
-    while links[-1].is_symlink() and len(links) < 20:
-        links.append(Path(os.path.normpath(links[-1].parent / os.readlink(links[-1]))))
-    for link in links:
-        prefix = link.parent.parent
-        if not _is_system(link) and link.parent.name == "bin" and (prefix / "lib").is_dir():
-            yield from (prefix / part for part in _OF_AN_INSTALLATION if (prefix / part).exists())
-
-
-def travelling(program: Program) -> Iterator[Path]:
-    """The files that the command names, but for installed programs, which any machine may have."""
-    for path in program.named_files():
-        if not _is_system(path) and not any(installation(path)):
-            yield path
-
-
-def _beyond_system(program: Program, executable: Path) -> list[Path]:
-    own = program.whole and executable.is_relative_to(program.home)
-    return [*map(Path, program.share), *([] if own else installation(executable))]
-
-
-def exposed(program: Program, paths: Iterable[Path]) -> list[Path]:
-    """Those of these paths that lie in folders which the sandbox shows."""
-    shown = [*map(Path, _SYSTEM)]
-    for command in filter(None, (program.command, program.build)):
-        with suppress(CannotStart):  # It may not be built yet.
-            shown += _beyond_system(program, Path(locate(program, command)[0]))
-    starts = tuple(f"{folder}/" for folder in shown)
-    return [path for path in paths if f"{path}/".startswith(starts)]
 
 
 @cache
@@ -93,16 +23,8 @@ def _walls() -> list[str]:
     if not bwrap:
         raise CannotStart("bubblewrap isn't installed")
     words = [bwrap, "--unshare-all", "--unshare-user", "--disable-userns", "--die-with-parent"]
-    words += [
-        "--new-session",
-        "--cap-drop",
-        "ALL",
-        "--proc",
-        "/proc",
-        "--dev",
-        "/dev",
-    ]
-    for folder in _SYSTEM:
+    words += ["--new-session", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"]
+    for folder in SYSTEM:
         if os.path.islink(folder):
             words += ["--symlink", os.readlink(folder), folder]
         elif os.path.isdir(folder):
@@ -122,7 +44,7 @@ def confine(program: Program, command: Sequence[str], *, building: bool = False)
         words += ["--size", f"{allowance.scratch:d}", "--tmpfs", folder]
     executable = Path(command[0])
     own = program.whole and executable.is_relative_to(home)
-    shown = _beyond_system(program, executable)
+    shown = beyond_system(program, executable)
     for path in shown:
         words += ["--ro-bind", str(path), str(path)]
     masked = [secret for secret in map(Path, program.secrets) if secret.exists()]
@@ -136,23 +58,14 @@ def confine(program: Program, command: Sequence[str], *, building: bool = False)
         words += ["--dir", str(home)]
     named = [] if program.whole else program.named_files()
     for file in dict.fromkeys([*named, *[executable] * (not own)]):
-        if not _is_system(file) and not any(map(file.is_relative_to, shown)):
+        if not is_system(file) and not any(map(file.is_relative_to, shown)):
             words += ["--ro-bind", str(file), str(file)]
     for folder in (*(str(secret) for secret in masked if secret.is_dir()), "/dev", "/"):
         words += ["--remount-ro", folder]
     largest = _BUILT_FILE if building else allowance.scratch
     limits = [f"--nproc={allowance.processes + 2}", f"--fsize={largest:d}", "--core=0"]
-    return [
-        *words,
-        "--chdir",
-        str(home),
-        "--",
-        "prlimit",
-        *limits,
-        f"--nofile={_OPEN_FILES}",
-        "--",
-        *command,
-    ]
+    limits.append(f"--nofile={_OPEN_FILES}")
+    return [*words, "--chdir", str(home), "--", "prlimit", *limits, "--", *command]
 
 
 def trouble() -> str | None:

@@ -9,15 +9,15 @@ from twisted.internet.task import deferLater
 
 from gamed.core.arena import Arena
 from gamed.core.house import house_bots
-from gamed.core.match import Phase, Terms
-from gamed.core.player import Player
+from gamed.core.match import Phase
+from gamed.core.player import NoShow, Player
 from gamed.core.record import Fault, Kind, Origin, Reason
+from gamed.core.terms import Terms
 from gamed.engines.build import HostFailed, Unfit
 from gamed.engines.confined import Confined
 from gamed.engines.program import Allowance, Program
 from gamed.hosted import HostedGame
 from gamed.net.commands import BadProgram, CannotStart
-from gamed.net.launch import NoShow
 from gamed.net.limits import Gate
 from gamed.net.player import LinePlayer
 

@@ -16,6 +16,7 @@ from twisted.python.failure import Failure
 
 from gamed.core.record import Fault, Reason
 from gamed.core.text import blank_tokens
+from gamed.core.timekeeper import cancel
 from gamed.net import reaper
 from gamed.net.commands import TOKEN_VARIABLE, describe_exit, why_not
 from gamed.net.family import Family
@@ -241,8 +242,7 @@ class Engine(Link):
     def _clear_up(self) -> None:
         reaper.kill_group(self.pid)
         reaper.forget(self._mark)
-        if self._farewell and self._farewell.active():
-            self._farewell.cancel()
+        cancel(self._farewell)
         # Its last words count. A child of its own may hold the pipes, so don't wait for their end.
         for name in (_STDERR, _STDOUT):
             for _ in range(16):

@@ -5,21 +5,10 @@ from typing import Any
 
 from twisted.internet.defer import Deferred
 
-from gamed.core.player import Player
-from gamed.core.record import Fault, Kind
-from gamed.core.seat import Seat
+from gamed.core.player import NoShow, Player
+from gamed.core.record import Fault
 from gamed.net.engine import Engine
 from gamed.net.player import LinePlayer
-
-
-class NoShow(Player):
-    """Takes the seat of a player who failed before the match, and loses it for that fault."""
-
-    def __init__(self, name: str, fault: Fault, kind: Kind = Kind.GUEST) -> None:
-        self.name, self.fault, self.kind = name, fault, kind
-
-    def begin(self, seat: Seat) -> None:
-        seat.leave(self.fault)
 
 
 async def launch(

@@ -5,7 +5,6 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from ipaddress import IPv6Address, ip_address, ip_network
 from typing import Annotated
 
 from pydantic import ByteSize, Field, PositiveInt
@@ -56,31 +55,12 @@ class Bucket:
         self.wait()
         self._level -= 1
 
-    @property
-    def full(self) -> bool:
-        self.wait()
-        return self._level >= self._size
-
     def wait(self) -> float:
         """How long it is until one can be taken."""
         now = self._now()
         self._level = min(self._size, self._level + (now - self._at) * self._rate)
         self._at = now
         return max(0.0, (1 - self._level) / self._rate)
-
-
-def caller(host: str | None) -> str | None:
-    """Whom an address is counted against: an IPv4 address or an IPv6 /64, and None for loopback."""
-    if host is None:
-        return None
-    address = ip_address(host)
-    if isinstance(address, IPv6Address) and address.ipv4_mapped:
-        address = address.ipv4_mapped
-    if address.is_loopback:
-        return None
-    if isinstance(address, IPv6Address):
-        return str(ip_network((int(address), 64), strict=False))
-    return str(address)
 
 
 def raise_open_files() -> None:

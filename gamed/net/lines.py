@@ -14,7 +14,7 @@ from zope.interface import implementer
 from gamed.core.player import Tap
 from gamed.core.record import Fault, Reason
 from gamed.core.text import blank_tokens, excerpt
-from gamed.core.timekeeper import Timekeeper
+from gamed.core.timekeeper import Timekeeper, cancel
 from gamed.net.limits import Bucket, Gate
 from gamed.net.link import Link, SocketLink
 
@@ -44,8 +44,6 @@ class Lines(LineReceiver):
     closed = False
     mid_request = False
     """Set while a request over many lines is coming in, so that it counts as one."""
-    counted = True
-    """Whether the connection counts toward the limits on their number."""
 
     usual: Mapping[bytes, Any] = NO_USUAL
     """The reply that is now wanted, as programs write it, with its meaning. It serves only once."""
@@ -118,8 +116,7 @@ class Lines(LineReceiver):
     def close(self, fault: Fault | None = None) -> None:
         if not self.closed:
             self.closed, self.usual = True, NO_USUAL
-            if self._probe and self._probe.active():
-                self._probe.cancel()
+            cancel(self._probe)
             self.left(fault or self._parting)
             if not self.link.disconnecting:
                 self.link.close()
@@ -136,7 +133,7 @@ class Lines(LineReceiver):
         self.transport = transport
         own = isinstance(transport, Link)
         self.link = transport if own else SocketLink(transport, self.keeper.reactor)
-        if self.counted and not own:
+        if not own:
             if why := self.gate.enter(self.link.address):
                 self.refuse(why)
                 self.closed = True

@@ -9,7 +9,8 @@ from twisted.protocols.tls import TLSMemoryBIOProtocol
 
 from gamed.core.player import Meter
 from gamed.core.record import Fault
-from gamed.net.limits import caller
+from gamed.core.timekeeper import cancel
+from gamed.net.addresses import caller
 from gamed.net.outbox import bare, socket_outbox
 from gamed.net.pollwatch import kernel_arrival
 
@@ -96,8 +97,7 @@ class SocketLink(Link):
 
     def closed(self) -> None:
         self.disconnecting = self.input_ended = True
-        if self._lingering and self._lingering.active():
-            self._lingering.cancel()
+        cancel(self._lingering)
 
     def arrival(self) -> float:
         return kernel_arrival(self._socket)

@@ -81,6 +81,9 @@ class Outbox:
         self._stream.unregisterProducer()
 
     def resumeProducing(self) -> None:
+        if self._stream.disconnecting:  # TLS has ended, and the stream won't close while we stay.
+            self.release()
+            return
         if not self._queue:
             self._queue = None
             return

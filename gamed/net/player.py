@@ -1,33 +1,21 @@
-"""The base of every game's line protocol: names, tables and the daemon's extra words."""
+"""The base of every game's line protocol: names, tables, and explanations for people."""
 
 from collections.abc import Callable
 from typing import Any, ClassVar
 
 from gamed.core.arena import Arena
 from gamed.core.match import Match
+from gamed.core.narration import result_text
 from gamed.core.player import Player
-from gamed.core.record import Fault, Kind, Reason, Status
-from gamed.core.report import result_text
+from gamed.core.record import Fault, Reason, Status
 from gamed.core.seat import Seat
 from gamed.core.settings import show_duration
 from gamed.core.table import Table
-from gamed.core.text import clean_name, excerpt
+from gamed.core.text import NAME_RULE, clean_name
 from gamed.core.timekeeper import Deadline
+from gamed.net import words
 from gamed.net.limits import Gate
 from gamed.net.lines import Lines
-
-# `gamed connect` stops when it is told one of these.
-WRONG_TOKEN = "That token belongs to no account."
-REPLACED = "This connection was replaced by a newer login to the same account."
-REVOKED = "This account's token is no longer valid."
-
-_WORDS_HELP = """\
-/help        show this
-/verbose     draw the board, and explain rejections, clocks and the result
-/practice    play the house bot next, with no clock and no rating
-/join NAME   play next at the private table of that name
-/auth TOKEN  play under your account's name; send it before you are named
-/quit        leave"""
 
 
 class LinePlayer(Lines, Player):
@@ -44,6 +32,14 @@ class LinePlayer(Lines, Player):
     """The protocol doesn't require a program to play a second match."""
 
     verbose = False
+    hears_results = False
+    """Without being `verbose`, it is told each result and what it did wrong."""
+    one_match = False
+    """The connection closes after its next match, whatever the game would do."""
+    patient = False
+    """Its handshake has no limit."""
+    token: str | None = None
+    """What it logged in with."""
     names_matches = False
     """Say each match's id and the seat, so that a web page can draw the board."""
     seated_by: Callable[["LinePlayer"], None] | None = None
@@ -56,10 +52,8 @@ class LinePlayer(Lines, Player):
     farewell: Fault | None = None
     """Why the connection closed."""
 
-    _account: str | None = None
     _next_table: Callable[[], Table] | None = None
     _handshake: Deadline | None = None
-    _patient = False
 
     def __init__(self, arena: Arena, gate: Gate) -> None:
         super().__init__(arena.scheduler.keeper, gate)
@@ -79,6 +73,9 @@ class LinePlayer(Lines, Player):
         """The match is finished and stored. Send its result, and then queue, wait or close."""
         raise NotImplementedError
 
+    def chose_table(self) -> None:
+        """/join or /practice was said. A game whose players can sit idle queues them here."""
+
     # For a game's protocol to call
 
     @property
@@ -95,7 +92,7 @@ class LinePlayer(Lines, Player):
             self.close(Fault(Reason.TIMEOUT, why))
 
         self.end_handshake()
-        if not self._patient:
+        if not self.patient:
             self._handshake = Deadline(self.keeper, self.limits.handshake, expire)
 
     def end_handshake(self) -> None:
@@ -106,15 +103,16 @@ class LinePlayer(Lines, Player):
     def take_name(self, wish: str) -> bool:
         """Name the player, unless it has a name. On False it was refused, and told why."""
         if not self.name:
-            if not self._account and not self.arena.settings.guests:
-                self.expel("this arena is for accounts only: send /auth TOKEN first")
-                return False
-            name = self._account or clean_name(wish)
-            if not name:
-                self.refuse("a name needs 1 to 64 printable characters")
-                return False
-            if self._account and self.arena.scheduler.accounts.owner(self._token) != name:
+            account = self.token and self.arena.scheduler.accounts.owner(self.token)
+            if self.token and not account:
                 self.revoke()
+                return False
+            if not account and not self.arena.settings.guests:
+                self.expel(f"{words.ACCOUNTS_ONLY}: send /auth TOKEN first")
+                return False
+            name = account or clean_name(wish)
+            if not name:
+                self.refuse(NAME_RULE)
                 return False
             self.arena.claim(self, name)
         self.end_handshake()
@@ -130,7 +128,7 @@ class LinePlayer(Lines, Player):
         if self.arena.closed:
             self.dismiss(self.arena.closed)
             return
-        table = self._next_table() if self._next_table else self.arena.usual_table(self)
+        table = self.arena.table_for(self, self._next_table)
         if table is not self.table:
             if not table.terms.practice:
                 self.tell(f"Waiting for opponents{f' at {table.name}' if table.name else ''}.")
@@ -151,6 +149,11 @@ class LinePlayer(Lines, Player):
         if self.verbose:
             self.comment(text)
 
+    def warn(self, text: str) -> None:
+        """Like `tell`, for what went wrong."""
+        if self.verbose or self.hears_results:
+            self.comment(text)
+
     def name_match(self, match: Match, seat: int | None = None) -> None:
         if self.names_matches:
             self.comment(f"match {match.id}" + ("" if seat is None else f" seat {seat}"))
@@ -160,16 +163,22 @@ class LinePlayer(Lines, Player):
             self.comment(match.shared(_board))
 
     def show_result(self, match: Match) -> None:
-        if self.verbose:
+        if self.verbose or self.hears_results:
             self.comment(result_text(match.record))
+
+    def show_position(self, seat: Seat, asked: bool) -> None:
+        self.show_board(seat.match)
+        if asked:
+            self.show_clock(seat)
+
+    def show_clock(self, seat: Seat) -> None:
+        self.tell(f"Your move. Time: {show_duration(seat.time_left())}.")
 
     # From the match
 
     def update(self, seat: Seat, asked: bool) -> None:
         if self.verbose:
-            self.show_board(seat.match)
-            if asked:
-                self.comment(f"Your move. Time: {show_duration(seat.time_left())}.")
+            self.show_position(seat, asked)
         self.prompt(seat, asked)
 
     def seated(self, seat: Seat) -> None:
@@ -188,24 +197,26 @@ class LinePlayer(Lines, Player):
             self.close()
         else:
             self.ended(seat)
+            if self.one_match:
+                self.close()
 
     def unseated(self, arena: Arena) -> None:
         self.arena.unseated(self)  # A tournament's match is in an arena of its own.
 
     def dismiss(self, why: str) -> None:
-        self.tell(why)
+        self.warn(why)
         self.close(Fault(Reason.FORFEIT, why))
 
     def replaced(self) -> None:
-        self.comment(REPLACED)
+        self.comment(words.REPLACED)
         self.close()
 
     def revoke(self) -> None:
-        self.comment(REVOKED)
+        self.comment(words.REVOKED)
         self.close(Fault(Reason.FORFEIT, "the operator revoked its token"))
 
     def waits(self, why: str) -> None:
-        self.tell(why)
+        self.warn(why)
 
     # From the connection
 
@@ -215,7 +226,7 @@ class LinePlayer(Lines, Player):
         self.address = self.link.address
 
     def receive(self, line: str) -> None:
-        if line[0] != "/" or self.link.engine or not self._obey(line):
+        if line[0] != "/" or self.link.engine or not words.obey(self, line):
             self.hear(line)
 
     def interrupted(self) -> None:
@@ -234,63 +245,6 @@ class LinePlayer(Lines, Player):
             self.seat.match.crash()
         else:
             super().broke()
-
-    def _obey(self, line: str) -> bool:
-        word, *rest = line.split(None, 1)
-        argument = rest[0] if rest else ""
-        match word.lower():
-            case "/help":
-                words = _WORDS_HELP.split("\n")
-                words = [own for own in words if self.arena.game.think or "/practice" not in own]
-                self.comment("\n".join([self.HELP.strip(), "", *words]))
-            case "/verbose":
-                self.verbose = True
-                self.comment("From now on the board is drawn, and what happens is explained.")
-                if self.seat and self.seat.match.playing:
-                    self.show_board(self.seat.match)
-            case "/practice":
-                self._practice()
-            case "/join":
-                self._join(clean_name(argument))
-            case "/auth":
-                self._log_in(argument)
-            case "/quit":
-                self.close(Fault(Reason.FORFEIT, "it left with /quit", excerpt(line)))
-            case _:
-                return False
-        return True
-
-    def _practice(self) -> None:
-        self.verbose = True
-        if not self.arena.game.think:
-            self.comment(f"{self.arena.game.title} has no moves to practise. See /help.")
-            return
-        self._patient = True
-        self.end_handshake()
-        self.comment("Your next match is against the house bot, with no clock and no rating.")
-        self.go_next(self.arena.practice)
-        self.chose_table()
-
-    def _join(self, name: str) -> None:
-        if not name:
-            self.comment("Say which table: /join NAME")
-        elif (table := self.arena.tables.get(name)) and table.by_hand and table.full:
-            self.comment(f"The table {name} is full.")
-        else:
-            self.go_next(lambda: self.arena.private(name))
-            self.chose_table()
-
-    def chose_table(self) -> None:
-        """/join or /practice was said. A game whose players can sit idle queues them here."""
-
-    def _log_in(self, token: str) -> None:
-        if self.name or self._account:
-            self.comment("It is too late for /auth: send it once, before you are named.")
-        elif account := self.arena.scheduler.accounts.owner(token):
-            self._account, self._token, self.kind = account, token, Kind.ACCOUNT
-        else:
-            self.comment(WRONG_TOKEN)
-            self.close()
 
 
 def _board(match: Match) -> str:

@@ -1,76 +1,29 @@
-"""Listening, by a bare port or a Twisted endpoint string."""
+"""Listening on an endpoint, with a factory and a certificate that a reload can change."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 from cryptography import x509
 from OpenSSL.crypto import X509
-from pydantic import BeforeValidator, ValidationInfo
-from twisted.internet.endpoints import TCP4ServerEndpoint, quoteStringArgument, serverFromString
+from twisted.internet.endpoints import (
+    AdoptedStreamServerEndpoint,
+    TCP4ServerEndpoint,
+    serverFromString,
+)
 from twisted.internet.error import CannotListenError
 from twisted.internet.protocol import Factory, Protocol
 from twisted.protocols.tls import TLSMemoryBIOFactory
 from twisted.python.failure import Failure
 
-# Twisted's default of 50 leaves part of a crowd that connects at once ungreeted.
-_BACKLOG = 4096
-_FIELD = re.compile(r"(?:\\.|[^\\:])+")
-_FILE_KEYS = ("privateKey", "certKey", "extraCertChain", "dhParameters", "address", "path")
-_FILE_FIRST = ("unix", "tls")
+from gamed.net.endpoints import option, port_number
+
+# Twisted closes an inherited file on adopting it, and its number then goes to something else.
+_adopted: set[int] = set()
 
 
 class CannotListen(Exception):
     pass
-
-
-def _endpoint(value: Any, folder: Path) -> str:
-    text = str(value).strip()
-    if re.fullmatch(r"-?\d+", text):
-        text = f"tcp:{int(text)}:interface=127.0.0.1"
-    kind, *fields = _FIELD.findall(text) or [""]
-    if len(fields) == 1 and fields[0].isdigit() and (kind == "localhost" or "." in kind):
-        host = "127.0.0.1" if kind == "localhost" else kind
-        raise ValueError(f"write an address as tcp:{fields[0]}:interface={host}")
-    if not fields:
-        raise ValueError("should be a port, such as 7101, or an endpoint, such as tcp:7101")
-    number = port_number(text)
-    if kind in ("tcp", "tcp6", "ssl") and not (number is not None and 0 <= number <= 65535):
-        raise ValueError("a port is a number from 0 to 65535")
-    if kind == "ssl" and ":privateKey=" not in text:
-        raise ValueError("needs a key, as in ssl:7443:privateKey=key.pem:certKey=fullchain.pem")
-    for at, field in enumerate(fields):
-        key, equals, name = field.partition("=")
-        if equals and key in _FILE_KEYS and not name.startswith("/"):
-            fields[at] = f"{key}={quoteStringArgument(str(folder))}/{name}"
-        elif at == 0 and kind in _FILE_FIRST and not equals and not field.startswith("/"):
-            fields[at] = f"{quoteStringArgument(str(folder))}/{field}"
-    if kind in ("tcp", "tcp6", "ssl", "tls", "unix") and "backlog=" not in text:
-        fields.append(f"backlog={_BACKLOG}")
-    return ":".join([kind, *fields])
-
-
-def _endpoints(value: Any, info: ValidationInfo) -> tuple[str, ...]:
-    values = value if isinstance(value, list | tuple) else [value]
-    if not values or any(item is None or isinstance(item, dict | list) for item in values):
-        raise ValueError("should be a port, an endpoint string or a list of them")
-    folder = (info.context or {}).get("folder", Path.cwd())
-    return tuple(_endpoint(item, folder) for item in values)
-
-
-Listen = Annotated[tuple[str, ...], BeforeValidator(_endpoints)]
-
-
-def port_number(endpoint: str) -> int | None:
-    found = re.match(r"(?:tcp6?|ssl):(?:(?:.*:)?port=)?(-?\d+)(?::|$)", endpoint)
-    return int(found[1]) if found else None
-
-
-def interface(endpoint: str) -> str:
-    """The address that an endpoint binds, which is empty for all of them."""
-    found = re.search(r":interface=((?:\\.|[^\\:])*)", endpoint)
-    return found[1].replace("\\", "") if found and found[1] != "0.0.0.0" else ""
 
 
 class Switch(Factory):
@@ -124,8 +77,7 @@ def _take_apart(endpoint: str) -> _TakeApart:
     parse(parts, endpoint).listen(None)
     if not parts.options.extraCertChain:
         # Twisted would send only the first certificate of a full chain.
-        named = dict(field.partition("=")[::2] for field in _FIELD.findall(endpoint))
-        file = re.sub(r"\\(.)", r"\1", named.get("certKey") or named["privateKey"])
+        file = option(endpoint, "certKey") or option(endpoint, "privateKey")
         chain = x509.load_pem_x509_certificates(Path(file).read_bytes())[1:]
         parts.options.extraCertChain = [X509.from_cryptography(link) for link in chain]
     return parts
@@ -146,6 +98,10 @@ def listen(reactor: Any, endpoint: str, switch: Switch) -> Any:
         server = TCP4ServerEndpoint(reactor, parts.port, **parts.address)
     else:
         server = parse(reactor, endpoint)
+    if isinstance(server, AdoptedStreamServerEndpoint):
+        if server.fileno in _adopted:
+            raise CannotListen("taking up a systemd socket again needs a restart")
+        _adopted.add(server.fileno)
     results: list[Any] = []
     server.listen(switch).addBoth(results.append)
     if isinstance(results[0], Failure):

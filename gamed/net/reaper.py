@@ -41,13 +41,17 @@ def start() -> IO[bytes]:
 
 
 def watch(mark: str, group: int) -> None:
-    with suppress(OSError):
-        start().write(f"+ {mark} {group}\n".encode())
+    _tell(f"+ {mark} {group}")
 
 
 def forget(mark: str) -> None:
-    with suppress(OSError):
-        start().write(f"- {mark}\n".encode())
+    _tell(f"- {mark}")
+
+
+def _tell(line: str) -> None:
+    # A reactor in a thread can outlast the exit handler that closes the pipe.
+    with suppress(OSError, ValueError):
+        start().write(f"{line}\n".encode())
 
 
 def _sweep(marks: set[str], born: float) -> None:

@@ -4,6 +4,7 @@ import math
 import shutil
 from pathlib import Path
 
+from cachetools import LRUCache
 from twisted.logger import Logger
 
 from gamed.core.match import Match
@@ -23,7 +24,7 @@ _ADDRESSES_KEPT = 10_000
 class Admission(Listener):
     def __init__(self, keeper: Timekeeper, gate: Gate, folder: Path) -> None:
         self._now, self._gate, self._folder = keeper.now, gate, folder
-        self._buckets: dict[tuple[str, int], Bucket] = {}
+        self._buckets: LRUCache[tuple[str, int], Bucket] = LRUCache(_ADDRESSES_KEPT)
         self._looked = -math.inf
         self._low = False
 
@@ -43,12 +44,8 @@ class Admission(Listener):
                 self._bucket(seat.player.address).owe()
 
     def _bucket(self, address: str) -> Bucket:
-        key = address, self._gate.limits.guest_matches
-        bucket = self._buckets.pop(key, None) or Bucket(key[1], 60, self._now)
-        self._buckets[key] = bucket
-        if len(self._buckets) > _ADDRESSES_KEPT:
-            del self._buckets[next(iter(self._buckets))]
-        return bucket
+        most = self._gate.limits.guest_matches
+        return self._buckets.setdefault((address, most), Bucket(most, 60, self._now))
 
     def _low_on_space(self) -> bool:
         if self._now() - self._looked >= _LOOK_EVERY:

@@ -1,7 +1,6 @@
 """The daemon's life: start, reload and drain."""
 
 import atexit
-import gc
 import os
 import signal
 import sys
@@ -15,7 +14,7 @@ from twisted.internet.defer import Deferred, DeferredLock
 from twisted.internet.task import deferLater
 from twisted.logger import ILogObserver, Logger
 
-from gamed import config, games
+from gamed import collector, config, games
 from gamed.config import Config
 from gamed.core.arena import Arena
 from gamed.core.scheduler import Scheduler
@@ -24,13 +23,14 @@ from gamed.net.limits import Gate, raise_open_files
 from gamed.net.pollwatch import keep_time
 from gamed.net.ports import Builder, CannotListen
 from gamed.net.webhooks.player import ends_sent
-from gamed.service.listeners import Listeners, Opening
 from gamed.service.logs import LineLog
+from gamed.service.open_ports import OpenPort, OpenPorts
 from gamed.service.systemd import Notifier
 from gamed.store.database import StoreError
 from gamed.store.store import Store
 from gamed.tournaments.desk import Desk
-from gamed.userfile import BadFile, Where
+from gamed.userfile import BadFile
+from gamed.wording import Where
 
 log = Logger()
 
@@ -54,7 +54,7 @@ class Daemon(Service):
         self.scheduler = Scheduler(keep_time(reactor))
         self.store = Store(config.sections.data_dir, self.scheduler)
         self.desk = Desk(self.scheduler, self.gate, self.store)
-        self.listeners = Listeners(reactor)
+        self.ports = OpenPorts(reactor)
         self.factories: dict[Where, Any] = {}
         self.on_config: list[Callable[[Config], None]] = []
         """Called once the store is open, and after each reload."""
@@ -74,13 +74,13 @@ class Daemon(Service):
         """Open the ports, before twistd gives up root. Raises `StoreError` or `CannotListen`."""
         self.store.probe()
         self.scheduler.arenas.update(self._arenas(self.config))
-        self.listeners.open(self.config.endpoints(), self._factories(self.scheduler.arenas))
+        self.ports.open(self.config.endpoints(), self._factories(self.scheduler.arenas))
 
     def startService(self) -> None:
         super().startService()
         try:
             self.store.open()
-            self._apply(self.listeners.all())
+            self._apply(self.ports.all())
         except (StoreError, OSError) as error:
             print(error, file=sys.__stderr__)
             sys.exit(1)
@@ -92,9 +92,7 @@ class Daemon(Service):
         signal.signal(signal.SIGUSR1, signal.SIG_IGN)
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: later(self._signalled))
-        # What exists now is there for good, and the collector needn't go through it each time.
-        gc.freeze()
-        gc.set_threshold(10_000, 5, 5)
+        collector.settle()
         log.info("gamed is ready")
         self._house_residents()
         Deferred.fromCoroutine(self.desk.carry_on(self.config.path.absolute()))
@@ -150,10 +148,10 @@ class Daemon(Service):
             for name, arena in arenas.items()
         }
 
-    async def _arrange(self, wanted: Config) -> list[Opening]:
+    async def _arrange(self, wanted: Config) -> list[OpenPort]:
         """Make the ports and the arenas what the config says, or change nothing."""
         scheduler, arenas = self.scheduler, self._arenas(wanted)
-        opened = await self.listeners.change(wanted.endpoints(), self._factories(arenas))
+        opened = await self.ports.change(wanted.endpoints(), self._factories(arenas))
         for name, old in self.config.arenas.items():
             arena = scheduler.arenas.get(name)
             if arena and arenas.get(name) is not arena:
@@ -166,7 +164,7 @@ class Daemon(Service):
         self.config = wanted
         return opened
 
-    def _apply(self, opened: list[Opening]) -> None:
+    def _apply(self, opened: list[OpenPort]) -> None:
         sections = self.config.sections
         self.gate.limits = sections.limits
         self.scheduler.startup_time = sections.limits.handshake
@@ -174,11 +172,11 @@ class Daemon(Service):
             self._log.format = sections.log_format
         for hook in self.on_config:
             hook(self.config)
-        for opening in opened:
-            name = opening.where[-1]
+        for own in opened:
+            name = own.where[-1]
             text = "{name} is listening on {address}; try: {hint}"
-            log.info(text, name=name, address=opening.address, hint=_hint(opening))
-            if opening.where[0] == "arenas":
+            log.info(text, name=name, address=own.address, hint=own.hint)
+            if own.where[0] == "arenas":
                 Deferred.fromCoroutine(self.store.recall(self.scheduler.arenas[str(name)]))
 
     def _house_residents(self) -> None:
@@ -188,7 +186,7 @@ class Daemon(Service):
                 self._residents.pop(name).retire()
         for name, own in self.config.arenas.items():
             if own.residents and name not in self._residents:
-                arena, builds = self.scheduler.arenas[name], self.store.folder / "builds"
+                arena, builds = self.scheduler.arenas[name], self.store.builds
                 self._residents[name] = Residents(arena, own.game, self.gate, own.residents, builds)
 
     # Stopping
@@ -206,7 +204,7 @@ class Daemon(Service):
         scheduler, limit = self.scheduler, self.config.sections.drain_time
         self._systemd.stopping(limit + 30)
         scheduler.hold("drain", _STOPPING)
-        await self.listeners.close("arenas")
+        await self.ports.close("arenas")
         for match in list(scheduler.matches.values()):
             if match.terms.practice or not match.terms.stored:
                 match.abort(_STOPPING)
@@ -222,7 +220,7 @@ class Daemon(Service):
             match.abort("the daemon was stopped")
         for _ in range(_FLUSH_TRIES if self._signals < 2 else 1):
             await self.store.flush()
-        await self.listeners.close()
+        await self.ports.close()
         await ends_sent(scheduler)
         if self.gate.open or scheduler.last_number:
             await deferLater(self.reactor, _LAST_WORDS)
@@ -232,17 +230,3 @@ class Daemon(Service):
             atexit.register(os._exit, 1)  # twistd has no other way to end in failure.
         else:
             log.info("gamed has stopped")
-
-
-def _hint(opening: Opening) -> str:
-    if opening.number is None:
-        return f"nc -U {opening.address}"
-    host = opening.local_host
-    address = f"[{host}]:{opening.number}" if ":" in host else f"{host}:{opening.number}"
-    if opening.where == ("web",):
-        return f"http{'s' * opening.secure}://{address}/"
-    return (
-        f"openssl s_client -quiet {address}"
-        if opening.secure
-        else f"telnet {host} {opening.number}"
-    )

@@ -7,58 +7,16 @@ from contextlib import suppress
 from typing import Any, TextIO
 
 import msgspec
-from twisted.logger import ILogObserver, LogEvent, Logger, LogLevel, formatEvent
+from twisted.logger import ILogObserver, LogEvent, LogLevel, formatEvent
 from zope.interface import implementer
 
-from gamed.core.match import Match
 from gamed.core.report import timestamp
-from gamed.core.scheduler import Listener
 from gamed.core.text import blank_tokens
 from gamed.net.limits import Bucket
-
-log = Logger()
 
 _PRIORITIES = {"debug": 7, "info": 6, "warn": 4, "error": 3, "critical": 2}
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _REPEATS_A_MINUTE = 20
-
-
-def _quoted(text: str | None) -> str:
-    return msgspec.json.encode(text).decode()
-
-
-class MatchLog(Listener):
-    """Names are quoted, so that none can pose as another field."""
-
-    def match_started(self, match: Match) -> None:
-        if match.terms.stored:
-            players = ",".join(map(_quoted, match.names))
-            _event("match_started", match, f"players={players}", players=match.names)
-
-    def match_ended(self, match: Match) -> None:
-        record = match.record
-        if match.terms.stored:
-            players = [
-                {"name": p.name, "rank": p.rank, "reason": p.reason}
-                | ({"detail": p.detail, "line": p.fault.line} if p.fault else {})
-                for p in record.players
-            ]
-            ranked = sorted(record.players, key=lambda player: player.rank or 0)
-            how = ",".join(
-                f"{p.rank}:{_quoted(p.name)}:{p.reason}" + (f":{_quoted(p.detail)}" * bool(p.fault))
-                for p in ranked
-            )
-            text = f"detail={_quoted(record.detail)}" if record.detail else f"result={how}"
-            fields = {"status": record.status, "turns": record.turns, "detail": record.detail}
-            text = f"status={record.status} turns={record.turns} {text}"
-            _event("match_ended", match, text, **fields, players=players)
-
-
-def _event(name: str, match: Match, text: str, **fields: Any) -> None:
-    fields = {"event": name, "match": match.id, "arena": match.arena.name, **fields}
-    log.info(
-        "{text}", text=f"{name} match={match.id} arena={match.arena.name} {text}", fields=fields
-    )
 
 
 @implementer(ILogObserver)

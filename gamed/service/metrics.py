@@ -22,8 +22,6 @@ from gamed.core.scheduler import Listener, Scheduler
 from gamed.net.limits import Gate
 from gamed.store.store import Store
 
-CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
-
 _BOUNDS = (0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0)
 _LAG_EVERY = 0.25
 

@@ -4,7 +4,7 @@ import fcntl
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine, QueuePool, create_engine, event
@@ -54,6 +54,19 @@ def connect(path: Path, *, write: bool = False, patience: float = 5.0) -> Engine
     begin = "BEGIN IMMEDIATE" if write else "BEGIN"
     event.listen(engine, "begin", lambda db: db.connection.driver_connection.execute(begin))
     return engine
+
+
+@contextmanager
+def transaction(db: Connection, path: Path) -> Iterator[None]:
+    """Write, and commit while no other gamed is in the checkpoint that follows its own commit.
+
+    Before 3.51.3, SQLite can damage the database when those two meet (its WAL-reset bug). The
+    lock is on the log, where SQLite has none that closing the file would drop.
+    """
+    with ExitStack() as after_commit, db.begin():
+        with suppress(FileNotFoundError):  # A backup has no log.
+            fcntl.flock(after_commit.enter_context(open(f"{path}-wal", "rb")), fcntl.LOCK_EX)
+        yield
 
 
 def lock(folder: Path) -> int:

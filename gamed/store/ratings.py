@@ -37,7 +37,7 @@ class Figures(Struct):
 
 def apply(record: Record, figures: Sequence[Figures]) -> None:
     """Count a finished match into the figures of its seats."""
-    ranks = [player.rank or 0 for player in record.players]
+    ranks = record.ranks
     for player, own in zip(record.players, figures, strict=True):
         own.played += 1
         own.last_played = record.ended or 0.0

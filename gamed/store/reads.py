@@ -9,6 +9,7 @@ from sqlalchemy import Connection, RowMapping, Select, exists, func, literal_col
 from gamed.core.record import Record, Status
 from gamed.core.report import timestamp
 from gamed.store import ratings, rows
+from gamed.store.database import StoreError
 from gamed.store.schema import accounts, head_to_head, history, logs, matches, players, seats
 
 _HISTORY_POINTS = 200
@@ -82,9 +83,15 @@ def one(db: Connection, match_id: str) -> Record | None:
     return None
 
 
-def ids_starting(db: Connection, prefix: str) -> Sequence[str]:
-    near = matches.c.id.between(prefix, prefix + "\U0010ffff")
-    return db.scalars(select(matches.c.id).where(near).order_by(matches.c.id).limit(2)).all()
+def whole_id(db: Connection, start: str) -> str:
+    """The id that begins so. Raises `StoreError`."""
+    near = select(matches.c.id).where(matches.c.id.between(start, start + "\U0010ffff"))
+    found: Sequence[str] = db.scalars(near.order_by(matches.c.id).limit(2)).all()
+    if not found:
+        raise StoreError("no match has an id that begins with that")
+    if len(found) > 1 and start not in found:
+        raise StoreError("several matches have ids that begin with that; give more of the id")
+    return found[0]
 
 
 def every_match(

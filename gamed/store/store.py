@@ -19,9 +19,11 @@ from twisted.logger import Logger
 from twisted.python.failure import Failure
 from twisted.python.threadpool import ThreadPool
 
+from gamed.core import narration
 from gamed.core.arena import Arena
 from gamed.core.record import Kind, Log, Record
 from gamed.core.scheduler import Scheduler
+from gamed.core.timekeeper import cancel
 from gamed.store import database, reads, writes
 from gamed.store.database import StoreError
 from gamed.store.ratings import Figures
@@ -45,6 +47,8 @@ class Store:
     def __init__(self, folder: Path, scheduler: Scheduler) -> None:
         self.folder = folder
         self.path = folder / database.FILE_NAME
+        self.builds = folder.absolute() / "builds"
+        """Where local engines are built."""
         self.waiting: deque[tuple[Record, Callable[[], None]]] = deque()
         self.trouble: str | None = None
         self._scheduler = scheduler
@@ -152,15 +156,14 @@ class Store:
     async def close(self) -> None:
         """Try once more, and log each result that is still not stored, as the last place for it."""
         await self.flush()
-        if self._retry and self._retry.active():
-            self._retry.cancel()
+        cancel(self._retry)
         for pool in (self._read_threads, self._write_thread):
             pool.stop()
         for record, _ in self.waiting:
             log.critical(
                 "match {match} was not stored: {result}; its record is {record}",
                 match=record.id,
-                result=record.summary(),
+                result=narration.result_line(record),
                 record=msgspec.json.encode(record).decode(),
             )
         self._reader.dispose()
@@ -172,7 +175,7 @@ class Store:
             # SQLite would go on writing to a deleted file, and all of it would be lost.
             if self.path.stat().st_ino != self._inode:
                 raise OSError("the file was replaced while in use; restart the daemon")
-            with self._writer.begin() as db:
+            with self._writer.connect() as db, database.transaction(db, self.path):
                 return change(db)
         except (DBAPIError, sqlite3.Error, OSError):
             self._writer.dispose()  # A connection that found the file read-only stays so.

@@ -1,8 +1,6 @@
 """Backing up and pruning, beside a running daemon."""
 
-import os
 import sqlite3
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing
@@ -11,6 +9,8 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, func, select
 
+from gamed.files import replacing
+from gamed.store.database import transaction
 from gamed.store.schema import logs, matches
 
 _BATCH = 200
@@ -19,18 +19,9 @@ _BATCH = 200
 def backup(db: Connection, target: Path) -> None:
     """Copy the store as of one moment. The target appears whole or not at all."""
     source: Any = db.connection.driver_connection
-    file, scratch = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
-    try:
-        with closing(sqlite3.connect(scratch)) as copy:
-            source.backup(copy)
-            copy.execute("PRAGMA journal_mode = DELETE")  # One file, that needs no others.
-        os.fsync(file)
-        os.replace(scratch, target)
-    except BaseException:
-        os.unlink(scratch)
-        raise
-    finally:
-        os.close(file)
+    with replacing(target) as scratch, closing(sqlite3.connect(scratch)) as copy:
+        source.backup(copy)
+        copy.execute("PRAGMA journal_mode = DELETE")  # One file, that needs no others.
 
 
 def _old(before: float, arena: str | None) -> list[Any]:
@@ -43,7 +34,7 @@ def count_prunable(db: Connection, before: float, arena: str | None) -> int:
 
 
 def prune(
-    reader: Connection, writer: Connection, before: float, arena: str | None
+    reader: Connection, writer: Connection, path: Path, before: float, arena: str | None
 ) -> Iterator[int]:
     """Drop the moves of matches that ended before this time. Yields the size of each batch."""
     query = select(logs.c.match).join(matches).where(*_old(before, arena)).order_by(logs.c.match)
@@ -51,8 +42,8 @@ def prune(
     while batch := reader.scalars(query.where(logs.c.match > last).limit(_BATCH)).all():
         reader.rollback()
         started = time.monotonic()
-        writer.execute(delete(logs).where(logs.c.match.in_(batch)))
-        writer.commit()
+        with transaction(writer, path):
+            writer.execute(delete(logs).where(logs.c.match.in_(batch)))
         yield len(batch)
         last = batch[-1]
         # SQLite's lock isn't fair, so leave the daemon a gap that it is sure to find.

@@ -94,7 +94,7 @@ def save(db: Connection, records: Sequence[Record], memory: Memory | None = None
         ratings.apply(record, [figures[key] for key in seat_keys])
         if record.rated:
             new[history] += [_point(figures[key], record) for key in seat_keys]
-            ranks = [player.rank or 0 for player in record.players]
+            ranks = record.ranks
             for (key, rank), (other, theirs) in permutations(zip(seat_keys, ranks, strict=True), 2):
                 scores[key + other[1:]][(rank >= theirs) + (rank > theirs)] += 1
     new[players] = [rows.from_figures(own) for own in figures.values()]

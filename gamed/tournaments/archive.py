@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, case, exists, func, select
 from sqlalchemy.dialects.sqlite import insert
 
 from gamed.core.record import Fixture, Record
@@ -18,6 +18,7 @@ from gamed.tournaments.ledger import Ledger, Result
 
 _LISTED = 100
 _PAGE = 200
+_FAULT = case((seats.c.fault.is_not(None), seats.c.reason))
 
 
 def saver(charter: Charter, state: State, file: str | None) -> Callable[[Connection], None]:
@@ -31,10 +32,17 @@ def saver(charter: Charter, state: State, file: str | None) -> Callable[[Connect
     return save
 
 
+def begun(db: Connection, name: str) -> Charter | None:
+    """Its charter, if it has a result. Until then it can be changed at will."""
+    played = exists().where(matches.c.tournament == name, matches.c.status == "finished")
+    text = db.scalar(select(tournaments.c.charter).where(tournaments.c.name == name, played))
+    return msgspec.json.decode(text, type=Charter) if text else None
+
+
 def load(db: Connection, name: str) -> tuple[Charter | None, dict[str, Result]]:
     text = db.scalar(select(tournaments.c.charter).where(tournaments.c.name == name))
     query = (
-        select(matches.c.id, matches.c.fixture, seats.c.rank)
+        select(matches.c.id, matches.c.fixture, seats.c.rank, _FAULT)
         .join(seats)
         .where(matches.c.tournament == name, matches.c.status == "finished")
         .order_by(matches.c.number, seats.c.seat)
@@ -42,8 +50,8 @@ def load(db: Connection, name: str) -> tuple[Charter | None, dict[str, Result]]:
     results: dict[str, Result] = {}
     for (match_id, encoded), seated in groupby(db.execute(query), key=lambda row: row[:2]):
         fixture = msgspec.json.decode(encoded, type=Fixture)
-        ranks = tuple(row.rank for row in seated)
-        results.setdefault(fixture.key, Result(match_id, ranks, fixture.course))
+        ranks, faults = zip(*(row[2:] for row in seated), strict=True)
+        results.setdefault(fixture.key, Result(match_id, ranks, fixture.course, faults))
     return msgspec.json.decode(text, type=Charter) if text else None, results
 
 
@@ -58,6 +66,12 @@ def ledger(db: Connection, name: str) -> tuple[Ledger, State] | None:
     counted = Ledger(charter, results)
     counted.catch_up(finished)
     return counted, State.FINISHED if finished else State.STOPPED
+
+
+def counted(db: Connection, name: str) -> set[str]:
+    """The ids of the matches that its standings follow from."""
+    found = ledger(db, name)
+    return found[0].counted() if found else set()
 
 
 def listing(db: Connection) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from gamed.engines import sandbox
+from gamed.engines import reach
 from gamed.engines.program import Program
 
 # Where the loose files of a command are in the sandbox, on any machine.
@@ -32,7 +32,7 @@ def pack(program: Program) -> tuple[Program, str, bytes]:
             tar.add(home, ".", filter=plain)
             moved = {}
         else:
-            files = list(dict.fromkeys(sandbox.travelling(program)))
+            files = list(dict.fromkeys(reach.travelling(program)))
             top = os.path.commonpath([file.parent for file in files]) if files else home
             moved = {file: f"./{file.relative_to(top)}" for file in files}
             for file, name in moved.items():

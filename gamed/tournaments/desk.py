@@ -4,6 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+from cachetools import LRUCache
 from twisted.internet.defer import Deferred, DeferredLock
 from twisted.internet.threads import deferToThread
 from twisted.logger import Logger
@@ -14,41 +15,30 @@ from gamed.store.store import Store
 from gamed.tournaments import archive, event, standings
 from gamed.tournaments.charter import State
 from gamed.tournaments.event import Event
+from gamed.tournaments.here import Here
 from gamed.tournaments.ledger import Ledger
 from gamed.tournaments.runner import Runner
-from gamed.tournaments.venue import Here, Venue, usual_room
-from gamed.userfile import BadFile
+from gamed.tournaments.venue import Venue
+from gamed.userfile import BadFile, UserFile
 
 log = Logger()
 
 _FRESH = 1.0
 _ARCHIVED_KEPT = 4
+_PAGES_KEPT = 8
 
 
 class Desk:
     def __init__(self, scheduler: Scheduler, gate: Gate, store: Store) -> None:
         self._scheduler, self._gate, self._store = scheduler, gate, store
         self.runners: dict[str, Runner] = {}
-        self._archived: dict[str, tuple[Ledger, State]] = {}
-        self._pages: dict[str, tuple[Any, float, dict[str, Any]]] = {}
+        self._archived: LRUCache[str, tuple[Ledger, State]] = LRUCache(_ARCHIVED_KEPT)
+        self._pages: LRUCache[str, tuple[Any, float, dict[str, Any]]] = LRUCache(_PAGES_KEPT)
         self._working = DeferredLock()
 
     def here(self, planned: Event) -> Here:
-        keys, game = planned.keys, planned.game
-        room = keys.concurrency or usual_room(
-            game, planned.entrants, planned.table_size, keys.ponder
-        )
-        return Here(
-            self._scheduler,
-            self._gate,
-            planned.name,
-            game,
-            planned.settings,
-            builds=self._store.folder.absolute() / "builds",
-            ponder=keys.ponder,
-            startup_time=keys.startup_time,
-            room=room,
-        )
+        builds = self._store.builds
+        return Here(self._scheduler, self._gate.limits, planned.brief, builds, planned.room)
 
     async def prepare(
         self, planned: Event, venue: Venue, redo: Collection[str] = (), *, in_daemon: bool = False
@@ -57,11 +47,9 @@ class Desk:
         if planned.name in self.runners:
             raise BadFile(f"{planned.name} is running already")
         for other in self.runners.values():
-            mine, theirs = (
-                {e.name for e in own.entrants if e.account} for own in (planned, other.event)
-            )
-            if planned.arena is other.event.arena and mine & theirs:
-                raise BadFile(f"{min(mine & theirs)} is playing in {other.event.name}")
+            shared = planned.accounts & other.event.accounts
+            if planned.arena is other.event.arena and shared:
+                raise BadFile(f"{min(shared)} is playing in {other.event.name}")
         runner = Runner(planned, self._scheduler, self._store, venue, in_daemon=in_daemon)
         self.runners[planned.name] = runner
         try:
@@ -77,12 +65,14 @@ class Desk:
             await runner.run()
         finally:
             del self.runners[name]
-            self._archive(name, runner.ledger, runner.state)
+            self._archived[name] = runner.ledger, runner.state
 
     async def start(self, path: Path, config: Path, redo: Collection[str] = ()) -> Runner:
         """Start a tournament in the daemon, or carry it on. Raises `BadFile`."""
         secrets, arenas = (config, self._store.folder), dict(self._scheduler.arenas)
-        planned: Event = await deferToThread(event.load, path, secrets, arenas)
+        name = await deferToThread(lambda: event.name_of(UserFile(path)))
+        begun = await self._store.read(archive.begun, name)
+        planned: Event = await deferToThread(event.load, path, secrets, arenas, begun=begun)
         runner = await self.prepare(planned, self.here(planned), redo, in_daemon=True)
         Deferred.fromCoroutine(self._run_logged(runner))
         return runner
@@ -109,7 +99,7 @@ class Desk:
             if runner and hasattr(runner, "ledger"):
                 ledger, state = runner.ledger, runner.state
             elif found := self._archived.get(name) or await self._store.read(archive.ledger, name):
-                ledger, state = self._archive(name, *found)
+                ledger, state = self._archived[name] = found
             else:
                 return None
             now, version = self._scheduler.keeper.now(), (ledger, state, ledger.matches)
@@ -118,14 +108,6 @@ class Desk:
                 page = await deferToThread(standings.snapshot(ledger, state))
                 self._pages[name] = version, self._scheduler.keeper.now(), page
             return page
-
-    def _archive(self, name: str, ledger: Ledger, state: State) -> tuple[Ledger, State]:
-        self._archived[name] = ledger, state
-        if len(self._archived) > _ARCHIVED_KEPT:
-            oldest = next(iter(self._archived))
-            del self._archived[oldest]
-            self._pages.pop(oldest, None)
-        return ledger, state
 
     async def _run_logged(self, runner: Runner) -> None:
         name = runner.event.name

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 Scores = Mapping[tuple[int, int], tuple[float, float, float]]
 """For each pair, the lower number first: matches, and the sums of its score and of the square."""
 
-_ELO = 400 / math.log(10)
-_Z_95 = 1.959964
+ELO = 400 / math.log(10)
+Z_95 = 1.959964
 # Each entrant is given this much of a draw with an average one, which keeps 100% finite.
 _PRIOR = 0.5
 
@@ -44,5 +44,5 @@ def fit(count: int, scores: Scores) -> tuple[list[float], list[float]]:
     )
     centred = (np.eye(count) - 1 / count) @ np.linalg.inv(curve)
     variance = ((centred @ scatter) * centred).sum(axis=1)
-    errors = _Z_95 * _ELO * np.sqrt(np.maximum(variance, 0))
-    return (_ELO * (strength - strength.mean())).tolist(), errors.tolist()
+    errors = Z_95 * ELO * np.sqrt(np.maximum(variance, 0))
+    return (ELO * (strength - strength.mean())).tolist(), errors.tolist()

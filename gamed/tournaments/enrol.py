@@ -1,14 +1,13 @@
 """From a file to a charter: compare it with the stored one, then build and try each entrant."""
 
 from collections.abc import Collection
-from textwrap import indent
 
 from twisted.internet.defer import Deferred, DeferredSemaphore, gatherResults
 from twisted.internet.threads import deferToThread
 
-from gamed.core.chance import generator, new_seed
+from gamed.core.chance import new_seed
 from gamed.core.settings import Settings
-from gamed.core.text import excerpt
+from gamed.core.text import quoted
 from gamed.engines.build import HostFailed, Unfit
 from gamed.engines.entrants import Entrant
 from gamed.engines.program import digest
@@ -16,7 +15,8 @@ from gamed.engines.stable import cores
 from gamed.tournaments.charter import Charter, Entry, Format, spoilers
 from gamed.tournaments.event import Event
 from gamed.tournaments.venue import Venue
-from gamed.userfile import BadFile, nearest
+from gamed.userfile import BadFile
+from gamed.wording import nearest
 
 _OPENINGS_HASHED = 200
 # These say how players come to a table, which in a tournament is not their business.
@@ -46,10 +46,7 @@ def _prints(entrant: Entrant) -> dict[str, str]:
 def _draft(event: Event, old: Charter | None) -> Charter:
     keys = event.keys
     seed = str(keys.seed) if keys.seed is not None else old.seed if old else str(new_seed())
-    numbers = range(_OPENINGS_HASHED if event.openings else 0)
-    openings = [
-        event.openings(n, generator(int(seed), f"opening {n}")) for n in numbers if event.openings
-    ]
+    openings = [event.opening(seed, n) for n in range(_OPENINGS_HASHED if event.openings else 0)]
     return Charter(
         name=event.name,
         game=event.game.name,
@@ -81,7 +78,7 @@ async def enrol(event: Event, venue: Venue, old: Charter | None, redo: Collectio
         if changes := list(spoilers(old, charter, redo, loose)):
             faults += [
                 *changes,
-                "that would spoil the stored results; to start afresh, change name",
+                "that would spoil the stored results; to start afresh, give it another name",
             ]
     _refuse(event, faults)
     before = {entry.name: entry for entry in old.entries} if old else {}
@@ -107,10 +104,8 @@ async def enrol(event: Event, venue: Venue, old: Charter | None, redo: Collectio
         except Unfit as error:
             entry.withdrawn, entry.log = str(error), error.log
             if not entrant.found or (was and not was.withdrawn):
-                tail = [excerpt(line) for line in error.log.splitlines()[-_LOG_LINES_SHOWN:]]
-                faults.append(
-                    "\n".join([f"{entry.name}: {error}", indent("\n".join(tail), "    ")]).strip()
-                )
+                tail = quoted(error.log, _LOG_LINES_SHOWN)
+                faults.append(f"{entry.name}: {error}\n{tail}".strip())
         except HostFailed as error:
             faults.append(f"{entry.name}: {error}")
 

@@ -11,16 +11,22 @@ from pydantic import Field, PositiveInt
 
 from gamed import games
 from gamed.core.arena import Arena
+from gamed.core.chance import generator
 from gamed.core.settings import ARENA_NAME, Duration, Model, Settings
 from gamed.engines.entrants import Entrant, Roster
+from gamed.engines.stable import cores
 from gamed.hosted import HostedGame, Openings
-from gamed.tournaments.charter import Format
+from gamed.tournaments.charter import Charter, Format
 from gamed.tournaments.sprt import Sprt
-from gamed.userfile import FilePath, UserFile, nearest
+from gamed.tournaments.venue import Brief
+from gamed.userfile import FilePath, UserFile
+from gamed.wording import nearest
 
 _MOST_FOR_A_TEST = 100_000
 _MOST_ENTRANTS = 2000
 _USUAL_ROUNDS = 3
+_IN_THE_DAEMON = "use gamed ctl tournament start FILE, or tournament check with -c CONFIG"
+_AT_ONCE_WITH_NO_ENGINE = 16
 
 
 class Keys(Model):
@@ -60,6 +66,28 @@ class Event:
     arena: Arena | None
     """Where its accounts connect."""
 
+    @property
+    def accounts(self) -> set[str]:
+        return {entrant.name for entrant in self.entrants if entrant.account}
+
+    @property
+    def brief(self) -> Brief:
+        settings, keys = self.settings.model_dump(mode="json"), self.keys
+        return Brief(self.name, self.game.name, settings, keys.ponder, keys.startup_time)
+
+    @property
+    def room(self) -> int:
+        """Matches at once. By default, as many as leave each engine that is thinking a core."""
+        if self.keys.concurrency or not any(entrant.program for entrant in self.entrants):
+            return self.keys.concurrency or _AT_ONCE_WITH_NO_ENGINE
+        thinking = 1 if self.game.in_turns and not self.keys.ponder else self.table_size
+        return max(1, cores() // thinking)
+
+    def opening(self, seed: str, number: int) -> dict[str, Any]:
+        """The settings that make up this opening, given the tournament's seed."""
+        rng = generator(int(seed), f"opening {number}")
+        return self.openings(number, rng) if self.openings else {}
+
     def longest_match(self) -> float:
         """Seconds, if every player used all its time."""
         control, seats = self.settings.time_control(), self.table_size
@@ -83,10 +111,12 @@ def load(
     arenas: Mapping[str, Arena] | None = None,
     *,
     travels: bool = False,
+    begun: Charter | None = None,
 ) -> Event:
     """Read and check the file, or raise `BadFile`.
 
     `arenas` is None outside the daemon. One that `travels` is to be played on other machines.
+    One that has `begun` isn't disturbed by what has since changed in the daemon.
     """
     file = UserFile(path)
     data = {
@@ -103,6 +133,9 @@ def load(
         file.fault(("name",), "is that of an arena; choose another")
     arena = _arena(file, keys, arenas)
     title = (keys.game or (arena.game.name if arena else "")).lower()
+    if keys.arena and arenas is None and not title:
+        file.fault(("arena",), f"only the daemon has arenas; {_IN_THE_DAEMON}")
+        file.check()
     if title not in games.names():
         file.fault(
             ("game",),
@@ -114,6 +147,8 @@ def load(
         file.fault(("arena",), f"is for {arena.game.title}, not {game.title}")
         arena = None
     usual = arena.settings.model_dump(mode="json") if arena else {}
+    if arena and begun and begun.game == game.name:
+        usual |= begun.settings
     settings = file.validate(game.settings, usual | keys.settings, ("settings",))
     roster = Roster(
         file,
@@ -129,7 +164,8 @@ def load(
     if keys.entrants_from:
         roster.add_folders(keys.entrants_from, ("entrants_from",))
     entrants = roster.finish()
-    _check_accounts(file, entrants, arena, inside=arenas is not None)
+    known = {entry.name for entry in begun.entries} if begun else set()
+    _check_accounts(file, entrants, arena, known, inside=arenas is not None)
     size = keys.table_size or max(2, settings.seats()[0] if settings else 2)
     _check_format(file, keys, size, len(entrants), settings)
     openings = _openings(file, game, keys, settings, entrants) if settings else None
@@ -156,16 +192,19 @@ def _arena(file: UserFile, keys: Keys, arenas: Mapping[str, Arena] | None) -> Ar
 
 
 def _check_accounts(
-    file: UserFile, entrants: list[Entrant], arena: Arena | None, inside: bool
+    file: UserFile, entrants: list[Entrant], arena: Arena | None, known: set[str], inside: bool
 ) -> None:
     for entrant in entrants:
         if not entrant.account:
             continue
         if not inside:
-            why = "can play only in the daemon; use: gamed ctl tournament start FILE"
+            why = f"can play only in the daemon; {_IN_THE_DAEMON}"
         elif not arena:
             why = "the file needs the key arena, to say where it connects"
-        elif arena.scheduler.accounts.find(entrant.name) != entrant.name:
+        elif (
+            entrant.name not in known
+            and arena.scheduler.accounts.find(entrant.name) != entrant.name
+        ):
             why = "there is none of that name; see account list"
         elif not arena.game.think:
             why = f"{arena.game.title} has no moves to make; enter a team"

@@ -1,7 +1,6 @@
 """A file for each entrant: how it did, its build log, and why it lost each match that it lost."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from textwrap import indent
 from typing import Any
@@ -9,28 +8,19 @@ from typing import Any
 from sqlalchemy import Connection
 
 from gamed.core.accounts import folded
+from gamed.core.narration import evidence
 from gamed.core.record import Participant, Record
-from gamed.core.settings import show_duration
-from gamed.core.text import excerpt, unique_name
+from gamed.core.text import listed, quoted, unique_name
 from gamed.tournaments import archive
 from gamed.tournaments.ledger import Ledger
 
 
-def _quoted(text: str) -> str:
-    return indent("\n".join(excerpt(line.expandtabs(), 1000) for line in text.splitlines()), "    ")
-
-
-def _loss(record: Record, player: Participant) -> Iterator[str]:
-    others = ", ".join(name for name in record.names if name != player.name)
-    yield f"\nLost against {others} at turn {record.turns}, in match {record.id}"
-    yield f"  {player.reason}: {player.detail}"
-    if fault := player.fault:
-        if fault.line:
-            yield f"  its line: {fault.line}"
-        if fault.time_used:
-            yield f"  time used: {show_duration(fault.time_used)}"
-        if fault.stderr:
-            yield f"  the end of its stderr:\n{_quoted(fault.stderr)}"
+def _loss(record: Record, player: Participant) -> str:
+    others = listed([name for name in record.names if name != player.name])
+    lines = [f"{player.reason}: {player.detail}"]
+    lines += evidence(player.fault, operator=True) if player.fault else ()
+    why = indent("\n".join(lines), "  ")
+    return f"\nLost against {others} at turn {record.turns}, in match {record.id}\n{why}\n"
 
 
 def write(db: Connection, ledger: Ledger, page: dict[str, Any], folder: Path) -> int:
@@ -53,15 +43,13 @@ def write(db: Connection, ledger: Ledger, page: dict[str, Any], folder: Path) ->
                 f"{row['wins']} won, {row['draws']} drawn and {row['losses']} lost."
             )
         if entry.log.strip():
-            lines += ["", "Its log:", _quoted(entry.log)]
+            lines += ["", "Its log:", quoted(entry.log)]
         paths[entry.name] = folder / f"{stem}.txt"
         paths[entry.name].write_text("\n".join(lines) + "\n", "utf-8")
-    counted = {
-        ledger.results[ledger.key(slot)].id for met in ledger.meetings.values() for slot in met
-    }
+    counted = ledger.counted()
     for record in archive.records(db, ledger.charter.name):
         for player in record.players if record.id in counted else ():
             if player.rank != 1:
                 with paths[player.name].open("a", encoding="utf-8") as file:
-                    file.write("\n".join(_loss(record, player)) + "\n")
+                    file.write(_loss(record, player))
     return len(paths)

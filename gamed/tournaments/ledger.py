@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from gamed.core.chance import generator
+from gamed.core.record import Record
 from gamed.tournaments import pairings
 from gamed.tournaments.charter import Charter, Format
 from gamed.tournaments.pairings import Table
@@ -34,6 +35,14 @@ class Result(NamedTuple):
     id: str
     ranks: tuple[int, ...]
     course: str
+    faults: tuple[str | None, ...] = ()
+    """By seat, the reason for a loss by fault."""
+
+    @classmethod
+    def of(cls, record: Record) -> "Result":
+        assert record.fixture
+        faults = tuple(own.reason if own.fault else None for own in record.players)
+        return cls(record.id, record.ranks, record.fixture.course, faults)
 
 
 class Tie(NamedTuple):
@@ -64,6 +73,7 @@ class Ledger:
         self.halves = [0] * len(self.names)
         """Half points against each opponent, so that sums are exact."""
         self.outcomes = [[0, 0, 0] for _ in self.names]
+        self.faults: defaultdict[int, Counter[str]] = defaultdict(Counter)
         self.sums: Sums = {}
         self.distinct_sums: Sums = {}
         self.meetings: defaultdict[tuple[int, int], list[Slot]] = defaultdict(list)
@@ -114,6 +124,10 @@ class Ledger:
             yield from self._knockout()
         else:
             yield self._slots(list(self._tables()))
+
+    def counted(self) -> set[str]:
+        """The ids of the matches that count."""
+        return {self.results[self.key(slot)].id for met in self.meetings.values() for slot in met}
 
     def count(self, slot: Slot) -> None:
         """Take account of a slot whose result is there."""
@@ -231,6 +245,9 @@ class Ledger:
         self._courses.add(result.course)
         self.matches += 1
         self.repeats += not fresh
+        for one, reason in zip(slot.seats, result.faults, strict=False):
+            if reason:
+                self.faults[one][reason] += 1
         shared = Counter(result.ranks)[1] > 1
         seated = list(zip(slot.seats, result.ranks, strict=True))
         for one, mine in seated:

@@ -12,12 +12,11 @@ from twisted.internet.task import deferLater
 from twisted.internet.threads import deferToThread
 from twisted.logger import Logger
 
-from gamed.core.chance import generator
-from gamed.core.player import Player
-from gamed.core.record import Fault, Fixture, Kind, Reason, Record, Status
+from gamed.core.bell import Bell
+from gamed.core.player import NoShow, Player
+from gamed.core.record import Fixture, Record, Status
 from gamed.core.scheduler import Scheduler
 from gamed.engines.build import HostFailed
-from gamed.net.launch import NoShow
 from gamed.store.store import Store
 from gamed.tournaments import archive, pairings
 from gamed.tournaments.charter import State
@@ -36,7 +35,6 @@ _AFTER_A_FAILURE = 0.5
 _MOST_PASSED_OVER = 500
 _IN_A_ROW = 500
 _PAIRED_IN_A_THREAD = 50
-_ABSENT = Fault(Reason.FORFEIT, "it was not connected when its match was due")
 
 
 class Runner:
@@ -47,6 +45,7 @@ class Runner:
     ) -> None:
         self.event = event
         self.state = State.RUNNING
+        self.paused = False
         self.playing = 0
         """Matches that are begun and not yet counted."""
         self._taking_room: set[Slot] = set()
@@ -55,16 +54,15 @@ class Runner:
         self._scheduler, self._store, self._venue = scheduler, store, venue
         self._reactor: Any = scheduler.reactor
         self._file = str(event.path) if in_daemon else None
-        self._accounts = {entrant.name for entrant in event.entrants if entrant.account}
+        self._accounts = event.accounts
         # A web server or a connection can't be trusted to play two matches at once.
         self._single = self._accounts | {entrant.name for entrant in event.entrants if entrant.url}
         self._busy: set[str] = set()
-        self._missed_since: dict[str, float] = {}
         self._tries = Counter[Slot]()
         self._next: deque[Slot] = deque()
         self._later: list[Slot] = []
         self._room: WaitingRoom | None = None
-        self._news: Deferred[None] | None = None
+        self._bell = Bell(self._reactor)
 
     async def prepare(self, redo: Collection[str] = ()) -> None:
         """Check and build the entrants. Raises `BadFile`, having stored nothing."""
@@ -79,9 +77,11 @@ class Runner:
             raise
 
     async def run(self) -> None:
-        ledger = self.ledger
-        if self.event.arena and self._accounts:
-            self._room = WaitingRoom(self.event.arena, self._accounts, self._wake)
+        ledger, event = self.ledger, self.event
+        if event.arena and self._accounts:
+            self._room = WaitingRoom(
+                event.arena, event.name, self._accounts, event.keys.startup_time, self._bell.ring
+            )
         try:
             for stage in ledger.stages():
                 if isinstance(stage, Unpaired):
@@ -109,7 +109,14 @@ class Runner:
 
     @property
     def room(self) -> int:
-        return self._venue.room
+        """How many matches can be played at once."""
+        if len(self._single) < len(self.event.entrants):
+            return self._venue.room
+        return min(self._venue.room, len(self.ledger.names) // self.event.table_size)
+
+    @property
+    def absent(self) -> list[str]:
+        return self._room.absent() if self._room else []
 
     def halt(self) -> None:
         """The process is ending. What is stored says to carry on next time."""
@@ -118,22 +125,10 @@ class Runner:
     def stop(self, why: str) -> None:
         self.state = State.STOPPED
         self._venue.abort(why)
-        self._wake()
+        self._bell.ring()
 
     async def _save(self) -> None:
         await self._store.insist(archive.saver(self.ledger.charter, self.state, self._file))
-
-    def _wake(self) -> None:
-        news, self._news = self._news, None
-        if news:
-            self._reactor.callLater(0, news.callback, None)
-
-    async def _sleep(self, seconds: float = _LOOK_AGAIN) -> None:
-        news = self._news = Deferred[None]()
-        timer = self._reactor.callLater(seconds, self._wake)
-        await news
-        if timer.active():
-            timer.cancel()
 
     async def _play_stage(self, stage: Iterable[Slot]) -> None:
         ledger, slots, more = self.ledger, iter(stage), True
@@ -143,7 +138,7 @@ class Runner:
                     "the test has its verdict" if ledger.verdict else "it was stopped"
                 )
                 while self.playing:
-                    await self._sleep()
+                    await self._bell.wait(_LOOK_AGAIN)
                 return
             for _ in range(_IN_A_ROW):
                 if not more or len(self._next) >= _MOST_PASSED_OVER or ledger.verdict:
@@ -158,11 +153,13 @@ class Runner:
                 self._start_what_can(last=not more and not self._next)
             catching_up = more and len(self._next) < _MOST_PASSED_OVER
             if more or self._next or self._later or self.playing:
-                await self._sleep(0 if catching_up else _LOOK_AGAIN)
+                await self._bell.wait(0 if catching_up else _LOOK_AGAIN)
 
     def _start_what_can(self, last: bool) -> None:
         """`last` says that only slots with an absent account are left."""
-        if self._scheduler.holds:
+        if self._scheduler.holds or self.paused:
+            if self._room:
+                self._room.forgive()
             return
         if self._room and self._room.arena.closed:  # Its accounts would all forfeit.
             self.stop("its arena was removed")
@@ -176,6 +173,8 @@ class Runner:
                 passed_over.append(slot)
             elif (present := self._call_accounts(names, last)) is None:
                 (passed_over if last else self._later).append(slot)
+            elif all(isinstance(present.get(name), NoShow) for name in names):
+                self._give_up(slot, "none of them was there")
             else:
                 self._busy |= self._single.intersection(names)
                 self.playing += 1
@@ -185,39 +184,25 @@ class Runner:
         if last:
             self._later = list(waiting)
         elif self._later and not self._next:
-            self._wake()
+            self._bell.ring()
 
     def _call_accounts(self, names: list[str], last: bool) -> dict[str, Player] | None:
         """The accounts among these, or stand-ins that forfeit. None if they are worth a wait."""
-        present: dict[str, Player] = {}
-        now = self._scheduler.keeper.now()
-        for name in self._accounts.intersection(names):
-            assert self._room
-            holder = self._room.arena.players.get(name)
-            if player := self._room.present(name):
-                self._missed_since.pop(name, None)
-                present[name] = player
-            elif holder and holder.seat and holder.seat.match.terms.rated:
-                self._missed_since.pop(name, None)  # It is finishing a match from the queue.
-            elif (
-                last
-                and now - self._missed_since.setdefault(name, now) > self.event.keys.startup_time
-            ):
-                present[name] = NoShow(name, _ABSENT, Kind.ACCOUNT)
-        return present if len(present) == len(self._accounts.intersection(names)) else None
+        room, wanted = self._room, self._accounts.intersection(names)
+        present = {name: own for name in wanted if room and (own := room.call(name, last))}
+        return present if len(present) == len(wanted) else None
 
     async def _play(self, slot: Slot, names: list[str], present: dict[str, Player]) -> None:
         ledger, failure = self.ledger, None
 
         def freed() -> None:
             self._taking_room.discard(slot)
-            self._wake()
+            self._bell.ring()
 
         try:
             record: Record = await self._venue.play(self._job(slot, names), present, freed)
-            if record.status is Status.FINISHED and record.fixture:
-                ranks = tuple(player.rank or 0 for player in record.players)
-                ledger.results[ledger.key(slot)] = Result(record.id, ranks, record.fixture.course)
+            if record.status is Status.FINISHED:
+                ledger.results[ledger.key(slot)] = Result.of(record)
                 ledger.count(slot)
             else:
                 failure = record.detail
@@ -234,23 +219,18 @@ class Runner:
             if self._tries[slot] < _TRIES:
                 self._next.append(slot)
             else:
-                self.failures.append(f"{' v '.join(names)}: {failure}")
-                ledger.skip(slot)
-        for name in self._accounts.intersection(names):
-            if not isinstance(present[name], NoShow):
-                self._missed_since.pop(name, None)
+                self._give_up(slot, failure)
         self._busy.difference_update(names)
         self.playing -= 1
         freed()
 
+    def _give_up(self, slot: Slot, why: str) -> None:
+        self.failures.append(f"{' v '.join(self.ledger.names[seat] for seat in slot.seats)}: {why}")
+        self.ledger.skip(slot)
+
     def _job(self, slot: Slot, names: list[str]) -> Job:
-        ledger, openings = self.ledger, self.event.openings
-        seed = ledger.charter.seed
-        opening = (
-            openings(slot.opening, generator(int(seed), f"opening {slot.opening}"))
-            if openings
-            else {}
-        )
+        ledger, seed = self.ledger, self.ledger.charter.seed
+        opening = self.event.opening(seed, slot.opening)
         fixture = Fixture(self.event.name, ledger.key(slot), _derive(seed, f"start {slot.opening}"))
         return Job(names, opening, _derive(seed, ledger.place(slot)), fixture)
 

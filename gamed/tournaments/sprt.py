@@ -5,15 +5,19 @@ It is the generalised SPRT on the five outcomes of a pair, with Elo in its logis
 
 import math
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from gamed.core.settings import Model
+from gamed.tournaments.elo import ELO, Z_95
 
 _PAIR_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
 # An outcome that hasn't been seen still has to be possible.
 _UNSEEN = 1e-3
+# This much of a pair lost and of one won keeps an estimate finite.
+_PRIOR = 0.25
 
 
 class Sprt(Model):
@@ -37,6 +41,15 @@ class Sprt(Model):
         return (
             _likelihood(counts, self.elo1) - _likelihood(counts, self.elo0) if any(pairs) else 0.0
         )
+
+
+def estimate(pairs: Sequence[int]) -> tuple[float, float]:
+    """The first's lead in Elo, and half its 95% interval. By pairs, an opening's bias cancels."""
+    counts = [pairs[0] + _PRIOR, *pairs[1:-1], pairs[-1] + _PRIOR]
+    mean = fmean(_PAIR_SCORES, counts)
+    variance = fmean([(score - mean) ** 2 for score in _PAIR_SCORES], counts)
+    error = Z_95 * math.sqrt(variance / sum(counts)) / (mean * (1 - mean))
+    return round(ELO * math.log(mean / (1 - mean)), 1) + 0.0, round(ELO * error, 1)
 
 
 def _likelihood(counts: Sequence[float], elo: float) -> float:

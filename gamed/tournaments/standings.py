@@ -6,6 +6,7 @@ from typing import Any
 from gamed.tournaments import elo
 from gamed.tournaments.charter import Format, State
 from gamed.tournaments.ledger import Ledger, Slot, Sums
+from gamed.tournaments.sprt import estimate
 
 _LARGEST_CROSS_TABLE = 64
 _RESULTS_IN_A_CELL = 6
@@ -34,6 +35,9 @@ def snapshot(ledger: Ledger, state: State) -> Callable[[], Row]:
         "matches": ledger.matches,
         "unplayed": ledger.unplayed,
         "repeats": ledger.repeats,
+        "faults": {
+            names[one]: dict(sorted(own.items())) for one, own in sorted(ledger.faults.items())
+        },
         "cross_table": cross_table(ledger),
         "bracket": bracket(ledger),
     }
@@ -46,6 +50,7 @@ def snapshot(ledger: Ledger, state: State) -> Callable[[], Row]:
             "lower": round(lower, 2),
             "upper": round(upper, 2),
             "pairs": ledger.pairs[:],
+            **dict(zip(("elo", "elo_error"), estimate(ledger.pairs), strict=True)),
         }
 
     def fit(own: Sums) -> tuple[list[float], list[float]]:

@@ -4,19 +4,19 @@ import math
 from datetime import timedelta
 from typing import Any
 
-from gamed.core.text import columns, excerpt
+from gamed.core.text import columns, excerpt, plural, quoted
+from gamed.tournaments.charter import Format, State
 from gamed.tournaments.event import Event
 from gamed.tournaments.ledger import Ledger
 
 _LARGEST_CROSS_TABLE = 16
 
 
-def opening(event: Event, ledger: Ledger, room: int) -> str:
+def preview(event: Event, ledger: Ledger, room: int) -> str:
     """Who plays, how many matches that is, and the longest that they can take."""
     charter = ledger.charter
     lines = [
-        excerpt(f"{entry.name} is left out: {entry.withdrawn}", 500)
-        + "".join(f"\n    {excerpt(line)}" for line in entry.log.strip().splitlines()[-3:])
+        f"{entry.name} is left out: {excerpt(entry.withdrawn, 500)}\n{quoted(entry.log, 3)}".strip()
         for entry in charter.entries
         if entry.withdrawn
     ]
@@ -26,11 +26,15 @@ def opening(event: Event, ledger: Ledger, room: int) -> str:
         if longest < 1e12
         else "with no time limit"
     )
-    count = f"{'up to ' * bool(charter.sprt)}{ledger.planned} matches"
+    count = "up to " * bool(charter.sprt) + plural(ledger.planned, "match")
+    if charter.format is Format.KNOCKOUT:
+        count += " before tie-breaks"
     lines.append(
         f"{event.name}: {len(ledger.names)} entrants, {count}, {room} at a time"
         + (f", {takes}." if longest and not charter.sprt else ".")
     )
+    if done := len(ledger.results):
+        lines.append(f"It carries on from {plural(done, 'stored match')}.")
     return "\n".join(lines)
 
 
@@ -38,7 +42,7 @@ def standings(page: dict[str, Any], most: int | None = None) -> str:
     rows = page["standings"][:most]
     extra = ["buchholz"] * ("buchholz" in rows[0])
     table: list[list[Any]] = [
-        ["place", "name", "points", *extra, "played", "won", "drawn", "lost", "elo"]
+        ["place", "name", "points", *extra, "played", "wins", "draws", "losses", "elo"]
     ]
     table += [
         [
@@ -48,26 +52,42 @@ def standings(page: dict[str, Any], most: int | None = None) -> str:
             *(f"{row[key]:g}" for key in extra),
         ]
         + [row[key] for key in ("played", "wins", "draws", "losses")]
-        + [row.get("withdrawn") or f"{row['elo']:+.0f} ±{row['elo_error']:.0f}"]
+        + [row.get("withdrawn") or _elo(row)]
         for row in rows
     ]
     lines = [columns(table)]
     if test := page.get("sprt"):
-        first, second = sorted(rows[:2], key=lambda row: row["name"] != test["first"])
-        gap, error = first["elo"] - second["elo"], first["elo_error"] + second["elo_error"]
-        lines.append(f"{first['name']} against {second['name']}: {gap:+.1f} ±{error:.1f} Elo")
+        second = next(row["name"] for row in rows if row["name"] != test["first"])
+        lead = f"{test['elo']:+.1f} ±{test['elo_error']:.1f} Elo"
+        lines.append(f"{test['first']} against {second}: {lead}")
         lines.append(
             f"SPRT of {test['elo0']:g} against {test['elo1']:g} Elo: {test['verdict']} "
             f"(LLR {test['llr']}, between {test['lower']} and {test['upper']})"
         )
+    for row in rows if most is None or test else ():
+        if faults := page["faults"].get(row["name"]):
+            counts = ", ".join(f"{reason} {count}" for reason, count in faults.items())
+            lines.append(f"Faults of {row['name']}: {counts}")
     if page["repeats"]:
         lines.append(
             f"{page['repeats']} of the matches repeated an earlier one move for move. "
             "They count in the points, and not in the error bars or a test."
         )
     if page["unplayed"]:
-        lines.append(f"{page['unplayed']} matches are unplayed.")
+        lines.append(f"Unplayed matches: {page['unplayed']}.")
     return "\n".join(lines)
+
+
+def _elo(row: dict[str, Any]) -> str:
+    return f"{round(row['elo']):+} ±{row['elo_error']:.0f}" if row["played"] else "-"
+
+
+def progress(page: dict[str, Any]) -> str:
+    """Nothing, once it is finished."""
+    if page["state"] is State.FINISHED:
+        return ""
+    planned = "" if "sprt" in page else f" of {page['planned']}"
+    return f"{page['name']} isn't finished. Matches so far: {page['matches']}{planned}."
 
 
 def cross_rows(page: dict[str, Any], table: dict[str, Any]) -> list[list[Any]]:

@@ -4,16 +4,26 @@ import math
 from collections.abc import Callable, Collection
 
 from gamed.core.arena import Arena
-from gamed.core.match import Terms
-from gamed.core.player import Player
-from gamed.core.record import Kind
+from gamed.core.player import NoShow, Player
+from gamed.core.record import Fault, Kind, Reason
 from gamed.core.table import Table
+from gamed.core.terms import Terms
+
+_ABSENT = Fault(Reason.FORFEIT, "it was not there when its match was due")
 
 
 class WaitingRoom(Table):
-    def __init__(self, arena: Arena, names: Collection[str], arrived: Callable[[], None]) -> None:
-        super().__init__(arena, Terms(settings=arena.settings), delay=math.inf)
-        self._names, self._arrived = names, arrived
+    def __init__(
+        self,
+        arena: Arena,
+        tournament: str,
+        names: Collection[str],
+        patience: float,
+        arrived: Callable[[], None],
+    ) -> None:
+        super().__init__(arena, Terms(settings=arena.settings, table=tournament), delay=math.inf)
+        self._names, self._patience, self._arrived = names, patience, arrived
+        self._missed_since: dict[str, float] = {}
         arena.diverted |= dict.fromkeys(names, self)
         for player in arena.queue.players():
             if player.kind is Kind.ACCOUNT and player.name in names:
@@ -21,14 +31,45 @@ class WaitingRoom(Table):
 
     def admit(self, player: Player) -> None:
         super().admit(player)
+        self._missed_since.pop(player.name, None)
         self._arrived()
 
-    def present(self, name: str) -> Player | None:
+    def absent(self) -> list[str]:
+        return sorted(name for name in self._names if name not in self.arena.players)
+
+    def call(self, name: str, due: bool) -> Player | None:
+        """The account's player, or one that forfeits for it. None while it is worth a wait.
+
+        It is `due` once there is nothing else to play.
+        """
         player = self.arena.players.get(name)
-        return player if player and player.table is self else None
+        if due:
+            self._summon(name, player)
+        if player and player.table is self:
+            return player
+        if player and player.seat:
+            self._missed_since.pop(name, None)
+        elif due:
+            now = self._keeper.now()
+            if now - self._missed_since.setdefault(name, now) > self._patience:
+                return NoShow(name, _ABSENT, Kind.ACCOUNT)
+        return None
+
+    def forgive(self) -> None:
+        """No match can start, so nobody is late."""
+        self._missed_since.clear()
 
     def close(self) -> None:
         for name in self._names:
             self.arena.diverted.pop(name, None)
+            self.arena.summoned.discard(name)
         for player in self.players():
             self.arena.queue.add(player)
+
+    def _summon(self, name: str, player: Player | None) -> None:
+        if player and player.table is not self:
+            self.arena.summoned.add(name)
+            if player.table:
+                self.add(player)
+            elif player.seat and player.seat.match.terms.practice:  # It has no clock to end it.
+                player.seat.match.abort("the player's match in a tournament is due")

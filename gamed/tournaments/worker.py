@@ -20,30 +20,20 @@ from twisted.internet.threads import blockingCallFromThread
 import gamed
 from gamed import games
 from gamed.core.scheduler import Scheduler
-from gamed.engines import sandbox
+from gamed.engines import reach, sandbox
 from gamed.engines.entrants import Entrant
-from gamed.net.limits import Gate, Limits, raise_open_files
+from gamed.net.limits import Limits, raise_open_files
 from gamed.net.pollwatch import keep_time
-from gamed.tournaments.venue import Here, Job
+from gamed.tournaments.here import Here
+from gamed.tournaments.venue import Brief, Job
 
 _lock = threading.Lock()
 _locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 _venues: dict[str, tuple[Here, set[str]]] = {}
 
 
-class Pitch(msgspec.Struct):
-    """What is the same for all matches of one run."""
-
-    run: str
-    name: str
-    game: str
-    settings: dict[str, Any]
-    ponder: bool
-    startup_time: float
-
-
 class Parcel(msgspec.Struct):
-    """An entrant as it travels. Its files are the dataset called `bundle`."""
+    """An entrant as it travels. `bundle` is the hash of its files."""
 
     entrant: Entrant
     prints: dict[str, str]
@@ -59,6 +49,11 @@ def version() -> str:
     return f"{gamed.__version__} ({digest.hexdigest()[:8]})"
 
 
+def dataset(run: str, bundle: str) -> str:
+    """Its name with the Dask scheduler, where another run may have the same files."""
+    return f"{bundle}-{run}"
+
+
 def inspect(wanted: str, game: str, in_sandbox: bool) -> str | None:
     """Why this worker can't be used, if it can't."""
     if version() != wanted:
@@ -68,19 +63,19 @@ def inspect(wanted: str, game: str, in_sandbox: bool) -> str | None:
     return sandbox.trouble() if in_sandbox else None
 
 
-def vet(pitch: bytes, parcel: bytes) -> str:
-    venue, _ = _venue(pitch)
+def vet(run: str, brief: bytes, parcel: bytes) -> str:
+    venue, _ = _venue(run, brief)
     own = msgspec.json.decode(parcel, type=Parcel)
-    entrant = _unpack(own)
+    entrant = _unpack(run, own)
     with _locks[entrant.name]:
         log: str = _wait(venue, lambda: venue.vet(entrant, own.prints))
     return log
 
 
-def play(pitch: bytes, parcels: list[bytes], job: bytes) -> bytes:
-    venue, admitted = _venue(pitch)
+def play(run: str, brief: bytes, parcels: list[bytes], job: bytes) -> bytes:
+    venue, admitted = _venue(run, brief)
     for parcel in parcels:
-        _admit(venue, admitted, msgspec.json.decode(parcel, type=Parcel))
+        _admit(run, venue, admitted, msgspec.json.decode(parcel, type=Parcel))
     return msgspec.json.encode(
         _wait(venue, lambda: venue.play(msgspec.json.decode(job, type=Job), {}, lambda: None))
     )
@@ -100,11 +95,11 @@ def _wait(venue: Here, work: Any) -> Any:
     return blockingCallFromThread(reactor, lambda: Deferred.fromCoroutine(work()))
 
 
-def _admit(venue: Here, admitted: set[str], parcel: Parcel) -> None:
+def _admit(run: str, venue: Here, admitted: set[str], parcel: Parcel) -> None:
     name = parcel.entrant.name
     with _locks[name]:
         if name not in admitted:
-            entrant = _unpack(parcel)
+            entrant = _unpack(run, parcel)
             _wait(venue, lambda: venue.admit(entrant, parcel.prints))
             admitted.add(name)
 
@@ -126,30 +121,19 @@ def _folder() -> Path:
     return Path(get_worker().local_directory) / "gamed"
 
 
-def _venue(encoded: bytes) -> tuple[Here, set[str]]:
-    pitch = msgspec.json.decode(encoded, type=Pitch)
+def _venue(run: str, encoded: bytes) -> tuple[Here, set[str]]:
+    """The venue for one run of a tournament, and the entrants that it has admitted."""
     with _lock:
-        if pitch.run not in _venues:
-            for run, (old, _) in list(_venues.items()):
-                if old.arena.name == pitch.name:
-                    leave(run)
-            game = games.load(pitch.game)
-            venue = Here(
-                _scheduler(),
-                Gate(Limits()),
-                pitch.name,
-                game,
-                game.settings.model_validate(pitch.settings),
-                builds=_folder() / "builds",
-                ponder=pitch.ponder,
-                startup_time=pitch.startup_time,
-                room=1,
-            )
-            _venues[pitch.run] = venue, set()
-        return _venues[pitch.run]
+        if run not in _venues:
+            brief = msgspec.json.decode(encoded, type=Brief)
+            for earlier, (old, _) in list(_venues.items()):
+                if old.arena.name == brief.name:
+                    leave(earlier)
+            _venues[run] = Here(_scheduler(), Limits(), brief, _folder() / "builds"), set()
+        return _venues[run]
 
 
-def _unpack(parcel: Parcel) -> Entrant:
+def _unpack(run: str, parcel: Parcel) -> Entrant:
     """Fetch an entrant's files, unless this worker has them already."""
     entrant = parcel.entrant
     if not (parcel.bundle and entrant.program):
@@ -161,7 +145,7 @@ def _unpack(parcel: Parcel) -> Entrant:
             scratch = tempfile.mkdtemp(dir=target.parent)
             try:
                 with tarfile.open(
-                    fileobj=io.BytesIO(get_client().get_dataset(parcel.bundle))
+                    fileobj=io.BytesIO(get_client().get_dataset(dataset(run, parcel.bundle)))
                 ) as tar:
                     # The coordinator packed this itself, and Python 3.11.2 has no filters.
                     tar.extraction_filter = lambda member, path: member
@@ -169,5 +153,5 @@ def _unpack(parcel: Parcel) -> Entrant:
                 Path(scratch).rename(target)
             finally:
                 shutil.rmtree(scratch, ignore_errors=True)
-    secrets = (*entrant.program.secrets, *map(str, sandbox.exposed(entrant.program, [_folder()])))
+    secrets = (*entrant.program.secrets, *map(str, reach.exposed(entrant.program, [_folder()])))
     return replace(entrant, program=replace(entrant.program, files=str(target), secrets=secrets))

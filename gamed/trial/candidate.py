@@ -32,6 +32,8 @@ class Candidate:
     def __init__(self, arena: Arena, gate: Gate) -> None:
         self.arena, self.gate = arena, gate
         self.lines: list[tuple[bool, str]] = []
+        self.refusals: list[str] = []
+        """Why lines of its got the protocol's error reply."""
 
     def tap(self, sent: bool, line: str) -> None:
         self.lines.append((sent, line))
@@ -77,6 +79,7 @@ class Process(Candidate):
         self.protocol: LinePlayer = game.engine_protocol(arena, gate, options)
         self.protocol.tap, self.protocol.again = self.tap, True
         self.protocol.seated_by, self.protocol.gone = self._fire, self._gone
+        self._note_refusals()
         # Output that isn't flushed must show here, and not first in a contest.
         variables = {
             name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"
@@ -87,6 +90,15 @@ class Process(Candidate):
         self.engine = Engine(
             self._reactor, Sink() if self._port else self.protocol, command, environment=variables
         )
+
+    def _note_refusals(self) -> None:
+        refuse = self.protocol.refuse
+
+        def noted(message: str) -> None:
+            self.refusals.append(message)
+            refuse(message)
+
+        setattr(self.protocol, "refuse", noted)  # noqa: B010
 
     def _listen(self) -> None:
         def accept() -> LinePlayer | None:

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 from twisted.internet.task import deferLater
 
 from gamed.core.house import house_bots
-from gamed.core.match import Match, Terms
+from gamed.core.match import Match
 from gamed.core.record import TICKS_PER_SECOND, Fault, Reason, Status
 from gamed.core.seat import Seat
 from gamed.core.settings import Settings, show_duration
+from gamed.core.terms import Terms
+from gamed.core.text import plural
 from gamed.hosted import HostedGame
 from gamed.trial.candidate import Candidate, Failed, Process
 
@@ -31,12 +33,12 @@ def checks(game: HostedGame, settings: Settings, process: bool) -> list[Check]:
     fewest, most = settings.seats()
     seats = max(2, fewest)
     found = [
-        Check(f"It plays a match in seat {seat + 1} of {seats}", partial(_match, index=seat))
+        Check(f"It plays a match as player {seat + 1} of {seats}", partial(_match, index=seat))
         for seat in range(seats)
     ]
     if process:
         found.append(Check("It plays a second match on one connection", _second_match))
-    crowd = type(settings).model_validate(settings.model_dump(mode="json") | dict(game.crowded))
+    crowd = settings.changed(game.crowded)
     if max(most, crowd.seats()[1]) > 2:
         found.append(
             Check("It lives through being eliminated", lambda bot: _eliminated(bot, crowd))
@@ -108,6 +110,9 @@ def _times(match: Match, seat: Seat) -> str:
 
 async def _match(bot: Candidate, index: int) -> str:
     match, seat = await _play(bot, index)
+    if bot.refusals:
+        why = f"{plural(len(bot.refusals), 'line')} got an error reply: {bot.refusals[0]}"
+        raise Failed(Fault(Reason.PROTOCOL_ERROR, why))
     own = match.record.players[index]
     if all(other.out for other in match.seats if other is not seat):
         return f"{_times(match, seat)} The house then gave up, to keep the trial short."

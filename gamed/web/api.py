@@ -1,15 +1,15 @@
 """The JSON API: arenas, matches, ladders and health."""
 
-from collections.abc import Generator
 from itertools import islice
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, field_validator
+from pydantic import AfterValidator, BaseModel, Field
 
 from gamed.core import report
 from gamed.core.arena import Arena
 from gamed.core.record import Kind, Record, Status
 from gamed.core.scheduler import Scheduler
+from gamed.core.steps import Steps
 from gamed.net import wire
 from gamed.store import reads
 from gamed.store.store import Store
@@ -17,21 +17,16 @@ from gamed.web.call import Call, HttpError
 from gamed.web.policy import WebPolicy
 from gamed.web.router import Reply, Router
 
+_PAGE = 500
 Count = Annotated[int, Field(ge=0, lt=2**62)]
+Limit = Annotated[int, Field(ge=1), AfterValidator(lambda limit: min(limit, _PAGE))]
 
 
-class Query(BaseModel):
-    @field_validator("limit", check_fields=False)
-    @classmethod
-    def _at_most_a_page(cls, limit: int) -> int:
-        return min(limit, 500)
-
-
-class MatchesQuery(Query):
+class MatchesQuery(BaseModel):
     arena: str | None = None
     player: str | None = None
     status: Status | None = None
-    limit: Annotated[int, Field(ge=1)] = 50
+    limit: Limit = 50
     before: Count | None = None
 
     def admits(self, record: Record) -> bool:
@@ -42,12 +37,12 @@ class MatchesQuery(Query):
         )
 
 
-class LadderQuery(Query):
-    limit: Annotated[int, Field(ge=1)] = 500
+class LadderQuery(BaseModel):
+    limit: Limit = _PAGE
     offset: Count = 0
 
 
-class PlayerQuery(Query):
+class PlayerQuery(BaseModel):
     kind: Kind | None = None
 
 
@@ -130,7 +125,7 @@ class Api:
         return page
 
 
-def _encode_whole(record: Record) -> Generator[None, None, bytes]:
+def _encode_whole(record: Record) -> Steps[bytes]:
     """`report.whole` as JSON, a little at a time."""
     moves, parts = report.moves(record), []
     while part := list(islice(moves, 300)):

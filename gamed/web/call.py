@@ -1,16 +1,16 @@
 """One request, as a route's handler sees it."""
 
 import socket
-from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import BaseModel, ValidationError
 
 from gamed.net import wire
-from gamed.net.limits import Limits, caller
-from gamed.userfile import dotted, explain
+from gamed.net.addresses import Address, caller, parse_address
+from gamed.net.limits import Limits
 from gamed.web.policy import WebPolicy
+from gamed.wording import dotted, explain
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -23,20 +23,12 @@ class HttpError(Exception):
         self.status = status
 
 
-def _address(text: str) -> IPv4Address | IPv6Address | None:
-    try:
-        address = ip_address(text.strip())
-    except ValueError:
-        return None
-    return getattr(address, "ipv4_mapped", None) or address
-
-
 class Call:
     def __init__(self, request: Any, limits: Limits, policy: WebPolicy) -> None:
         self.request = request
         self._limits = limits
         self._policy = policy
-        self._peer = _address(getattr(request.getClientAddress(), "host", "127.0.0.1"))
+        self._peer = parse_address(getattr(request.getClientAddress(), "host", "127.0.0.1"))
 
     def header(self, name: str) -> str | None:
         values = self.request.requestHeaders.getRawHeaders(name.encode())
@@ -48,13 +40,13 @@ class Call:
         address = self._peer
         hops = (self.header("x-forwarded-for") or "").split(",")
         while hops and self._trusted(address):
-            address = _address(hops.pop()) or address
+            address = parse_address(hops.pop()) or address
         who = caller(str(address))
         return who or ("a proxy" if any(map(self.header, _FORWARDING)) else None)
 
     def query(self, model: type[M]) -> M:
         pairs = parse_qsl(self.request.uri.partition(b"?")[2].decode(errors="replace"))
-        return _validate(model, dict(pairs))
+        return validate(model, dict(pairs))
 
     def body(self, model: type[M]) -> M:
         """The JSON body. An empty one is an empty object."""
@@ -63,7 +55,7 @@ class Call:
             data = wire.decode(raw.decode("utf-8-sig", "replace"), self._limits.json_depth)
         except ValueError as error:
             raise HttpError(400, f"the body is {error}") from None
-        return _validate(model, data)
+        return validate(model, data)
 
     def refuse_other_sites(self) -> None:
         """Stop a page from elsewhere acting through its visitor's browser."""
@@ -78,16 +70,16 @@ class Call:
         if page.netloc.lower() != (self.header("host") or "").lower():
             raise HttpError(403, "a page from another site may not do this")
         # Another site can point its own name at 127.0.0.1, and then passes for the same origin.
-        own = _address(name) or name.split(".")[-1] == "localhost"
+        own = parse_address(name) or name.split(".")[-1] == "localhost"
         local = self._peer and self._peer.is_loopback and not self._trusted(self._peer)
         if local and not own and name != socket.gethostname().lower():
             raise HttpError(403, "this name isn't known here; list a proxy in web.trusted_proxies")
 
-    def _trusted(self, address: IPv4Address | IPv6Address | None) -> bool:
+    def _trusted(self, address: Address | None) -> bool:
         return address is not None and any(address in net for net in self._policy.trusted_proxies)
 
 
-def _validate(model: type[M], data: Any) -> M:
+def validate(model: type[M], data: Any) -> M:
     try:
         return model.model_validate(data)
     except ValidationError as error:

@@ -5,9 +5,10 @@ from typing import Any
 
 from gamed.core.arena import Arena
 from gamed.core.house import house_bots
-from gamed.core.match import Match, Terms
+from gamed.core.match import Match
 from gamed.core.record import Origin
 from gamed.core.scheduler import Scheduler
+from gamed.core.terms import Terms
 
 _AUDIENCE_LEAVES = 20.0
 _BOTS = 4

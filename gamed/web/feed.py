@@ -10,6 +10,7 @@ from twisted.internet.task import deferLater
 from twisted.logger import Logger
 
 from gamed.core import report
+from gamed.core.bell import Bell
 from gamed.core.match import Match
 from gamed.core.record import Status
 from gamed.core.scheduler import Listener, Scheduler
@@ -40,7 +41,7 @@ class Viewer(WebSocket):
     def lost(self) -> None:
         if self.channel:
             self.channel.viewers.pop(self, None)
-            self.channel.wake()
+            self.channel.bell.ring()
 
 
 def _state(reel: Reel) -> bytes:
@@ -53,13 +54,7 @@ class Channel:
     def __init__(self, match: Match, reel: Reel) -> None:
         self.match, self.reel = match, reel
         self.viewers: dict[Viewer, None] = {}
-        self._news: Deferred[None] | None = None
-
-    def wake(self, _: object = None) -> None:
-        news, self._news = self._news, None
-        if news:
-            # Not now, which may be in the middle of a move.
-            self.match.keeper.reactor.callLater(0, news.callback, None)
+        self.bell = Bell(match.keeper.reactor)
 
     async def run(self, reels: Reels, gate: Gate) -> None:
         scheduler, sent = self.match.arena.scheduler, self.reel.record.turns
@@ -67,8 +62,7 @@ class Channel:
             record = self.reel.record
             over = record.status is not Status.LIVE
             if record.turns == sent and not over:
-                self._news = Deferred()
-                await self._news
+                await self.bell.wait()
                 continue
             newest = range(max(sent + 1, record.turns + 1 - _NEWEST), record.turns + 1)
             message = b'{"turns":%d,"frames":%s' % (
@@ -128,17 +122,17 @@ class Feeds(Listener):
 
     def match_ended(self, match: Match) -> None:
         if channel := self.channels.get(match.id):
-            channel.wake()
+            channel.bell.ring()
 
     async def _run(self, channel: Channel) -> None:
         watchers: list[Any] = channel.match.watchers
-        watchers.append(channel.wake)
+        watchers.append(channel.bell.ring)
         try:
             await channel.run(self._reels, self._gate)
         except Exception:
             log.failure("the feed of match {match} hit a bug", match=channel.match.id)
         del self.channels[channel.match.id]
-        if channel.wake in watchers:
-            watchers.remove(channel.wake)
+        if channel.bell.ring in watchers:
+            watchers.remove(channel.bell.ring)
         for viewer in list(channel.viewers):
             viewer.hang_up()

@@ -4,6 +4,8 @@ from collections.abc import Awaitable, Callable, Iterator
 from itertools import islice
 from typing import Any
 
+from cachetools import LRUCache
+
 from gamed import games
 from gamed.core.game import Game
 from gamed.core.match import Match
@@ -23,13 +25,12 @@ class GameStates(Listener):
     def __init__(self, scheduler: Scheduler, find_record: FindRecord | None) -> None:
         self._scheduler = scheduler
         self._find_record = find_record
-        self._final: dict[str, bytes] = {}
-        self._size = 0
+        self._final: LRUCache[str, bytes] = LRUCache(_CACHE_BYTES, getsizeof=len)
         scheduler.listeners.append(self)
 
     def match_ended(self, match: Match) -> None:
         if calls := calls_of(match.game):
-            self._keep(match.id, calls.state(match.record, match.rules))
+            self._final[match.id] = calls.state(match.record, match.rules)
 
     async def get(self, match_id: str) -> bytes | None:
         """The state as JSON, or None if no game of webhook bots has had this id."""
@@ -59,8 +60,7 @@ class GameStates(Listener):
             rules = await self._position(game, record, len(record.log.ends))
         except ValueError:  # A daemon that was killed leaves only the beginning of a record.
             raise gone from None
-        state = game.calls.state(record, rules)
-        self._keep(match_id, state)
+        state = self._final[match_id] = game.calls.state(record, rules)
         return state
 
     async def _position(self, game: Game, record: Record, turns: int) -> Any:
@@ -70,9 +70,3 @@ class GameStates(Listener):
         steps: Iterator[Any] = islice(positions, turns)
         await self._scheduler.background.coiterate(steps)
         return rules
-
-    def _keep(self, match_id: str, state: bytes) -> None:
-        self._size += len(state) - len(self._final.get(match_id, b""))
-        self._final[match_id] = state
-        while self._size > _CACHE_BYTES:
-            self._size -= len(self._final.pop(next(iter(self._final))))

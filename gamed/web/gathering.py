@@ -8,11 +8,12 @@ import coolname
 from twisted.internet.defer import DeferredLock
 
 from gamed.core.arena import Arena
-from gamed.core.match import Match, Terms
+from gamed.core.match import Match
 from gamed.core.player import Player
 from gamed.core.record import Kind
 from gamed.core.settings import Settings, show_duration
 from gamed.core.table import Table
+from gamed.core.terms import Terms
 from gamed.core.text import NAME_LENGTH, unique_name
 from gamed.core.timekeeper import Deadline
 from gamed.net.webhooks.calls import new_player_id
@@ -38,7 +39,7 @@ class Gathering:
         """`closed` is called when it starts or expires."""
         self.id = new_id()
         self.arena = arena
-        self.table = Table(arena, Terms(settings=settings), name=self.id, delay=math.inf)
+        self.table = Table(arena, Terms(settings=settings, table=self.id), delay=math.inf)
         self.table.match_id = self.id
         arena.tables[self.id] = self.table
         self._closed = closed

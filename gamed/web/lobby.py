@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import ConfigDict, ValidationError
+from pydantic import ConfigDict
 
 from gamed.core.arena import Arena
 from gamed.core.scheduler import Scheduler
@@ -20,11 +20,11 @@ from gamed.net.webhooks.guard import Forbidden, Guard
 from gamed.net.webhooks.lookups import TooManyLookups
 from gamed.net.webhooks.player import BadBot
 from gamed.net.webhooks.url import Refused
-from gamed.userfile import dotted, explain, nearest
-from gamed.web.call import Call, HttpError
+from gamed.web.call import Call, HttpError, validate
 from gamed.web.game_states import FindRecord, GameStates
 from gamed.web.gathering import Gathering
 from gamed.web.router import Reply, Router
+from gamed.wording import nearest
 
 _STATUS = {Forbidden: 403, BadBot: 422, TooManyLookups: 429}
 _NO_SUCH_GAME = "there is no such game, or it has expired; POST /game makes one"
@@ -174,10 +174,5 @@ def _settings(usual: Settings, options: Sequence[str], chosen: dict[str, Any]) -
         if key not in options:
             hint = nearest(key[:100], [*options, "arena"])
             raise HttpError(400, f"{excerpt(key, 60)}: unknown key; {hint}")
-    model = type(usual)
     given = {key: value for key, value in chosen.items() if value is not None}
-    try:
-        return model.model_validate(usual.model_dump(mode="json") | given)
-    except ValidationError as error:
-        faults = (f"{dotted(where) or 'the body'}: {why}" for where, why in explain(model, error))
-        raise HttpError(400, "; ".join(faults)) from None
+    return validate(type(usual), usual.model_dump(mode="json") | given)

@@ -11,7 +11,8 @@ from twisted.web.server import Request, Site
 
 from gamed.core.timekeeper import Deadline, Timekeeper
 from gamed.net import wire
-from gamed.net.limits import Gate, caller
+from gamed.net.addresses import caller
+from gamed.net.limits import Gate
 from gamed.net.outbox import bare, tune
 from gamed.web.router import Router
 
@@ -126,6 +127,10 @@ class WebSite(Site):
             router, _Request, timeout=None, reactor=keeper.reactor, parsePOSTFormSubmission=False
         )
         self.keeper, self.gate = keeper, gate
+
+    def acceptableProtocols(self) -> list[bytes]:
+        """Twisted would offer HTTP/2 wherever h2 is installed, which has none of these limits."""
+        return [b"http/1.1"]
 
     def log(self, request: Any) -> None:
         """There is no access log, which any client could flood."""

@@ -56,7 +56,9 @@ class Stage:
 
     def showing(self, call: Call, name: str) -> Any:
         """A match worth a look: the newest live one, or else an exhibition."""
-        arena = self._arena(name)
+        arena = self._scheduler.arenas.get(name)
+        if not arena:  # It may be a tournament's, or one that was removed.
+            return {"id": None}
         real = (match for match in reversed(arena.matches.values()) if match.terms.stored)
         match = next(real, None) or self._exhibitions.showing(arena)
         return {"id": match and match.id}

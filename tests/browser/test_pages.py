@@ -1,5 +1,6 @@
 import re
 import sys
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -182,6 +183,18 @@ def test_a_page_says_that_the_daemon_is_lost_and_comes_back(serve, visit):
     expect(home.locator("#offline")).to_be_hidden()
     expect(home.get_by_text("beat")).to_be_visible()
     home.errors = [error for error in home.errors if "net::ERR" not in error]
+
+
+def test_the_projector_still_shows_a_tournament_that_ended_long_ago(serve, visit):
+    daemon = serve(gomoku_config())
+    write_event(daemon.folder, [{"name": name, "house": True} for name in ("x" * 60, "y")])
+    daemon.console().ask("tournament start cup.yaml")
+    daemon.logs("cup has finished")
+    projector = visit(daemon.address("web"), "/")
+    projector.clock.set_fixed_time(time.time() + 3600)
+    projector.goto("/projector?arena=cup")
+    expect(projector.locator("tbody tr")).to_have_count(2)
+    assert fits(projector)
 
 
 def test_the_gomoku_command_shows_its_match(visit, spawn):

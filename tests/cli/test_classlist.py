@@ -62,6 +62,7 @@ def test_a_list_as_people_save_it(tmp_path, text):
         ("name\nÉlan\n".encode("cp1252"), "CSV UTF-8"),
         ("name\nRed\n".encode("utf-16-le"), "CSV UTF-8"),
         ("Team,Student\na,b\n", "Team or Student; pick one"),
+        ("id,email\n1,red@example.org\n", "names are public"),
         ("name\n", "has no names"),
         ("", "has no names"),
         ("Bright sparks\n\nRed\nBlue\n", "class.csv:1: 'Bright sparks' looks like a title"),

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from contextlib import closing
 
-from gamed.net.player import REPLACED, WRONG_TOKEN
+from gamed.net.words import REPLACED, WRONG_TOKEN
 from tests.support.daemon import BIN, PATIENCE, ROOT, Client, eventually, free_port, gamed
 from tests.support.games import gomoku_config
 
@@ -58,6 +58,7 @@ def test_logging_in_and_being_replaced(serve, spawn, tmp_path):
     eventually(lambda: daemon.get("/api/arenas")["arenas"][0]["queue"] == ["Ann"])
     spawn(*connect, "--", *STARTER, env=os.environ | {"GAMED_TOKEN": token})
     assert first.wait(PATIENCE) == 1 and REPLACED in first.stderr.read()
+    assert "--token-file" in gamed(*connect[1:], "--", *STARTER).stderr
     wrong = gamed(*connect[1:], "--", *STARTER, env=os.environ | {"GAMED_TOKEN": token + "0"})
     assert wrong.returncode == 1 and WRONG_TOKEN in wrong.stderr
 
@@ -67,6 +68,7 @@ def test_mistakes_end_it_with_a_message(serve):
     address = daemon.address("gomoku")
     assert "HOST:PORT" in gamed("connect", "nowhere", "--", *STARTER).stderr
     assert "said nothing" in gamed("connect", address, "--", "false").stderr
+    assert "doesn't speak it" in gamed("bot", "gomoku", address, "--tls").stderr
     daemon.stop()
     assert "Is the daemon running?" in gamed("bot", "gomoku", address).stderr
 
@@ -80,3 +82,42 @@ def test_a_line_of_any_size_reaches_the_program_whole(spawn):
         with closing(Client(arena.accept()[0])) as program:
             program.send("x" * 3_000_000, "y")
             assert [program.line(), program.line()] == ["3000001", "2"]
+
+
+def test_in_a_terminal_it_explains_each_result_and_draws_no_board(serve):
+    daemon = serve(gomoku_config(house_after=0))
+    chatty = (
+        "import sys\nfor line in sys.stdin: print('OK' if 'TURN' not in line else 'hm', flush=1)"
+    )
+    screen, terminal = os.openpty()
+    with open(screen, "rb", 0) as shown, open(terminal, "wb"):
+        command = [
+            "connect",
+            daemon.address("gomoku"),
+            "--once",
+            "--",
+            sys.executable,
+            "-c",
+            chatty,
+        ]
+        gamed(*command, capture_output=False, stderr=terminal)
+        text = shown.read(10_000).decode()
+    assert "the answer to TURN is OK <x> <y> (protocol_error)" in text and "its line: hm" in text
+    assert "X is BLACK" not in text
+
+
+def test_it_says_which_side_is_silent(serve, spawn):
+    daemon = serve(gomoku_config())
+    lost = spawn(BIN / "gamed", "connect", daemon.address("web"), "--", *STARTER, stderr=-1)
+    mute = spawn(BIN / "gamed", "connect", daemon.address("gomoku"), "--", "sleep", 99, stderr=-1)
+    for command, hint in ((lost, b"this game's port?"), (mute, b"does it flush?")):
+        assert b"connected" in command.stderr.readline() and hint in command.stderr.readline()
+
+
+def test_practice_never_leads_on_to_the_rated_queue(serve):
+    arena = {"listen": 0, "max_turns": 3, "house_after": 0, "start_delay": 0}
+    daemon = serve({"web": {"listen": 0}, "arenas": {"glisser": arena}})
+    starter = [sys.executable, ROOT / "gamed/games/glisser/starter.py"]
+    done = gamed("connect", daemon.address("glisser"), "--practice", "--once", "--", *starter)
+    (match,) = daemon.get("/api/matches")["matches"]
+    assert done.returncode == 0 and match["origin"] == "practice"

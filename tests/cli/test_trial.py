@@ -46,9 +46,10 @@ def test_the_starter_servers_pass(game, spawn):
             ),
             "FAIL  It plays a second match",
         ),
+        ("input(); print('name=\"x\"', flush=True); input()", "set protocol to pbrain"),
         (program() + "time.sleep(99)", "FAIL  It stops at the end"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_the_usual_mistakes_are_named(tmp_path, source, says):
     (tmp_path / "bot.py").write_text(source)
@@ -56,3 +57,17 @@ def test_the_usual_mistakes_are_named(tmp_path, source, says):
     assert done.returncode == 1 and says in " ".join(done.stdout.split(" " * 6)).replace(
         "\n ", " "
     ), done.stdout
+
+
+@pytest.mark.parametrize(
+    ("game", "old", "new", "says"),
+    [
+        ("sirpent", 'send({"move"', 'print("hm"); send({"move"', "got an error reply"),
+        ("glisser", "{moves.pop(0)}", "3 0 D", "didn't try again"),
+    ],
+)
+def test_the_advice_fits_the_game(tmp_path, game, old, new, says):
+    (tmp_path / "bot.py").write_text(starter(game).read_text().replace(old, new))
+    patient = ["--startup-time", 20, "--move-time", 2]
+    done = gamed("try", game, *patient, "--", sys.executable, tmp_path / "bot.py")
+    assert done.returncode == 1 and says in done.stdout and "flush" not in done.stdout, done.stdout

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import gamed.console.protocol as _commands_register_themselves  # noqa: F401
-from gamed.console.registry import COMMANDS, Refused, find
+from gamed.console.command import Refused, find
+from gamed.console.protocol import COMMANDS
 from tests.support.daemon import eventually, gamed
 from tests.support.games import Pair, gomoku_config
 
@@ -42,7 +42,7 @@ def test_looking_around(daemon):
     assert "did you mean status?" in ask("stats", fails=True)
     assert "the command is: show ID" in ask("show", fails=True)
     done = gamed("ctl", "-c", daemon.config, "abort", match_id)
-    assert done.returncode == 1 and "no match" in done.stderr
+    assert done.returncode == 1 and "is over" in done.stderr
 
 
 def test_watch_and_trace(daemon):
@@ -100,11 +100,16 @@ def test_accounts(daemon):
     assert token.encode() not in kept and token not in daemon.log
 
 
-@given(st.lists(st.sampled_from([*COMMANDS, "account", '"', "/", "é", "\t", "%s{}"]), min_size=1))
+@given(
+    st.lists(
+        st.sampled_from([*(own.name for own in COMMANDS), "account", '"', "/", "é", "\t", "%s{}"]),
+        min_size=1,
+    )
+)
 def test_any_line_is_a_command_or_is_refused(words):
     try:
-        command, argument = find(" ".join(words).strip() or "x")
+        command, argument = find(COMMANDS, " ".join(words).strip() or "x")
     except Refused as error:
         assert "command" in str(error)
     else:
-        assert command in COMMANDS.values() and argument in " ".join(words)
+        assert command in COMMANDS and argument in " ".join(words)

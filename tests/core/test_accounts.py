@@ -1,7 +1,7 @@
 import pytest
 
 from gamed.core.accounts import new_token, token_hash
-from gamed.net.player import REPLACED, WRONG_TOKEN
+from gamed.net.words import REPLACED, WRONG_TOKEN
 from tests.support.games import RACE, racers
 from tests.support.world import World
 

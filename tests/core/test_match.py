@@ -1,7 +1,7 @@
 import pytest
 
-from gamed.core.match import Terms
 from gamed.core.scheduler import Listener
+from gamed.core.terms import Terms
 from tests.support.games import RACE, named, racers
 from tests.support.world import World
 

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gamed.net import wire
-from gamed.net.limits import Gate, Limits, caller
+from gamed.net.addresses import caller
+from gamed.net.limits import Gate, Limits
 from tests.support.games import RACE, racers
 from tests.support.world import World
 

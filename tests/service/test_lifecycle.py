@@ -7,7 +7,7 @@ import subprocess
 import pytest
 import trustme
 
-from tests.support.daemon import BIN, PATIENCE, Client, free_port, gamed
+from tests.support.daemon import BIN, PATIENCE, Client, eventually, free_port, gamed
 from tests.support.games import Pair, gomoku_config
 
 
@@ -109,6 +109,12 @@ def test_tls_on_every_port_with_a_full_chain_and_renewal(serve, tmp_path):
     pair.finish()
     with pytest.raises(ssl.SSLCertVerificationError):
         trusting_old("gomoku")
+    polite = trusting_new("gomoku")
+    polite.send("OK polite")
+    assert polite.line() == "ABOUT"
+    eventually(lambda: "polite" in gamed("ctl", "-c", daemon.config, "players").stdout)
+    polite.socket.unwrap()
+    assert "polite" not in gamed("ctl", "-c", daemon.config, "players").stdout
     web = trusting_new("web")
     web.send(b"GET /healthz HTTP/1.0\r\n\r\n")
     assert "200" in web.line()

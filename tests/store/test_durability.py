@@ -1,3 +1,4 @@
+import fcntl
 import json
 import random
 import resource
@@ -11,7 +12,10 @@ from collections import Counter
 from contextlib import closing, contextmanager, suppress
 
 import pytest
+from sqlalchemy import event
 
+from gamed.store import accounts
+from gamed.store.database import FILE_NAME, beside_daemon, migrate, transaction
 from tests.support.daemon import BIN, PATIENCE, Client, eventually, gamed
 from tests.support.games import Pair, gomoku_config
 
@@ -140,3 +144,23 @@ def test_a_second_daemon_and_newer_data_are_refused_and_nothing_is_touched(serve
     assert {path: path.read_bytes() for path in database(daemon).parent.iterdir()} == before
     database(daemon).write_text("no database")
     assert "not a database" in start_again(daemon)
+
+
+def test_no_other_writer_commits_until_a_commit_and_its_checkpoint_are_over(tmp_path):
+    path, held = tmp_path / FILE_NAME, []
+    migrate(path)
+
+    def look(*_):
+        with open(f"{path}-wal") as log:
+            try:
+                fcntl.flock(log, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return held.append(True)
+        return held.append(False)
+
+    with beside_daemon(tmp_path, write=True) as db:
+        event.listen(db, "commit", look)
+        with transaction(db, path):
+            accounts.add(db, "ann", "hash")
+        look()
+    assert held == [True, False]

@@ -3,6 +3,9 @@
 import json
 import sys
 
+from click.testing import CliRunner
+
+from gamed.cli.export import export_command
 from tests.support.daemon import gamed
 
 # `turn` is run before each move. `mine` are the cells to try, the first first.
@@ -64,7 +67,9 @@ def points(result):
 
 
 def stored(folder):
-    return list(map(json.loads, gamed("export", "--data-dir", folder).stdout.splitlines()))
+    """As `gamed export` has them, without the second that a process takes to start."""
+    done = CliRunner().invoke(export_command, ["--data-dir", str(folder)], catch_exceptions=False)
+    return list(map(json.loads, done.stdout.splitlines()))
 
 
 def losses(folder, name):

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from gamed import games
@@ -109,3 +111,14 @@ def test_a_bot_file_can_harm_only_its_own_entrant(tmp_path, text, fault):
     mine, rival = load(path).entrants
     assert (mine.name, rival.name, rival.fault) == ("mine", "rival", None)
     assert fault in mine.fault if fault else not mine.fault
+
+
+@pytest.mark.parametrize("name", ["bot.yml", "Bot.yaml", "bot.yaml.txt"])
+def test_a_misnamed_bot_file_is_not_passed_over(tmp_path, name):
+    for folder in "ab":
+        entrant(tmp_path / "bots", folder)
+    (tmp_path / "bots/a" / name).write_text("command: [./other]")
+    usual = {"command": [sys.executable, "bot.py"]}
+    path = write_event(tmp_path, None, entrants_from="bots", defaults=usual, sandbox=False)
+    faults = [own.fault for own in event.load(path, []).entrants]
+    assert faults == [f"{name} should be called bot.yaml", None]

@@ -1,5 +1,7 @@
 import json
+import os
 import sys
+import time
 
 import psutil
 
@@ -42,6 +44,53 @@ def test_accounts_leave_the_queue_and_one_that_is_absent_forfeits_last(serve, sp
     assert page["cross_table"]["e0"]["ann"]["results"][0]["id"] in [m["id"] for m in matches]
     assert guest.until("NEW")
     assert daemon.get("/api/matches?arena=gomoku")["matches"][0]["started"] >= matches[0]["ended"]
+
+
+def test_a_pause_holds_the_forfeits_and_a_begun_final_outlives_changes_to_the_daemon(serve):
+    daemon = serve(gomoku_config(total_time="20s"))
+    ask, folder = daemon.console().ask, daemon.folder
+    for name in ("Fox, Red", "away"):
+        ask(f"account add {name}")
+    houses = [{"name": name, "house": True} for name in ("h1", "h2")]
+    entrants = [*houses, {"account": "Fox, Red"}, {"account": "away"}]
+    path = write_event(folder, entrants, arena="gomoku", game=None)
+    assert "-c CONFIG" in gamed("tournament", "check", path).stderr
+    assert "Fox, Red" in gamed("tournament", "check", path, "-c", daemon.config).stdout
+    ask("tournament start cup.yaml")
+    eventually(lambda: daemon.get("/api/tournaments/cup")["matches"] == 2)
+    assert ask("tournament show cup").endswith("so far: 2 of 12.\nNot connected: Fox, Red; away")
+    assert "isn't finished" in gamed("tournament", "export", "cup", "-c", daemon.config).stderr
+    ask("account remove away")
+    daemon.stop()
+    daemon.config.write_text(json.dumps(gomoku_config(total_time="30s")))
+    write_event(folder, entrants, arena="gomoku", startup_time="3s")
+    ask = daemon.start().console().ask
+    daemon.logs("tournament cup is running")
+    assert ask("pause") == "Paused gomoku, cup."
+    time.sleep(3.5)
+    assert daemon.get("/api/tournaments/cup")["matches"] == 2
+    ask("resume cup")
+    page = eventually(lambda: finished(daemon))
+    assert (page["matches"], page["unplayed"]) == (10, 2)
+    matches = daemon.get("/api/matches")["matches"]
+    assert {match["status"] for match in matches} == {"finished"}
+    assert daemon.get(f"/api/matches/{matches[0]['id']}")["settings"]["total_time"] == 20
+
+
+def test_an_account_that_is_practising_is_called_to_its_match(serve, spawn, tmp_path):
+    daemon = serve(gomoku_config())
+    ask = daemon.console().ask
+    token = ask("account add ann").split()[-1]
+    dawdler = daemon.connect("gomoku")
+    dawdler.send(f"/auth {token}", "/practice", "OK")
+    dawdler.until("NEW")
+    write_event(tmp_path, [{"account": "ann"}, {"name": "h", "house": True}], arena="gomoku")
+    ask("tournament start cup.yaml")
+    assert "match in a tournament is due" in "".join(dawdler.rest())
+    bot = [BIN / "gamed", "bot", "gomoku", daemon.address("gomoku"), "--practice"]
+    spawn(*bot, env=os.environ | {"GAMED_TOKEN": f"ann,{token}"}, stderr=-3)
+    eventually(lambda: finished(daemon))
+    assert all(match["turns"] > 8 for match in daemon.get("/api/matches?arena=cup")["matches"])
 
 
 def test_it_carries_on_after_a_restart_unless_it_was_stopped(serve, tmp_path):

@@ -128,6 +128,9 @@ def test_a_change_that_spoils_the_results_is_named_and_redo_plays_again(tmp_path
     path = write_event(tmp_path, [*entrants, {"name": "late", "house": True}], concurrency=1)
     result = run(path, "--redo", "e0")
     assert result["matches"] == 12 and len(stored(tmp_path / "cup-results")) == 6 + 4 + 6
+    assert sum(match["counted"] for match in stored(tmp_path / "cup-results")) == 12
+    pgn = gamed("export", "--data-dir", tmp_path / "cup-results", "--format", "pgn").stdout
+    assert pgn.count("[Event ") == 12
     assert result["standings"][-1]["name"] == "e0" and run(path) == result
 
 
@@ -144,7 +147,8 @@ def test_a_faulty_engine_loses_and_the_event_goes_on(tmp_path, turn, reason, det
     path = write_event(
         tmp_path, [faulty, {"name": "house", "house": True}], settings={"move_time": 0.5}
     )
-    assert points(run(path)) == {"house": 2, "bad": 0}
+    result = run(path)
+    assert points(result) == {"house": 2, "bad": 0} and result["faults"] == {"bad": {reason: 2}}
     for loss in losses(tmp_path / "cup-results", "bad"):
         assert loss["reason"] == reason and detail in loss["detail"] and "hello" in loss["stderr"]
 

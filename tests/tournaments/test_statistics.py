@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from gamed.tournaments.elo import fit
-from gamed.tournaments.sprt import Sprt
+from gamed.tournaments.sprt import Sprt, estimate
 
 
 def duel(wins, draws, losses):
@@ -70,3 +70,10 @@ def test_the_test_errs_as_seldom_as_it_promises(elo, wrong):
             llr = test.llr(pairs)
         errors += llr * wrong > 0
     assert 10 <= errors <= 40
+
+
+def test_the_lead_is_estimated_by_pairs():
+    # By hand: a mean of 0.6 and a variance of 0.05875 over 10,000 pairs.
+    lead, error = estimate([500, 1000, 3500, 4000, 1000])
+    assert lead == pytest.approx(70.4, abs=0.1) and error == pytest.approx(3.4, abs=0.1)
+    assert estimate([0, 0, 200, 0, 0]) == (0, 2.4)

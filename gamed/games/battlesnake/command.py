@@ -11,12 +11,14 @@ from twisted.internet.defer import Deferred
 from gamed import local
 from gamed.core.arena import Arena
 from gamed.core.house import HOUSE, HouseBot
-from gamed.core.match import Match, Terms
+from gamed.core.match import Match
+from gamed.core.narration import standing_text
 from gamed.core.player import Player
 from gamed.core.record import Record, Status
 from gamed.core.scheduler import Listener
 from gamed.core.settings import parse_duration
-from gamed.core.text import clean_name
+from gamed.core.terms import Terms
+from gamed.core.text import clean_name, plural
 from gamed.games.battlesnake.game import GAME
 from gamed.games.battlesnake.settings import BattlesnakeSettings
 from gamed.games.battlesnake.transcript import transcript
@@ -111,7 +113,7 @@ def command(
                 raise click.ClickException(f"player {number}: {error}") from None
         if page:
             click.echo(f"Watch it at {page}")
-        match = await host.play(arena, entrants, terms, match_id)
+        match = await host.scheduler.play(arena, entrants, terms, match_id)
         await ends_sent(host.scheduler)
         if match.record.status is Status.ABORTED:
             raise click.ClickException(f"the match was aborted: {match.record.detail}")
@@ -171,11 +173,10 @@ class _Commentary(Listener):
 
 
 def _result(record: Record) -> str:
-    ranked = sorted(record.players, key=lambda player: player.rank or 0)
-    lines = [f"Seed: {record.seed}"]
-    lines += (f"{own.rank}. {own.name}: {own.detail} ({own.reason})" for own in ranked)
+    ranked = record.ranked
+    lines = [f"Seed: {record.seed}", *map(standing_text, ranked)]
     best = [player.name for player in ranked if player.rank == 1]
-    turns = f"{record.turns} turn{'s' * (record.turns != 1)}"
+    turns = plural(record.turns, "turn")
     if len(ranked) == 1:
         lines.append(f"{best[0]} played alone for {turns}.")
     elif len(best) == 1:

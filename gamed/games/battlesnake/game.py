@@ -1,4 +1,4 @@
-from gamed.games.battlesnake.client import BattlesnakeClient
+from gamed.games.battlesnake.client import client
 from gamed.games.battlesnake.payloads import CALLS
 from gamed.games.battlesnake.protocol import BattlesnakePlayer
 from gamed.games.battlesnake.rules import start
@@ -19,7 +19,7 @@ GAME: HostedGame = HostedGame(
     think=think,
     must_be_ready=False,
     protocol=BattlesnakePlayer,
-    client=BattlesnakeClient,
+    client=client,
     calls=CALLS,
     formats={"battlesnake": lambda record: transcript(GAME, record)},
 )

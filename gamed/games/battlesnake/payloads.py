@@ -1,20 +1,18 @@
 """What a bot is sent, how its replies are read, and what the lobby shows."""
 
-from typing import Any
 from weakref import WeakKeyDictionary
 
 from msgspec.json import decode
 
 from gamed.core.match import Match
-from gamed.core.record import Reason, Record, Status
-from gamed.core.rules import Move
+from gamed.core.record import Record, Status
 from gamed.core.seat import Seat
 from gamed.core.table import Table
 from gamed.core.text import NAME_LENGTH, clean
 from gamed.games.battlesnake.grid import DIRECTIONS
 from gamed.games.battlesnake.rules import Battlesnake
 from gamed.games.battlesnake.state import LOOKS, States, describe_game, describe_snake, with_you
-from gamed.net.webhooks.calls import BadReply, BotCall, Calls, Greeting, JsonObject
+from gamed.net.webhooks.calls import BadReply, BotCall, Calls, Greeting, JsonObject, read_direction
 from gamed.net.wire import encode
 
 _INITIALS = {direction[0]: direction for direction in DIRECTIONS}
@@ -49,17 +47,6 @@ def _read_info(reply: JsonObject) -> Greeting:
     return Greeting(entry["author"] or "snake", entry)
 
 
-def _read_move(reply: JsonObject) -> tuple[Move, Any]:
-    move: Any = reply.get("move")
-    if move not in DIRECTIONS:
-        if move is None:
-            raise BadReply('the reply should have a move, as in {"move": "up"}')
-        if not isinstance(move, str) or (move := move.strip().lower()) not in DIRECTIONS:
-            raise BadReply("the move should be up, down, left or right", Reason.ILLEGAL_MOVE)
-    # The record keeps every move, and so keeps one string for each direction.
-    return _INITIALS[move[0]], reply.get("shout")
-
-
 def _gathering(table: Table) -> bytes:
     settings = table.terms.settings.model_dump(mode="json")
     size = {"height": settings["height"], "width": settings["width"]}
@@ -90,9 +77,10 @@ CALLS = Calls(
     move=BotCall("move", _move),
     end=BotCall("end", _end),
     read_greeting=_read_info,
-    read_move=_read_move,
+    read_move=lambda reply: (read_direction(reply, DIRECTIONS), reply.get("shout")),
     typed_greeting=lambda text: {"apiversion": "1", "author": text},
     typed_move=lambda text: {"move": _INITIALS.get(text.lower(), text)},
+    survives_a_miss=True,
     gathering=_gathering,
     state=_recorded,
     options=("width", "height"),

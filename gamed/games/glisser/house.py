@@ -5,18 +5,16 @@ The bot makes each promising move on a copy of the board, and searches again to 
 piece with no route needs something to stop against, so a block is walked to where that would help.
 """
 
-from collections.abc import Generator, Iterable
+from collections.abc import Iterable
 from heapq import nlargest
 from itertools import islice, product
 from random import Random
-from typing import TypeVar
 
 from gamed.core.game import Thought
+from gamed.core.steps import Steps
 from gamed.games.glisser.position import BLOCK, EMPTY, GOAL, PIECE, Position
 from gamed.games.glisser.rules import Glisser
 
-T = TypeVar("T")
-Work = Generator[None, None, T]
 Routes = dict[int, int]
 """How many slides a piece needs to score, from each cell where it can."""
 
@@ -89,7 +87,7 @@ def _lifted(cells: bytearray, team: int) -> bytearray:
     return cells.replace(bytes([PIECE + team]), bytes([EMPTY]))
 
 
-def _routes(position: Position, cells: bytearray, team: int) -> Work[Routes]:
+def _routes(position: Position, cells: bytearray, team: int) -> Steps[Routes]:
     cells = _lifted(cells, team)
     # Each of these is a cell where a slide ends, with the step of that slide.
     ends = [(goal, step) for goal, (scorer, step) in position.entrances.items() if scorer == team]
@@ -116,7 +114,7 @@ def _routes(position: Position, cells: bytearray, team: int) -> Work[Routes]:
 
 def _errand(
     position: Position, team: int, pieces: list[int], routes: Routes
-) -> Work[tuple[int, int] | None]:
+) -> Steps[tuple[int, int] | None]:
     """What to move, and toward which cell, so that a piece with no route gets one.
 
     A post is a cell where a block would stop the piece on a route, or failing that anywhere new.

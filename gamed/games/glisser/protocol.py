@@ -155,7 +155,7 @@ To try it, send /practice
             self._idle()
 
     def missed(self, seat: Seat, fault: Fault) -> None:
-        self.tell(f"You are out: {fault.detail}.")
+        self.warn(f"You are out: {fault.detail}.")
 
     # Commands
 
@@ -180,8 +180,9 @@ To try it, send /practice
             case ["DISCONNECT"]:
                 self._respond(Code.SUCCESS)
                 self.close(Fault(Reason.DISCONNECTED, "it sent DISCONNECT"))
-            case "/NAME", *_ if not self.link.engine:
-                self._rename(clean_name(" ".join(words)))
+            case "/NAME", *_:
+                if not self.link.engine:  # Whoever started a local engine has named it.
+                    self._rename(clean_name(" ".join(words)))
             case command, *_:
                 why = f"{excerpt(word, 40)} is not a command; /help lists them"
                 why = f"write {_USAGE[command]}" if command in _USAGE else why
@@ -271,7 +272,7 @@ To try it, send /practice
     def _respond(self, code: Code, why: str = "") -> None:
         self.send(self._words.responses[code])
         if why:
-            self.tell(f"Not accepted: {why}.")
+            self.warn(f"Not accepted: {why}.")
 
     def _suggest(self, rules: Glisser) -> None:
         start, step, _ = next(rules.position.moves(rules.teams[rules.mover]))

@@ -10,7 +10,7 @@ import socket
 import sys
 from typing import TextIO
 
-NAME = "starter"
+NAME = "starter"  # Choose your own: guests of one name share a rating.
 STEPS = {"U": (0, -1), "D": (0, 1), "L": (-1, 0), "R": (1, 0)}
 REVERSE = {"U": "D", "D": "U", "L": "R", "R": "L"}
 OPPOSITE = {"a": "d", "d": "a", "b": "c", "c": "b"}
@@ -81,6 +81,7 @@ def play(lines: TextIO, out: TextIO) -> None:
         unanswered.append(command)
         print(command, file=out, flush=True)  # Without the flush, the daemon never sees it.
 
+    print(f"/name {NAME}", file=out)  # The one line that gets no response.
     send("CONNECT")
     for line in lines:
         word, _, rest = line.strip().partition(" ")
@@ -111,7 +112,6 @@ if __name__ == "__main__":
     if len(sys.argv) > 1:
         host, port = sys.argv[1].rsplit(":", 1)
         with socket.create_connection((host, int(port))) as arena:
-            arena.sendall(f"/name {NAME}\n".encode())
             play(arena.makefile("r", encoding="utf-8"), arena.makefile("w", encoding="utf-8"))
     else:
         play(sys.stdin, sys.stdout)

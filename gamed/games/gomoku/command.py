@@ -1,7 +1,6 @@
 """`gamed gomoku`: one match between two programs."""
 
 import os
-import textwrap
 from pathlib import Path
 from typing import Any, get_args
 
@@ -11,10 +10,11 @@ from twisted.internet.defer import Deferred, gatherResults
 from gamed import local
 from gamed.core.chance import generator, new_seed
 from gamed.core.house import HOUSE, HouseBot
-from gamed.core.match import Match, Terms
+from gamed.core.match import Match
 from gamed.core.player import Player
 from gamed.core.record import Participant, Status
-from gamed.core.text import excerpt
+from gamed.core.terms import Terms
+from gamed.core.text import quoted
 from gamed.games.gomoku.game import GAME
 from gamed.games.gomoku.openings import choose
 from gamed.games.gomoku.rules import COLOURS
@@ -103,7 +103,7 @@ def command(
             return player
 
         starting = list(map(Deferred.fromCoroutine, map(enter, commands, options)))
-        playing = host.play(arena, [await player for player in starting], terms, match_id)
+        playing = host.scheduler.play(arena, [await player for player in starting], terms, match_id)
         if url:
             click.echo(f"Watch it at {url}")
         match = await playing
@@ -140,7 +140,6 @@ def _report(match: Match) -> None:
 def _fault(loser: Participant, colour: str) -> str:
     assert loser.fault
     if loser.fault.stderr:
-        lines = "\n".join(excerpt(line, 500) for line in loser.fault.stderr.splitlines())
-        click.echo(f"The end of {colour}'s stderr:\n{textwrap.indent(lines, '    ')}")
+        click.echo(f"The end of {colour}'s stderr:\n{quoted(loser.fault.stderr)}")
     line = f"; its line was: {loser.fault.line}" if loser.fault.line else ""
     return f"{colour} ({loser.name}) lost by {loser.reason}: {loser.detail}{line}"

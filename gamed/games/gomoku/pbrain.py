@@ -325,7 +325,7 @@ To try it, send /practice and then: OK
 
     def _give_up(self) -> None:
         why = f"it didn't answer {self._question} with OK"
-        self.tell(f"Closing: {why}.")
+        self.warn(f"Closing: {why}.")
         self.close(Fault(Reason.PROTOCOL_ERROR, why))
 
     def _stop_timer(self) -> None:

@@ -55,7 +55,7 @@ To try it, send /practice and then: OK your name
     def refuse(self, message: str) -> None:
         # The protocol has no word for this but the player's own.
         if self.seat:
-            self.tell(message)
+            self.warn(message)
         else:
             self.send_line(f"ERROR {message}")
 
@@ -106,6 +106,9 @@ To try it, send /practice and then: OK your name
         elif asked:
             self._ask_turn(seat)
 
+    def show_position(self, seat: Seat, asked: bool) -> None:
+        super().show_position(seat, False)  # The move isn't wanted until TURN.
+
     def ended(self, seat: Seat) -> None:
         if not self.stays or seat.out:
             self._exit()
@@ -128,6 +131,8 @@ To try it, send /practice and then: OK your name
 
     def _ask_turn(self, seat: Seat) -> None:
         line = b"TURN\n"
+        if self.verbose:
+            self.show_clock(seat)
         if self.tell_clock:
             left = seat.clock_left() if seat.clock < math.inf else seat.time_left()
             increment = round(seat.control.increment * 1000)
@@ -143,6 +148,10 @@ To try it, send /practice and then: OK your name
                 self.enqueue()
         elif self.verbose:
             self.comment(self._unexpected(line))
+        elif self.link.engine:
+            self.expel(
+                f"{self._unexpected(line)}; for a Gomocup engine, set protocol to pbrain", line
+            )
         else:
             self.expel(f"{self._unexpected(line)}; people can send /help", line)
 

@@ -8,7 +8,7 @@ import socket
 import sys
 from typing import TextIO
 
-NAME = "starter"
+NAME = "starter"  # Choose your own: guests of one name share a rating.
 
 
 def choose(size: int, mine: set[tuple[int, int]], theirs: set[tuple[int, int]]) -> tuple[int, int]:

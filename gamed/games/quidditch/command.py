@@ -12,12 +12,12 @@ from twisted.internet.defer import Deferred
 
 from gamed import local
 from gamed.core.steps import complete
+from gamed.files import as_text, read_text
 from gamed.games.quidditch.entrants import Outcome, start_match
 from gamed.games.quidditch.forecast import forecast
 from gamed.games.quidditch.game import GAME
 from gamed.games.quidditch.request import LARGEST_SEED, MOST_RUNS, Request, pairing, parse_request
 from gamed.games.quidditch.settings import QuidditchSettings
-from gamed.games.quidditch.syntax import as_text, read_text
 from gamed.games.quidditch.teams import read_team
 from gamed.net import wire
 

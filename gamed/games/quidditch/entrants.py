@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from gamed.core.arena import Arena
-from gamed.core.match import Match, Terms
+from gamed.core.match import Match
 from gamed.core.player import Player
 from gamed.core.record import Fault, Kind, Status
 from gamed.core.seat import Seat
 from gamed.core.table import Table
+from gamed.core.terms import Terms
 from gamed.core.text import unique_name
 from gamed.games.quidditch.request import Request
 from gamed.games.quidditch.teams import Team

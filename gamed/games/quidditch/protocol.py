@@ -12,8 +12,8 @@ from functools import partial
 from typing import Any
 
 from gamed.core.arena import Arena
+from gamed.core.narration import result_text
 from gamed.core.record import Fault, Kind
-from gamed.core.report import result_text
 from gamed.core.settings import show_duration
 from gamed.core.steps import Steps
 from gamed.core.table import Table

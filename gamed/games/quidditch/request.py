@@ -11,7 +11,7 @@ from gamed.games.quidditch.checking import Faults, Whole
 from gamed.games.quidditch.settings import QuidditchSettings
 from gamed.games.quidditch.syntax import DEPTH, decoding
 from gamed.games.quidditch.teams import Team, checking_team
-from gamed.userfile import Where
+from gamed.wording import Where
 
 MOST_RUNS = 100_000
 LARGEST_SEED = 2**128 - 1

@@ -7,9 +7,7 @@ import pyjson5
 
 from gamed.core.steps import Steps
 from gamed.core.text import excerpt
-from gamed.textfile import CURLY_QUOTES
-from gamed.textfile import as_text as as_text
-from gamed.textfile import read_text as read_text
+from gamed.files import CURLY_QUOTES
 
 DEPTH = 32
 

@@ -10,9 +10,9 @@ from pydantic import AfterValidator, Field
 from gamed.core.settings import Model
 from gamed.core.steps import Steps, complete
 from gamed.core.text import clean_name, unique_name
+from gamed.files import read_text
 from gamed.games.quidditch.checking import Faults, Whole
 from gamed.games.quidditch.syntax import decoding
-from gamed.textfile import read_text
 from gamed.wording import Where
 
 Role = Literal["Chaser", "Beater", "Keeper", "Seeker"]

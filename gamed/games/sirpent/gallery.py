@@ -51,6 +51,10 @@ class Gallery(Listener):
             for spectator in tuple(self._spectators):
                 spectator.show_result(match)
 
+    def arena_emptied(self, why: str) -> None:
+        for spectator in tuple(self._spectators):
+            spectator.dismiss(why)
+
     def _matches(self) -> list[Match]:
         return [
             match

@@ -4,7 +4,7 @@ from gamed.core.arena import Arena
 from gamed.core.record import Fault, Kind
 from gamed.core.rules import Move
 from gamed.core.seat import NOT_ASKED, Seat
-from gamed.core.text import clean_name, excerpt
+from gamed.core.text import NAME_RULE, clean_name, excerpt
 from gamed.games.sirpent import messages
 from gamed.games.sirpent.gallery import Gallery
 from gamed.games.sirpent.messages import MOVE, REGISTER, Registration, round_line
@@ -36,6 +36,7 @@ a direction alone is a move, and so are its initials: n, ne, se...
     def __init__(self, arena: Arena, gate: Gate) -> None:
         super().__init__(arena, gate)
         self._registered = False
+        self._told_time = 0.0
         self._gallery: Gallery | None = None
         self._stale = StaleMoves(self.keeper)
         self._use(arena.settings.grid.build())
@@ -75,6 +76,9 @@ a direction alone is a move, and so are its initials: n, ne, se...
             self.refuse(f"register first, as in {REGISTER}")
 
     def begin(self, seat: Seat) -> None:
+        # Only `welcome` gives the time, so a reload can't shorten it for one that has had that.
+        if self._told_time > seat.control.move and not seat.match.terms.fixture:
+            seat.control = seat.control._replace(move=self._told_time)
         self._stale.forget()
         self._use(seat.match.rules.grid)
         self.send(seat.match.shared(messages.game_line))
@@ -92,7 +96,7 @@ a direction alone is a move, and so are its initials: n, ne, se...
         self.send(match.shared(round_line))
 
     def missed(self, seat: Seat, fault: Fault) -> None:
-        self.tell(f"You are out: {fault.detail}.")
+        self.warn(f"You are out: {fault.detail}.")
         self.close(fault)
 
     def ended(self, seat: Seat) -> None:
@@ -172,7 +176,7 @@ a direction alone is a move, and so are its initials: n, ne, se...
     def _watch_as(self, name: str) -> None:
         """Watching needs no account, and never takes an account's place from its player."""
         if not name:
-            self.refuse("a name needs 1 to 64 printable characters")
+            self.refuse(NAME_RULE)
             return
         self.kind = Kind.GUEST
         self.arena.claim(self, name)
@@ -182,7 +186,7 @@ a direction alone is a move, and so are its initials: n, ne, se...
         self._gallery.add(self)
 
     def _welcome(self) -> None:
-        self._registered = True
+        self._registered, self._told_time = True, self.arena.settings.time_control().move
         self.send(messages.welcome_line(self.name, self.arena.settings))
 
     def _hear_stale(self) -> None:

@@ -9,7 +9,7 @@ import socket
 import sys
 from typing import Any, TextIO
 
-NAME = "starter"
+NAME = "starter"  # Choose your own: guests of one name share a rating.
 
 STEPS = {
     "hexagon": {

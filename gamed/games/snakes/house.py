@@ -6,18 +6,15 @@ stops after a fixed number of cells, so a bigger grid costs it nothing.
 """
 
 from collections import deque
-from collections.abc import Generator
 from heapq import heappop, heappush
 from itertools import islice
 from random import Random
-from typing import TypeVar
 
 from gamed.core.game import Thought
+from gamed.core.steps import Steps
 from gamed.games.snakes.grid import Cell, Grid
 from gamed.games.snakes.position import Position
 
-T = TypeVar("T")
-Work = Generator[None, None, T]
 Blocks = dict[Cell, int]
 """For each cell under a snake, the first move from now that may end on it."""
 Claims = dict[Cell, int]
@@ -73,7 +70,7 @@ def think(position: Position, seat: int, rng: Random) -> Thought:
     return ways[safest[0]]
 
 
-def _blocks(position: Position) -> Work[Blocks]:
+def _blocks(position: Position) -> Steps[Blocks]:
     blocks: Blocks = {}
     pause_at = _SEGMENTS_AT_A_TIME
     for snake in position.living.values():
@@ -92,7 +89,7 @@ def _blocks(position: Position) -> Work[Blocks]:
     return blocks
 
 
-def _claims(grid: Grid, blocks: Blocks, heads: list[Cell]) -> Work[Claims]:
+def _claims(grid: Grid, blocks: Blocks, heads: list[Cell]) -> Steps[Claims]:
     claims: Claims = {}
     edge = heads
     for move in range(1, _FORESIGHT + 1):
@@ -104,7 +101,7 @@ def _claims(grid: Grid, blocks: Blocks, heads: list[Cell]) -> Work[Claims]:
     return claims
 
 
-def _room(grid: Grid, blocks: Blocks, claims: Claims, start: Cell, enough: int) -> Work[int]:
+def _room(grid: Grid, blocks: Blocks, claims: Claims, start: Cell, enough: int) -> Steps[int]:
     """How many cells, up to `enough`, can be reached before they are claimed, as tails move on."""
     steps, inside = grid.steps.values(), grid.inside
     seen = {start}
@@ -125,7 +122,7 @@ def _room(grid: Grid, blocks: Blocks, claims: Claims, start: Cell, enough: int) 
     return min(len(seen), enough)
 
 
-def _toward(grid: Grid, blocks: Blocks, starts: list[Cell], goal: Cell) -> Work[Cell]:
+def _toward(grid: Grid, blocks: Blocks, starts: list[Cell], goal: Cell) -> Steps[Cell]:
     """The start of the shortest way to the goal, or of the way that was found to get nearest."""
     seen = set(starts)
     # Among ways of one length the nearest goes first, so open ground is crossed in a line.

@@ -1,6 +1,6 @@
 from gamed.games.snakes.board import draw
 from gamed.games.snakes.house import think
-from gamed.games.snakewithus.client import SnakewithusClient
+from gamed.games.snakewithus.client import client
 from gamed.games.snakewithus.payloads import CALLS
 from gamed.games.snakewithus.protocol import SnakewithusPlayer
 from gamed.games.snakewithus.rules import Snakewithus
@@ -18,6 +18,6 @@ GAME = HostedGame(
     think=think,
     must_be_ready=False,
     protocol=SnakewithusPlayer,
-    client=SnakewithusClient,
+    client=client,
     calls=CALLS,
 )

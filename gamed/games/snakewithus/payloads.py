@@ -13,8 +13,7 @@ from msgspec import Raw
 
 from gamed.core.match import Match
 from gamed.core.player import Player
-from gamed.core.record import Participant, Reason, Record, Status
-from gamed.core.rules import Move
+from gamed.core.record import Participant, Record, Status
 from gamed.core.seat import Seat
 from gamed.core.table import Table
 from gamed.core.text import clean
@@ -22,7 +21,15 @@ from gamed.games.snakes.grid import COMPASS, Point, rectangle
 from gamed.games.snakes.position import Snake
 from gamed.games.snakewithus.rules import DIRECTIONS, Snakewithus, Tally
 from gamed.games.snakewithus.squares import squares
-from gamed.net.webhooks.calls import BadReply, BotCall, Calls, Greeting, JsonObject, player_id
+from gamed.net.webhooks.calls import (
+    BadReply,
+    BotCall,
+    Calls,
+    Greeting,
+    JsonObject,
+    player_id,
+    read_direction,
+)
 from gamed.net.wire import encode
 
 _FOOD = encode({"type": "food", "id": None})
@@ -60,16 +67,6 @@ def _read_register(reply: JsonObject) -> Greeting:
         raise BadReply('the reply should have a name in quotes, as in {"name": "Franky"}')
     usable = isinstance(image, str) and len(image) <= _LONGEST_IMAGE_URL
     return Greeting(name, {"head_img_url": clean(str(image), _LONGEST_IMAGE_URL) if usable else ""})
-
-
-def _read_tick(reply: JsonObject) -> tuple[Move, Any]:
-    move = reply.get("move")
-    if move not in DIRECTIONS:
-        if move is None:
-            raise BadReply('the reply should have a move, as in {"move": "n"}')
-        if not isinstance(move, str) or (move := move.strip().lower()) not in DIRECTIONS:
-            raise BadReply("the move should be n, e, s or w", Reason.ILLEGAL_MOVE)
-    return str(move), reply.get("message")
 
 
 def _gathering(table: Table) -> bytes:
@@ -161,7 +158,7 @@ CALLS = Calls(
     move=BotCall("tick", _tick),
     end=BotCall("end", _end),
     read_greeting=_read_register,
-    read_move=_read_tick,
+    read_move=lambda reply: (read_direction(reply, DIRECTIONS), reply.get("message")),
     typed_greeting=lambda text: {"name": text},
     typed_move=lambda text: {"move": _SPELLED_OUT.get(text.lower(), text)},
     other_move_path="tick/{id}",

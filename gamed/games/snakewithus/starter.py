@@ -5,10 +5,11 @@ python3 bot.py [PORT]  serves http://127.0.0.1:PORT, by default on 8000
 
 import json
 import sys
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
-NAME = "starter"
+NAME = "starter"  # Choose your own: guests of one name share a rating.
 STEPS = {"n": (0, -1), "e": (1, 0), "s": (0, 1), "w": (-1, 0)}
 
 
@@ -41,9 +42,10 @@ class Bot(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         reply = {}  # For /start and /end.
-        if self.path == "/register":
+        call = self.path.partition("?")[0].rpartition("/")[2]
+        if call == "register":
             reply = {"name": NAME}
-        elif self.path == "/tick":
+        elif call == "tick":
             reply = {"move": choose(body), "message": ""}
         data = json.dumps(reply).encode()
         self.send_response(200)
@@ -51,6 +53,10 @@ class Bot(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()
         self.wfile.write(data)
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # A referee hangs up on a reply that it no longer wants.
+            super().handle()
 
     def log_request(self, code: int | str = "", size: int | str = "") -> None:
         """A line for each tick would bury what you print."""

@@ -77,6 +77,8 @@ class Calls:
     other_move_path: str | None = None
     """Where to send moves once their own path has answered 404 or 405. `{id}` is the bot's."""
 
+    survives_a_miss: bool = False
+    """A bot that makes no move is asked again on the next turn."""
     ends_early: Callable[[Seat], bool] = lambda seat: False
     """Whether a seat that isn't asked gets its `end` now, and not when the match is over."""
 
@@ -121,6 +123,18 @@ def read_object(text: str | bytes, depth: int) -> JsonObject:
     if type(reply) is not dict:
         raise BadReply("the reply should be a JSON object, in { and }")
     return reply
+
+
+def read_direction(reply: JsonObject, directions: Sequence[Move]) -> Move:
+    """The reply's `move`, as the game's own string, so that a record keeps just one of each."""
+    move: Any = reply.get("move")
+    if move not in directions:
+        if move is None:
+            raise BadReply(f'the reply should have a move, as in {{"move": "{directions[0]}"}}')
+        if not isinstance(move, str) or (move := move.strip().lower()) not in directions:
+            choices = f"{', '.join(directions[:-1])} or {directions[-1]}"
+            raise BadReply(f"the move should be {choices}", Reason.ILLEGAL_MOVE)
+    return directions[directions.index(move)]
 
 
 def note(said: Any) -> str:

@@ -12,9 +12,10 @@ from typing import Any, Protocol
 import psutil
 
 from gamed.core.timekeeper import Timekeeper
+from gamed.net.addresses import Address
 from gamed.net.limits import Gate
 from gamed.net.webhooks.lookups import Lookups
-from gamed.net.webhooks.url import Address, BotUrl, Refused, literal
+from gamed.net.webhooks.url import BotUrl, Refused, literal
 
 _MOST_ADDRESSES = 4
 _UNICAST_6 = IPv6Network("2000::/3")

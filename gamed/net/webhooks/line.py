@@ -1,12 +1,12 @@
 """The same calls on the line port, for a bot with no public address or a person in telnet."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 from gamed.core.arena import Arena
 from gamed.core.record import Fault, Reason
 from gamed.core.seat import TOO_LATE, Seat
-from gamed.core.settings import show_duration
 from gamed.core.text import clean_name, excerpt
 from gamed.net import wire
 from gamed.net.limits import Gate
@@ -39,6 +39,8 @@ class CallsLinePlayer(LinePlayer):
     """The greeting isn't answered yet."""
     _behind = False
     """During this move, a reply came that was counted for an earlier one."""
+    _stray: Fault | None = None
+    """Text came during this move. It is the reply only if no other follows in time."""
     _owed_end = False
 
     def __init__(self, arena: Arena, gate: Gate) -> None:
@@ -94,12 +96,11 @@ class CallsLinePlayer(LinePlayer):
     def update(self, seat: Seat, asked: bool) -> None:
         self.prompt(seat, asked)
         if self.verbose:  # After the call, which is long enough to push a board off the screen.
-            self.show_board(seat.match)
-            if asked:
-                self.comment(f"Your move. Time: {show_duration(seat.time_left())}.")
+            self.show_position(seat, asked)
 
     def prompt(self, seat: Seat, asked: bool) -> None:
         if asked:
+            self._stray = None
             if self._behind:
                 self._probe_if_owed()
             self._awaited.append(_MOVE)
@@ -107,8 +108,15 @@ class CallsLinePlayer(LinePlayer):
         elif self._owed_end and self._calls.ends_early(seat):
             self._end(seat)
 
+    def explain(self, fault: Fault) -> Fault:
+        stray = self._stray if fault.reason is Reason.TIMEOUT else None
+        return super().explain(stray or fault)
+
     def missed(self, seat: Seat, fault: Fault) -> None:
-        self.tell(f"Too late: {fault.detail}.")
+        if self._stray:
+            self._settle(_MOVE)
+            return
+        self.warn(f"Too late: {fault.detail}.")
 
     def finish(self, seat: Seat) -> None:
         self._end(seat)
@@ -187,6 +195,12 @@ class CallsLinePlayer(LinePlayer):
             self.comment(f"Not accepted: {fault.detail}. Try again.")
             return
         late = self._behind = self._awaited.count(_MOVE) > bool(seat and seat.asked)
+        patient = self._calls.survives_a_miss and seat and seat.asked and seat.allowed < math.inf
+        if patient and not late and line[0] != "{":
+            # Were a debug print taken for the reply, the real one would be played a turn late.
+            self._stray = Fault(fault.reason, fault.detail, excerpt(line))
+            self.refuse(f"{fault.detail}; people can send /help")
+            return
         self._settle(_MOVE)
         if not (late and self._greeting):  # That is the last match's move, and no wrong greeting.
             self.refuse(f"{fault.detail}; people can send /help")

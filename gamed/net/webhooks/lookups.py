@@ -3,14 +3,16 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from cachetools import LRUCache
 from twisted.internet.defer import Deferred, DeferredSemaphore
 from twisted.internet.interfaces import IResolutionReceiver
 from zope.interface import implementer
 
 from gamed.core.settings import show_duration
 from gamed.core.timekeeper import Deadline, Timekeeper
+from gamed.net.addresses import Address
 from gamed.net.limits import Bucket, Gate
-from gamed.net.webhooks.url import Address, Refused, literal
+from gamed.net.webhooks.url import Refused, literal
 
 LOOKUP_TIME = 5.0
 
@@ -27,7 +29,6 @@ class TooManyLookups(Refused):
 class _Share:
     """What one caller may use."""
 
-    per_minute: int
     bucket: Bucket
     threads: DeferredSemaphore = field(default_factory=lambda: DeferredSemaphore(_AT_ONCE))
 
@@ -53,14 +54,14 @@ class Lookups:
     def __init__(self, keeper: Timekeeper, gate: Gate, resolver: Any = None) -> None:
         """`resolver` is an `IHostnameResolver`, by default the reactor's."""
         self._keeper, self._gate, self._resolver = keeper, gate, resolver
-        self._shares: dict[str | None, _Share] = {}
+        self._shares: LRUCache[tuple[str | None, int], _Share] = LRUCache(_CALLERS_REMEMBERED)
 
     async def resolve(self, name: str, caller: str | None) -> list[Address]:
-        share = self._share(caller)
+        most = self._gate.limits.lookups
+        share = self._shares.setdefault((caller, most), _Share(Bucket(most, 60, self._keeper.now)))
         if not share.bucket.take():
             raise TooManyLookups(
-                f"more than {share.per_minute} host names in a minute (limits.lookups); "
-                "try again in a moment"
+                f"more than {most} host names in a minute (limits.lookups); try again in a moment"
             )
         answer: Deferred[list[Address]] = Deferred()
 
@@ -86,13 +87,3 @@ class Lookups:
         if not addresses:
             raise Refused("the URL's host name has no address; check its spelling")
         return addresses
-
-    def _share(self, caller: str | None) -> _Share:
-        most = self._gate.limits.lookups
-        share = self._shares.pop(caller, None)
-        if not share or share.per_minute != most:
-            share = _Share(most, Bucket(most, 60, self._keeper.now))
-        self._shares[caller] = share
-        if len(self._shares) > _CALLERS_REMEMBERED:
-            del self._shares[next(iter(self._shares))]
-        return share

@@ -4,10 +4,10 @@ import re
 import socket
 from contextlib import suppress
 from dataclasses import dataclass
-from ipaddress import IPv4Address, IPv6Address, ip_address
+from ipaddress import IPv4Address
 from urllib.parse import quote, urlsplit
 
-Address = IPv4Address | IPv6Address
+from gamed.net.addresses import Address, parse_address
 
 _LONGEST = 2000
 _PORTS = {"http": 80, "https": 443}
@@ -74,9 +74,8 @@ def parse_url(text: str) -> BotUrl:
 
 def literal(host: str) -> Address | None:
     """The address that a host spells, in any form that the C library reads, such as 127.1."""
-    with suppress(ValueError):
-        address = ip_address(host)
-        return getattr(address, "ipv4_mapped", None) or address
+    if address := parse_address(host):
+        return address
     with suppress(OSError, ValueError):
         return IPv4Address(socket.inet_aton(host))
     return None

@@ -57,7 +57,7 @@ function arenaCard(arena, game) {
     const list = (title, rows, none) => h(".stack.tight", h("h3", title), rows.length ? h("ul.lines", rows) : empty(none));
     refresh(lists,
       list("Latest matches", matches.map((match) => h("li", matchLink(match), statusPill(match) || ago(match.ended))), "None yet."),
-      now.rated && list("Leaders", players.map((player) =>
+      now.rated && list("Ladder", players.map((player) =>
         h("li", h("span.soft", player.place), h("span.clip", playerLink(arena.name, player)), h("span.number", rating(player)))), "Nobody is rated yet."));
   };
   return { element, update };

@@ -17,13 +17,13 @@ export async function show(main, arena, name) {
   const times = player.answer_ms;
   put(main, h(".stack", heading(name, h("span.pill", player.kind), h("a.soft", { href: path`/arena/${arena}` }, arena)),
     h(".tiles", tile("Rating", player.matches ? [Math.round(player.rating), rating(player)[1]] : "–"),
-      tile("Won–drawn–lost", `${player.wins}–${player.draws}–${player.losses}`), tile("Median answer", duration(times.p50)),
+      tile("W–D–L, rated", `${player.wins}–${player.draws}–${player.losses}`), tile("Median answer", duration(times.p50)),
       tile("99th percentile", duration(times.p99)), tile("Slowest answer", duration(times.max))),
     h(".split",
       h(".stack", card("Rating and uncertainty", player.history.length ? ratingHistory(player.history) : empty("No rated matches yet.")),
         card("Latest matches", matchTable(matches, { arena: false }), h("a.small", { href: `/matches${query({ arena, player: name })}` }, "All matches"))),
       h(".stack",
-        card("Losses by reason", losses.length
+        card("Losses by reason, rated or not", losses.length
           ? table([["Reason", ([reason]) => words(reason)], ["", ([, count]) => bar(count)], ["Losses", ([, count]) => count, "number"]], losses)
           : empty("It has never lost.")),
         card("Head to head", player.head_to_head.length

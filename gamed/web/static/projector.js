@@ -9,6 +9,7 @@ import { standings } from "./standings.js";
 
 const LONGEST = 90000;
 const LONGEST_EXHIBITION = 30000;
+const LATELY = 900000;
 
 export async function show(main) {
   document.body.className = "projector";
@@ -18,15 +19,19 @@ export async function show(main) {
     const [{ arenas }, { tournaments }] = await Promise.all([get("/api/arenas"), get("/api/tournaments")]);
     const running = tournaments.filter((own) => own.state === "running").map((own) => own.name);
     const busy = arenas.filter((arena) => arena.live).map((arena) => arena.name);
+    // Exhibitions are for when no contest has been played for a while.
+    const [latest] = (await get("/api/matches?status=finished&limit=1")).matches;
+    const lately = latest && Date.now() - new Date(latest.ended) < LATELY ? [latest.arena] : [];
     const all = [...arenas, ...tournaments.slice(0, 1)].map((own) => own.name);
     let shown = false;
-    for (const name of only ? [only] : [running, busy, all].find((names) => names.length) ?? []) {
+    for (const name of only ? [only] : [running, busy, lately, all].find((names) => names.length) ?? []) {
       const viewer = await nextViewer(name, true);
       if (viewer) await present(main, viewer);
       shown ||= Boolean(viewer);
     }
     if (!shown) {
-      put(main, h(".card.board", empty("Waiting for a match.")));
+      const unknown = only && ![...arenas, ...tournaments].some((own) => own.name === only);
+      put(main, h(".card.board", empty(unknown ? `There is no arena or tournament called ${only} yet.` : "Waiting for a match.")));
       await sleep(2000);
     }
   }
@@ -40,8 +45,8 @@ async function present(main, viewer) {
     : ladder(arena, (await get(path`/api/leaderboard/${arena}?limit=10`)).players, { brief: true }));
   await update();
   put(main, h(".split", h("section.card.stack.tight", h(".row.apart", h("h1", h("a.plain", { href: "/" }, arena)), title), viewer.element),
-    h(".stack", card("Players", seats(viewer)), card("Standings", table))));
-  viewer.listen(() => refresh(title, viewer.done ? h("span", outcome(viewer.match)) : [h("span.soft", `turn ${viewer.turn}`), statusPill(viewer.match)]));
+    h(".stack", card("Players", seats(viewer)), card(tournament ? "Standings" : "Ladder", table))));
+  viewer.listen(() => refresh(title, viewer.done ? h("span", outcome(viewer.match)) : [h("span.soft", `turn ${viewer.turn}`), statusPill(viewer.match) || h("span.pill", "replay")]));
   const longest = origin === "exhibition" ? LONGEST_EXHIBITION : LONGEST;
   // A long replay is sped up, so that its end is seen.
   if (!viewer.reel.live) viewer.speed = Math.max(1, (viewer.reel.turns * viewer.game.pace * 1000) / (0.6 * longest));

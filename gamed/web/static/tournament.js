@@ -16,10 +16,12 @@ export async function show(main, id) {
       h(".row.apart", heading(event.name, h("span.pill", { class: event.state === "running" && "live" }, event.state)),
         h(".row", h("a.button", { href: path`/matches?arena=${id}` }, "Matches"), h("a.button", { href: path`/projector?arena=${id}` }, "Projector"))),
       h("p.soft", `${event.game}, ${words(event.format)}: ${plural(event.matches, "match", "matches")} played`,
-        event.state !== "finished" && ` of ${event.planned}`, event.unplayed > 0 && `, ${event.unplayed} unplayed`),
-      event.state === "running" && h("progress", { max: event.planned, value: event.matches }),
+        event.state !== "finished" && !event.sprt && ` of ${event.planned}`, event.unplayed > 0 && `, ${event.unplayed} unplayed`),
+      event.state === "running" && !event.sprt && h("progress", { max: event.planned, value: event.matches }),
       event.sprt && card("SPRT", h("p", h("b", event.sprt.verdict), `. The log-likelihood ratio is ${event.sprt.llr}, between ${event.sprt.lower} and ${event.sprt.upper}.`)),
       card("Standings", standings(event.standings)),
+      Object.keys(event.faults).length > 0 && card("Faults", h("ul.lines", Object.entries(event.faults).map(([who, counts]) =>
+        h("li", name(who), h("span.soft", Object.entries(counts).map(([reason, count]) => `${words(reason)} ${count}`).join(", ")))))),
       event.bracket ? card("Bracket", bracket(event.bracket)) : event.cross_table && card("Cross table", crossTable(event)));
     return event.state !== "finished";
   }, 3000);

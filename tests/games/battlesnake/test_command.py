@@ -25,7 +25,7 @@ def test_it_takes_the_official_flags_and_sends_every_end_before_it_exits(web_bot
     assert done.stdout.count("A is Zoë") == len(turns)
     assert done.stdout.endswith(f"Zoë wins after {len(turns) - 1} turns.\n")
     assert "its move was missed" in done.stdout
-    assert done.stderr.startswith("Turn 0: bob missed: move failed: the move should be up, down")
+    assert done.stderr.startswith("Turn 0: bob missed: move failed: the move should be up, right")
 
 
 def test_a_seed_fixes_the_match(spawn):

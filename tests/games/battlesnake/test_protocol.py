@@ -159,8 +159,7 @@ def test_with_no_limit_a_bot_is_told_the_usual_timeout_and_its_real_latency():
         ('{"move": "n"}', "illegal_move"),
         ('{"move": ["up"]}', "illegal_move"),
         ('{"shout": "hi"}', "protocol_error"),
-        ("up", "protocol_error"),
-        ("<html>", "protocol_error"),
+        ("{up", "protocol_error"),
     ],
 )
 def test_a_bad_reply_repeats_the_last_move_and_the_next_one_counts(line, fault):
@@ -327,7 +326,7 @@ def test_a_person_can_practise_by_typing_letters():
     text = "\n".join(person.heard())
     assert '"author": "Franky"' in text and "is Zoë, 3 long" in text
     person.say("sideways")
-    assert person.heard()[0].startswith("# Not accepted: the move should be up, down")
+    assert person.heard()[0].startswith("# Not accepted: the move should be up, right")
     person.say("U", "down")
     assert world.results()["Zoë"] == (2, "snake-self-collision") and person.is_closed
 
@@ -363,3 +362,14 @@ def test_no_input_aborts_a_match(lines):
     world.connect().say(*lines)
     world.advance(10)
     assert world.records[0].status == "finished"
+
+
+def test_a_debug_print_costs_no_move_and_text_in_place_of_a_reply_costs_one():
+    world, ann, way = alone()
+    ann.say("thinking")
+    move(ann, way)
+    ann.say("up")
+    world.advance(LATE)
+    move(ann, way)
+    assert played(world) == [way, None, way]
+    assert world.started[-1].record.log.faults == {1: "protocol_error"}

@@ -81,7 +81,7 @@ def test_the_starter_on_pipes_tries_another_move_when_one_fails(spawn, starter):
         print(*lines, sep="\n", file=bot.stdin, flush=True)
         return bot.stdout.readline().strip()
 
-    assert bot.stdout.readline() == "CONNECT\n"
+    assert [bot.stdout.readline() for _ in range(2)] == ["/name starter\n", "CONNECT\n"]
     start = ("SET_TEAM A", "SET_BOARD Pa2GLd/4/Pd2GLa", "TURN_START 30")
     assert exchange(*start) == "SEND_MOVE 0,0R"
     assert exchange("RESPONSE 1", "RESPONSE 10") == "SEND_MOVE 0,0D"

@@ -440,8 +440,8 @@ def test_a_local_program_is_offered_at_once_and_again_only_after_its_match():
     one, other = (Pipes(world, protocol) for protocol in protocols)
     assert offers == protocols
     lines = ("CONNECT", "JOIN_GAME den", "/name x", "/help")
-    assert answer(one, *lines) == [OK, "RESPONSE 14", "RESPONSE 12", "RESPONSE 12"]
-    assert offers == protocols
+    assert answer(one, *lines) == [OK, "RESPONSE 14", "RESPONSE 12"]
+    assert offers == protocols and protocols[0].name != "x"
     world.scheduler.start(world.arena, protocols, world.arena.queue.terms)
     assert words(answer(other, "LEAVE_GAME")) == ["RESPONSE", "SET_BOARD", "GAME_END"]
     assert len(offers) == 4

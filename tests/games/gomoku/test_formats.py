@@ -3,8 +3,8 @@ from msgspec.structs import replace
 from sgfmill import sgf
 
 from gamed.core.house import HouseBot
-from gamed.core.match import Terms
 from gamed.core.record import Fixture, Log
+from gamed.core.terms import Terms
 from gamed.games.gomoku.game import GAME
 from tests.support.world import World
 

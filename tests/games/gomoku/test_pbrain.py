@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gamed.core.match import Terms
+from gamed.core.terms import Terms
 from gamed.games.gomoku.game import GAME
 from tests.support.world import Client, World
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gamed.core.house import HouseBot
-from gamed.core.match import Terms
 from gamed.core.record import Origin
+from gamed.core.terms import Terms
 from gamed.games.sirpent.client import SirpentClient
 from gamed.games.sirpent.game import GAME
 from gamed.games.sirpent.rules import Sirpent
@@ -455,3 +455,22 @@ def test_no_lines_harm_the_match(lines):
     world.connect().say(*lines)
     bob.say(move("north"))
     assert kinds(bob) == ["round"]
+
+
+def test_a_reload_doesnt_shorten_the_time_that_a_bot_was_told():
+    world = staged((0, 0), (5, 5), move_time=5)
+    ann = join(world, "ann")
+    world.arena.configure(world.arena.settings.changed({"move_time": 1}))
+    join(world, "bob")
+    world.advance(1 + 4)
+    ann.say(move("north"))
+    assert world.results() == {"ann": (1, "won"), "bob": (2, "timeout")}
+
+
+def test_a_spectator_that_has_stopped_sending_is_sent_away_when_the_arena_closes():
+    world = World(GAME)
+    spectator = join(world, "eye", "spectator")
+    spectator.protocol.readConnectionLost()
+    assert not spectator.is_closed
+    world.arena.close("It is over.")
+    assert spectator.is_closed

@@ -7,9 +7,9 @@ from twisted.internet import reactor
 from twisted.internet.defer import Deferred
 from twisted.internet.threads import blockingCallFromThread
 
-from gamed.core.match import Terms
 from gamed.core.scheduler import Listener, Scheduler
 from gamed.core.table import Table
+from gamed.core.terms import Terms
 from gamed.core.timekeeper import Timekeeper
 from gamed.games.snakewithus.game import GAME
 from gamed.net.limits import Gate, Limits

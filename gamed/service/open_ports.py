@@ -7,15 +7,16 @@ from typing import Any
 from twisted.internet.defer import maybeDeferred
 
 from gamed.net import ports
+from gamed.net.endpoints import port_number
 from gamed.net.ports import CannotListen, Switch
-from gamed.userfile import Where, dotted
+from gamed.wording import Where, dotted
 
 Key = tuple[Where, str]
 """The section of the config that a port is for, and its endpoint."""
 
 
 @dataclass
-class Opening:
+class OpenPort:
     where: Where
     endpoint: str
     switch: Switch
@@ -34,7 +35,7 @@ class Opening:
         bound = self.port.getHost()
         if self.number is None:
             return str(bound.name.decode())
-        return f"[{bound.host}]:{bound.port}" if ":" in bound.host else f"{bound.host}:{bound.port}"
+        return _joined(bound.host, bound.port)
 
     @property
     def local_host(self) -> str:
@@ -42,23 +43,39 @@ class Opening:
         host: str = self.port.getHost().host
         return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
 
+    @property
+    def hint(self) -> str:
+        """A way to try it from this machine."""
+        if self.number is None:
+            return f"nc -U {self.address}"
+        host = self.local_host
+        if self.where == ("web",):
+            return f"http{'s' * self.secure}://{_joined(host, self.number)}/"
+        if self.secure:
+            return f"openssl s_client -quiet {_joined(host, self.number)}"
+        return f"telnet {host} {self.number}"
 
-class Listeners:
+
+def _joined(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+class OpenPorts:
     def __init__(self, reactor: Any) -> None:
         self._reactor = reactor
-        self._open: dict[Key, Opening] = {}
+        self._open: dict[Key, OpenPort] = {}
 
-    def all(self) -> list[Opening]:
+    def all(self) -> list[OpenPort]:
         return list(self._open.values())
 
-    def of(self, *where: str) -> list[Opening]:
-        return [opening for opening in self._open.values() if opening.where == where]
+    def of(self, *where: str) -> list[OpenPort]:
+        return [own for own in self._open.values() if own.where == where]
 
     def open(self, wanted: Iterable[Key], by_section: dict[Where, Any]) -> None:
         for key in wanted:
             self._listen(key, Switch(by_section[key[0]]))
 
-    async def change(self, wanted: Iterable[Key], by_section: dict[Where, Any]) -> list[Opening]:
+    async def change(self, wanted: Iterable[Key], by_section: dict[Where, Any]) -> list[OpenPort]:
         """Listen on just these, and return the new ones. On `CannotListen` nothing has changed.
 
         A port that stays keeps its connections and its backlog, and gets its certificate anew.
@@ -75,19 +92,19 @@ class Listeners:
                     self._listen(key, old.switch)
             raise
         await self._close([key for key in self._open if key not in factories])
-        for key, opening in self._open.items():
-            opening.switch.inner, opening.switch.tls = factories[key], tls[key]
-        return [opening for key, opening in self._open.items() if key not in before]
+        for key, own in self._open.items():
+            own.switch.inner, own.switch.tls = factories[key], tls[key]
+        return [own for key, own in self._open.items() if key not in before]
 
     async def close(self, section: str | None = None) -> None:
         await self._close([key for key in self._open if section in (None, key[0][0])])
 
     async def _bind(self, factories: dict[Key, Any]) -> None:
         """Open the new ports: last those whose number an old one must first give up."""
-        leaving = {ports.port_number(key[1]) or key[1]: key for key in self._open}
+        leaving = {port_number(key[1]) or key[1]: key for key in self._open}
         leaving = {spot: key for spot, key in leaving.items() if key not in factories}
         new = [
-            (leaving.get(ports.port_number(key[1]) or key[1]), key)
+            (leaving.get(port_number(key[1]) or key[1]), key)
             for key in factories
             if key not in self._open
         ]
@@ -100,7 +117,7 @@ class Listeners:
 
     def _listen(self, key: Key, switch: Switch) -> None:
         port = _named(key, ports.listen, self._reactor, key[1], switch)
-        self._open[key] = Opening(*key, switch, port)
+        self._open[key] = OpenPort(*key, switch, port)
 
     async def _close(self, keys: Iterable[Any]) -> None:
         for closing in [maybeDeferred(self._open.pop(key).port.stopListening) for key in keys]:

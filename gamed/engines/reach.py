@@ -1,0 +1,80 @@
+"""What an engine needs beyond its own folder: its environment, its program and an interpreter."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from gamed.engines.program import Allowance, Program
+from gamed.net.commands import CannotStart, resolve
+
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
+SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32")
+_OF_AN_INSTALLATION = ("bin", "lib", "lib64", "libexec", "conf", "include", "pyvenv.cfg")
+
+
+def environment(program: Program, home: str = "/tmp") -> dict[str, str]:
+    allowance = Allowance.model_validate(program.allowance)
+    shared = [f"{path}/bin" for path in program.share if os.path.isdir(f"{path}/bin")]
+    search = [*shared, SYSTEM_PATH] if program.sandbox else [os.environ.get("PATH", SYSTEM_PATH)]
+    variables = {
+        "PATH": ":".join(search),
+        "HOME": home,
+        "LANG": "C.UTF-8",
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "PYTHONUNBUFFERED": "1",
+    }
+    if os.path.basename(program.command[0]) in ("java", "sh", "bash"):
+        # Java would plan its heap by the machine's memory, and outgrow the limit on garbage.
+        variables["JAVA_TOOL_OPTIONS"] = f"-XX:MaxRAM={allowance.memory:d} -XX:MaxRAMPercentage=60"
+    return variables
+
+
+def locate(program: Program, command: Sequence[str]) -> list[str]:
+    """The command with its program's full path, as the engine will see it. Raises CannotStart."""
+    name, home = command[0], Path(program.home)
+    if os.sep not in name:
+        if found := shutil.which(name, path=environment(program)["PATH"]):
+            return [found, *command[1:]]
+    elif program.files and (path := Path(os.path.normpath(home / name))).is_relative_to(home):
+        copy = resolve([f"./{path.relative_to(home)}"], Path(program.files))
+        return [str(path) if program.sandbox else copy[0], *command[1:]]
+    return resolve(command, Path(program.files or home))
+
+
+def is_system(path: Path) -> bool:
+    return any(path.is_relative_to(folder) for folder in SYSTEM)
+
+
+def installation(executable: Path) -> Iterator[Path]:
+    """What an interpreter outside the system's folders needs, as in a virtual environment."""
+    links = [executable]
+    while links[-1].is_symlink() and len(links) < 20:
+        links.append(Path(os.path.normpath(links[-1].parent / os.readlink(links[-1]))))
+    for link in links:
+        prefix = link.parent.parent
+        if not is_system(link) and link.parent.name == "bin" and (prefix / "lib").is_dir():
+            yield from (prefix / part for part in _OF_AN_INSTALLATION if (prefix / part).exists())
+
+
+def travelling(program: Program) -> Iterator[Path]:
+    """The files that the command names, but for installed programs, which any machine may have."""
+    for path in program.named_files():
+        if not is_system(path) and not any(installation(path)):
+            yield path
+
+
+def beyond_system(program: Program, executable: Path) -> list[Path]:
+    own = program.whole and executable.is_relative_to(program.home)
+    return [*map(Path, program.share), *([] if own else installation(executable))]
+
+
+def exposed(program: Program, paths: Iterable[Path]) -> list[Path]:
+    """Those of these paths that lie in folders which the sandbox shows."""
+    shown = [*map(Path, SYSTEM)]
+    for command in filter(None, (program.command, program.build)):
+        with suppress(CannotStart):  # It may not be built yet.
+            shown += beyond_system(program, Path(locate(program, command)[0]))
+    starts = tuple(f"{folder}/" for folder in shown)
+    return [path for path in paths if f"{path}/".startswith(starts)]

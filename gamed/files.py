@@ -1,0 +1,55 @@
+"""Reading a user's file, and writing one whole or not at all.
+
+A ValueError says why a file can't be read, and leaves naming it to the caller.
+"""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+CURLY_QUOTES = "\u201c\u201d\u201e\u2018\u2019"
+
+
+def read_bytes(path: Path, most_mib: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(most_mib * 2**20 + 1)
+    except OSError as error:
+        raise ValueError(error.strerror) from None
+    if len(data) > most_mib * 2**20:
+        raise ValueError(f"is larger than {most_mib} MiB")
+    return data
+
+
+def as_text(data: bytes, save_as: str = "that") -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = len(error.object[: error.end].splitlines())
+        raise ValueError(f"line {line}: isn't text in UTF-8; save the file as {save_as}") from None
+
+
+def read_text(path: Path) -> str:
+    return as_text(read_bytes(path, 16))
+
+
+@contextmanager
+def replacing(path: Path, mode: int = 0o600) -> Iterator[Path]:
+    """Yield an empty file beside `path`, which takes its place unless the block raises."""
+    scratch = path.with_name(f".gamed-{secrets.token_hex(8)}")
+    file = os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+    try:
+        yield scratch
+        os.fsync(file)
+        scratch.replace(path)
+        with suppress(OSError):  # Not every folder can be opened, or file system synced.
+            folder = os.open(path.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
+    finally:
+        os.close(file)
+        scratch.unlink(missing_ok=True)

@@ -1,0 +1,37 @@
+"""What to tell an author about a failed check, beyond the fault itself."""
+
+from gamed.core.record import Fault, Reason
+from gamed.hosted import HostedGame
+
+_FOR_SERVERS = {
+    Reason.TIMEOUT: "It may think too long, or serve only one connection at a time.",
+    Reason.DISCONNECTED: "Check the URL and the game. Its own output may show an exception.",
+    Reason.PROTOCOL_ERROR: "Compare its reply with the game's page, and look at its own output.",
+}
+_FOR_PROGRAMS = {
+    Reason.TIMEOUT: "It may think too long, wait for a line that isn't coming, or not flush.",
+    Reason.PROTOCOL_ERROR: "Send just the answer, in that form. Debug text belongs on stderr.",
+    Reason.CRASHED: "It must keep reading until its input ends.",
+    Reason.DISCONNECTED: "It must connect to the port that it is given, and stay until sent away.",
+    Reason.FORFEIT: "When a read finds the end of the input, leave the loop.",
+}
+
+
+def for_server(fault: Fault) -> str:
+    return _FOR_SERVERS.get(fault.reason, "")
+
+
+def for_program(game: HostedGame, fault: Fault, stderr: str, silence: str | None) -> str:
+    """`silence` is why its output didn't come, if that showed."""
+    match fault.reason:
+        case Reason.TIMEOUT if fault.line:
+            return f"It answered {fault.line}, and didn't try again when that was rejected."
+        case Reason.TIMEOUT if game.calls and fault.time_used is None:
+            return f"{silence or ''} If it is a web server, start it and give its URL.".strip()
+        case Reason.TIMEOUT if silence:
+            return silence
+        case Reason.CRASHED if stderr:
+            return "Its stderr, above, should say why."
+        case Reason.ILLEGAL_MOVE if game.in_turns:
+            return "Coordinates count from 0, x first. Start a fresh board for each match."
+    return _FOR_PROGRAMS.get(fault.reason, "")
