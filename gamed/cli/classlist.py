@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from gamed.cli.classnames import read_names
-from gamed.cli.common import as_text
+from gamed.cli.common import as_cell
 from gamed.core.accounts import folded
 from gamed.core.text import listed, plural
 from gamed.userfile import BadFile
@@ -50,6 +50,6 @@ def _add(console: Any, names: list[str], target: Path) -> None:
         writer.writerow(["name", "token"])
         for name in names:
             (reply,) = console.ask(f'account add "{name}"')
-            writer.writerow([as_text(name), reply.split()[-1]])
+            writer.writerow([as_cell(name), reply.split()[-1]])
             out.flush()
         os.fsync(file)

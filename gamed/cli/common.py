@@ -94,7 +94,7 @@ def print_json(data: Any) -> None:
     click.echo(json.dumps(data, ensure_ascii=False))
 
 
-def as_text(cell: Any) -> Any:
+def as_cell(cell: Any) -> Any:
     """A CSV cell that no spreadsheet takes for a formula."""
     formula = isinstance(cell, str) and cell.lstrip()[:1] in tuple("=+-@\uff1d\uff0b\uff0d\uff20")
     return f"'{cell}" if formula else cell

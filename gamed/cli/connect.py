@@ -7,7 +7,8 @@ import click
 
 from gamed import local
 from gamed.cli.common import game_argument
-from gamed.cli.dial import LET_IN, Dialer, Session, dial_options, host_and_port
+from gamed.cli.dial import Dialer, Session, dial_options, host_and_port
+from gamed.core.text import excerpt
 from gamed.hosted import Client, HostedGame
 from gamed.net.commands import describe_exit, resolve, split_command
 from gamed.net.engine import Engine
@@ -59,8 +60,13 @@ class _ProgramSession(Session):
         self._engine.send(line + b"\n")
 
     def stuck(self) -> str | None:
-        if self.lines and self.lines < LET_IN and not self._engine.heard:
-            return "the program has said nothing yet; does it flush? gamed try finds such faults"
+        if not self._engine.heard:
+            cause = (
+                "does it flush?" if self.lines else "does it flush, and is that this game's port?"
+            )
+            return f"the program has said nothing yet; {cause} gamed try checks a bot"
+        if self.last_line.startswith('{"error"'):
+            return f"the arena said: {excerpt(self.last_line)}; gamed try checks a bot"
         return super().stuck()
 
 

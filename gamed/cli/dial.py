@@ -30,7 +30,7 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 30.0
 # An arena that has never answered is more likely mistyped than down.
 _FIRST_TRIES = 5
 # An arena that closes before it has sent this many lines has turned the player away.
-LET_IN = 3
+_LET_IN = 3
 _DOUBT_AFTER = 3.0
 _FINAL = (REPLACED, REVOKED, WRONG_TOKEN)
 
@@ -71,7 +71,7 @@ class Session(LineOnlyReceiver):
         tune(bare(self.transport).getHandle())
 
     def lineReceived(self, line: bytes) -> None:
-        if self.lines < LET_IN and ACCOUNTS_ONLY.encode() in line:
+        if self.lines < _LET_IN and ACCOUNTS_ONLY.encode() in line:
             self.final_word = f"{ACCOUNTS_ONLY}; give your token with --token-file"
         if line.startswith(b"# ") and not line.startswith(b"# clock "):
             text = line[2:].decode(errors="replace")
@@ -131,7 +131,7 @@ class Dialer:
                 if current.final_word:
                     raise click.ClickException(current.final_word)
                 trouble = current.trouble
-                if not trouble and current.lines < LET_IN:
+                if not trouble and current.lines < _LET_IN:
                     trouble = f"the arena hung up after: {excerpt(current.last_line) or 'nothing'}"
                 if self.once:
                     if trouble:

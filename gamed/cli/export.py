@@ -10,7 +10,7 @@ from typing import BinaryIO
 import click
 
 from gamed import games
-from gamed.cli.common import as_text, data_options, output
+from gamed.cli.common import as_cell, data_options, output
 from gamed.cli.stored import check_arena, opened, progress
 from gamed.core import report
 from gamed.core.record import Record, Status
@@ -39,7 +39,7 @@ def _csv(records: Records, out: BinaryIO) -> None:
         match = report.summary(record)
         for seat in match["players"]:
             cells = [match[key] for key in _MATCH_COLUMNS] + [seat[key] for key in _SEAT_COLUMNS]
-            writer.writerow(map(as_text, [*cells, counted]))
+            writer.writerow(map(as_cell, [*cells, counted]))
     text.detach()
 
 

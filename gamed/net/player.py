@@ -164,7 +164,8 @@ class LinePlayer(Lines, Player):
 
     def show_result(self, match: Match) -> None:
         if self.verbose or self.hears_results:
-            self.comment(result_text(match.record))
+            you = f"\nYou were {self.name}." * (self.name in match.names)
+            self.comment(result_text(match.record) + you)
 
     def show_position(self, seat: Seat, asked: bool) -> None:
         self.show_board(seat.match)

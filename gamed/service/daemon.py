@@ -12,6 +12,7 @@ from typing import Any
 from twisted.application.service import Application, Service
 from twisted.internet.defer import Deferred, DeferredLock
 from twisted.internet.task import deferLater
+from twisted.internet.threads import deferToThread
 from twisted.logger import ILogObserver, Logger
 
 from gamed import collector, config, games
@@ -116,7 +117,7 @@ class Daemon(Service):
                 self._systemd.ready(f"Serving {', '.join(self.config.arenas)}")
 
     async def _reload(self) -> list[str]:
-        wanted = config.load(self.config.path)
+        wanted: Config = await deferToThread(config.load, self.config.path)  # It tries the sandbox.
         self._apply(await self._arrange(wanted))
         self._house_residents()
         warnings = []

@@ -3,9 +3,11 @@
 import fcntl
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from sqlalchemy import Connection, Engine, QueuePool, create_engine, event
 from sqlalchemy.exc import DBAPIError
@@ -65,8 +67,16 @@ def transaction(db: Connection, path: Path) -> Iterator[None]:
     """
     with ExitStack() as after_commit, db.begin():
         with suppress(FileNotFoundError):  # A backup has no log.
-            fcntl.flock(after_commit.enter_context(open(f"{path}-wal", "rb")), fcntl.LOCK_EX)
+            _await_lock(after_commit.enter_context(open(f"{path}-wal", "rb")))
         yield
+
+
+def _await_lock(file: BinaryIO) -> None:
+    for _ in range(500):
+        with suppress(BlockingIOError):
+            return fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        time.sleep(0.01)
+    raise OSError("another gamed has been writing to it for 5 s")
 
 
 def lock(folder: Path) -> int:

@@ -26,6 +26,8 @@ class Entry(msgspec.Struct, kw_only=True):
     """Hashes of its files, and under the empty name, of how the tournament's file describes it."""
     edition: int = 0
     """Rises when its matches are to be played again. Only those of the latest edition count."""
+    redoing: bool = False
+    """The tournament hasn't finished since `edition` rose."""
     withdrawn: str | None = None
     """Why it isn't playing."""
     log: str = ""
@@ -42,11 +44,15 @@ class Charter(msgspec.Struct, kw_only=True):
     ponder: bool
     sprt: dict[str, float] | None
     openings: str
-    """A hash of them."""
+    """A hash of the first of them."""
+    book: str = ""
+    """Where they come from a file, a hash of far more of them."""
     seed: str
     entries: list[Entry]
     swiss_rounds: list[list[list[str]]] = []
     """The tables of each round that has been paired."""
+    deserted: list[str] = []
+    """The keys of the matches that nobody came to."""
 
     @property
     def field(self) -> list[Entry]:
@@ -72,6 +78,8 @@ def spoilers(
     for key in _FIXED:
         if getattr(old, key) != getattr(new, key):
             yield f"{key} has changed"
+    if old.book and old.book != new.book and old.openings == new.openings:
+        yield "openings has changed"
     for key, value in new.settings.items():
         if old.settings.get(key, value) != value:
             yield f"settings.{key} has changed from {old.settings[key]} to {value}"

@@ -1,6 +1,8 @@
 """From a file to a charter: compare it with the stored one, then build and try each entrant."""
 
+import os
 from collections.abc import Collection
+from random import Random
 
 from twisted.internet.defer import Deferred, DeferredSemaphore, gatherResults
 from twisted.internet.threads import deferToThread
@@ -18,7 +20,7 @@ from gamed.tournaments.venue import Venue
 from gamed.userfile import BadFile
 from gamed.wording import nearest
 
-_OPENINGS_HASHED = 200
+_OPENINGS_HASHED, _BOOK_HASHED = 200, 50_000
 # These say how players come to a table, which in a tournament is not their business.
 _NO_MATTER = set(Settings.model_fields) - {"move_time", "grace"}
 _LOG_LINES_SHOWN = 12
@@ -43,6 +45,15 @@ def _prints(entrant: Entrant) -> dict[str, str]:
         return {"": described}
 
 
+def _book(event: Event) -> str:
+    if not (event.openings and event.keys.openings):
+        return ""
+    if not (event.path.parent / os.path.expanduser(event.keys.openings)).is_file():
+        return ""
+    rng = Random(0)
+    return digest([event.openings(number, rng) for number in range(_BOOK_HASHED)])
+
+
 def _draft(event: Event, old: Charter | None) -> Charter:
     keys = event.keys
     seed = str(keys.seed) if keys.seed is not None else old.seed if old else str(new_seed())
@@ -58,9 +69,11 @@ def _draft(event: Event, old: Charter | None) -> Charter:
         ponder=keys.ponder,
         sprt=keys.sprt.model_dump() if keys.sprt else None,
         openings=digest(openings),
+        book=_book(event),
         seed=seed,
         entries=[Entry(name=entrant.name, prints=_prints(entrant)) for entrant in event.entrants],
         swiss_rounds=old.swiss_rounds if old else [],
+        deserted=old.deserted if old else [],
     )
 
 
@@ -77,6 +90,7 @@ async def enrol(event: Event, venue: Venue, old: Charter | None, redo: Collectio
         loose = [e.name for e in event.entrants if (p := e.program) and not (p.sandbox or p.build)]
         if changes := list(spoilers(old, charter, redo, loose)):
             faults += [
+                *(f"{own.name}: {own.fault}" for own in event.entrants if own.fault),
                 *changes,
                 "that would spoil the stored results; to start afresh, give it another name",
             ]
@@ -89,7 +103,11 @@ async def enrol(event: Event, venue: Venue, old: Charter | None, redo: Collectio
 
     async def vet(entrant: Entrant, entry: Entry) -> None:
         was = before.get(entry.name)
-        entry.edition = was.edition + (entry.name in redo) if was else 0
+        if was:
+            # The command that began a redo also carries it on.
+            same = entrant.program and was.redoing and was.prints == entry.prints
+            anew = entry.name in redo and not same
+            entry.edition, entry.redoing = was.edition + anew, was.redoing or anew
         again = entry.name in redo or (was and was.prints != entry.prints)
         if old and was and was.withdrawn and not (old.open_ended and again):
             if entry.name in redo:

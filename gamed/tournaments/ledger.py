@@ -84,6 +84,7 @@ class Ledger:
         self.pairs = [0] * 5
         self.verdict: str | None = None
         self._editions = [entry.edition for entry in charter.field]
+        self._deserted = set(charter.deserted)
         self._courses: set[str] = set()
         self._next_pair = self._repeated_pairs = 0
         self._skipped: set[int] = set()
@@ -150,6 +151,15 @@ class Ledger:
             self._skipped.add(slot.opening)
             self.count(slot)
 
+    def recall(self, slot: Slot) -> bool:
+        """Take account of a slot if it was settled in an earlier run, and say whether it was."""
+        key = self.key(slot)
+        if key in self.results:
+            self.count(slot)
+        elif key in self._deserted:
+            self.skip(slot)
+        return key in self.results or key in self._deserted
+
     def catch_up(self, finished: bool) -> None:
         """Count what is stored, for a tournament that isn't being run."""
         for stage in self.stages():
@@ -157,9 +167,9 @@ class Ledger:
                 return
             whole = True
             for slot in stage:
-                if self.key(slot) in self.results:
-                    self.count(slot)
-                elif finished and not self.verdict:
+                if self.recall(slot):
+                    continue
+                if finished and not self.verdict:
                     self.skip(slot)
                 else:
                     whole = False

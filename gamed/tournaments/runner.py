@@ -96,6 +96,8 @@ class Runner:
                     break
             else:
                 self.state = State.FINISHED
+                for entry in ledger.charter.entries:
+                    entry.redoing = False
             await self._save()
         except Exception:  # Not finally, which would also run when the process ends.
             await self._clear_up()
@@ -145,12 +147,13 @@ class Runner:
                     break
                 slot = next(slots, None)
                 more = slot is not None
-                if slot and ledger.key(slot) in ledger.results:
-                    ledger.count(slot)
-                elif slot:
+                if slot and not ledger.recall(slot):
                     self._next.append(slot)
             if not ledger.verdict:
+                deserted = len(ledger.charter.deserted)
                 self._start_what_can(last=not more and not self._next)
+                if len(ledger.charter.deserted) > deserted:
+                    await self._save()
             catching_up = more and len(self._next) < _MOST_PASSED_OVER
             if more or self._next or self._later or self.playing:
                 await self._bell.wait(0 if catching_up else _LOOK_AGAIN)
@@ -175,6 +178,7 @@ class Runner:
                 (passed_over if last else self._later).append(slot)
             elif all(isinstance(present.get(name), NoShow) for name in names):
                 self._give_up(slot, "none of them was there")
+                self.ledger.charter.deserted.append(self.ledger.key(slot))
             else:
                 self._busy |= self._single.intersection(names)
                 self.playing += 1

@@ -20,6 +20,7 @@ def preview(event: Event, ledger: Ledger, room: int) -> str:
         for entry in charter.entries
         if entry.withdrawn
     ]
+    room = min(room, ledger.planned)
     longest = event.longest_match() * math.ceil(ledger.planned / max(1, room))
     takes = (
         f"at most {timedelta(seconds=math.ceil(longest))}"
@@ -33,8 +34,6 @@ def preview(event: Event, ledger: Ledger, room: int) -> str:
         f"{event.name}: {len(ledger.names)} entrants, {count}, {room} at a time"
         + (f", {takes}." if longest and not charter.sprt else ".")
     )
-    if done := len(ledger.results):
-        lines.append(f"It carries on from {plural(done, 'stored match')}.")
     return "\n".join(lines)
 
 

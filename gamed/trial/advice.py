@@ -25,7 +25,10 @@ def for_program(game: HostedGame, fault: Fault, stderr: str, silence: str | None
     """`silence` is why its output didn't come, if that showed."""
     match fault.reason:
         case Reason.TIMEOUT if fault.line:
-            return f"It answered {fault.line}, and didn't try again when that was rejected."
+            return (
+                "None of its tries was accepted in time. Check their form, and that coordinates "
+                "count from 0. Debug text belongs on stderr."
+            )
         case Reason.TIMEOUT if game.calls and fault.time_used is None:
             return f"{silence or ''} If it is a web server, start it and give its URL.".strip()
         case Reason.TIMEOUT if silence:

@@ -110,7 +110,7 @@ def test_it_says_which_side_is_silent(serve, spawn):
     daemon = serve(gomoku_config())
     lost = spawn(BIN / "gamed", "connect", daemon.address("web"), "--", *STARTER, stderr=-1)
     mute = spawn(BIN / "gamed", "connect", daemon.address("gomoku"), "--", "sleep", 99, stderr=-1)
-    for command, hint in ((lost, b"this game's port?"), (mute, b"does it flush?")):
+    for command, hint in ((lost, b"this game's port?"), (mute, b"does it flush")):
         assert b"connected" in command.stderr.readline() and hint in command.stderr.readline()
 
 

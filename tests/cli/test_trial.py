@@ -63,7 +63,7 @@ def test_the_usual_mistakes_are_named(tmp_path, source, says):
     ("game", "old", "new", "says"),
     [
         ("sirpent", 'send({"move"', 'print("hm"); send({"move"', "got an error reply"),
-        ("glisser", "{moves.pop(0)}", "3 0 D", "didn't try again"),
+        ("glisser", "{moves.pop(0)}", "3 0 D", "None of its tries"),
     ],
 )
 def test_the_advice_fits_the_game(tmp_path, game, old, new, says):

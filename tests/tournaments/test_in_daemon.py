@@ -75,6 +75,11 @@ def test_a_pause_holds_the_forfeits_and_a_begun_final_outlives_changes_to_the_da
     matches = daemon.get("/api/matches")["matches"]
     assert {match["status"] for match in matches} == {"finished"}
     assert daemon.get(f"/api/matches/{matches[0]['id']}")["settings"]["total_time"] == 20
+    token = ask("account rotate Fox, Red").split()[-1]
+    daemon.connect("gomoku").send(f"/auth {token}", "OK")
+    ask("tournament start cup.yaml")
+    eventually(lambda: daemon.log.count("cup has finished") == 2)
+    assert daemon.get("/api/matches")["matches"] == matches
 
 
 def test_an_account_that_is_practising_is_called_to_its_match(serve, spawn, tmp_path):

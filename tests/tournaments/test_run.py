@@ -251,3 +251,30 @@ def test_web_servers_and_teams_are_entrants(tmp_path, spawn):
     assert run(path)["matches"] == 2 and "127.0.0.1" not in str(stored(tmp_path / "cup-results"))
     result = run(ROOT / "etc/tournaments/quidditch-cup.yaml", "--data-dir", tmp_path / "teams")
     assert result["matches"] == len(stored(tmp_path / "teams")) > 0
+
+
+def test_the_command_that_began_a_redo_carries_it_on(tmp_path, spawn):
+    gate = tmp_path / "gate"
+    waiting = f"while not taken and os.path.exists({str(gate)!r}): time.sleep(0.02)"
+    entrants = [entrant(tmp_path, "a", program(waiting)), {"name": "h", "house": True}]
+    path, folder = (
+        write_event(tmp_path, entrants, sandbox=False, concurrency=2),
+        tmp_path / "cup-results",
+    )
+    run(path)
+    gate.touch()  # It now plays only as white.
+    first = spawn(BIN / "gamed", "tournament", "run", path, "--redo", "a", stderr=-3)
+    eventually(lambda: len(stored(folder)) == 3)
+    first.kill()
+    first.wait()
+    gate.unlink()
+    assert run(path, "--redo", "a")["matches"] == 2 and len(stored(folder)) == 4
+    assert run(path, "--redo", "a")["matches"] == 2 and len(stored(folder)) == 6
+
+
+def test_a_change_deep_in_a_book_of_openings_is_noticed(tmp_path):
+    (tmp_path / "book.txt").write_text("h8\n" * 300)
+    houses = [{"name": name, "house": True} for name in "ab"]
+    run(path := write_event(tmp_path, houses, openings="book.txt"))
+    (tmp_path / "book.txt").write_text("h8\n" * 299 + "a1\n")
+    assert "openings has changed" in gamed("tournament", "run", path).stderr

@@ -53,13 +53,21 @@ def usual_moves(directions: tuple[str, ...]) -> dict[bytes, Move]:
 
 def welcome_line(name: str, settings: SirpentSettings) -> bytes:
     grid = settings.grid.build().describe()
-    millis = settings.move_time and round(settings.move_time * 1000)
-    return wire.line({"welcome": {"name": name, "grid": grid, "timeout_millis": millis}})
+    return wire.line({"welcome": {"name": name, "grid": grid, **_timeout(settings)}})
 
 
-def game_line(match: Match) -> bytes:
+def game_line(match: Match, **more: Any) -> bytes:
     game = {"uuid": match.id, "grid": match.rules.grid.describe(), "players": match.names}
-    return wire.line({"game": {"game": game}})
+    return wire.line({"game": {"game": game | more}})
+
+
+def timed_game_line(match: Match) -> bytes:
+    """For a player whose `welcome` gave another time."""
+    return game_line(match, **_timeout(match.settings))
+
+
+def _timeout(settings: SirpentSettings) -> dict[str, float | None]:
+    return {"timeout_millis": settings.move_time and round(settings.move_time * 1000)}
 
 
 def round_line(match: Match) -> bytes:

@@ -36,7 +36,7 @@ a direction alone is a move, and so are its initials: n, ne, se...
     def __init__(self, arena: Arena, gate: Gate) -> None:
         super().__init__(arena, gate)
         self._registered = False
-        self._told_time = 0.0
+        self._told_time: float | None = None
         self._gallery: Gallery | None = None
         self._stale = StaleMoves(self.keeper)
         self._use(arena.settings.grid.build())
@@ -76,12 +76,10 @@ a direction alone is a move, and so are its initials: n, ne, se...
             self.refuse(f"register first, as in {REGISTER}")
 
     def begin(self, seat: Seat) -> None:
-        # Only `welcome` gives the time, so a reload can't shorten it for one that has had that.
-        if self._told_time > seat.control.move and not seat.match.terms.fixture:
-            seat.control = seat.control._replace(move=self._told_time)
         self._stale.forget()
         self._use(seat.match.rules.grid)
-        self.send(seat.match.shared(messages.game_line))
+        as_told = seat.match.settings.move_time == self._told_time
+        self.send(seat.match.shared(messages.game_line if as_told else messages.timed_game_line))
         if self.verbose:
             ways = ", ".join(f"{way} ({_initials(way)})" for way in self._directions)
             self.comment(f"You are {letter(seat.index)}. To move, type one of: {ways}.")
@@ -186,7 +184,7 @@ a direction alone is a move, and so are its initials: n, ne, se...
         self._gallery.add(self)
 
     def _welcome(self) -> None:
-        self._registered, self._told_time = True, self.arena.settings.time_control().move
+        self._registered, self._told_time = True, self.arena.settings.move_time
         self.send(messages.welcome_line(self.name, self.arena.settings))
 
     def _hear_stale(self) -> None:

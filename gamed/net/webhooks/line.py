@@ -60,6 +60,7 @@ class CallsLinePlayer(LinePlayer):
         self.send(wire.error_line(message))
 
     def hear(self, line: str) -> None:
+        reply = None
         try:
             if line[0] != "{" and self.verbose:
                 reply = self._typed(line)
@@ -72,7 +73,7 @@ class CallsLinePlayer(LinePlayer):
             else:
                 self._move(reply)
         except BadReply as error:
-            self._mistake(line, error.fault)
+            self._mistake(line, error.fault, stray=reply is None)
 
     def enqueue(self) -> None:
         # A lobby can fill up between /join and the reply to the greeting.
@@ -189,14 +190,14 @@ class CallsLinePlayer(LinePlayer):
             self._awaited.append(_MOVE)
             raise BadReply(why, Reason.ILLEGAL_MOVE)
 
-    def _mistake(self, line: str, fault: Fault) -> None:
+    def _mistake(self, line: str, fault: Fault, stray: bool) -> None:
         seat = self.seat
         if seat and seat.asked and seat.match.terms.practice:
             self.comment(f"Not accepted: {fault.detail}. Try again.")
             return
         late = self._behind = self._awaited.count(_MOVE) > bool(seat and seat.asked)
         patient = self._calls.survives_a_miss and seat and seat.asked and seat.allowed < math.inf
-        if patient and not late and line[0] != "{":
+        if patient and stray and not late:
             # Were a debug print taken for the reply, the real one would be played a turn late.
             self._stray = Fault(fault.reason, fault.detail, excerpt(line))
             self.refuse(f"{fault.detail}; people can send /help")

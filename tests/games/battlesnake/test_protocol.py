@@ -159,7 +159,6 @@ def test_with_no_limit_a_bot_is_told_the_usual_timeout_and_its_real_latency():
         ('{"move": "n"}', "illegal_move"),
         ('{"move": ["up"]}', "illegal_move"),
         ('{"shout": "hi"}', "protocol_error"),
-        ("{up", "protocol_error"),
     ],
 )
 def test_a_bad_reply_repeats_the_last_move_and_the_next_one_counts(line, fault):
@@ -366,7 +365,7 @@ def test_no_input_aborts_a_match(lines):
 
 def test_a_debug_print_costs_no_move_and_text_in_place_of_a_reply_costs_one():
     world, ann, way = alone()
-    ann.say("thinking")
+    ann.say("thinking", "{'depth': 3}")
     move(ann, way)
     ann.say("up")
     world.advance(LATE)

@@ -457,14 +457,14 @@ def test_no_lines_harm_the_match(lines):
     assert kinds(bob) == ["round"]
 
 
-def test_a_reload_doesnt_shorten_the_time_that_a_bot_was_told():
-    world = staged((0, 0), (5, 5), move_time=5)
+def test_a_bot_is_told_when_its_time_is_no_longer_that_of_its_welcome():
+    world = World(GAME, move_time=5)
     ann = join(world, "ann")
     world.arena.configure(world.arena.settings.changed({"move_time": 1}))
-    join(world, "bob")
-    world.advance(1 + 4)
-    ann.say(move("north"))
-    assert world.results() == {"ann": (1, "won"), "bob": (2, "timeout")}
+    bob = join(world, "bob")
+    world.advance(1)
+    told = [messages(client)[0]["game"]["game"].get("timeout_millis") for client in (ann, bob)]
+    assert told == [1000, None]
 
 
 def test_a_spectator_that_has_stopped_sending_is_sent_away_when_the_arena_closes():
