@@ -7,6 +7,7 @@ web:
   listen: 7180
   trusted_proxies: [127.0.0.1, "::1"]
 
+# systemctl reload goes through this.
 console:
   listen: 7100
 

@@ -68,6 +68,9 @@ class UserFile:
         if isinstance(name, str):
             self._labels[where] = name
 
+    def labelled(self, name: str) -> Where:
+        return next((where for where, label in self._labels.items() if label == name), ())
+
     def fault(self, where: Where, message: str) -> None:
         known = next((where[:n] for n in range(len(where), 0, -1) if where[:n] in self._lines), ())
         self._add(self._lines.get(known, 0), where, message)

@@ -22,7 +22,7 @@ class Remote:
             secret = (folder / SECRET_FILE).read_text().strip()
             where = json.loads((folder / ADDRESS_FILE).read_text())
         except FileNotFoundError:
-            why = f"no daemon with a console section has run on {folder}"
+            why = f"no daemon with a console section has run on {folder}; start or restart it"
             raise click.ClickException(why) from None
         except PermissionError as error:
             why = f"can't read {error.filename}: run this as the daemon's user"
@@ -94,6 +94,8 @@ def ctl_command(
 
         import_accounts(lambda: Remote(folder), *map(Path, words[2:]), column=column)
         return
+    if redo and len(words) != 3:
+        raise click.UsageError("--redo goes with tournament start FILE; quote a name with spaces")
     if words[:2] == ["tournament", "start"] and len(words) == 3:
         words[2:] = [str(Path(words[2]).absolute()), *(f"--redo {name}" for name in redo)]
     with closing(Remote(folder)) as console:

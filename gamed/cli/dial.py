@@ -27,11 +27,14 @@ from gamed.net.outbox import bare, tune
 from gamed.net.words import ACCOUNTS_ONLY, REPLACED, REVOKED, WRONG_TOKEN
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 30.0
+# A daemon that has restarted may have a tournament's match waiting.
+_LONGEST_WHILE_DOWN = 5.0
 # An arena that has never answered is more likely mistyped than down.
 _FIRST_TRIES = 5
 # An arena that closes before it has sent this many lines has turned the player away.
 _LET_IN = 3
 _DOUBT_AFTER = 3.0
+_NOTHING = "nothing. A port that speaks TLS needs --tls"
 _FINAL = (REPLACED, REVOKED, WRONG_TOKEN)
 
 
@@ -116,6 +119,7 @@ class Dialer:
             try:
                 current: Any = await connectProtocol(endpoint, session())
             except (ConnectError, ConnectingCancelledError, DNSLookupError) as error:
+                longest = _LONGEST_WHILE_DOWN
                 trouble: str | None = f"can't reach {self.host}:{self.port}: {_cause(error)}"
                 if not (reached or self.wait) and failures + 1 >= _FIRST_TRIES:
                     raise click.ClickException(f"{trouble}. Is the daemon running?") from None
@@ -123,7 +127,7 @@ class Dialer:
                 if failures or not reached:
                     hint = "" if explained else "; --verbose explains each result"
                     say(f"connected to {self.host}:{self.port}{hint}")
-                reached = True
+                reached, longest = True, _LONGEST_PAUSE
                 current.transport.write("".join(f"{line}\n" for line in opening).encode())
                 doubt = reactor.callLater(_DOUBT_AFTER, current.say_if_stuck)
                 await current.run()
@@ -132,14 +136,14 @@ class Dialer:
                     raise click.ClickException(current.final_word)
                 trouble = current.trouble
                 if not trouble and current.lines < _LET_IN:
-                    trouble = f"the arena hung up after: {excerpt(current.last_line) or 'nothing'}"
+                    trouble = f"the arena hung up after: {excerpt(current.last_line) or _NOTHING}"
                 if self.once:
                     if trouble:
                         raise click.ClickException(trouble)
                     return
             failures = failures + 1 if trouble else 0
             if trouble:
-                pause = min(_LONGEST_PAUSE, _FIRST_PAUSE * 2 ** min(failures - 1, 10))
+                pause = min(longest, _FIRST_PAUSE * 2 ** min(failures - 1, 10))
                 pause *= random.uniform(0.75, 1)  # A class must not all come back at once.
                 if reached or self.wait:
                     say(f"{trouble}; trying again in {pause:.1f} s")
@@ -184,7 +188,7 @@ def _tls_cause(message: str) -> str:
         )
     if "verify failed" in message:
         return "the certificate has expired or isn't trusted. To trust it, give it as --ca-file."
-    return message
+    return "the certificate is for another host name." if "Mismatch" in message else message
 
 
 def _cause(error: Exception) -> str:

@@ -1,5 +1,6 @@
 """`gamed verify`, `gamed backup` and `gamed prune`. All are safe beside a running daemon."""
 
+import re
 import time
 from pathlib import Path
 
@@ -53,6 +54,8 @@ def _age(ctx: click.Context, param: click.Parameter, text: str) -> float:
     try:
         if text.strip("0") and not text[-1].isalpha():  # 30 would mean seconds, and not days.
             raise ValueError(f"needs its unit, as in {text}d for days")
+        if re.fullmatch(r"[\d. ]+[mM]", text):
+            raise ValueError("could be months; write minutes as 5min, and a month as 30d")
         return parse_duration(text)
     except ValueError as error:
         raise click.BadParameter(str(error)) from None

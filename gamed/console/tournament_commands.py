@@ -33,7 +33,9 @@ def _stop(console: Console, name: str) -> str:
 
 async def _list(console: Console, _: str) -> str:
     """List the tournaments."""
-    found = await console.daemon.desk.listing()
+    desk = console.daemon.desk
+    paused = {name: {"state": "paused"} for name, own in desk.runners.items() if own.paused}
+    found = [row | paused.get(row["name"], {}) for row in await desk.listing()]
     return columns([list(found[0]), *(list(row.values()) for row in found)]) if found else "None."
 
 

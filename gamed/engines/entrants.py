@@ -97,7 +97,7 @@ class Roster:
         model = _with_options(_Listed, self._game.engine_options)
         for at, data in enumerate(listed):
             place = (*where, at)
-            label = data.get("name") if isinstance(data, dict) else None
+            label = data.get("name", data.get("account")) if isinstance(data, dict) else None
             if isinstance(data, dict) and not any(key in data for key in _KINDS[1:]):
                 usual = self._defaults if "dir" in data else {**self._defaults, "build": None}
                 data = usual | ({"build": None} if "command" in data else {}) | data

@@ -51,6 +51,7 @@ class Charter(msgspec.Struct, kw_only=True):
     entries: list[Entry]
     swiss_rounds: list[list[list[str]]] = []
     """The tables of each round that has been paired."""
+    paused: bool = False
     deserted: list[str] = []
     """The keys of the matches that nobody came to."""
 

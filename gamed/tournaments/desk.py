@@ -107,11 +107,13 @@ class Desk:
             if was != version and (fresh or was[:2] != version[:2] or now - when >= _FRESH):
                 page = await deferToThread(standings.snapshot(ledger, state))
                 self._pages[name] = version, self._scheduler.keeper.now(), page
-            return page
+            return page | {"paused": bool(runner and runner.paused)}
 
     async def _run_logged(self, runner: Runner) -> None:
         name = runner.event.name
-        log.info("tournament {name} is running", name=name)
+        log.info(
+            "tournament {name} is {how}", name=name, how="paused" if runner.paused else "running"
+        )
         try:
             await self.run(runner)
         except Exception:

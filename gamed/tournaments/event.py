@@ -205,12 +205,17 @@ def _check_accounts(
             entrant.name not in known
             and arena.scheduler.accounts.find(entrant.name) != entrant.name
         ):
-            why = "there is none of that name; see account list"
+            near = arena.scheduler.accounts.find(entrant.name)
+            hint = f"did you mean {near}?" if near else "see account list"
+            why = f"no account has that name; {hint}"
         elif not arena.game.think:
             why = f"{arena.game.title} has no moves to make; enter a team"
         else:
             continue
-        file.fault(("entrants",), f"{entrant.name} is an account, and {why}")
+        file.fault(
+            file.labelled(entrant.name) or ("entrants",),
+            f"{entrant.name} is entered as an account, but {why}",
+        )
 
 
 def _check_format(

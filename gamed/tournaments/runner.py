@@ -1,9 +1,10 @@
 """Running a tournament: enrol the entrants, then play whatever the ledger lacks."""
 
 import hashlib
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterable
 from concurrent.futures import ProcessPoolExecutor
+from itertools import chain
 from multiprocessing import get_context
 from typing import Any
 
@@ -45,7 +46,7 @@ class Runner:
     ) -> None:
         self.event = event
         self.state = State.RUNNING
-        self.paused = False
+        self._paused = False
         self.playing = 0
         """Matches that are begun and not yet counted."""
         self._taking_room: set[Slot] = set()
@@ -60,7 +61,8 @@ class Runner:
         self._busy: set[str] = set()
         self._tries = Counter[Slot]()
         self._next: deque[Slot] = deque()
-        self._later: list[Slot] = []
+        self._later: defaultdict[str, list[Slot]] = defaultdict(list)
+        """Slots that are put off, by the account that they wait for."""
         self._room: WaitingRoom | None = None
         self._bell = Bell(self._reactor)
 
@@ -71,6 +73,7 @@ class Runner:
             old, results = await self._store.read(archive.load, name)
             charter = await enrol(self.event, self._venue, old if results else None, redo)
             self.ledger = Ledger(charter, results)
+            self._paused |= bool(self._file and old and old.paused)
             await self._save()
         except Exception:
             await self._venue.close()
@@ -80,7 +83,7 @@ class Runner:
         ledger, event = self.ledger, self.event
         if event.arena and self._accounts:
             self._room = WaitingRoom(
-                event.arena, event.name, self._accounts, event.keys.startup_time, self._bell.ring
+                event.arena, event.name, self._accounts, event.keys.startup_time, self._arrived
             )
         try:
             for stage in ledger.stages():
@@ -120,6 +123,17 @@ class Runner:
     def absent(self) -> list[str]:
         return self._room.absent() if self._room else []
 
+    @property
+    def paused(self) -> bool:
+        """It starts no match, and nobody is late for one. That outlasts a restart."""
+        return self._paused
+
+    @paused.setter
+    def paused(self, paused: bool) -> None:
+        self._paused = paused
+        if hasattr(self, "ledger"):
+            Deferred.fromCoroutine(self._save())
+
     def halt(self) -> None:
         """The process is ending. What is stored says to carry on next time."""
         self._scheduler.hold("halt", "gamed is stopping")
@@ -130,6 +144,7 @@ class Runner:
         self._bell.ring()
 
     async def _save(self) -> None:
+        self.ledger.charter.paused = self._paused and self.state is State.RUNNING
         await self._store.insist(archive.saver(self.ledger.charter, self.state, self._file))
 
     async def _play_stage(self, stage: Iterable[Slot]) -> None:
@@ -167,34 +182,42 @@ class Runner:
         if self._room and self._room.arena.closed:  # Its accounts would all forfeit.
             self.stop("its arena was removed")
             return
-        waiting = deque(self._later) if last else self._next
+        waiting = self._next
+        if last:
+            waiting = deque(chain.from_iterable(self._later.values()))
+            self._later.clear()
         passed_over: list[Slot] = []
         while waiting and len(self._taking_room) < self._venue.room:
             slot = waiting.popleft()
             names = [self.ledger.names[seat] for seat in slot.seats]
-            if not self._busy.isdisjoint(names):
-                passed_over.append(slot)
-            elif (present := self._call_accounts(names, last)) is None:
-                (passed_over if last else self._later).append(slot)
-            elif all(isinstance(present.get(name), NoShow) for name in names):
-                self._give_up(slot, "none of them was there")
-                self.ledger.charter.deserted.append(self.ledger.key(slot))
+            if self._busy.isdisjoint(names):
+                self._start(slot, names, last)
             else:
-                self._busy |= self._single.intersection(names)
-                self.playing += 1
-                self._taking_room.add(slot)
-                Deferred.fromCoroutine(self._play(slot, names, present))
+                passed_over.append(slot)
         waiting.extendleft(reversed(passed_over))
-        if last:
-            self._later = list(waiting)
-        elif self._later and not self._next:
+        if last and waiting:
+            self._later[""] += waiting
+        elif not last and self._later and not self._next:
             self._bell.ring()
 
-    def _call_accounts(self, names: list[str], last: bool) -> dict[str, Player] | None:
-        """The accounts among these, or stand-ins that forfeit. None if they are worth a wait."""
+    def _start(self, slot: Slot, names: list[str], last: bool) -> None:
+        """Or put it off, if an account is missing and worth a wait."""
         room, wanted = self._room, self._accounts.intersection(names)
         present = {name: own for name in wanted if room and (own := room.call(name, last))}
-        return present if len(present) == len(wanted) else None
+        if missing := wanted - present.keys():
+            self._later[min(missing)].append(slot)
+        elif all(isinstance(present.get(name), NoShow) for name in names):
+            self._give_up(slot, "none of them was there")
+            self.ledger.charter.deserted.append(self.ledger.key(slot))
+        else:
+            self._busy |= self._single.intersection(names)
+            self.playing += 1
+            self._taking_room.add(slot)
+            Deferred.fromCoroutine(self._play(slot, names, present))
+
+    def _arrived(self, account: str) -> None:
+        self._next += self._later.pop(account, ())
+        self._bell.ring()
 
     async def _play(self, slot: Slot, names: list[str], present: dict[str, Player]) -> None:
         ledger, failure = self.ledger, None

@@ -86,7 +86,8 @@ def progress(page: dict[str, Any]) -> str:
     if page["state"] is State.FINISHED:
         return ""
     planned = "" if "sprt" in page else f" of {page['planned']}"
-    return f"{page['name']} isn't finished. Matches so far: {page['matches']}{planned}."
+    state = "is paused" if page.get("paused") else "isn't finished"
+    return f"{page['name']} {state}. Matches so far: {page['matches']}{planned}."
 
 
 def cross_rows(page: dict[str, Any], table: dict[str, Any]) -> list[list[Any]]:

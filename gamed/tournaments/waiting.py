@@ -19,7 +19,7 @@ class WaitingRoom(Table):
         tournament: str,
         names: Collection[str],
         patience: float,
-        arrived: Callable[[], None],
+        arrived: Callable[[str], None],
     ) -> None:
         super().__init__(arena, Terms(settings=arena.settings, table=tournament), delay=math.inf)
         self._names, self._patience, self._arrived = names, patience, arrived
@@ -32,7 +32,7 @@ class WaitingRoom(Table):
     def admit(self, player: Player) -> None:
         super().admit(player)
         self._missed_since.pop(player.name, None)
-        self._arrived()
+        self._arrived(player.name)
 
     def absent(self) -> list[str]:
         return sorted(name for name in self._names if name not in self.arena.players)

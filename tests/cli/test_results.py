@@ -72,6 +72,7 @@ def test_pruning_drops_only_old_moves(copy):
 
     before = ask("matches"), ask("leaderboard")
     assert "30d" in ask("prune", "--older-than", "30", status=2)
+    assert "could be months" in ask("prune", "--older-than", "6m", status=2)
     assert "of 0 matches" in ask("prune", "--older-than", "1d")
     assert "of 2 matches" in ask("prune", "--older-than", "0s")
     assert (ask("matches"), ask("leaderboard")) == before

@@ -95,4 +95,7 @@ def test_a_local_cluster_runs_a_test_and_refuses_accounts(tmp_path):
     path = write_event(tmp_path, entrants, sprt={"elo0": 0, "elo1": 200}, seed=1)
     assert run(path, "--cluster", "local") == run(path, "--data-dir", tmp_path / "here")
     write_event(tmp_path, [*entrants, {"account": "ann"}])
-    assert "ann is an account" in gamed("tournament", "run", path, "--cluster", "local").stderr
+    assert (
+        "ann is entered as an account"
+        in gamed("tournament", "run", path, "--cluster", "local").stderr
+    )

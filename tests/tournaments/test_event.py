@@ -72,7 +72,7 @@ def test_all_faults_are_reported_at_once_by_entrant(tmp_path):
         "(both): needs just one of",
         "(web): Gomoku has no bots that are web servers",
         "(team): Gomoku has no teams",
-        "ann is an account",
+        "ann is entered as an account",
         "greedy could read the config, this file or the data",
         "nosy could read",
     ):

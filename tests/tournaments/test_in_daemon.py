@@ -61,13 +61,15 @@ def test_a_pause_holds_the_forfeits_and_a_begun_final_outlives_changes_to_the_da
     assert ask("tournament show cup").endswith("so far: 2 of 12.\nNot connected: Fox, Red; away")
     assert "isn't finished" in gamed("tournament", "export", "cup", "-c", daemon.config).stderr
     ask("account remove away")
+    assert ask("pause") == "Paused gomoku, cup."
+    ask("account rotate Fox, Red")  # The store writes in order, so the pause is on disk.
     daemon.stop()
     daemon.config.write_text(json.dumps(gomoku_config(total_time="30s")))
-    write_event(folder, entrants, arena="gomoku", startup_time="3s")
+    write_event(folder, entrants, arena="gomoku", startup_time="1s")
     ask = daemon.start().console().ask
-    daemon.logs("tournament cup is running")
-    assert ask("pause") == "Paused gomoku, cup."
-    time.sleep(3.5)
+    daemon.logs("tournament cup is paused")
+    assert "paused" in ask("tournament list") and "is paused" in ask("tournament show cup")
+    time.sleep(1.5)
     assert daemon.get("/api/tournaments/cup")["matches"] == 2
     ask("resume cup")
     page = eventually(lambda: finished(daemon))
@@ -80,6 +82,26 @@ def test_a_pause_holds_the_forfeits_and_a_begun_final_outlives_changes_to_the_da
     ask("tournament start cup.yaml")
     eventually(lambda: daemon.log.count("cup has finished") == 2)
     assert daemon.get("/api/matches")["matches"] == matches
+
+
+def test_accounts_that_come_late_play_beside_a_match_that_goes_on(serve, tmp_path):
+    daemon = serve(gomoku_config())
+    ask = daemon.console().ask
+    tokens = {name: ask(f"account add {name}").split()[-1] for name in "abcd"}
+
+    def arrive(name):
+        client = daemon.connect("gomoku")
+        client.send(f"/auth {tokens[name]}", "OK")
+        return client
+
+    write_event(tmp_path, [{"account": name} for name in tokens], arena="gomoku")
+    ask("tournament start cup.yaml")
+    for pair in ("ab", "cd"):
+        assert all(client.until("NEW") for client in list(map(arrive, pair)))
+    assert len(daemon.get("/api/matches?arena=cup&status=live")["matches"]) == 2
+    write_event(tmp_path, [{"account": "a"}, {"account": "B"}], arena="gomoku")
+    refusal = ask("tournament start cup.yaml", fails=True)
+    assert "entrants[1]" in refusal and "did you mean b?" in refusal
 
 
 def test_an_account_that_is_practising_is_called_to_its_match(serve, spawn, tmp_path):

@@ -1,6 +1,6 @@
 // Goes from one match to the next, beside the standings. ?arena=NAME keeps to one arena or tournament.
 
-import { get, path } from "./api.js";
+import { get, path, query } from "./api.js";
 import { h, put, refresh, sleep } from "./dom.js";
 import { seats } from "./panels.js";
 import { card, empty, ladder, outcome, statusPill } from "./parts.js";
@@ -19,12 +19,11 @@ export async function show(main) {
     const [{ arenas }, { tournaments }] = await Promise.all([get("/api/arenas"), get("/api/tournaments")]);
     const running = tournaments.filter((own) => own.state === "running").map((own) => own.name);
     const busy = arenas.filter((arena) => arena.live).map((arena) => arena.name);
-    // Exhibitions are for when no contest has been played for a while.
-    const [latest] = (await get("/api/matches?status=finished&limit=1")).matches;
-    const lately = latest && Date.now() - new Date(latest.ended) < LATELY ? [latest.arena] : [];
+    // A final's standings stay up for a while, and exhibitions wait for a lull.
+    const [final, lately] = await Promise.all([tournaments[0]?.state === "finished" ? playedLately(tournaments[0].name) : [], playedLately()]);
     const all = [...arenas, ...tournaments.slice(0, 1)].map((own) => own.name);
     let shown = false;
-    for (const name of only ? [only] : [running, busy, lately, all].find((names) => names.length) ?? []) {
+    for (const name of only ? [only] : [running, final, busy, lately, all].find((names) => names.length) ?? []) {
       const viewer = await nextViewer(name, true);
       if (viewer) await present(main, viewer);
       shown ||= Boolean(viewer);
@@ -35,6 +34,11 @@ export async function show(main) {
       await sleep(2000);
     }
   }
+}
+
+async function playedLately(arena) {
+  const [latest] = (await get(`/api/matches${query({ arena, status: "finished", limit: 1 })}`)).matches;
+  return latest && Date.now() - new Date(latest.ended) < LATELY ? [latest.arena] : [];
 }
 
 async function present(main, viewer) {

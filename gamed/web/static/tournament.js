@@ -13,7 +13,7 @@ export async function show(main, id) {
   await keepUp(async () => {
     const event = await get(path`/api/tournaments/${id}`);
     refresh(page,
-      h(".row.apart", heading(event.name, h("span.pill", { class: event.state === "running" && "live" }, event.state)),
+      h(".row.apart", heading(event.name, h("span.pill", { class: event.state === "running" && "live" }, event.paused ? "paused" : event.state)),
         h(".row", h("a.button", { href: path`/matches?arena=${id}` }, "Matches"), h("a.button", { href: path`/projector?arena=${id}` }, "Projector"))),
       h("p.soft", `${event.game}, ${words(event.format)}: ${plural(event.matches, "match", "matches")} played`,
         event.state !== "finished" && !event.sprt && ` of ${event.planned}`, event.unplayed > 0 && `, ${event.unplayed} unplayed`),
