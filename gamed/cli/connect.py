@@ -13,6 +13,8 @@ from gamed.hosted import Client, HostedGame
 from gamed.net.commands import describe_exit, resolve, split_command
 from gamed.net.engine import Engine
 
+_ADVICE = "gamed try checks a bot. One that is a web server joins by its URL, on the web page."
+
 
 class _Pipes:
     """The program's end of the relay."""
@@ -61,12 +63,9 @@ class _ProgramSession(Session):
 
     def stuck(self) -> str | None:
         if not self._engine.heard:
-            cause = (
-                "does it flush?" if self.lines else "does it flush, and is that this game's port?"
-            )
-            return f"the program has said nothing yet; {cause} gamed try checks a bot"
+            return "the program has said nothing yet; does it flush, and is that this game's port?"
         if self.last_line.startswith('{"error"'):
-            return f"the arena said: {excerpt(self.last_line)}; gamed try checks a bot"
+            return f"the arena said: {excerpt(self.last_line)}. {_ADVICE}"
         return super().stuck()
 
 

@@ -34,7 +34,6 @@ _FIRST_TRIES = 5
 # An arena that closes before it has sent this many lines has turned the player away.
 _LET_IN = 3
 _DOUBT_AFTER = 3.0
-_NOTHING = "nothing. A port that speaks TLS needs --tls"
 _FINAL = (REPLACED, REVOKED, WRONG_TOKEN)
 
 
@@ -51,6 +50,7 @@ class Session(LineOnlyReceiver):
     def __init__(self) -> None:
         self.lost: Deferred[None] = Deferred()
         self.lines = 0
+        self._spoken_to = False
         self.last_line = ""
         self.final_word: str | None = None
         self.trouble: str | None = None
@@ -66,6 +66,11 @@ class Session(LineOnlyReceiver):
         """Why nothing seems to be happening, if nothing is."""
         return None if self.lines else "the arena has said nothing yet; is that this game's port?"
 
+    def parting(self) -> str:
+        if not self._spoken_to:
+            return "the arena hung up without a word; a port that speaks TLS needs --tls"
+        return f"the arena hung up after: {excerpt(self.last_line)}".removesuffix(" after: ")
+
     def say_if_stuck(self) -> None:
         if why := self.stuck():
             say(why)
@@ -74,6 +79,7 @@ class Session(LineOnlyReceiver):
         tune(bare(self.transport).getHandle())
 
     def lineReceived(self, line: bytes) -> None:
+        self._spoken_to = True
         if self.lines < _LET_IN and ACCOUNTS_ONLY.encode() in line:
             self.final_word = f"{ACCOUNTS_ONLY}; give your token with --token-file"
         if line.startswith(b"# ") and not line.startswith(b"# clock "):
@@ -136,7 +142,7 @@ class Dialer:
                     raise click.ClickException(current.final_word)
                 trouble = current.trouble
                 if not trouble and current.lines < _LET_IN:
-                    trouble = f"the arena hung up after: {excerpt(current.last_line) or _NOTHING}"
+                    trouble = current.parting()
                 if self.once:
                     if trouble:
                         raise click.ClickException(trouble)
@@ -159,7 +165,9 @@ class Dialer:
             elif not text:
                 return ""
             if len(found := set(TOKEN.findall(text))) != 1:
-                raise ValueError(f"should hold one token, which begins with {TOKEN_PREFIX}")
+                raise ValueError(
+                    f"should hold one whole token: {TOKEN_PREFIX} and 40 more characters"
+                )
         except ValueError as error:
             raise click.ClickException(f"{source}: {error}") from None
         return str(found.pop())

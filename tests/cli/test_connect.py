@@ -68,6 +68,8 @@ def test_mistakes_end_it_with_a_message(serve):
     address = daemon.address("gomoku")
     assert "HOST:PORT" in gamed("connect", "nowhere", "--", *STARTER).stderr
     assert "said nothing" in gamed("connect", address, "--", "false").stderr
+    hello = gamed("connect", address, "--once", "--", "sh", "-c", "echo hello; cat >/dev/null")
+    assert "you sent: hello" in hello.stderr
     assert "doesn't speak it" in gamed("bot", "gomoku", address, "--tls").stderr
     daemon.stop()
     assert "Is the daemon running?" in gamed("bot", "gomoku", address).stderr

@@ -147,13 +147,14 @@ To try it, send /practice and then: OK your name
                 self._question = ""
                 self.enqueue()
         elif self.verbose:
-            self.comment(self._unexpected(line))
+            self.comment(f"Not accepted: {excerpt(line, 60)}, since {self._unexpected(line)}.")
         elif self.link.engine:
             self.expel(
-                f"{self._unexpected(line)}; for a Gomocup engine, set protocol to pbrain", line
+                f"{self._unexpected(line)}; if it is a Gomocup engine, set protocol to pbrain", line
             )
         else:
-            self.expel(f"{self._unexpected(line)}; people can send /help", line)
+            why = f"{self._unexpected(line)}, and you sent: {excerpt(line, 60)}"
+            self.expel(f"{why}; people can send /help", line)
 
     def _move(self, seat: Seat, line: str) -> None:
         if found := _POINT.fullmatch(line):
