@@ -114,8 +114,11 @@ def test_a_person_plays_gomoku_by_touch_and_keys(page):
             break
         stones = play.locator(".stone").count()
         if number:
-            for key in ("ArrowRight", "ArrowRight", "Enter"):
+            for key in ("ArrowRight", "ArrowRight"):
                 board.press(key)
+            while play.locator(".cursor").get_attribute("opacity") != "1":  # The house got there.
+                board.press("ArrowDown")
+            board.press("Enter")
         else:
             board.tap(position={"x": 26, "y": 26})
         expect(play.locator(".stone")).not_to_have_count(stones)
