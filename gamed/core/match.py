@@ -51,6 +51,11 @@ class Phase(Enum):
     DONE = auto()
 
 
+def _participant(player: Player | Participant) -> Participant:
+    """Who has a seat, with nothing of how it went."""
+    return Participant(player.name, player.kind, player.entry, version_hash=player.version_hash)
+
+
 class Match:
     def __init__(
         self, arena: Arena, match_id: str, players: Sequence[Player], terms: Terms, seed: int
@@ -71,7 +76,7 @@ class Match:
             started=time.time(),
             origin=terms.origin,
             fixture=terms.fixture,
-            players=[Participant(player.name, player.kind, player.entry) for player in players],
+            players=[_participant(player) for player in players],
         )
         self.names = self.record.names
         self.rules = replay.start(self.game, terms.settings, self.record, self.record.log.draws)
@@ -122,7 +127,7 @@ class Match:
             ended=None,
             seed=SECRET,
             turns=self.turn - bool(self.rules.over),
-            players=[Participant(seat.name, seat.kind, seat.entry) for seat in record.players],
+            players=[_participant(player) for player in record.players],
         )
 
     def start(self) -> None:

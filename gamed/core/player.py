@@ -36,6 +36,8 @@ class Player:
     clocked = True
     entry: Any = None
     """JSON data that the player brings to the rules, such as a team."""
+    version_hash: str | None = None
+    """For a local engine, the version that it runs."""
     address: str | None = None
     """The host that a remote player calls from. None on the daemon's own host."""
     table: Table | None = None

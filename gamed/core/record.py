@@ -81,6 +81,8 @@ class Participant(Struct):
     reason: str | None = None
     detail: str | None = None
     fault: Fault | None = None
+    version_hash: str | None = None
+    """Which version of a local engine played."""
 
 
 class Answer(NamedTuple):

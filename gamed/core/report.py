@@ -41,6 +41,7 @@ def _player(seat: int, player: Participant, operator: bool) -> dict[str, Any]:
         "seat": seat,
         "name": player.name,
         "kind": player.kind,
+        "version_hash": player.version_hash,
         "rank": player.rank,
         "reason": player.reason,
         "detail": player.detail,

@@ -27,7 +27,10 @@ def _json(value: Any) -> str | None:
 def digest(match: Mapping[Any, Any], seats: Iterable[Mapping[Any, Any]]) -> bytes:
     """A checksum of a result's rows. It shows damage and edits; it is no signature."""
     values = [match[column] for column in _MATCH_COLUMNS + _MATCH_COLUMNS_TOO]
-    values += [[seat[column] for column in _SEAT_COLUMNS] for seat in seats]
+    for seat in seats:
+        values.append([seat[column] for column in _SEAT_COLUMNS])
+        if seat["version_hash"]:  # A seat with none has the same checksum as in format 1.
+            values.append(seat["version_hash"])
     return hashlib.sha256(msgspec.msgpack.encode(values)).digest()[:16]
 
 
@@ -53,6 +56,7 @@ def from_record(record: Record) -> tuple[Row, list[Row], Row]:
         "origin": record.origin.value,
         "tournament": record.fixture and record.fixture.tournament,
         "fixture": _json(record.fixture),
+        "replaced": False,
     }
     seats = [
         {
@@ -66,6 +70,7 @@ def from_record(record: Record) -> tuple[Row, list[Row], Row]:
             "detail": player.detail,
             "fault": _json(player.fault),
             "entry": _json(player.entry),
+            "version_hash": player.version_hash,
         }
         for seat, player in enumerate(record.players)
     ]
@@ -104,6 +109,7 @@ def to_record(match: Mapping[Any, Any], seats: Iterable[Mapping[Any, Any]]) -> R
                 seat["reason"],
                 seat["detail"],
                 seat["fault"] and msgspec.json.decode(seat["fault"], type=Fault),
+                seat["version_hash"],
             )
             for seat in seats
         ],

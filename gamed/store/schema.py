@@ -36,6 +36,7 @@ matches = Table(
     Column("tournament", Text),
     Column("fixture", Text),
     Column("digest", LargeBinary, nullable=False),
+    Column("replaced", Boolean, nullable=False, server_default=text("0")),
     Index("matches_by_tournament", "tournament", sqlite_where=text("tournament IS NOT NULL")),
     Index("matches_by_id", "id", unique=True),
     Index("matches_by_sequence", "sequence", unique=True),
@@ -56,8 +57,30 @@ seats = Table(
     Column("detail", Text),
     Column("fault", Text),
     Column("entry", Text),
+    Column("version_hash", Text),
     Index("seats_by_name", "name", "match"),
     Index("seats_by_name_and_arena", "name", "arena", "match"),
+    Index(
+        "seats_by_version",
+        *("arena", "name", "version_hash", "match"),
+        sqlite_where=text("version_hash IS NOT NULL"),
+    ),
+    sqlite_with_rowid=False,
+)
+
+# An author is a name within an arena or a tournament, as it is in `seats`. So two authors with the
+# same files have a version each, and share no results.
+versions = Table(
+    "versions",
+    metadata,
+    Column("arena", Text, primary_key=True),
+    Column("author", Text, primary_key=True),
+    Column("hash", Text, primary_key=True),
+    Column("number", Integer, nullable=False),
+    Column("created", Float, nullable=False),
+    Column("command", Text, nullable=False),
+    Column("build", Text),
+    Index("versions_by_number", "arena", "author", "number", unique=True),
     sqlite_with_rowid=False,
 )
 
@@ -133,3 +156,6 @@ accounts = Table(
     Column("token_hash", Text, nullable=False),
     Column("created", Float, nullable=False),
 )
+
+# The arenas that the operator has paused. The empty name stands for the whole daemon.
+pauses = Table("pauses", metadata, Column("name", Text, primary_key=True))
