@@ -22,6 +22,7 @@ from gamed.cli.stored import opened
 from gamed.core.scheduler import Scheduler
 from gamed.core.text import plural
 from gamed.core.timekeeper import Timekeeper
+from gamed.engines import accounting
 from gamed.store import reads
 from gamed.store.database import FILE_NAME
 from gamed.tournaments import archive, event, text
@@ -71,6 +72,8 @@ def run_command(
         board.say(f"Checking {len(planned.entrants)} entrants...")
         runner = await desk.prepare(planned, venue, redo)
         board.say(text.preview(planned, runner.ledger, runner.room))
+        if planned.cores_for_a_match and not cluster:
+            board.say(accounting.describe())
         if url:
             board.say(f"Watch it at {url}")
         host.reactor.addSystemEventTrigger("before", "shutdown", runner.halt)

@@ -267,7 +267,7 @@ class Match:
                 self._owed += 1
                 if seat.meter:
                     seat.too_late = False
-                    seat.meter.mark(now(), seat.allowed)
+                    seat.meter.mark(seat)
                 seat.player.update(seat, True)
                 seat.since = since = now()
                 if since + seat.allowed < alarm.at and seat.asked:

@@ -17,15 +17,14 @@ Tap = Callable[[bool, str], None]
 
 
 class Meter:
-    """Knows how much of a local program's time went in waiting for a core."""
+    """Knows how much of a local program's time went in waiting for a core. This base knows none."""
 
-    def mark(self, now: float, allowed: float) -> None:
-        """It is about to be asked for a move, and has this long."""
-        raise NotImplementedError
+    def mark(self, seat: Seat) -> None:
+        """The program is about to be asked for a move in this seat."""
 
     def fair(self, charged: float, silent: bool = False) -> float:
         """This charge for the move, less that wait, but never less than the CPU time it took."""
-        raise NotImplementedError
+        return charged
 
 
 class Player:

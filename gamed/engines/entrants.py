@@ -13,7 +13,7 @@ from pydantic import AfterValidator, create_model
 from gamed.core.accounts import folded
 from gamed.core.settings import Model
 from gamed.core.text import clean_name, exact_name
-from gamed.engines import reach, sandbox
+from gamed.engines import memory, reach, sandbox
 from gamed.engines.privacy import Privacy
 from gamed.engines.program import Allowance, Command, Program
 from gamed.hosted import HostedGame
@@ -139,8 +139,11 @@ class Roster:
                 self._file.fault(where, f"there is another entrant called {entrant.name}")
             names.add(folded(entrant.name))
         programs = {own.name: own.program for _, own in self._entrants if own.program}
-        if programs and self._in_sandbox and not self._travels and (why := sandbox.trouble()):
-            self._file.fault(("sandbox",), why)
+        if programs and not self._travels:
+            if why := memory.trouble():
+                self._file.fault(next(where for where, own in self._entrants if own.program), why)
+            elif self._in_sandbox and (why := sandbox.trouble()):
+                self._file.fault(("sandbox",), why)
         privacy = Privacy(programs, self._secrets)
         for where, entrant in self._entrants:
             if entrant.program:

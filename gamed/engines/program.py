@@ -3,8 +3,7 @@
 import hashlib
 import os
 import shlex
-import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -38,6 +37,8 @@ class Allowance(Model):
     memory: Annotated[ByteSize, Field(ge=16 * _MIB)] = ByteSize(1024 * _MIB)
     processes: Annotated[int, Field(ge=4)] = 256
     scratch: Annotated[ByteSize, Field(ge=_MIB)] = ByteSize(256 * _MIB)
+    disk: Annotated[ByteSize, Field(ge=_MIB)] = ByteSize(1024 * _MIB)
+    cores: Annotated[int, Field(ge=1)] = 1
     build_time: Annotated[Duration, Field(gt=0)] = 600.0
 
 
@@ -62,44 +63,40 @@ class Program(msgspec.Struct, frozen=True, kw_only=True):
     Merely opening the store's files here would drop SQLite's locks on them.
     """
     files: str | None = None
-    """Where a built or fetched copy of `home` is."""
+    """Once it is frozen, the folder that it runs from: the version, or a build of that."""
+    version_hash: str | None = None
+    hashes: dict[str, str] = {}
+    """A hash of each thing at the top of the version, or of each file in `named`."""
+    named: dict[str, str] = {}
+    """With no folder of its own: the path of each frozen file, and its name in `files`."""
+
+    @property
+    def cores(self) -> int:
+        return int(self.allowance.get("cores", 1))
 
     def owns(self, path: Path) -> bool:
         """Whether something in its folder counts as one of its files."""
         return path.name not in _IGNORED and str(path) not in self.secrets
 
+    def path_of(self, word: str) -> Path:
+        """The path that a word of a command would name, as in `bot.py` or `--book=../book.txt`."""
+        return Path(os.path.normpath(Path(self.home, word.rpartition("=")[2])))
+
     def named_files(self) -> Iterator[Path]:
         for at, word in enumerate(self.command):
-            path = Path(os.path.normpath(Path(self.home, word.rpartition("=")[2])))
+            path = self.path_of(word)
             private = any(map(path.is_relative_to, self.secrets))
-            if (at or os.sep in word) and os.path.isfile(path) and not private:
+            is_file = str(path) in self.named or os.path.isfile(path)
+            if (at or os.sep in word) and is_file and not private:
                 yield path
 
-    def prints(self) -> dict[str, str]:
-        """A hash of each of its files, or for a folder of each thing at the top of that."""
-        if not self.whole:
-            return {path.name: _hash(path.resolve(), self.owns) for path in self.named_files()}
-        tops = sorted(path for path in Path(self.home).iterdir() if self.owns(path))
-        return {
-            path.name.encode(errors="replace").decode(): _hash(path, self.owns) for path in tops
-        }
-
-
-def _hash(top: Path, owns: Callable[[Path], bool]) -> str:
-    digest, pending = hashlib.sha256(), [top]
-    while pending:
-        path = pending.pop()
-        mode = path.lstat().st_mode
-        digest.update(os.fsencode(path.relative_to(top)) + b"\0")
-        if stat.S_ISDIR(mode):
-            pending += sorted(inner for inner in path.iterdir() if owns(inner))
-        elif stat.S_ISLNK(mode):
-            digest.update(os.fsencode(os.readlink(path)))
-        elif stat.S_ISREG(mode):
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-            digest.update(b"x" * bool(mode & stat.S_IXUSR))
-    return digest.hexdigest()[:32]
+    def copy_of(self, path: Path) -> Path | None:
+        """Where the frozen copy of this path is, if it is one of the program's own."""
+        if self.files is None:
+            return None
+        if self.whole and path.is_relative_to(self.home):
+            return Path(self.files, path.relative_to(self.home))
+        return Path(self.files, self.named[str(path)]) if str(path) in self.named else None
 
 
 def digest(*values: Any) -> str:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from gamed.engines.program import Allowance, Program
-from gamed.net.commands import CannotStart, resolve
+from gamed.net.commands import CannotStart, check_script, resolve
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32")
@@ -34,13 +34,37 @@ def environment(program: Program, home: str = "/tmp") -> dict[str, str]:
 def locate(program: Program, command: Sequence[str]) -> list[str]:
     """The command with its program's full path, as the engine will see it. Raises CannotStart."""
     name, home = command[0], Path(program.home)
-    if os.sep not in name:
-        if found := shutil.which(name, path=environment(program)["PATH"]):
-            return [found, *command[1:]]
-    elif program.files and (path := Path(os.path.normpath(home / name))).is_relative_to(home):
-        copy = resolve([f"./{path.relative_to(home)}"], Path(program.files))
-        return [str(path) if program.sandbox else copy[0], *command[1:]]
-    return resolve(command, Path(program.files or home))
+    arguments = command[1:] if program.sandbox else in_copy(program, command)[1:]
+    path = Path(os.path.normpath(home / name))
+    if os.sep not in name and (found := shutil.which(name, path=environment(program)["PATH"])):
+        return [found, *arguments]
+    if os.sep in name and program.files and (copy := program.copy_of(path)):
+        (found,) = resolve([f"./{copy.relative_to(program.files)}"], Path(program.files))
+        check_script(found, name)
+        return [str(path) if program.sandbox else found, *arguments]
+    # A bare name is looked for among its own files only to give a better hint.
+    return resolve([name, *arguments], home if os.sep in name else working_folder(program))
+
+
+def working_folder(program: Program) -> Path:
+    """Where it runs when there is no sandbox. A cluster's worker may have no `home`."""
+    in_place = not program.whole and os.path.isdir(program.home)
+    return Path(program.home if in_place else program.files or program.home)
+
+
+def in_copy(program: Program, command: Sequence[str]) -> list[str]:
+    """The command with each path that leads to the program's own files leading to their copy."""
+
+    def moved(word: str) -> str:
+        key, equals, value = word.rpartition("=")
+        path = program.path_of(word)
+        copy = program.copy_of(path)
+        if not program.whole or os.path.isabs(value):
+            return f"{key}{equals}{copy}" if copy else word
+        # It runs in the copy, so a relative path needs changing only if it leaves the folder.
+        return f"{key}{equals}{copy or path}" if ".." in Path(value).parts else word
+
+    return [moved(word) if at or os.sep in word else word for at, word in enumerate(command)]
 
 
 def is_system(path: Path) -> bool:
@@ -66,8 +90,20 @@ def travelling(program: Program) -> Iterator[Path]:
 
 
 def beyond_system(program: Program, executable: Path) -> list[Path]:
+    """What the sandbox shows beside the system's folders. None of these lies inside another."""
     own = program.whole and executable.is_relative_to(program.home)
-    return [*map(Path, program.share), *([] if own else installation(executable))]
+    wanted = [*map(Path, program.share), *([] if own else installation(executable))]
+    for shared in program.share:  # A virtual environment needs the Python that it was made from.
+        wanted += installation(Path(shared, "bin/python3"))
+    shown: list[Path] = []
+    wanted.sort(key=lambda path: len(path.parts))
+    for path in wanted:
+        if not (is_system(path) or any(map(path.is_relative_to, shown))):
+            shown.append(path)
+        elif path.resolve() != path:
+            # Nothing can be mounted on a link that is shown already. Its target is shown instead.
+            wanted.append(path.resolve())
+    return shown
 
 
 def exposed(program: Program, paths: Iterable[Path]) -> list[Path]:

@@ -1,6 +1,7 @@
 """bubblewrap's command line for an engine."""
 
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Sequence
@@ -8,13 +9,40 @@ from functools import cache
 from glob import glob
 from pathlib import Path
 
+from gamed.engines import syscall_filter
 from gamed.engines.program import Allowance, Program
 from gamed.engines.reach import SYSTEM, beyond_system, environment, is_system, locate
 from gamed.net.commands import CannotStart
 
 _FROM_ETC = "alternatives ld.so.* localtime java* python3* mono ssl/openssl.cnf crypto-policies"
 _OPEN_FILES = 1024
-_BUILT_FILE = 2**30
+# A build is stopped when a look finds it over its limit. This much more keeps the host's memory
+# safe between two looks, and lets the look see that the limit was passed.
+_BUILD_SLACK = 2**24
+
+OUTPUT_FILE = 9
+"""The descriptor on which the engine's stdout passes through bubblewrap.
+
+bubblewrap's own two processes keep their stdout open, and close this. So when the engine closes
+its output, the pipe ends.
+"""
+_RUN = f'exec "$@" >&{OUTPUT_FILE} {OUTPUT_FILE}>&-'
+# A build says that its empty folder is there, and waits until gamed has put its files in.
+_RUN_WHEN_FILLED = f'exec >&{OUTPUT_FILE} {OUTPUT_FILE}>&- && echo && read -r _ && exec "$@"'
+
+_CURES = {
+    "apparmor": (
+        "AppArmor keeps bubblewrap from using user namespaces, as on Ubuntu 24.04. As root, save "
+        "'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }' as "
+        "/etc/apparmor.d/bwrap, and run: systemctl reload apparmor"
+    ),
+    "container": (
+        "In Docker, add --security-opt seccomp=unconfined --security-opt apparmor=unconfined "
+        "--security-opt systempaths=unconfined; in Podman, --security-opt unmask=ALL. Outside a "
+        "container, see that the sysctl user.max_user_namespaces is above 0"
+    ),
+    "packages": "It needs Linux, with bubblewrap 0.8 or later and libseccomp",
+}
 
 
 @cache
@@ -37,7 +65,10 @@ def _walls() -> list[str]:
 
 
 def confine(program: Program, command: Sequence[str], *, building: bool = False) -> list[str]:
-    """The sandbox's command line, without its status file, for a command that `locate` gave."""
+    """The sandbox's command line, without its options for files, for a command that `locate` gave.
+
+    Whoever starts it must give it `OUTPUT_FILE`.
+    """
     allowance, home = Allowance.model_validate(program.allowance), Path(program.home)
     words = list(_walls())
     for folder in ("/tmp", "/dev/shm"):
@@ -52,30 +83,36 @@ def confine(program: Program, command: Sequence[str], *, building: bool = False)
         words += (
             ["--tmpfs", str(secret)] if secret.is_dir() else ["--ro-bind", os.devnull, str(secret)]
         )
-    if program.whole:
-        words += ["--bind" if building else "--ro-bind", program.files or str(home), str(home)]
+    largest = allowance.disk + _BUILD_SLACK if building else allowance.scratch
+    if building:
+        words += ["--size", f"{largest:d}", "--tmpfs", str(home)]
+    elif program.whole:
+        words += ["--ro-bind", program.files or str(home), str(home)]
     else:
         words += ["--dir", str(home)]
     named = [] if program.whole else program.named_files()
     for file in dict.fromkeys([*named, *[executable] * (not own)]):
-        if not is_system(file) and not any(map(file.is_relative_to, shown)):
+        if copy := program.copy_of(file):
+            words += ["--ro-bind", str(copy), str(file)]
+        elif not is_system(file) and not any(map(file.is_relative_to, shown)):
             words += ["--ro-bind", str(file), str(file)]
     for folder in (*(str(secret) for secret in masked if secret.is_dir()), "/dev", "/"):
         words += ["--remount-ro", folder]
-    largest = _BUILT_FILE if building else allowance.scratch
     limits = [f"--nproc={allowance.processes + 2}", f"--fsize={largest:d}", "--core=0"]
     limits.append(f"--nofile={_OPEN_FILES}")
-    return [*words, "--chdir", str(home), "--", "prlimit", *limits, "--", *command]
+    words += ["--chdir", str(home), "--", "/bin/sh", "-c", _RUN_WHEN_FILLED if building else _RUN]
+    return [*words, "sh", "prlimit", *limits, "--", *command]
 
 
 def trouble() -> str | None:
-    """Why the sandbox can't work here, if it can't."""
+    """Why the sandbox can't work here, if it can't, and what would cure that."""
     program = Program(command=("true",), home="/tmp", whole=False)
     try:
+        bwrap, *words = confine(program, locate(program, program.command))
         done = subprocess.run(
-            confine(program, locate(program, program.command)),
+            ["/bin/sh", "-c", f'exec "$@" {OUTPUT_FILE}>&1', "sh", bwrap, "--seccomp", "0", *words],
             env=environment(program),
-            stdin=subprocess.DEVNULL,
+            input=syscall_filter.compiled(),
             capture_output=True,
             timeout=30,
         )
@@ -86,6 +123,14 @@ def trouble() -> str | None:
             return None
         why = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
     return (
-        f"the sandbox can't run here ({why}). It needs bubblewrap 0.8 or later and user "
-        "namespaces. For programs that you trust, write sandbox: false"
+        f"the sandbox can't run here ({why}). {cure(why)}. Only for programs that you trust, "
+        "write sandbox: false"
     )
+
+
+def cure(complaint: str) -> str:
+    """What lets the sandbox run, given what bubblewrap said."""
+    if re.search("uid map|RTM_NEW", complaint):
+        return _CURES["apparmor"]
+    refused = re.search("namespace|not permitted|Permission denied", complaint)
+    return _CURES["container" if refused else "packages"]

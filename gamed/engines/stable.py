@@ -1,6 +1,5 @@
 """Turning programs into players: a fresh process for each match, or one that is kept."""
 
-import os
 from collections import defaultdict
 from typing import Any
 
@@ -9,12 +8,14 @@ from twisted.internet.task import deferLater
 
 from gamed.core.arena import Arena
 from gamed.core.house import house_bots
-from gamed.core.match import Phase
+from gamed.core.match import Match, Phase
 from gamed.core.player import NoShow, Player
-from gamed.core.record import Fault, Kind, Origin, Reason
+from gamed.core.record import Fault, Kind, Origin, Reason, Status
+from gamed.core.scheduler import Listener
 from gamed.core.terms import Terms
-from gamed.engines.build import HostFailed, Unfit
+from gamed.engines import cores
 from gamed.engines.confined import Confined
+from gamed.engines.failures import HostFailed, Unfit
 from gamed.engines.program import Allowance, Program
 from gamed.hosted import HostedGame
 from gamed.net.commands import BadProgram, CannotStart
@@ -27,22 +28,25 @@ _MOST_IDLE = 32
 _SENT_AWAY = Fault(Reason.FORFEIT, "it was sent away")
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _no_show(name: str, program: Program, kind: Kind, fault: Fault) -> NoShow:
+    player = NoShow(name, fault, kind)
+    player.version_hash = program.version_hash
+    return player
 
 
-class Stable:
+class Stable(Listener):
     def __init__(self, arena: Arena, game: HostedGame, gate: Gate, *, ponder: bool) -> None:
         self._arena, self._game, self._gate = arena, game, gate
         self._rest = game.in_turns and not ponder
         self._reactor: Any = arena.scheduler.reactor
-        self._launching = DeferredSemaphore(2 * cores())
+        self._launching = DeferredSemaphore(2 * cores.count())
         self._engines: dict[LinePlayer, Confined] = {}
         self._idle: dict[LinePlayer, None] = {}
         self._lent: defaultdict[str, set[LinePlayer]] = defaultdict(set)
         """The kept engines that have been handed out and aren't back."""
         self._awaited: dict[LinePlayer, Deferred[bool]] = {}
         self._played: set[LinePlayer] = set()
+        arena.listeners.append(self)
 
     async def player(self, name: str, program: Program, kind: Kind = Kind.GUEST) -> Player:
         """A player that can be seated, or a `NoShow`. Raises `HostFailed`."""
@@ -51,9 +55,9 @@ class Stable:
             try:
                 player, ready = await self._launch(name, program, kind)
             except BadProgram as error:
-                return NoShow(name, Fault(Reason.CRASHED, str(error)))
+                return _no_show(name, program, kind, Fault(Reason.CRASHED, str(error)))
             if not ready:
-                return NoShow(name, player.explain(player.farewell or _SENT_AWAY))
+                return _no_show(name, program, kind, player.explain(player.farewell or _SENT_AWAY))
         if program.reuse:
             self._lent[name].add(player)
         return player
@@ -87,6 +91,20 @@ class Stable:
         for player in list(self._engines):
             player.dismiss("there are no more matches for it")
         await gatherResults(endings)
+        if self in self._arena.listeners:
+            self._arena.listeners.remove(self)
+
+    def match_started(self, match: Match) -> None:
+        """Give each engine its cores. Those that take turns to run share theirs."""
+        players = (seat.player for seat in match.seats if isinstance(seat.player, LinePlayer))
+        engines = [self._engines[player] for player in players if player in self._engines]
+        for sharing in [engines] if self._rest and engines else [[own] for own in engines]:
+            claimed = sorted(cores.claims.claim(match, max(own.cores for own in sharing)))
+            for engine in sharing:
+                engine.meter.pin(set(claimed[: engine.cores]))
+
+    def match_ended(self, match: Match) -> None:
+        cores.claims.release_ended()
 
     async def _rehearse(self, player: LinePlayer, engine: Confined) -> Fault | None:
         """An engine with no handshake shows that it runs only in a match."""
@@ -99,6 +117,8 @@ class Stable:
             match.playing and not seat.out and not (engine.heard and match.phase is Phase.PLAYING)
         ):
             await deferLater(self._reactor, 0.005)
+        if match.record.status is Status.ABORTED and not seat.out:
+            raise HostFailed(match.record.detail)
         match.abort("it was only a trial")
         fault = seat.out
         return fault if fault and (fault.reason is Reason.CRASHED or not engine.heard) else None
@@ -121,6 +141,7 @@ class Stable:
         slot = self._reactor.callLater(_LAUNCH_SLOT, self._launching.release)
         player = self._game.engine_protocol(self._arena, self._gate, options, memory)
         player.name, player.kind, player.again = name, kind, program.reuse
+        player.version_hash = program.version_hash
         player.seated_by, player.gone = self._returned, lambda fault: self._gone(player)
         ready = self._awaited[player] = Deferred()
         failures: list[str] = []

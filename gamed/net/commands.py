@@ -6,6 +6,7 @@ import shlex
 import shutil
 import signal
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 TOKEN_VARIABLE = "GAMED_TOKEN"
@@ -37,6 +38,14 @@ def resolve(command: Sequence[str], folder: Path | None = None) -> list[str]:
     if local.is_file():
         raise CannotStart(f"{program} isn't executable: chmod +x it, or put its interpreter first")
     raise CannotStart(f"there is no program called {program}")
+
+
+def check_script(path: str, name: str) -> None:
+    """Raise `BadProgram` for a #! line that a shell would only call "not found"."""
+    with suppress(OSError), open(path, "rb") as file:
+        line = file.readline(256)
+        if line.startswith(b"#!") and line.endswith(b"\r\n"):
+            raise BadProgram(f"{name} can't run: its #! line ends in a Windows CR LF")
 
 
 def split_command(line: str) -> list[str]:

@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import signal
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -19,10 +18,11 @@ from gamed.core.text import blank_tokens
 from gamed.core.timekeeper import cancel
 from gamed.net import reaper
 from gamed.net.commands import TOKEN_VARIABLE, describe_exit, why_not
-from gamed.net.family import Family
 from gamed.net.link import Link
 from gamed.net.outbox import Outbox
 from gamed.net.pollwatch import shortcut
+from gamed.net.process_group import ProcessGroup
+from gamed.net.process_tree import without_cgroup
 
 # An exit shows at once as the end of the output, unless a child holds that open.
 _LOOK_EVERY = 0.2
@@ -50,13 +50,13 @@ class Sink:
 
 
 class Engine(Link):
-    """Runs a program in a process group of its own, which is killed when it ends or is closed.
+    """Runs a program, and kills all its processes when it ends or is closed.
 
     `protocol` gets its output, through `dataReceived`, `flush_input` and `connectionLost`.
     """
 
     engine = True
-    meter: Family
+    meter: ProcessGroup
     farewell = 0.5
     """How long it gets to leave by itself."""
     idle: Callable[[], bool] | None = None
@@ -74,6 +74,7 @@ class Engine(Link):
         environment: Mapping[str, str] | None = None,
         stderr: int | None = subprocess.PIPE,
         pass_fds: Sequence[int] = (),
+        processes: ProcessGroup | None = None,
     ) -> None:
         self.ended: Deferred[None] = Deferred()
         self.status: int | None = None
@@ -109,7 +110,8 @@ class Engine(Link):
                 os.close(end)
             raise why_not(command[0], error) from error
         self.pid = self._child.pid
-        self.meter = Family(self.pid)
+        self.meter = processes or without_cgroup()
+        self.meter.started(self.pid)
         reaper.watch(self._mark, self.pid)
         for end in (ends[0], ends[3], ends[5]):
             os.close(end)
@@ -123,6 +125,7 @@ class Engine(Link):
         self._outbox = Outbox(self._pipes[_STDIN], straight=partial(os.write, ends[1]))
         self.send = self._outbox.write
         self._looking = reactor.callLater(_LOOK_EVERY, self._look, _LOOK_EVERY)
+        self.started()
         protocol.makeConnection(self)
 
     @property
@@ -143,10 +146,11 @@ class Engine(Link):
     def rest(self) -> None:
         """Stop the processes or let them go on, as `idle` says."""
         # One that has said nothing yet may still be starting up.
-        idle = bool(self.idle and self.heard and not self.disconnecting and self.idle())
+        leaving = self.disconnecting or self._hung_up
+        idle = bool(self.idle and self.heard and not leaving and self.idle())
         if idle != self._stopped and self.status is None:
             self._stopped = idle
-            self.meter.signal(signal.SIGSTOP if idle else signal.SIGCONT)
+            (self.meter.pause if idle else self.meter.resume)()
 
     def close(self) -> None:
         if not self.disconnecting:
@@ -170,25 +174,28 @@ class Engine(Link):
         self._kill()
 
     def condemn(self, why: str) -> None:
-        self.verdict = Fault(Reason.CRASHED, why)
+        self.verdict = self.verdict or Fault(Reason.CRASHED, why)
         self._kill()
 
     def explain(self, fault: Fault) -> Fault:
-        status = None if self._sent_away else self._child.poll()
-        if status is not None and fault.reason in (Reason.DISCONNECTED, Reason.TIMEOUT):
+        status = self._child.poll()
+        if fault.reason in (Reason.DISCONNECTED, Reason.TIMEOUT) and not self._sent_away:
             if self.verdict:
                 fault = replace(self.verdict, time_used=fault.time_used)
-            elif not self.killed:
+            elif status is not None and not self.killed:
                 status = self.exit_status(status)
                 detail = f"it {describe_exit(status)}"
                 fault = replace(fault, reason=Reason.CRASHED, detail=detail, exit_status=status)
-            elif fault.reason is Reason.DISCONNECTED and self._hung_up:
+            elif self._hung_up:
                 fault = replace(fault, reason=Reason.CRASHED, detail="it closed its output")
         return replace(fault, stderr=self.stderr or None)
 
     def exit_status(self, status: int) -> int:
         """The program's own status, given that of the first process."""
         return status
+
+    def started(self) -> None:
+        """The first process exists. The protocol is about to be told."""
 
     def exited(self) -> None:
         """The first process has ended. The protocol is about to be told."""
@@ -205,6 +212,7 @@ class Engine(Link):
         os.close(self._pipes.pop(name).fileno())
         if name == _STDOUT and self.status is None:
             self._hung_up = not self.killed
+            self.rest()
             self._protocol.flush_input()
             self._kill_soon()
             self._look_soon()
@@ -235,12 +243,12 @@ class Engine(Link):
     def _kill(self) -> None:
         if self._child.poll() is None:
             self.killed = True
-            self.meter.signal(signal.SIGKILL)
+            self.meter.kill()
             self._child.kill()
         self._look_soon()
 
     def _clear_up(self) -> None:
-        reaper.kill_group(self.pid)
+        self.meter.kill()
         reaper.forget(self._mark)
         cancel(self._farewell)
         # Its last words count. A child of its own may hold the pipes, so don't wait for their end.

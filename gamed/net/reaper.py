@@ -3,6 +3,7 @@
 It reads `+ MARK GROUP` when an engine starts and `- MARK` when it has ended. At the end of its
 input every engine has ended. A process that left the engine's group is found by the mark in its
 environment, which takes a look at every process, and is why this isn't done on the reactor.
+After `cgroup PATH`, it also empties and removes that cgroup at the end.
 """
 
 import atexit
@@ -14,6 +15,7 @@ import sys
 import time
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import IO
 
 import psutil
@@ -21,7 +23,7 @@ import psutil
 MARK = "GAMED_ENGINE"
 
 
-def kill_group(group: int) -> None:
+def _kill_group(group: int) -> None:
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(group, signal.SIGKILL)
 
@@ -48,6 +50,10 @@ def forget(mark: str) -> None:
     _tell(f"- {mark}")
 
 
+def watch_cgroup(path: Path) -> None:
+    _tell(f"cgroup {path}")
+
+
 def _tell(line: str) -> None:
     # A reactor in a thread can outlast the exit handler that closes the pipe.
     with suppress(OSError, ValueError):
@@ -66,18 +72,35 @@ def _sweep(marks: set[str], born: float) -> None:
             return
 
 
+def _remove_cgroup(path: Path) -> None:
+    for _ in range(1000):  # It can't be removed until its processes have finished ending.
+        try:
+            (path / "cgroup.kill").write_text("1")
+            for folder, _, _ in os.walk(path, topdown=False):
+                os.rmdir(folder)
+            return
+        except OSError:
+            if not path.exists():
+                return
+            time.sleep(0.01)
+
+
 def main() -> None:
     born = psutil.Process().create_time() - 1
     groups: dict[str, int] = {}
+    cgroups: list[Path] = []
     rest = b""
     while data := os.read(sys.stdin.fileno(), 1 << 20):
         *lines, rest = (rest + data).split(b"\n")
         ended = set()
-        for sign, mark, *group in (line.decode().split() for line in lines):
-            if sign == "+":
-                groups[mark] = int(group[0])
-            elif groups.pop(mark, None):
-                ended.add(mark)
+        for word, subject in (line.decode().split(" ", 1) for line in lines):
+            if word == "cgroup":
+                cgroups.append(Path(subject))
+            elif word == "+":
+                mark, group = subject.split()
+                groups[mark] = int(group)
+            elif groups.pop(subject, None):
+                ended.add(subject)
         if ended:
             started = time.process_time()
             _sweep(ended, born)
@@ -86,7 +109,9 @@ def main() -> None:
             hang_up.register(sys.stdin, 0)
             hang_up.poll(min(1000, 50_000 * (time.process_time() - started)))
     for leader in groups.values():
-        kill_group(leader)
+        _kill_group(leader)
+    for cgroup in cgroups:
+        _remove_cgroup(cgroup)
     if groups:
         _sweep(set(groups), born)
 

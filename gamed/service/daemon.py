@@ -19,6 +19,8 @@ from gamed import collector, config, games
 from gamed.config import Config
 from gamed.core.arena import Arena
 from gamed.core.scheduler import Scheduler
+from gamed.engines import residents
+from gamed.engines.entrants import Entrant
 from gamed.engines.residents import Residents
 from gamed.net.limits import Gate, raise_open_files
 from gamed.net.pollwatch import keep_time
@@ -94,8 +96,9 @@ class Daemon(Service):
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: later(self._signalled))
         collector.settle()
+        frozen, _ = self._freeze_residents(self.config)  # Any that fail are logged and tried again.
         log.info("gamed is ready")
-        self._house_residents()
+        self._house_residents(frozen)
         Deferred.fromCoroutine(self.desk.carry_on(self.config.path.absolute()))
         self._systemd.ready(f"Serving {', '.join(self.config.arenas)}")
 
@@ -118,8 +121,11 @@ class Daemon(Service):
 
     async def _reload(self) -> list[str]:
         wanted: Config = await deferToThread(config.load, self.config.path)  # It tries the sandbox.
+        frozen, failures = await deferToThread(self._freeze_residents, wanted)
+        if failures:
+            raise BadFile("\n".join(failures))
         self._apply(await self._arrange(wanted))
-        self._house_residents()
+        self._house_residents(frozen)
         warnings = []
         if wanted.sections.data_dir != self.store.folder:
             warnings.append(f"data_dir needs a restart; {self.store.folder} is still in use")
@@ -180,15 +186,22 @@ class Daemon(Service):
             if own.where[0] == "arenas":
                 Deferred.fromCoroutine(self.store.recall(self.scheduler.arenas[str(name)]))
 
-    def _house_residents(self) -> None:
+    def _freeze_residents(self, wanted: Config) -> tuple[dict[str, list[Entrant]], list[str]]:
+        """Each arena's residents as their files are now, and why any couldn't be frozen."""
+        frozen, failures = {}, []
+        for name, own in wanted.arenas.items():
+            frozen[name], failed = residents.frozen(own.residents, self.store.versions)
+            failures += failed
+        return frozen, failures
+
+    def _house_residents(self, frozen: dict[str, list[Entrant]]) -> None:
         for name, old in list(self._residents.items()):
-            wanted = self.config.arenas.get(name)
-            if not wanted or old.arena.closed or old.entrants != wanted.residents:
+            if old.arena.closed or old.entrants != frozen.get(name):
                 self._residents.pop(name).retire()
-        for name, own in self.config.arenas.items():
-            if own.residents and name not in self._residents:
-                arena, builds = self.scheduler.arenas[name], self.store.builds
-                self._residents[name] = Residents(arena, own.game, self.gate, own.residents, builds)
+        for name, entrants in frozen.items():
+            if entrants and name not in self._residents:
+                arena, game = self.scheduler.arenas[name], self.config.arenas[name].game
+                self._residents[name] = Residents(arena, game, self.gate, entrants, self.store)
 
     # Stopping
 

@@ -49,6 +49,8 @@ class Store:
         self.path = folder / database.FILE_NAME
         self.builds = folder.absolute() / "builds"
         """Where local engines are built."""
+        self.versions = folder.absolute() / "versions"
+        """Where their files are frozen."""
         self.waiting: deque[tuple[Record, Callable[[], None]]] = deque()
         self.trouble: str | None = None
         self._scheduler = scheduler

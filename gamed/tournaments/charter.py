@@ -24,6 +24,8 @@ class Entry(msgspec.Struct, kw_only=True):
     name: str
     prints: dict[str, str]
     """Hashes of its files, and under the empty name, of how the tournament's file describes it."""
+    version_hash: str | None = None
+    """The version that plays its matches, if it is a local engine."""
     edition: int = 0
     """Rises when its matches are to be played again. Only those of the latest edition count."""
     redoing: bool = False
@@ -74,7 +76,7 @@ def spoilers(
 ) -> Iterator[str]:
     """Name each change that would spoil the stored results.
 
-    The entrants in `loose` can write to their own folders, so a new file there is no change.
+    The entrants in `loose` could write to their own folders, so a new file there is no change.
     """
     for key in _FIXED:
         if getattr(old, key) != getattr(new, key):

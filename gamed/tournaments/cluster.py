@@ -4,6 +4,7 @@ import logging
 import secrets
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, Self
 
 import msgspec
@@ -16,9 +17,9 @@ from twisted.internet.threads import deferToThread
 from gamed.core.player import Player
 from gamed.core.record import Record, Status
 from gamed.core.scheduler import Scheduler
-from gamed.engines.build import Unfit
 from gamed.engines.confined import SANDBOX_DOWN
 from gamed.engines.entrants import Entrant
+from gamed.engines.failures import Unfit
 from gamed.store.store import Store
 from gamed.tournaments import bundles, worker
 from gamed.tournaments.crew import MOST_FAILURES, Crew
@@ -74,8 +75,8 @@ class Cluster:
         threads = sum(own.threads for own in self.crew.fit.values())
         return min(threads, self._event.keys.concurrency or threads)
 
-    async def vet(self, entrant: Entrant, prints: dict[str, str]) -> str:
-        parcel = self._parcels[entrant.name] = await deferToThread(self._publish, entrant, prints)
+    async def vet(self, entrant: Entrant) -> str:
+        parcel = self._parcels[entrant.name] = await deferToThread(self._publish, entrant)
         # A worker may lack a compiler that the others have, so no one worker's word is final.
         refused: set[str] = set()
         while True:
@@ -120,15 +121,14 @@ class Cluster:
             self.crew.stop()
             await deferToThread(self._hang_up, list(self.crew.fit))
 
-    def _publish(self, entrant: Entrant, prints: dict[str, str]) -> bytes:
-        name = None
-        if entrant.program:
-            program, name, data = bundles.pack(entrant.program)
-            entrant = replace(entrant, program=program)
-            dataset = worker.dataset(self._run, name)
-            self._client.publish_dataset(data, name=dataset, override=True)
+    def _publish(self, entrant: Entrant) -> bytes:
+        if (program := entrant.program) and program.files and program.version_hash:
+            dataset = worker.dataset(self._run, program.version_hash)
+            self._client.publish_dataset(
+                bundles.pack(Path(program.files)), name=dataset, override=True
+            )
             self._datasets.add(dataset)
-        return msgspec.json.encode(worker.Parcel(entrant, prints, name))
+        return msgspec.json.encode(entrant)
 
     def _hang_up(self, addresses: list[str]) -> None:
         client = self._client

@@ -15,7 +15,7 @@ from twisted.internet.threads import deferToThread
 
 from gamed.core.text import plural
 from gamed.core.timekeeper import Timekeeper
-from gamed.engines.build import HostFailed, Unfit
+from gamed.engines.failures import HostFailed, Unfit
 from gamed.tournaments import worker
 from gamed.tournaments.event import Event
 from gamed.tournaments.venue import Postponed
@@ -54,7 +54,8 @@ class Crew:
         self._now, self._client, self._say = keeper.now, client, say
         self._reactor: Any = keeper.reactor
         sandboxed = any(own.program and own.program.sandbox for own in event.entrants)
-        self._needs = worker.version(), event.game.name, sandboxed
+        self._needs = worker.version(), event.game.name, sandboxed, event.cores_for_a_match
+        self._cores_each = event.cores_for_a_match
         self._workers: dict[str, Worker] = {}
         self._watching = LoopingCall(lambda: Deferred.fromCoroutine(self._look()))
         self._watching.clock = self._reactor
@@ -176,6 +177,11 @@ class Crew:
         try:
             answers = await deferToThread(self.run_on, [address], worker.inspect, *self._needs)
             why = answers[address]
+            if self._cores_each and not why:
+                needs = own.threads, self._cores_each
+                answers = await deferToThread(self.run_on, [address], worker.capacity, *needs)
+                own.threads, how = answers[address]
+                self._say(f"Worker {own.name}: {how}")
         except OSError:  # It is slow or unreachable, so it is looked at again as a newcomer.
             self._workers.pop(address, None)
             return

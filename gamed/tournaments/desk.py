@@ -10,6 +10,7 @@ from twisted.internet.threads import deferToThread
 from twisted.logger import Logger
 
 from gamed.core.scheduler import Scheduler
+from gamed.engines import accounting
 from gamed.net.limits import Gate
 from gamed.store.store import Store
 from gamed.tournaments import archive, event, standings
@@ -41,7 +42,13 @@ class Desk:
         return Here(self._scheduler, self._gate.limits, planned.brief, builds, planned.room)
 
     async def prepare(
-        self, planned: Event, venue: Venue, redo: Collection[str] = (), *, in_daemon: bool = False
+        self,
+        planned: Event,
+        venue: Venue,
+        redo: Collection[str] = (),
+        *,
+        in_daemon: bool = False,
+        keep_versions: bool = False,
     ) -> Runner:
         """Raises `BadFile`. Follow it with `run`."""
         if planned.name in self.runners:
@@ -53,7 +60,7 @@ class Desk:
         runner = Runner(planned, self._scheduler, self._store, venue, in_daemon=in_daemon)
         self.runners[planned.name] = runner
         try:
-            await runner.prepare(redo)
+            await runner.prepare(redo, keep_versions=keep_versions)
         except BaseException:
             del self.runners[planned.name]
             raise
@@ -67,20 +74,24 @@ class Desk:
             del self.runners[name]
             self._archived[name] = runner.ledger, runner.state
 
-    async def start(self, path: Path, config: Path, redo: Collection[str] = ()) -> Runner:
+    async def start(
+        self, path: Path, config: Path, redo: Collection[str] = (), *, keep_versions: bool = False
+    ) -> Runner:
         """Start a tournament in the daemon, or carry it on. Raises `BadFile`."""
         secrets, arenas = (config, self._store.folder), dict(self._scheduler.arenas)
         name = await deferToThread(lambda: event.name_of(UserFile(path)))
         begun = await self._store.read(archive.begun, name)
         planned: Event = await deferToThread(event.load, path, secrets, arenas, begun=begun)
-        runner = await self.prepare(planned, self.here(planned), redo, in_daemon=True)
+        runner = await self.prepare(
+            planned, self.here(planned), redo, in_daemon=True, keep_versions=keep_versions
+        )
         Deferred.fromCoroutine(self._run_logged(runner))
         return runner
 
     async def carry_on(self, config: Path) -> None:
         for file in await self._store.read(archive.interrupted):
             try:
-                await self.start(Path(file), config)
+                await self.start(Path(file), config, keep_versions=True)
             except BadFile as error:
                 for line in str(error).splitlines():
                     log.error("a tournament can't carry on: {why}", why=line)
@@ -114,6 +125,8 @@ class Desk:
         log.info(
             "tournament {name} is {how}", name=name, how="paused" if runner.paused else "running"
         )
+        if runner.event.cores_for_a_match:
+            log.info("tournament {name}: {how}", name=name, how=accounting.describe())
         try:
             await self.run(runner)
         except Exception:

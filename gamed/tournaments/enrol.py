@@ -1,19 +1,22 @@
-"""From a file to a charter: compare it with the stored one, then build and try each entrant."""
+"""From a file to a charter: freeze the entrants, compare with the store, build and try them."""
 
 import os
 from collections.abc import Collection
+from functools import partial
+from pathlib import Path
 from random import Random
 
 from twisted.internet.defer import Deferred, DeferredSemaphore, gatherResults
+from twisted.internet.interfaces import IReactorTime
 from twisted.internet.threads import deferToThread
 
 from gamed.core.chance import new_seed
 from gamed.core.settings import Settings
 from gamed.core.text import quoted
-from gamed.engines.build import HostFailed, Unfit
+from gamed.engines import cores, versions
 from gamed.engines.entrants import Entrant
-from gamed.engines.program import digest
-from gamed.engines.stable import cores
+from gamed.engines.failures import HostFailed, Unfit, with_retries
+from gamed.engines.program import Program, digest
 from gamed.tournaments.charter import Charter, Entry, Format, spoilers
 from gamed.tournaments.event import Event
 from gamed.tournaments.venue import Venue
@@ -26,23 +29,66 @@ _NO_MATTER = set(Settings.model_fields) - {"move_time", "grace"}
 _LOG_LINES_SHOWN = 12
 # Trying an engine is mostly waiting, and one that hangs must not hold up the rest.
 _TRIED_AT_ONCE = 16
+_HOSTS_FAILURE = "that is the host's failure, and counts against nobody; mend it and run this again"
 
 
-def _prints(entrant: Entrant) -> dict[str, str]:
+class TooFewEntrants(BadFile):
+    """The tournament can't be played. Its charter has each entrant's log, for the reports."""
+
+    def __init__(self, why: str, charter: Charter) -> None:
+        super().__init__(why)
+        self.charter = charter
+
+
+async def freeze(reactor: IReactorTime, event: Event, folder: Path, begun: Charter | None) -> None:
+    """Give each of the event's programs its version. Raises `BadFile` if the host can't.
+
+    Given `begun`, entrants keep the versions that they have in it, whatever their files now hold.
+    """
+    kept = {entry.name: entry.version_hash for entry in begun.entries} if begun else {}
+
+    def freeze_the_rest() -> None:
+        for entrant in event.entrants:
+            program, version_hash = entrant.program, kept.get(entrant.name)
+            if not program or program.version_hash or entrant.fault:
+                continue
+            try:
+                earlier = version_hash and versions.reopen(program, folder, version_hash)
+                entrant.program = earlier or versions.freeze(program, folder)
+            except Unfit as error:
+                entrant.fault = str(error)
+            except HostFailed as error:
+                raise HostFailed(f"{entrant.name}: {error}") from None
+
+    try:
+        await with_retries(reactor, partial(deferToThread, freeze_the_rest))
+    except HostFailed as error:
+        _refuse(event, [str(error), _HOSTS_FAILURE])
+
+
+def _limits_on_play(program: Program) -> dict[str, object]:
+    """Its allowance, less what can change without spoiling a result.
+
+    A default that format 1 didn't have is left out, so that stored hashes stay the same.
+    """
+    left_out = {"disk", "cores"} if program.cores == 1 else {"disk"}
+    return {key: value for key, value in program.allowance.items() if key not in left_out}
+
+
+def _entry(entrant: Entrant) -> Entry:
     program = entrant.program
     how = program and (
         program.command,
         program.build,
         program.reuse,
         program.options,
-        program.allowance,
+        _limits_on_play(program),
     )
-    described = digest(how, entrant.account, entrant.url, entrant.house, entrant.team)
-    try:
-        return {"": described} | (program.prints() if program else {})
-    except OSError as error:
-        entrant.fault = f"can't read {error.filename}: {error.strerror}"
-        return {"": described}
+    prints = {"": digest(how, entrant.account, entrant.url, entrant.house, entrant.team)}
+    if not (program and program.version_hash):
+        return Entry(name=entrant.name, prints=prints)
+    prints |= versions.file_hashes(program)
+    return Entry(name=entrant.name, prints=prints, version_hash=program.version_hash)
 
 
 def _book(event: Event) -> str:
@@ -71,14 +117,16 @@ def _draft(event: Event, old: Charter | None) -> Charter:
         openings=digest(openings),
         book=_book(event),
         seed=seed,
-        entries=[Entry(name=entrant.name, prints=_prints(entrant)) for entrant in event.entrants],
+        entries=[_entry(entrant) for entrant in event.entrants],
         swiss_rounds=old.swiss_rounds if old else [],
         deserted=old.deserted if old else [],
     )
 
 
-async def enrol(event: Event, venue: Venue, old: Charter | None, redo: Collection[str]) -> Charter:
-    """`old` is the stored charter, if it has results. Raises `BadFile`."""
+async def enrol(
+    reactor: IReactorTime, event: Event, venue: Venue, old: Charter | None, redo: Collection[str]
+) -> Charter:
+    """Call `freeze` first. `old` is the stored charter, if it has results. Raises `BadFile`."""
     charter: Charter = await deferToThread(_draft, event, old)
     names = [entrant.name for entrant in event.entrants]
     faults = [
@@ -87,7 +135,9 @@ async def enrol(event: Event, venue: Venue, old: Charter | None, redo: Collectio
         if name not in names
     ]
     if old:
-        loose = [e.name for e in event.entrants if (p := e.program) and not (p.sandbox or p.build)]
+        # Before there were versions, these ran in their own folders, and may have written there.
+        loose = {e.name for e in event.entrants if (p := e.program) and not (p.sandbox or p.build)}
+        loose -= {entry.name for entry in old.entries if entry.version_hash}
         if changes := list(spoilers(old, charter, redo, loose)):
             faults += [
                 *(f"{own.name}: {own.fault}" for own in event.entrants if own.fault),
@@ -97,7 +147,7 @@ async def enrol(event: Event, venue: Venue, old: Charter | None, redo: Collectio
     _refuse(event, faults)
     before = {entry.name: entry for entry in old.entries} if old else {}
     building, trying = (
-        DeferredSemaphore(max(cores(), venue.room)),
+        DeferredSemaphore(max(cores.count(), venue.room)),
         DeferredSemaphore(_TRIED_AT_ONCE),
     )
 
@@ -118,30 +168,34 @@ async def enrol(event: Event, venue: Venue, old: Charter | None, redo: Collectio
             if entrant.fault:
                 raise Unfit(f"can't start: {entrant.fault}")
             async with building if entrant.program and entrant.program.build else trying:
-                entry.log = await venue.vet(entrant, entry.prints)
+                entry.log = await with_retries(reactor, partial(venue.vet, entrant))
         except Unfit as error:
             entry.withdrawn, entry.log = str(error), error.log
             if not entrant.found or (was and not was.withdrawn):
                 tail = quoted(error.log, _LOG_LINES_SHOWN)
                 faults.append(f"{entry.name}: {error}\n{tail}".strip())
         except HostFailed as error:
-            faults.append(f"{entry.name}: {error}")
+            faults.extend((f"{entry.name}: {error}", _HOSTS_FAILURE))
 
     pairs = zip(event.entrants, charter.entries, strict=True)
     await gatherResults([Deferred.fromCoroutine(vet(*pair)) for pair in pairs], consumeErrors=True)
-    if not faults and len(charter.field) < event.table_size:
-        faults = [
-            f"{entry.name}: {entry.withdrawn}" for entry in charter.entries if entry.withdrawn
-        ]
-        faults.append(f"that leaves fewer than {event.table_size} entrants")
-    elif charter.format is Format.GAUNTLET and charter.entries[0].withdrawn and not faults:
-        faults.append(
-            f"{charter.entries[0].name} runs the gauntlet, and {charter.entries[0].withdrawn}"
-        )
     _refuse(event, faults)
+    withdrawn = [f"{own.name}: {own.withdrawn}" for own in charter.entries if own.withdrawn]
+    first = charter.entries[0]
+    if len(charter.field) < event.table_size:
+        faults = [*withdrawn, f"that leaves fewer than {event.table_size} entrants"]
+    elif charter.format is Format.GAUNTLET and first.withdrawn:
+        faults = [f"{first.name} runs the gauntlet, and {first.withdrawn}"]
+    if faults:
+        faults.append("gamed tournament report writes out each entrant's log")
+        raise TooFewEntrants(_message(event, faults), charter)
     return charter
 
 
 def _refuse(event: Event, faults: list[str]) -> None:
     if faults:
-        raise BadFile("\n".join(f"{event.path.name}: {fault}" for fault in faults))
+        raise BadFile(_message(event, faults))
+
+
+def _message(event: Event, faults: list[str]) -> str:
+    return "\n".join(f"{event.path.name}: {fault}" for fault in faults)

@@ -13,8 +13,8 @@ from gamed import games
 from gamed.core.arena import Arena
 from gamed.core.chance import generator
 from gamed.core.settings import ARENA_NAME, Duration, Model, Settings
+from gamed.engines import accounting
 from gamed.engines.entrants import Entrant, Roster
-from gamed.engines.stable import cores
 from gamed.hosted import HostedGame, Openings
 from gamed.tournaments.charter import Charter, Format
 from gamed.tournaments.sprt import Sprt
@@ -76,12 +76,18 @@ class Event:
         return Brief(self.name, self.game.name, settings, keys.ponder, keys.startup_time)
 
     @property
-    def room(self) -> int:
-        """Matches at once. By default, as many as leave each engine that is thinking a core."""
-        if self.keys.concurrency or not any(entrant.program for entrant in self.entrants):
-            return self.keys.concurrency or _AT_ONCE_WITH_NO_ENGINE
+    def cores_for_a_match(self) -> int | None:
+        """The most that its local engines use at once, or None if it has none."""
+        needs = sorted((own.program.cores for own in self.entrants if own.program), reverse=True)
         thinking = 1 if self.game.in_turns and not self.keys.ponder else self.table_size
-        return max(1, cores() // thinking)
+        return sum(needs[:thinking]) or None
+
+    @property
+    def room(self) -> int:
+        """Matches at once. By default, as many as leave each engine that is thinking its cores."""
+        if cores := self.cores_for_a_match:
+            return accounting.matches_at_once(self.keys.concurrency, cores)
+        return self.keys.concurrency or _AT_ONCE_WITH_NO_ENGINE
 
     def opening(self, seed: str, number: int) -> dict[str, Any]:
         """The settings that make up this opening, given the tournament's seed."""

@@ -16,8 +16,9 @@ from gamed.core.scheduler import Scheduler
 from gamed.core.table import Table
 from gamed.core.terms import Terms
 from gamed.engines import reach
-from gamed.engines.build import Unfit, build
+from gamed.engines.build import build
 from gamed.engines.entrants import Entrant
+from gamed.engines.failures import Unfit
 from gamed.engines.program import Program
 from gamed.engines.stable import Stable
 from gamed.net.commands import CannotStart
@@ -46,12 +47,12 @@ class Here:
         self._programs: dict[str, Program] = {}
         self._why_aborted: str | None = None
 
-    async def admit(self, entrant: Entrant, prints: dict[str, str]) -> str:
+    async def admit(self, entrant: Entrant) -> str:
         """Make an entrant ready to play, and return the log of its build."""
         log = ""
         if entrant.program:
             reactor = self.arena.scheduler.reactor
-            program, log = await build(reactor, entrant.program, prints, self._builds)
+            program, log = await build(reactor, entrant.program, self._builds)
             try:
                 reach.locate(program, program.command)
             except CannotStart as error:
@@ -60,8 +61,8 @@ class Here:
         self._entrants[entrant.name] = entrant
         return log
 
-    async def vet(self, entrant: Entrant, prints: dict[str, str]) -> str:
-        log = await self.admit(entrant, prints)
+    async def vet(self, entrant: Entrant) -> str:
+        log = await self.admit(entrant)
         try:
             if entrant.program:
                 await self._stable.try_out(entrant.name, self._programs[entrant.name])

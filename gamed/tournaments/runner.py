@@ -8,6 +8,7 @@ from itertools import chain
 from multiprocessing import get_context
 from typing import Any
 
+from sqlalchemy import Connection
 from twisted.internet.defer import Deferred
 from twisted.internet.task import deferLater
 from twisted.internet.threads import deferToThread
@@ -17,11 +18,12 @@ from gamed.core.bell import Bell
 from gamed.core.player import NoShow, Player
 from gamed.core.record import Fixture, Record, Status
 from gamed.core.scheduler import Scheduler
-from gamed.engines.build import HostFailed
+from gamed.engines import versions
+from gamed.engines.failures import HostFailed
 from gamed.store.store import Store
 from gamed.tournaments import archive, pairings
-from gamed.tournaments.charter import State
-from gamed.tournaments.enrol import enrol
+from gamed.tournaments.charter import Charter, State
+from gamed.tournaments.enrol import TooFewEntrants, enrol, freeze
 from gamed.tournaments.event import Event
 from gamed.tournaments.ledger import Ledger, Result, Slot, Unpaired
 from gamed.tournaments.venue import Job, Postponed, Venue
@@ -66,18 +68,39 @@ class Runner:
         self._room: WaitingRoom | None = None
         self._bell = Bell(self._reactor)
 
-    async def prepare(self, redo: Collection[str] = ()) -> None:
-        """Check and build the entrants. Raises `BadFile`, having stored nothing."""
+    async def prepare(self, redo: Collection[str] = (), *, keep_versions: bool = False) -> None:
+        """Freeze, check and build the entrants. Raises `BadFile`.
+
+        With `keep_versions`, an entrant whose files have changed plays on as its stored version.
+        """
         name = self.event.name
         try:
             old, results = await self._store.read(archive.load, name)
-            charter = await enrol(self.event, self._venue, old if results else None, redo)
+            await freeze(
+                self._reactor, self.event, self._store.versions, old if keep_versions else None
+            )
+            charter = await self._enrol(old if results else None, redo)
             self.ledger = Ledger(charter, results)
             self._paused |= bool(self._file and old and old.paused)
             await self._save()
         except Exception:
             await self._venue.close()
             raise
+
+    async def _enrol(self, old: Charter | None, redo: Collection[str]) -> Charter:
+        try:
+            charter = await enrol(self._reactor, self.event, self._venue, old, redo)
+        except TooFewEntrants as error:
+            if not old:
+                await self._store.insist(archive.saver(error.charter, State.STOPPED, None))
+            raise
+        await self._store.insist(self._register_versions)
+        return charter
+
+    def _register_versions(self, db: Connection) -> None:
+        for entrant in self.event.entrants:
+            if entrant.program and entrant.program.version_hash:
+                versions.register(db, self.event.name, entrant.name, entrant.program)
 
     async def run(self) -> None:
         ledger, event = self.ledger, self.event

@@ -7,8 +7,8 @@ import msgspec
 
 from gamed.core.player import Player
 from gamed.core.record import Fixture, Record
-from gamed.engines.build import HostFailed
 from gamed.engines.entrants import Entrant
+from gamed.engines.failures import HostFailed
 
 Freed = Callable[[], None]
 
@@ -42,8 +42,8 @@ class Venue(Protocol):
     def room(self) -> int:
         """How many matches it can take at once, for now."""
 
-    async def vet(self, entrant: Entrant, prints: dict[str, str]) -> str:
-        """Build an entrant and see that it starts. Returns the log; raises Unfit or HostFailed."""
+    async def vet(self, entrant: Entrant) -> str:
+        """Build a frozen entrant, try it, and return its log. Raises `Unfit` or `HostFailed`."""
 
     async def play(self, job: Job, present: Mapping[str, Player], freed: Freed) -> Record:
         """Return the record once it is stored. Raises `HostFailed`.

@@ -1,10 +1,6 @@
 """What runs on a Dask worker: the same venue as on one machine, with its reactor in a thread."""
 
 import hashlib
-import io
-import shutil
-import tarfile
-import tempfile
 import threading
 from collections import defaultdict
 from functools import cache
@@ -20,24 +16,17 @@ from twisted.internet.threads import blockingCallFromThread
 import gamed
 from gamed import games
 from gamed.core.scheduler import Scheduler
-from gamed.engines import reach, sandbox
+from gamed.engines import accounting, memory, reach, sandbox
 from gamed.engines.entrants import Entrant
 from gamed.net.limits import Limits, raise_open_files
 from gamed.net.pollwatch import keep_time
+from gamed.tournaments import bundles
 from gamed.tournaments.here import Here
 from gamed.tournaments.venue import Brief, Job
 
 _lock = threading.Lock()
 _locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 _venues: dict[str, tuple[Here, set[str]]] = {}
-
-
-class Parcel(msgspec.Struct):
-    """An entrant as it travels. `bundle` is the hash of its files."""
-
-    entrant: Entrant
-    prints: dict[str, str]
-    bundle: str | None
 
 
 @cache
@@ -49,33 +38,37 @@ def version() -> str:
     return f"{gamed.__version__} ({digest.hexdigest()[:8]})"
 
 
-def dataset(run: str, bundle: str) -> str:
-    """Its name with the Dask scheduler, where another run may have the same files."""
-    return f"{bundle}-{run}"
+def dataset(run: str, version_hash: str) -> str:
+    """A version's name with the Dask scheduler, where another run may have the same files."""
+    return f"gamed-{version_hash}-{run}"
 
 
-def inspect(wanted: str, game: str, in_sandbox: bool) -> str | None:
-    """Why this worker can't be used, if it can't."""
+def inspect(wanted: str, game: str, in_sandbox: bool, cores_each: int | None) -> str | None:
+    """Why this worker can't be used, if it can't. `cores_each` is None with no local engines."""
     if version() != wanted:
         return f"it has gamed {version()}, and not {wanted}"
     if game not in games.names():
         return f"it doesn't have the game {game}"
-    return sandbox.trouble() if in_sandbox else None
+    return (memory.trouble() if cores_each else None) or (sandbox.trouble() if in_sandbox else None)
+
+
+def capacity(threads: int, cores_each: int) -> tuple[int, str]:
+    """How many matches of local engines it can play at once, and how it accounts for them."""
+    return accounting.matches_at_once(threads, cores_each), accounting.describe()
 
 
 def vet(run: str, brief: bytes, parcel: bytes) -> str:
     venue, _ = _venue(run, brief)
-    own = msgspec.json.decode(parcel, type=Parcel)
-    entrant = _unpack(run, own)
+    entrant = _unpack(run, msgspec.json.decode(parcel, type=Entrant))
     with _locks[entrant.name]:
-        log: str = _wait(venue, lambda: venue.vet(entrant, own.prints))
+        log: str = _wait(venue, lambda: venue.vet(entrant))
     return log
 
 
 def play(run: str, brief: bytes, parcels: list[bytes], job: bytes) -> bytes:
     venue, admitted = _venue(run, brief)
     for parcel in parcels:
-        _admit(run, venue, admitted, msgspec.json.decode(parcel, type=Parcel))
+        _admit(run, venue, admitted, msgspec.json.decode(parcel, type=Entrant))
     return msgspec.json.encode(
         _wait(venue, lambda: venue.play(msgspec.json.decode(job, type=Job), {}, lambda: None))
     )
@@ -95,13 +88,12 @@ def _wait(venue: Here, work: Any) -> Any:
     return blockingCallFromThread(reactor, lambda: Deferred.fromCoroutine(work()))
 
 
-def _admit(run: str, venue: Here, admitted: set[str], parcel: Parcel) -> None:
-    name = parcel.entrant.name
-    with _locks[name]:
-        if name not in admitted:
-            entrant = _unpack(run, parcel)
-            _wait(venue, lambda: venue.admit(entrant, parcel.prints))
-            admitted.add(name)
+def _admit(run: str, venue: Here, admitted: set[str], entrant: Entrant) -> None:
+    with _locks[entrant.name]:
+        if entrant.name not in admitted:
+            unpacked = _unpack(run, entrant)
+            _wait(venue, lambda: venue.admit(unpacked))
+            admitted.add(entrant.name)
 
 
 @cache
@@ -133,25 +125,14 @@ def _venue(run: str, encoded: bytes) -> tuple[Here, set[str]]:
         return _venues[run]
 
 
-def _unpack(run: str, parcel: Parcel) -> Entrant:
-    """Fetch an entrant's files, unless this worker has them already."""
-    entrant = parcel.entrant
-    if not (parcel.bundle and entrant.program):
+def _unpack(run: str, entrant: Entrant) -> Entrant:
+    """Fetch an entrant's version, unless this worker has it already."""
+    program = entrant.program
+    if not (program and program.version_hash):
         return entrant
-    target = _folder() / parcel.bundle
-    with _locks[parcel.bundle]:
+    target = _folder() / program.version_hash
+    with _locks[program.version_hash]:
         if not target.exists():
-            target.parent.mkdir(mode=0o700, exist_ok=True)
-            scratch = tempfile.mkdtemp(dir=target.parent)
-            try:
-                with tarfile.open(
-                    fileobj=io.BytesIO(get_client().get_dataset(dataset(run, parcel.bundle)))
-                ) as tar:
-                    # The coordinator packed this itself, and Python 3.11.2 has no filters.
-                    tar.extraction_filter = lambda member, path: member
-                    tar.extractall(scratch)
-                Path(scratch).rename(target)
-            finally:
-                shutil.rmtree(scratch, ignore_errors=True)
-    secrets = (*entrant.program.secrets, *map(str, reach.exposed(entrant.program, [_folder()])))
-    return replace(entrant, program=replace(entrant.program, files=str(target), secrets=secrets))
+            bundles.unpack(get_client().get_dataset(dataset(run, program.version_hash)), target)
+    secrets = (*program.secrets, *map(str, reach.exposed(program, [_folder()])))
+    return replace(entrant, program=replace(program, files=str(target), secrets=secrets))

@@ -44,7 +44,9 @@ class Dask:
 @ensureDeferred
 async def test_a_stuck_worker_holds_up_no_other_and_gives_back_its_match(monkeypatch, trouble):
     dask, said = Dask(), []
-    event = SimpleNamespace(entrants=[], game=SimpleNamespace(name="gomoku"))
+    event = SimpleNamespace(
+        entrants=[], cores_for_a_match=None, game=SimpleNamespace(name="gomoku")
+    )
     workers = crew.Crew(Timekeeper(reactor), dask, event, said.append)
     try:
         await workers.gather()

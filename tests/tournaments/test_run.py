@@ -155,9 +155,10 @@ def test_a_faulty_engine_loses_and_the_event_goes_on(tmp_path, turn, reason, det
 
 def test_a_failure_of_the_host_is_tried_again_and_never_scored(tmp_path):
     entrants = graded(tmp_path, 3)
-    entrants[0] = entrant(
-        tmp_path, "e0", program("os.path.exists('../e2') and os.rename('../e2', '../gone')", row=0)
-    )
+    # The first move of the tournament takes away the copy that e2 runs in.
+    (tmp_path / "e2/mark").touch()
+    turn = "[os.rename(os.path.dirname(m), '../.gone') for m in glob.glob('../*/mark')]"
+    entrants[0] = entrant(tmp_path, "e0", program(turn, "import glob", row=0))
     entrants[1] = entrants[0] | {"name": "e1"}
     done = gamed(
         "tournament",
@@ -173,12 +174,13 @@ def test_a_failure_of_the_host_is_tried_again_and_never_scored(tmp_path):
 
 @pytest.mark.parametrize(("reuse", "starts"), [(False, 7), (True, 1)])
 def test_each_match_gets_a_fresh_process_unless_it_is_reused(tmp_path, reuse, starts):
-    counting = entrant(tmp_path, "a", program(start="open('starts', 'a').write('x')"), reuse=reuse)
+    start = f"open({str(tmp_path / 'starts')!r}, 'a').write('x')"
+    counting = entrant(tmp_path, "a", program(start=start), reuse=reuse)
     entrants = [counting, entrant(tmp_path, "b", program(row=2))]
     path = write_event(tmp_path, entrants, sandbox=False, concurrency=1, matches_per_pairing=6)
     result = run(path)
     assert (result["matches"], result["repeats"]) == (6, 4) and run(path) == result
-    assert (tmp_path / "a/starts").read_text() == "x" * starts + "x"
+    assert (tmp_path / "starts").read_text() == "x" * starts + "x"
 
 
 def test_one_folders_trouble_stops_nobody_else_and_redo_gives_it_another_chance(tmp_path):

@@ -1,0 +1,251 @@
+"""An engine is charged, paused, limited and ended as a whole, with a cgroup and without one."""
+
+import json
+import os
+import subprocess
+import sys
+from collections import defaultdict
+from itertools import pairwise
+from statistics import median
+
+import pytest
+
+from tests.support.bots import entrant, program, stored, write_event
+from tests.support.daemon import BIN, eventually, needs
+from tests.support.games import gomoku_config
+from tests.support.hosts import host, own_cgroup
+
+pytestmark = needs("bwrap")
+
+HOUSE = {"name": "house", "house": True}
+ONE_CORE = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
+TOOLS = """
+import signal
+def burn(seconds):
+    end = time.thread_time() + seconds
+    while time.thread_time() < end:
+        pass
+def in_thread(seconds):
+    worker = threading.Thread(target=burn, args=[seconds])
+    worker.start()
+    worker.join()
+def helper(work, *args):
+    if not (pid := os.fork()):
+        os.setsid()
+        work(*args)
+        os._exit(0)
+    return pid
+def in_unreaped_children(count, seconds):
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    os.sched_setaffinity(0, range(os.cpu_count()))
+    for _ in range(count):
+        pid = helper(burn, seconds)
+        while os.path.exists(f"/proc/{pid}"):
+            pass
+"""
+
+
+@pytest.fixture(params=["cgroup", "no cgroup"])
+def way(request):
+    return request.param
+
+
+@pytest.fixture
+def prefix(way, tmp_path):
+    with host(way, tmp_path) as words:
+        yield words
+
+
+def engine(folder, name, turn, start="", row=1, **keys):
+    return entrant(folder, name, program(turn, TOOLS + start, row=row), **keys)
+
+
+def play(prefix, folder, entrants, **keys):
+    """What gamed said, and each entrant's seats, with the times of its moves."""
+    command = [*prefix, BIN / "gamed", "tournament", "run", write_event(folder, entrants, **keys)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=110)
+    assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
+    seats = defaultdict(list)
+    for match in stored(folder / "cup-results"):
+        for seat in match["players"]:
+            times = [move["time_ms"] for move in match["moves"] if move["seat"] == seat["seat"]]
+            seats[seat["name"]].append(seat | {"times": times, "match": match})
+    return done.stderr, seats
+
+
+def test_thinking_in_a_thread_or_a_child_on_a_crowded_core_costs_only_its_own_time(
+    way, prefix, tmp_path
+):
+    entrants = [
+        engine(tmp_path, "thread", "in_thread(0.04)"),
+        engine(tmp_path, "child", "os.waitpid(helper(burn, 0.04), 0)", row=2),
+    ]
+    # With no cgroup, the time that other tests take from a short-lived child can't be given back.
+    settings = {"move_time": "200ms" if way == "cgroup" else "2s", "length": 3}
+    said, seats = play(
+        [*prefix, *ONE_CORE],
+        tmp_path,
+        entrants,
+        settings=settings,
+        concurrency=8,
+        matches_per_pairing=8,
+    )
+    assert {seat["reason"] for own in seats.values() for seat in own} == {"won", "lost"}
+    for name in seats if way == "cgroup" else ["thread"]:
+        assert 39 <= median(time for seat in seats[name] for time in seat["times"]) < 80
+    if way == "cgroup":
+        assert "a cgroup of its own" in said and "8 at" in said
+    else:
+        assert "Engines have no cgroup" in said and "1 at" in said
+
+
+def test_no_engine_gets_more_than_it_is_allowed_or_escapes_its_loss(prefix, tmp_path):
+    in_files = "[os.write(os.memfd_create('x'), bytes(2**24)) for _ in range(9)]; time.sleep(9)"
+    shared = "import mmap; table = mmap.mmap(-1, 2**28); burn(9)"
+    entrants = [
+        HOUSE,
+        engine(tmp_path, "unreaped", "in_unreaped_children(90, 0.02)"),
+        engine(tmp_path, "short-lived", "in_unreaped_children(900, 0.002)"),
+        engine(tmp_path, "sleeping", "helper(burn, 0.01); time.sleep(9)"),
+        engine(tmp_path, "memfd", in_files, memory="64MiB"),
+        engine(tmp_path, "shared", shared, memory="64MiB"),
+        engine(tmp_path, "mute", "os.close(1); time.sleep(60)"),
+    ]
+    _, seats = play(
+        prefix,
+        tmp_path,
+        entrants,
+        format="gauntlet",
+        matches_per_pairing=1,
+        settings={"move_time": "700ms"},
+    )
+    lost = {name: own[0] for name, own in seats.items() if name != "house"}
+    assert {name: seat["reason"] for name, seat in lost.items()} == {
+        "unreaped": "timeout",
+        "short-lived": "timeout",
+        "sleeping": "timeout",
+        "memfd": "crashed",
+        "shared": "crashed",
+        "mute": "crashed",
+    }
+    assert all(seat["match"]["turns"] <= 2 for seat in lost.values())
+    assert lost["mute"]["detail"] == "it closed its output"
+    assert "of memory" in lost["shared"]["detail"]
+
+
+@pytest.mark.parametrize("sandbox", [True, False])
+def test_a_helper_in_a_session_of_its_own_is_stopped_with_the_rest(prefix, tmp_path, sandbox):
+    ticking = """
+reading, writing = os.pipe()
+def tick():
+    while not time.sleep(0.01):
+        os.write(writing, b"%f " % time.monotonic())
+def longest_gap():
+    ticks = [*map(float, os.read(reading, 65536).split()), time.monotonic()]
+    return max(later - earlier for earlier, later in zip(ticks, ticks[1:]))
+"""
+    turn = (
+        "len(taken) > 1 and sys.exit(str(longest_gap() > 0.8)); helper(tick); os.read(reading, 0)"
+    )
+    turn += "; select.select([reading], [], [])"
+    entrants = [
+        engine(tmp_path, "mine", turn, ticking + "import select"),
+        engine(tmp_path, "slow", "time.sleep(1)", row=2),
+    ]
+    _, seats = play(prefix, tmp_path, entrants, sandbox=sandbox, matches_per_pairing=1)
+    assert [seat["stderr"] for seat in seats["mine"]] == ["True\n"]
+
+
+def test_busy_helpers_of_a_rival_cost_no_time(prefix, tmp_path):
+    crowding = "len(taken) < 2 and [helper(burn, 60) for _ in range(6)]"
+    entrants = [
+        engine(tmp_path, "thread", "in_thread(0.04)"),
+        engine(tmp_path, "crowd", crowding, row=2),
+    ]
+    _, seats = play(prefix, tmp_path, entrants, settings={"move_time": "2s", "length": 4})
+    assert median(time for seat in seats["thread"] for time in seat["times"]) < 80
+
+
+@pytest.mark.parametrize("way", ["no cgroup"])
+def test_an_engine_that_wakes_itself_in_its_opponents_turn_loses(prefix, tmp_path):
+    waking = """
+import ctypes, struct
+signal.signal(signal.SIGCONT, lambda *_: None)
+timer, librt = ctypes.c_void_p(), ctypes.CDLL("librt.so.1")
+librt.timer_create(1, struct.pack("Pii48x", 0, signal.SIGCONT, 0), ctypes.byref(timer))
+def stay_awake():
+    while True:
+        librt.timer_settime(timer, 0, struct.pack("4l", 0, 10**7, 0, 10**7), None)
+        sum(range(10**5))
+threading.Thread(target=stay_awake, daemon=True).start()
+"""
+    entrants = [
+        engine(tmp_path, "mine", "pass", waking),
+        engine(tmp_path, "slow", "len(taken) < 2 and time.sleep(4)", row=2),
+    ]
+    _, seats = play(prefix, tmp_path, entrants, matches_per_pairing=1)
+    assert "kept waking itself" in seats["mine"][0]["detail"]
+
+
+def test_an_engine_sees_only_the_cores_that_it_is_allowed(tmp_path):
+    telling = "os.sched_setaffinity(0, range(64)); sys.exit(str(len(os.sched_getaffinity(0))))"
+    entrants = [HOUSE, engine(tmp_path, "one", telling), engine(tmp_path, "two", telling, cores=2)]
+    _, seats = play([], tmp_path, entrants, format="gauntlet", matches_per_pairing=1)
+    assert seats["one"][0]["stderr"] == "1\n"
+    assert seats["two"][0]["stderr"] == f"{min(2, len(os.sched_getaffinity(0)))}\n"
+
+
+@pytest.mark.parametrize("way", ["no cgroup"])
+def test_residents_with_no_cgroup_take_turns_for_a_core(prefix, serve, tmp_path):
+    residents = [engine(tmp_path, f"r{n}", "time.sleep(0.02)", row=n) for n in range(4)]
+    daemon = serve(gomoku_config(residents=residents, length=3), prefix=[*prefix, *ONE_CORE])
+    daemon.logs("Engines have no cgroup")
+
+    def everyone_has_played():
+        matches = daemon.get("/api/matches?status=finished")["matches"]
+        names = {seat["name"] for match in matches for seat in match["players"]}
+        return len(matches) > 3 and len(names) == 4 and matches
+
+    matches = sorted(eventually(everyone_has_played), key=lambda match: match["started"])
+    assert all(a["ended"] <= b["started"] for a, b in pairwise(matches))
+    daemon.console().send("quit")
+
+
+def limit_memory(cgroup, size):
+    limit = cgroup / "memory.limit_in_bytes"
+    if not limit.exists():
+        pytest.skip("this test knows only version 1 of the memory controller")
+    limit.write_text(str(size))
+
+
+def test_a_kill_for_someone_elses_lack_of_memory_excuses_no_engine(tmp_path, spawn):
+    hog = f"for n in $(seq 200); do {sys.executable} -SEc 'b\"x\" * 2**26'; sleep 0.1; done"
+    entrants = [
+        HOUSE,
+        engine(tmp_path, "exits", "time.sleep(0.5); os._exit(137)"),
+        engine(tmp_path, "kills", "time.sleep(0.5); os.kill(os.getpid(), 9)"),
+    ]
+    with own_cgroup("memory") as (cgroup, joining):
+        limit_memory(cgroup, 2**24)
+        hogging = spawn(*joining, "sh", "-c", hog, stderr=subprocess.DEVNULL)
+        try:
+            _, seats = play([], tmp_path, entrants, format="gauntlet", matches_per_pairing=1)
+            assert "oom_kill 0" not in (cgroup / "memory.oom_control").read_text().splitlines()
+        finally:
+            hogging.kill()
+    assert [seat["reason"] for seat in seats["exits"] + seats["kills"]] == ["crashed"] * 2
+
+
+@pytest.mark.parametrize("turn", ["hoard()", "helper(hoard); time.sleep(30)"])
+def test_an_engine_that_the_host_has_no_memory_for_is_not_scored(tmp_path, spawn, turn):
+    mine = engine(tmp_path, "mine", turn, "def hoard(): time.sleep(1); b'x' * 2**29")
+    path = write_event(tmp_path, [HOUSE, mine], matches_per_pairing=1)
+    with own_cgroup("memory") as (cgroup, joining):
+        limit_memory(cgroup, 2**28)
+        running = spawn(*joining, BIN / "gamed", "tournament", "run", path, stderr=subprocess.PIPE)
+        eventually(lambda: b"matches" in running.stderr.readline())
+        (first, *_) = eventually(lambda: stored(tmp_path / "cup-results"))
+        running.terminate()
+        running.wait()
+    assert first["status"] == "aborted", json.dumps(first)
+    assert "the host ran out of memory" in first["detail"]
