@@ -44,12 +44,17 @@ def replacing(path: Path, mode: int = 0o600) -> Iterator[Path]:
         yield scratch
         os.fsync(file)
         scratch.replace(path)
-        with suppress(OSError):  # Not every folder can be opened, or file system synced.
-            folder = os.open(path.parent, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
+        sync_folder(path.parent)
     finally:
         os.close(file)
         scratch.unlink(missing_ok=True)
+
+
+def sync_folder(path: Path) -> None:
+    """Make the names that were added to a folder, or removed, outlast a power cut."""
+    with suppress(OSError):  # Not every folder can be opened, or file system synced.
+        folder = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)

@@ -22,6 +22,7 @@ _COMMANDS = {
     "export": "export",
     "verify": "upkeep",
     "backup": "upkeep",
+    "restore": "upkeep",
     "prune": "upkeep",
 }
 

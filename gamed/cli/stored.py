@@ -16,9 +16,14 @@ from gamed.wording import nearest
 
 @contextmanager
 def opened(folder: Path, *, write: bool = False) -> Iterator[Connection]:
+    with store_errors_end_it(), database.beside_daemon(folder, write=write) as db:
+        yield db
+
+
+@contextmanager
+def store_errors_end_it() -> Iterator[None]:
     try:
-        with database.beside_daemon(folder, write=write) as db:
-            yield db
+        yield
     except database.StoreError as error:
         if isinstance(error.__cause__, BrokenPipeError):  # The reader of stdout has had enough.
             raise error.__cause__ from None

@@ -1,5 +1,6 @@
-"""`gamed verify`, `gamed backup` and `gamed prune`. All are safe beside a running daemon."""
+"""`gamed verify`, `backup`, `restore` and `prune`. All but `restore` run beside a daemon."""
 
+import os
 import re
 import time
 from pathlib import Path
@@ -8,10 +9,10 @@ import click
 
 from gamed import games
 from gamed.cli.common import data_options
-from gamed.cli.stored import opened, progress
+from gamed.cli.stored import opened, progress, store_errors_end_it
 from gamed.core.settings import parse_duration
 from gamed.core.text import plural
-from gamed.store import reads, upkeep
+from gamed.store import checks, database, reads, upkeep
 from gamed.store.audit import audit
 from gamed.store.database import FILE_NAME
 
@@ -22,6 +23,7 @@ def verify_command(folder: Path) -> None:
     """Replay the stored matches through the rules, and work out the ladders again."""
     faults = 0
     with opened(folder) as db, progress() as bar:
+        checks.check_pages(folder / FILE_NAME, database.driver(db), indexes=True)
         total = reads.count(db)
         task = bar.add_task("Verifying", total=total)
         for fault in audit(db, games.load, lambda: bar.advance(task)):
@@ -42,12 +44,24 @@ def backup_command(target: Path, folder: Path) -> None:
         raise click.ClickException(f"{target} exists; name a new file")
     if not target.parent.is_dir():
         raise click.ClickException(f"there is no folder {target.parent}")
-    with opened(folder) as db:
-        try:
-            upkeep.backup(db, target)
-        except OSError as error:
-            raise click.ClickException(f"{target}: {error.strerror}") from None
-    click.echo(f"Wrote {target}. To restore it, put it in an empty data_dir as {FILE_NAME}.")
+    with store_errors_end_it():
+        count = upkeep.backup(folder, target)
+    click.echo(f"Wrote {target}, with {plural(count, 'match')}. gamed restore puts it back.")
+
+
+@click.command("restore")
+@click.argument("source", metavar="FILE", type=click.Path(path_type=Path))
+@data_options
+def restore_command(source: Path, folder: Path) -> None:
+    """Replace the store with a backup, and keep the old one. Stop the daemon first."""
+    source = source / FILE_NAME if os.path.isdir(source) else source
+    if not os.path.isfile(source):
+        raise click.ClickException(f"there is no file {source} that this user can reach")
+    with store_errors_end_it():
+        count, kept = upkeep.restore(source, folder)
+    click.echo(f"Restored {plural(count, 'match')} from {source} to {folder}.")
+    if kept:
+        click.echo(f"The store that was there is kept in {kept}.")
 
 
 def _age(ctx: click.Context, param: click.Parameter, text: str) -> float:
@@ -69,12 +83,19 @@ def _age(ctx: click.Context, param: click.Parameter, text: str) -> float:
 def prune_command(folder: Path, age: float, arena: str | None, dry_run: bool) -> None:
     """Drop the moves of old matches. Results and ladders stay."""
     before = time.time() - age
-    with opened(folder) as reader, opened(folder, write=True) as writer, progress() as bar:
+    if dry_run:
+        with opened(folder) as reader:
+            total = upkeep.count_prunable(reader, before, arena)
+        click.echo(f"The moves of {plural(total, 'match')} would be dropped.")
+        return
+    path = folder / FILE_NAME
+    with (
+        opened(folder, write=True) as writer,
+        database.connected(path) as reader,
+        progress() as bar,
+    ):
         total = upkeep.count_prunable(reader, before, arena)
-        if dry_run:
-            click.echo(f"The moves of {plural(total, 'match')} would be dropped.")
-            return
         task = bar.add_task("Pruning", total=total)
-        for count in upkeep.prune(reader, writer, folder / FILE_NAME, before, arena):
+        for count in upkeep.prune(reader, writer, path, before, arena):
             bar.advance(task, count)
     click.echo(f"Dropped the moves of {plural(total, 'match')}. New matches will reuse the space.")

@@ -10,6 +10,7 @@ from gamed.console.command import Command, Console, Refused
 from gamed.core.arena import Arena
 from gamed.core.text import columns
 from gamed.service.daemon import NotReloaded
+from gamed.store.errors import StoreError
 from gamed.tournaments.runner import Runner
 from gamed.wording import nearest
 
@@ -30,6 +31,7 @@ def _status(console: Console, _: str) -> str:
             ("connections", daemon.gate.open),
             ("live matches", scheduler.keeper.matches),
             ("results to store", len(store.waiting)),
+            *(("store repaired", repair) for repair in store.repairs[-1:]),
             ("config", daemon.config.path.absolute()),
             ("data", store.folder),
         ]
@@ -51,28 +53,35 @@ def _pausable(console: Console) -> dict[str, Arena | Runner]:
     return {**console.daemon.scheduler.arenas, **console.daemon.desk.runners}
 
 
-def _set_paused(console: Console, name: str, paused: bool) -> str:
+async def _set_paused(console: Console, name: str, paused: bool) -> str:
     known = _pausable(console)
     if name and name not in known:
         raise Refused(f"there is no such arena or running tournament; {nearest(name, known)}")
     names = [name] if name else list(known)
-    for own in names:
-        known[own].paused = paused
-    for arena in console.daemon.scheduler.arenas.values():
-        arena.review()
+    daemon = console.daemon
+    runners = daemon.desk.runners
+    for own in runners.keys() & names:
+        runners[own].paused = paused
+    if name not in runners:
+        daemon.pauses.set(name, paused)
     done = f"{'paused' if paused else 'resumed'} {', '.join(names)}"
     log.info("the operator {done}", done=done)
-    return f"{done[0].upper()}{done[1:]}."
+    reply = f"{done[0].upper()}{done[1:]}."
+    try:
+        await daemon.pauses.save()  # Writes are in order, so a tournament's pause is stored too.
+    except StoreError as error:
+        raise Refused(f"{reply}\nA restart would undo that until it is stored: {error}") from None
+    return reply
 
 
-def _pause(console: Console, name: str) -> str:
+async def _pause(console: Console, name: str) -> str:
     """Start no new matches, in one arena or tournament or in all. Running ones go on."""
-    return _set_paused(console, name, True)
+    return await _set_paused(console, name, True)
 
 
-def _resume(console: Console, name: str) -> str:
+async def _resume(console: Console, name: str) -> str:
     """Start matches again."""
-    return _set_paused(console, name, False)
+    return await _set_paused(console, name, False)
 
 
 async def _reload(console: Console, _: str) -> str:

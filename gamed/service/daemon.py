@@ -28,6 +28,7 @@ from gamed.net.ports import Builder, CannotListen
 from gamed.net.webhooks.player import ends_sent
 from gamed.service.logs import LineLog
 from gamed.service.open_ports import OpenPort, OpenPorts
+from gamed.service.pauses import ArenaPauses
 from gamed.service.systemd import Notifier
 from gamed.store.database import StoreError
 from gamed.store.store import Store
@@ -57,6 +58,7 @@ class Daemon(Service):
         self.scheduler = Scheduler(keep_time(reactor))
         self.store = Store(config.sections.data_dir, self.scheduler)
         self.desk = Desk(self.scheduler, self.gate, self.store)
+        self.pauses = ArenaPauses(self.scheduler, self.store)
         self.ports = OpenPorts(reactor)
         self.factories: dict[Where, Any] = {}
         self.on_config: list[Callable[[Config], None]] = []
@@ -83,6 +85,7 @@ class Daemon(Service):
         super().startService()
         try:
             self.store.open()
+            self.pauses.load()
             self._apply(self.ports.all())
         except (StoreError, OSError) as error:
             print(error, file=sys.__stderr__)
@@ -145,6 +148,7 @@ class Daemon(Service):
             arenas[name] = (
                 arena if arena and fits else Arena(self.scheduler, name, own.game, own.settings)
             )
+            arenas[name].paused = name in self.pauses
         return arenas
 
     def _factories(self, arenas: dict[str, Arena]) -> dict[Where, Any]:
@@ -177,6 +181,7 @@ class Daemon(Service):
         self.scheduler.startup_time = sections.limits.handshake
         if self._log:
             self._log.format = sections.log_format
+        self.pauses.apply()
         for hook in self.on_config:
             hook(self.config)
         for own in opened:
@@ -184,6 +189,8 @@ class Daemon(Service):
             text = "{name} is listening on {address}; try: {hint}"
             log.info(text, name=name, address=own.address, hint=own.hint)
             if own.where[0] == "arenas":
+                if str(name) in self.pauses:
+                    log.warn("{name} is paused; to start matches: gamed ctl resume", name=name)
                 Deferred.fromCoroutine(self.store.recall(self.scheduler.arenas[str(name)]))
 
     def _freeze_residents(self, wanted: Config) -> tuple[dict[str, list[Entrant]], list[str]]:

@@ -72,6 +72,7 @@ class Metrics(Listener, Collector):
             ("connections", "Open connections, on all ports.", self._gate.open),
             ("store_backlog", "Results that wait to be stored.", len(self._store.waiting)),
             ("store_failing", "1 while the store can't be written.", bool(self._store.trouble)),
+            ("store_repairs", "Repairs of the store's files.", len(self._store.repairs)),
             ("timers", "Pending timers.", len(reactor.getDelayedCalls())),
         ):
             yield GaugeMetricFamily(f"gamed_{name}", text, value)

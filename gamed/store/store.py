@@ -1,7 +1,5 @@
 """The store as the reactor uses it: one thread that writes in groups, and others that read."""
 
-import os
-import sqlite3
 import sys
 from collections import deque
 from collections.abc import Callable
@@ -11,7 +9,6 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import msgspec
 from sqlalchemy import Connection
-from sqlalchemy.exc import DBAPIError
 from twisted.internet.defer import Deferred, succeed
 from twisted.internet.task import deferLater
 from twisted.internet.threads import deferToThreadPool
@@ -24,8 +21,10 @@ from gamed.core.arena import Arena
 from gamed.core.record import Kind, Log, Record
 from gamed.core.scheduler import Scheduler
 from gamed.core.timekeeper import cancel
-from gamed.store import database, reads, writes
-from gamed.store.database import StoreError
+from gamed.store import locks, reads, writes
+from gamed.store.errors import StoreError, cause, explained
+from gamed.store.layout import FILE_NAME
+from gamed.store.live import READERS, LiveDatabase
 from gamed.store.ratings import Figures
 
 log = Logger()
@@ -37,6 +36,7 @@ HOLD = "store"
 _GROUP = 200
 _GATHER = 0.02
 _RETRY = 0.5
+_MAINTAIN_EVERY = 1.0
 _UNFIT = "it held data that can't be stored, which is in the daemon's log"
 _RECENT_PLAYERS = 5000
 
@@ -46,7 +46,7 @@ class Store:
 
     def __init__(self, folder: Path, scheduler: Scheduler) -> None:
         self.folder = folder
-        self.path = folder / database.FILE_NAME
+        self.path = folder / FILE_NAME
         self.builds = folder.absolute() / "builds"
         """Where local engines are built."""
         self.versions = folder.absolute() / "versions"
@@ -55,6 +55,12 @@ class Store:
         self.trouble: str | None = None
         self._scheduler = scheduler
         self._reactor: Any = scheduler.reactor
+        with explained(folder):
+            self._database = LiveDatabase(folder)
+        self.repairs = self._database.repairs
+        """When and why the store's files had to be repaired since the start."""
+        self._closing = False
+        self._maintenance: Any = None
         self._writing = False
         self._retry: Any = None
         self._written_at = 0.0
@@ -63,32 +69,29 @@ class Store:
 
     def probe(self) -> None:
         """Raise the `StoreError` that `open` would for data that isn't ours to use."""
-        with database.explained(self.folder):
-            if self.folder.exists():
-                os.close(database.lock(self.folder))
-        with database.explained(self.path):
-            database.version(self.path)
+        if locks.find_owner(self.folder) is not locks.Owner.NOBODY:
+            raise locks.in_use(self.folder)
+        self._database.check()
 
     def open(self) -> None:
         """Raises `StoreError`, having changed nothing."""
         scheduler = self._scheduler
         # The reactor waits this long for each system call that it makes while a thread is busy.
         sys.setswitchinterval(0.0005)
-        with database.explained(self.folder):
-            self._lock = database.lock(self.folder)
-        with database.explained(self.path):
-            database.migrate(self.path)
-            self._inode = self.path.stat().st_ino
-            self._writer = database.connect(self.path, write=True, patience=1.0)
-            self._reader = database.connect(self.path)
-            with self._reader.connect() as db:
-                scheduler.last_number = reads.last_number(db)
-                scheduler.accounts.load(reads.token_hashes(db))
+        self._database.open()
+        scheduler.last_number = self.read_at_start(reads.last_number)
+        scheduler.accounts.load(self.read_at_start(reads.token_hashes))
         self._write_thread = ThreadPool(0, 1, "store")
-        self._read_threads = ThreadPool(0, 2, "store-read")
+        self._read_threads = ThreadPool(0, READERS, "store-read")
         for pool in (self._write_thread, self._read_threads):
             pool.start()
         scheduler.vault = self.keep
+        self._maintenance = self._reactor.callLater(_MAINTAIN_EVERY, self._maintain)
+
+    def read_at_start(self, ask: Callable[[Connection], T]) -> T:
+        """This blocks, so it is only for the time before anything is served."""
+        with explained(self.path):
+            return self._database.read(ask)
 
     def keep(self, record: Record, stored: Callable[[], None]) -> None:
         self.waiting.append((record, stored))
@@ -111,8 +114,8 @@ class Store:
         self, ask: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> Deferred[T]:
         def work() -> T:
-            with database.explained(self.path), self._reader.connect() as db:
-                return ask(db, *args, **kwargs)
+            with explained(self.path):
+                return self._database.read(lambda db: ask(db, *args, **kwargs))
 
         return deferToThreadPool(self._reactor, self._read_threads, work)
 
@@ -120,8 +123,8 @@ class Store:
         """Make a change in a transaction of its own."""
 
         def work() -> T:
-            with database.explained(self.path):
-                return self._transact(change)
+            with explained(self.path):
+                return self._database.write(change)
 
         return deferToThreadPool(self._reactor, self._write_thread, work)
 
@@ -158,7 +161,9 @@ class Store:
     async def close(self) -> None:
         """Try once more, and log each result that is still not stored, as the last place for it."""
         await self.flush()
+        self._closing = True
         cancel(self._retry)
+        cancel(self._maintenance)
         for pool in (self._read_threads, self._write_thread):
             pool.stop()
         for record, _ in self.waiting:
@@ -168,20 +173,34 @@ class Store:
                 result=narration.result_line(record),
                 record=msgspec.json.encode(record).decode(),
             )
-        self._reader.dispose()
-        self._writer.dispose()
-        os.close(self._lock)
+        self._database.close()
 
-    def _transact(self, change: Callable[[Connection], T]) -> T:
-        try:
-            # SQLite would go on writing to a deleted file, and all of it would be lost.
-            if self.path.stat().st_ino != self._inode:
-                raise OSError("the file was replaced while in use; restart the daemon")
-            with self._writer.connect() as db, database.transaction(db, self.path):
-                return change(db)
-        except (DBAPIError, sqlite3.Error, OSError):
-            self._writer.dispose()  # A connection that found the file read-only stays so.
-            raise
+    def _maintain(self) -> None:
+        """Look after the files even while no result is written, so that trouble shows early."""
+
+        def done(outcome: Failure | None) -> None:
+            if self._closing:
+                return
+            if outcome:
+                self._hold_matches(outcome)
+            elif not self.waiting:  # Otherwise, the next write shows whether the trouble is over.
+                self._release_matches()
+            self._maintenance = self._reactor.callLater(_MAINTAIN_EVERY, self._maintain)
+
+        deferToThreadPool(self._reactor, self._write_thread, self._database.maintain).addBoth(done)
+
+    def _hold_matches(self, failure: Failure) -> None:
+        why = f"the store can't be written: {cause(failure.value or OSError())}"
+        if why != self.trouble:
+            log.error("{why}; results wait, and no match starts until it can", why=why)
+        self.trouble = why
+        self._scheduler.hold(HOLD, why)
+
+    def _release_matches(self) -> None:
+        if self.trouble:
+            log.info("the store can be written again")
+            self.trouble = None
+            self._scheduler.release(HOLD)
 
     def _write_group(self, size: int = _GROUP) -> None:
         records = [record for record, _ in islice(self.waiting, size)]
@@ -195,13 +214,10 @@ class Store:
             then = self._written if success else self._not_written
             self._reactor.callFromThread(then, result, records)
 
-        self._write_thread.callInThreadWithCallback(done, self._transact, save)
+        self._write_thread.callInThreadWithCallback(done, self._database.write, save)
 
     def _written(self, changed: list[Figures], records: list[Record]) -> None:
-        if self.trouble:
-            log.info("the store can be written again")
-            self.trouble = None
-            self._scheduler.release(HOLD)
+        self._release_matches()
         for own in changed:
             if arena := self._scheduler.arenas.get(own.arena):
                 arena.forms.of(Kind(own.kind), own.name).rating = own.rating
@@ -224,11 +240,7 @@ class Store:
             self._give_up_on(records[0], failure)
             self._write_group(1)
         else:
-            why = f"the store can't be written: {database.cause(failure.value or OSError())}"
-            if why != self.trouble:
-                log.error("{why}; results wait, and no match starts until it can", why=why)
-            self.trouble = why
-            self._scheduler.hold(HOLD, why)
+            self._hold_matches(failure)
             self._retry = self._reactor.callLater(_RETRY, self._write_group)
             self._flushed()
 

@@ -16,6 +16,7 @@ from sqlalchemy import event
 
 from gamed.store import accounts
 from gamed.store.database import FILE_NAME, beside_daemon, migrate, transaction
+from gamed.store.layout import StoreFiles
 from tests.support.daemon import BIN, PATIENCE, Client, eventually, gamed
 from tests.support.games import Pair, gomoku_config
 
@@ -160,7 +161,7 @@ def test_no_other_writer_commits_until_a_commit_and_its_checkpoint_are_over(tmp_
 
     with beside_daemon(tmp_path, write=True) as db:
         event.listen(db, "commit", look)
-        with transaction(db, path):
+        with transaction(db, StoreFiles(path)):
             accounts.add(db, "ann", "hash")
         look()
     assert held == [True, False]
