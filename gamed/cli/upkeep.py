@@ -23,7 +23,7 @@ def verify_command(folder: Path) -> None:
     """Replay the stored matches through the rules, and work out the ladders again."""
     faults = 0
     with opened(folder) as db, progress() as bar:
-        checks.check_pages(folder / FILE_NAME, database.driver(db), indexes=True)
+        checks.check_pages(folder / FILE_NAME, database.driver(db))
         total = reads.count(db)
         task = bar.add_task("Verifying", total=total)
         for fault in audit(db, games.load, lambda: bar.advance(task)):

@@ -62,9 +62,9 @@ def _how_to_restore(files: StoreFiles) -> str:
     return "restore a backup with: gamed restore FILE"
 
 
-def check_pages(path: Path, db: sqlite3.Connection, *, indexes: bool) -> None:
-    """Read every page. Comparing the indexes with their tables takes several times as long."""
-    (found,) = db.execute(f"PRAGMA {'integrity' if indexes else 'quick'}_check(1)").fetchone()
+def check_pages(path: Path, db: sqlite3.Connection) -> None:
+    """Read every page, and compare the indexes with their tables."""
+    (found,) = db.execute("PRAGMA integrity_check(1)").fetchone()
     if found != "ok":
         raise damaged(path, found.splitlines()[-1])
 

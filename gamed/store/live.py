@@ -1,4 +1,4 @@
-"""A daemon's connections to its store, and what it does when the files are tampered with.
+"""A daemon's connections to its store, and what it does when the files are lost under it.
 
 SQLite goes on writing to a file that was deleted or replaced, and all of that is lost when the
 process ends. So the files are checked before and after each commit, and by `maintain` in between.
@@ -32,7 +32,8 @@ T = TypeVar("T")
 
 READERS = 2
 
-# A store up to this many bytes is checked in full at every start, which takes under a second.
+# A store up to this many bytes is checked in full at every start, which takes under a second. A
+# larger one is checked unless it is just as a clean stop left it.
 _SMALL = 32 * 2**20
 
 
@@ -67,7 +68,7 @@ class LiveDatabase:
                 return
             with database.inspect(files.main) as db:
                 if small or fingerprint != files.read_state().closed:
-                    checks.check_pages(files.main, db, indexes=small)
+                    checks.check_pages(files.main, db)
                 checks.check_none_missing(files, db)
             self._checked = fingerprint
 
@@ -87,17 +88,11 @@ class LiveDatabase:
                 self._connect()
                 self.maintain()
                 files.give_to_owner(files.state)
+            held.callback(self._finish)
             self._held = held.pop_all()
 
     def close(self) -> None:
-        with self._held:
-            try:
-                self._secure()
-                self._disconnect()
-                if not (self.files.log_size() or self._met_damage):
-                    self.files.write_state(State(closed=self.files.fingerprint()))
-            except FAILURES as error:
-                log.critical("the store was not closed cleanly: {why}", why=cause(error))
+        self._held.close()
 
     def read(self, ask: Callable[[Connection], T]) -> T:
         with self._reader_slots, self._noting_damage(), self._reader.connect() as db:
@@ -120,7 +115,8 @@ class LiveDatabase:
         """Check the files, and checkpoint, so that little is ever in the log alone."""
         db = self._secure()
         if self._checkpoint_due:
-            with suppress(*FAILURES):  # The log still has it all, and the next call tries again.
+            # After a failure the log still has everything, and the next call tries again.
+            with suppress(*FAILURES), locks.commit_lock(self.files.log):
                 self._checkpoint(db, "PASSIVE")
 
     def _connect(self) -> Connection:
@@ -142,14 +138,23 @@ class LiveDatabase:
         self._reader.dispose()
         self._connections.close()
 
+    def _finish(self) -> None:
+        """Record a clean stop, if that is what this is."""
+        try:
+            self._secure()
+            self._disconnect()
+            if not (self.files.log_size() or self._met_damage):
+                self.files.write_state(State(closed=self.files.fingerprint()))
+        except FAILURES as error:
+            log.critical("the store was not closed cleanly: {why}", why=cause(error))
+
     def _write_state(self) -> None:
         self.files.write_state(State(self._stored, self._checkpointed, self._inodes))
 
     def _checkpoint(self, db: Connection, mode: str) -> bool:
         """Returns whether the main file now holds everything."""
-        with locks.commit_lock(self.files.log):
-            statement = database.driver(db).execute(f"PRAGMA wal_checkpoint({mode})")
-            busy, in_log, copied = statement.fetchone()
+        statement = database.driver(db).execute(f"PRAGMA wal_checkpoint({mode})")
+        busy, in_log, copied = statement.fetchone()
         if busy or copied < in_log:
             return False
         self._checkpointed, self._checkpoint_due = Header.read(self._main_file).matches, False
@@ -182,6 +187,7 @@ class LiveDatabase:
         what = f"{lost.name} was deleted or replaced while in use"
         with self._without_readers():
             try:
+                # This mode keeps other writers out by itself, so it needs no commit lock.
                 if not self._checkpoint(db, "TRUNCATE"):
                     raise OSError("another program is still reading the store")
             except FAILURES as error:

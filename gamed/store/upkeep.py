@@ -60,7 +60,7 @@ def _checked_copy(source: Path, target: Path) -> int:
             except sqlite3.OperationalError as error:  # The fault may well be the target's.
                 raise StoreError(f"can't copy {source} into {target.parent}: {error}") from None
         with database.inspect(target) as copy:
-            checks.check_pages(source, copy, indexes=True)
+            checks.check_pages(source, copy)
             return checks.count_matches(copy)
 
 
