@@ -65,13 +65,17 @@ def _fill(folder: Path, numbers: range) -> float:
     return len(numbers) / (time.perf_counter() - start)
 
 
-def _start_up(folder: Path) -> float:
+def _start_up(folder: Path, *, clean: bool = True) -> float:
+    """The time to start after a clean stop, or after a kill, which makes it check every page."""
     times = []
-    for _ in range(RUNS):
+    for _ in range(RUNS + 1):
         start = time.perf_counter()
-        with daemon(_CONFIG, folder):
+        with daemon(_CONFIG, folder) as server:
             times.append(time.perf_counter() - start)
-    return median(times)
+            if clean:
+                server.process.terminate()
+                server.process.wait()
+    return median(times[1:])
 
 
 def _streamed(*words: object) -> str:
@@ -111,6 +115,7 @@ def run() -> None:
             stored, what = size, f"{size:,} matches"
             report(f"{what}: stored a second, in large groups", f"{rate:,.0f}")
             report(f"{what}: start-up", f"{_start_up(folder):.2f} s")
+            report(f"{what}: start-up after a kill", f"{_start_up(folder, clean=False):.2f} s")
             with daemon(_CONFIG, folder) as server:
                 times = {
                     path: median(fetch(server, path)[0] for _ in range(RUNS)) for path in _PATHS

@@ -14,7 +14,7 @@ from gamed.store.errors import StoreError
 from gamed.store.layout import FILE_NAME, StoreFiles
 from gamed.store.live import LiveDatabase
 from tests.support.daemon import BIN
-from tests.support.stores import add_match, as_after_a_kill, released_store, run
+from tests.support.store_files import add_match, as_after_a_kill, released_store, run
 
 # Without this capability, root obeys a file's mode as any other user does.
 UNPRIVILEGED = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []

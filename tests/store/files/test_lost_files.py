@@ -13,7 +13,7 @@ from gamed.store.layout import RESCUED
 from gamed.store.live import LiveDatabase
 from tests.support.daemon import eventually
 from tests.support.games import Pair, gomoku_config
-from tests.support.stores import add_match, as_after_a_kill, run
+from tests.support.store_files import add_match, as_after_a_kill, run
 
 
 def matches_after_a_kill(live):

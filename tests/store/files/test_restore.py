@@ -14,7 +14,7 @@ from gamed.store import live as live_module
 from gamed.store.errors import StoreError
 from gamed.store.layout import FILE_NAME, StoreFiles
 from gamed.store.live import LiveDatabase
-from tests.support.stores import add_match, as_after_a_kill, contents, released_store, run
+from tests.support.store_files import add_match, as_after_a_kill, contents, released_store, run
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from gamed.store.live import LiveDatabase
-from tests.support.stores import add_match
+from tests.support.store_files import add_match
 
 
 @pytest.fixture
