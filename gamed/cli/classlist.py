@@ -11,7 +11,7 @@ import click
 
 from gamed.cli.classnames import read_names
 from gamed.cli.common import as_cell
-from gamed.core.accounts import folded
+from gamed.core.accounts import appearance
 from gamed.core.text import listed, plural
 from gamed.userfile import BadFile
 
@@ -28,8 +28,8 @@ def import_accounts(
     target = target or source.with_name(f"{source.stem}-tokens.csv")
     with closing(connect()) as console:
         _, *rows = console.ask("account list")
-        existing = {folded(row.rsplit(None, 1)[0]) for row in rows}
-        new = [name for name in names if folded(name) not in existing]
+        existing = {appearance(row.rsplit(None, 1)[0]) for row in rows}
+        new = [name for name in names if appearance(name) not in existing]
         if new:
             _add(console, new, target)
             click.echo(

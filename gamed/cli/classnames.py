@@ -7,7 +7,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from gamed.core.accounts import folded
+from gamed.core.accounts import appearance, folded
+from gamed.core.invisible import without_needless_invisible
 from gamed.core.text import NAME_LENGTH, NAME_RULE, clean, excerpt
 from gamed.files import as_text, read_bytes
 from gamed.userfile import BadFile
@@ -71,7 +72,7 @@ def read_names(path: Path, column: str | None = None) -> list[str]:
     names: dict[str, tuple[int, str]] = {}
     faults = []
     for (line, cells), wish in zip(rows, wishes, strict=True):
-        name = clean(wish, NAME_LENGTH + 1)
+        name = clean(without_needless_invisible(wish), NAME_LENGTH + 1)
         headed = " and ".join(heading[at] for at in columns)
         if any(cells[len(heading) :]):
             faults.append(f"{path}:{line}: has more cells than the heading; quote the name")
@@ -80,7 +81,7 @@ def read_names(path: Path, column: str | None = None) -> list[str]:
             faults.append(f"{path}:{line}: {NAME_RULE}, and under {headed} is {found}")
         elif failed := _FAILED_FORMULA.search(name):
             faults.append(f"{path}:{line}: {failed[0]} is a formula's error, not a name")
-        elif (first := names.setdefault(folded(name), (line, name))[0]) != line:
+        elif (first := names.setdefault(appearance(name), (line, name))[0]) != line:
             faults.append(
                 f"{path}:{line}: {name} is on line {first} too; tell them apart, or use --column"
             )

@@ -8,6 +8,7 @@ from twisted.logger import Logger
 
 from gamed.console.command import Command, Console, Refused
 from gamed.core.accounts import new_token, token_hash
+from gamed.core.invisible import without_needless_invisible
 from gamed.core.record import Kind
 from gamed.core.report import timestamp
 from gamed.core.text import columns, exact_name
@@ -41,7 +42,7 @@ def _existing(console: Console, name: str) -> str:
 async def _add(console: Console, wish: str) -> str:
     """Make an account, and show its token."""
     try:
-        name, token = exact_name(wish), new_token()
+        name, token = exact_name(without_needless_invisible(wish)), new_token()
     except ValueError as error:
         raise Refused(str(error)) from None
     async with _one_at_a_time:

@@ -4,6 +4,7 @@ import hashlib
 import secrets
 import unicodedata
 
+from gamed.core.invisible import without_invisible
 from gamed.core.text import TOKEN_PREFIX
 
 
@@ -20,24 +21,32 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold()
 
 
+def appearance(name: str) -> str:
+    """The same for names that differ only in letter case, width or invisible characters."""
+    return folded(without_invisible(name)).strip()
+
+
 class Accounts:
     """The store's accounts, as the reactor sees them."""
 
     def __init__(self) -> None:
         self._owners: dict[str, str] = {}
-        self._names: dict[str, str] = {}
+        self._names: set[str] = set()
+        self._by_appearance: dict[str, str] = {}
 
     def load(self, hashes: dict[str, str]) -> None:
         """Replace all accounts, given each name's token hash."""
         self._owners = {digest: name for name, digest in hashes.items()}
-        self._names = {folded(name): name for name in hashes}
+        self._names = set(hashes)
+        self._by_appearance = {appearance(name): name for name in hashes}
 
     def owner(self, token: str) -> str | None:
         return self._owners.get(token_hash(token))
 
     def find(self, name: str) -> str | None:
         """The account that this name is, or would pass for."""
-        return self._names.get(folded(name))
+        # A store from an older release may have two accounts that look the same.
+        return name if name in self._names else self._by_appearance.get(appearance(name))
 
     def reserves(self, name: str) -> bool:
-        return bool(self._names) and folded(name) in self._names
+        return bool(self._names) and appearance(name) in self._by_appearance

@@ -39,16 +39,20 @@ class Forms:
             form.firsts += (seat == 0) - 1 / len(record.players)
 
     def pick(self, waiting: Sequence[Player], size: int) -> list[Player]:
-        """The player who has waited longest, with fresh opponents near its rating."""
+        """The player who has waited longest, with fresh opponents near its rating.
+
+        Accounts are rated only against each other, so they are kept together where they can be.
+        """
         first, *others = waiting
         if len(others) >= size:
             own = self.of(first.kind, first.name)
 
-            def distance(other: Player) -> tuple[bool, float]:
+            def distance(other: Player) -> tuple[bool, bool, float]:
                 form = self.of(other.kind, other.name)
                 unrated = own.rating is None or form.rating is None
                 gap = 0.0 if unrated else abs((own.rating or 0) - (form.rating or 0))
-                return (other.kind, other.name) in own.last_table, gap
+                mixed = (other.kind is Kind.ACCOUNT) != (first.kind is Kind.ACCOUNT)
+                return (other.kind, other.name) in own.last_table, mixed, gap
 
             others.sort(key=distance)
         return [first, *others[: size - 1]]

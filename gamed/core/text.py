@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from gamed.core.invisible import without_needless_invisible
+
 NAME_LENGTH = 64
 NAME_RULE = f"a name needs 1 to {NAME_LENGTH} printable characters"
 TOKEN_PREFIX = "gamed_"
@@ -31,11 +33,17 @@ def clean(text: str, length: int) -> str:
 
 def clean_name(text: str) -> str:
     """The name that a player gets for this wish. It is empty if nothing usable is left."""
-    return clean(text, NAME_LENGTH)
+    visible = without_needless_invisible(clean(text, 8 * NAME_LENGTH))
+    # Cutting it may have taken away the letter that a joiner was there for.
+    return without_needless_invisible(clean(visible, NAME_LENGTH))
 
 
 def exact_name(text: str) -> str:
-    """A name that the operator gives, which is refused and not cut. Raises ValueError."""
+    """A name that the operator gives, which is refused and not cut. Raises ValueError.
+
+    It keeps any invisible characters, since it may be how a file refers to a stored account,
+    resident or entrant.
+    """
     name = clean(text, NAME_LENGTH + 1)
     if not 0 < len(name) <= NAME_LENGTH:
         raise ValueError(NAME_RULE)

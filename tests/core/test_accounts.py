@@ -1,6 +1,8 @@
 import pytest
 
 from gamed.core.accounts import new_token, token_hash
+from gamed.core.player import NoShow
+from gamed.core.record import Kind
 from gamed.net.words import REPLACED, WRONG_TOKEN
 from tests.support.games import RACE, racers
 from tests.support.world import World
@@ -22,6 +24,28 @@ def log_in(world):
 def test_a_guest_never_gets_an_accounts_name(world):
     racers(world, "Ann", "ANN")
     assert sorted(world.started[0].names) == ["ANN_", "Ann_"]
+
+
+@pytest.mark.parametrize("invisible", "\u200d\u034f\ufe0f")
+def test_an_invisible_character_makes_no_other_name(world, invisible):
+    racers(world, f"A{invisible}nn", "bob")
+    assert sorted(world.started[0].names) == ["Ann_", "bob"]
+
+
+def test_stored_accounts_keep_their_invisible_characters(world):
+    accounts, odd = world.scheduler.accounts, "A\u034fnn"
+    accounts.load({odd: token_hash(TOKEN), "Ann": "1", "\u3164": "2", "b\ufe0f": "3"})
+    assert [accounts.find(name) for name in (odd, "Ann", "\u3164")] == [odd, "Ann", "\u3164"]
+    log_in(world)
+    racers(world, "b")
+    assert sorted(world.started[0].names) == [odd, "b_"]
+
+
+def test_the_queue_keeps_accounts_together(world):
+    waiting = [
+        NoShow(name, None, kind) for name, kind in zip("abcd", [*Kind, Kind.ACCOUNT], strict=True)
+    ]
+    assert [player.name for player in world.arena.forms.pick(waiting, 2)] == ["a", "d"]
 
 
 def test_a_wrong_token_closes(world):

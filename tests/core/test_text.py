@@ -15,12 +15,34 @@ from gamed.core.text import clean_name, excerpt, unique_name
         ("五目\u3000並べ", "五目 並べ"),
         ("e\u0301", "é"),
         ("می\u200cرود", "می\u200cرود"),
+        *((f"al{char}ice{char}", "alice") for char in "\u200c\u200d\u034f\ufe0f\u2800\U000e0100"),
+        ("\u3164", ""),
+        ("\uffa0 a \u115f", "a"),
+        ("e\u034f\u0301", "é"),
+        ("a\u061c\u200d\u061cb", "ab"),
+        ("x" * 62 + "ی\u200cر", "x" * 62 + "ی"),
         ("x" * 100, "x" * 64),
         ("\u200d \x07", ""),
     ],
 )
 def test_names(wish, name):
     assert clean_name(wish) == name
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "क्\u200dष",
+        "র\u200d্যাব",
+        "ශ්\u200dරී",
+        "👩🏽\u200d💻",
+        "🏳\ufe0f\u200d🌈",
+        "❤\ufe0f 1\ufe0f\u20e3",
+        "葛\U000e0100城",
+    ],
+)
+def test_a_name_keeps_the_invisible_characters_that_shape_it(name):
+    assert clean_name(name) == name
 
 
 def test_names_in_use_get_suffixes_within_the_length():
@@ -42,6 +64,7 @@ def test_any_text_becomes_safe(text):
 def test_no_part_of_a_token_survives(before):
     token = new_token()
     assert token[6:12] not in excerpt("x" * before + token) + clean_name(token)
+    assert token[6:12] not in clean_name(token.replace("_", "_\u034f"))
 
 
 @pytest.mark.parametrize(
