@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 from twisted.logger import globalLogPublisher
 
+from gamed.store import database
 from tests.support.daemon import Daemon
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
@@ -62,3 +63,11 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("GAMED_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"skipped: {report.longrepr}"
     return report
+
+
+@pytest.fixture
+def db(tmp_path):
+    """A connection that can write to an empty store."""
+    database.migrate(tmp_path / database.FILE_NAME)
+    with database.beside_daemon(tmp_path, write=True) as connection:
+        yield connection

@@ -34,21 +34,27 @@ def _jsonl(records: Records, out: BinaryIO) -> None:
 def _csv(records: Records, out: BinaryIO) -> None:
     text = io.TextIOWrapper(out, "utf-8", newline="")
     writer = csv.writer(text)
-    writer.writerow([*_MATCH_COLUMNS, *_SEAT_COLUMNS, "counted"])
+    writer.writerow([*_MATCH_COLUMNS, *_SEAT_COLUMNS, "counted", "replaced", "version_hash"])
     for record, counted in records:
         match = report.summary(record)
         for seat in match["players"]:
             cells = [match[key] for key in _MATCH_COLUMNS] + [seat[key] for key in _SEAT_COLUMNS]
-            writer.writerow(map(as_cell, [*cells, counted]))
+            cells += [counted, record.replaced, report.short_version(seat["version_hash"])]
+            writer.writerow(map(as_cell, cells))
     text.detach()
 
 
 def _own_format(name: str, records: Records, out: BinaryIO) -> None:
     """The matches that count, of the games that have this format."""
+    stored = fitting = 0
     for record, counted in records:
         formats = games.load(record.game).formats if record.game in games.names() else {}
+        stored += 1
+        fitting += name in formats
         if name in formats and counted:
             out.write(formats[name](record).encode())
+    if stored and not fitting:
+        raise click.ClickException(f"none of the matches is of a game that has the format {name}")
 
 
 _FORMATS: dict[str, Callable[[Records, BinaryIO], None]] = {"jsonl": _jsonl, "csv": _csv}

@@ -22,7 +22,7 @@ async def _matches(console: Console, name: str) -> str:
             r.arena,
             r.status,
             r.turns,
-            narration.result_line(r) if r.ended else listed(r.names),
+            narration.result_line(r) if r.ended else listed(narration.shown_names(r)),
         )
         for r in (*live, *stored)
     ]
@@ -63,8 +63,9 @@ async def _watch(console: Console, start: str) -> str:
 
     def draw(match: Match) -> None:
         answers = match.record.log.turn(match.turn - 1) if match.turn else []
-        heading = narration.turn_text(match.turn, answers, match.names)
-        console.write(heading, match.game.draw(match.rules, match.names))
+        names = narration.shown_names(match.record)
+        heading = narration.turn_text(match.turn, answers, names)
+        console.write(heading, match.game.draw(match.rules, names))
 
     class Ending(Listener):
         def match_ended(self, ended: Match) -> None:

@@ -4,34 +4,58 @@ from collections.abc import Iterator
 from textwrap import indent
 
 from gamed.core.game import Game
-from gamed.core.record import Answer, Fault, Participant, Record, Status
+from gamed.core.record import Answer, Fault, Kind, Participant, Record, Status
 from gamed.core.replay import replay
-from gamed.core.report import milliseconds
+from gamed.core.report import milliseconds, short_version
 from gamed.core.settings import show_duration
 from gamed.core.steps import Steps
 from gamed.core.text import quoted
 
 
+def shown_names(record: Record) -> list[str]:
+    """The names by seat, with each guest marked, since anyone can take a guest's name.
+
+    A tournament's own entrants are stored as guests, but the organiser named them.
+    """
+    return [
+        f"{own.name} (guest)" if own.kind is Kind.GUEST and not record.fixture else own.name
+        for own in record.players
+    ]
+
+
+def _ranked(record: Record) -> list[tuple[Participant, str]]:
+    named = zip(record.players, shown_names(record), strict=True)
+    return sorted(named, key=lambda pair: pair[0].rank or 0)
+
+
 def result_line(record: Record) -> str:
     if record.status is not Status.FINISHED:
         return f"{record.status}: {record.detail}" if record.detail else record.status
-    return ", ".join(f"{own.rank}. {own.name} ({own.reason})" for own in record.ranked)
+    line = ", ".join(f"{own.rank}. {name} ({own.reason})" for own, name in _ranked(record))
+    return f"replaced: {line}" if record.replaced else line
 
 
 def result_text(record: Record, *, operator: bool = False) -> str:
-    """Only the operator sees an engine's stderr."""
+    """Only the operator sees an engine's stderr and its version."""
     if record.status is Status.ABORTED:
-        return f"Match {record.id} was aborted: {record.detail}."
-    if record.status is Status.LIVE:
-        return f"Match {record.id} is being played, at turn {record.turns}."
-    seats = (standing_text(player, operator=operator) for player in record.ranked)
-    return "\n".join([f"Match {record.id} is over.", *seats])
+        lines = [f"Match {record.id} was aborted: {record.detail}."]
+    elif record.status is Status.LIVE:
+        lines = [f"Match {record.id} is being played, at turn {record.turns}."]
+    else:
+        lines = [f"Match {record.id} is over."]
+        lines += [standing_text(own, name, operator=operator) for own, name in _ranked(record)]
+    for own, name in _ranked(record):
+        if operator and own.version_hash:
+            lines.append(f"{name} ran version {short_version(own.version_hash)}.")
+    if record.replaced:
+        lines.append("It was replaced by a redo, and doesn't count.")
+    return "\n".join(lines)
 
 
-def standing_text(player: Participant, *, operator: bool = False) -> str:
-    """How one player came out, and why."""
+def standing_text(player: Participant, name: str = "", *, operator: bool = False) -> str:
+    """How one player came out, and why. `name` is shown in place of its own."""
     lines = evidence(player.fault, operator=operator) if player.fault else ()
-    heading = f"{player.rank}. {player.name}: {player.detail} ({player.reason})"
+    heading = f"{player.rank}. {name or player.name}: {player.detail} ({player.reason})"
     return "\n".join([heading, *(indent(line, "   ") for line in lines)])
 
 
@@ -54,8 +78,9 @@ def turn_text(number: int, answers: list[Answer], names: list[str]) -> str:
 
 def position_text(game: Game, record: Record, turn: int) -> Steps[str]:
     """The board after this turn, worked out a turn at a time."""
+    names = shown_names(record)
     for number, (answers, rules) in enumerate(replay(game, record)):
         if number == turn:
-            return f"{turn_text(number, answers, record.names)}\n{game.draw(rules, record.names)}"
+            return f"{turn_text(number, answers, names)}\n{game.draw(rules, names)}"
         yield
     raise ValueError(f"the match has no turn {turn}")

@@ -151,6 +151,8 @@ class Record(Struct):
     log: Log = field(default_factory=Log)
     pruned: bool = False
     """Its moves were dropped from the store."""
+    replaced: bool = False
+    """A redo of one of its entrants has voided it, so it counts for nothing."""
 
     @property
     def names(self) -> list[str]:

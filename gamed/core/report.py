@@ -25,6 +25,7 @@ def summary(record: Record, *, operator: bool = False) -> dict[str, Any]:
         "status": record.status,
         "detail": record.detail,
         "rated": record.rated,
+        "replaced": record.replaced,
         "origin": record.origin,
         "tournament": fixture and fixture.tournament,
         "worker": fixture and fixture.worker,
@@ -80,6 +81,11 @@ def heading(record: Record, *, operator: bool = False) -> dict[str, Any]:
 
 def whole(record: Record, *, operator: bool = False) -> dict[str, Any]:
     return heading(record, operator=operator) | {"moves": list(moves(record))}
+
+
+def short_version(version_hash: str | None) -> str | None:
+    """As much of a version's hash as people are shown."""
+    return version_hash and version_hash[:12]
 
 
 def milliseconds(seconds: float) -> float:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from gamed.core.arena import Arena
 from gamed.core.match import Match
-from gamed.core.narration import result_text
+from gamed.core.narration import result_text, shown_names
 from gamed.core.player import Player
 from gamed.core.record import Fault, Reason, Status
 from gamed.core.seat import Seat
@@ -249,4 +249,4 @@ class LinePlayer(Lines, Player):
 
 
 def _board(match: Match) -> str:
-    return match.game.draw(match.rules, match.names)
+    return match.game.draw(match.rules, shown_names(match.record))

@@ -1,4 +1,8 @@
-"""A ladder's arithmetic: what one result does to its players' figures."""
+"""A ladder's arithmetic: what one result does to its players' figures.
+
+Anyone can make up guests and beat them, so an account is measured only against the other accounts
+in a match. Guests and the house are measured against everyone in it.
+"""
 
 import math
 from collections.abc import Sequence
@@ -16,7 +20,11 @@ _BUCKET_WIDTH = 1.05
 
 
 class Figures(Struct):
-    """A player's row in one arena. `matches` and the scores count rated matches, the rest all."""
+    """A player's row in one arena.
+
+    `matches` and the scores count the rated matches in which it was measured against someone.
+    `played`, `reasons` and `times` count all that it finished.
+    """
 
     arena: str
     kind: str
@@ -33,34 +41,67 @@ class Figures(Struct):
     """Losses, by their reason."""
     times: dict[int, int] = {}
     """Answers, by the bucket of their time."""
+    listed: bool = False
+    """It has played a rated match, so it is on the ladder even if it has met no other account."""
 
 
-def apply(record: Record, figures: Sequence[Figures]) -> None:
-    """Count a finished match into the figures of its seats."""
-    ranks = record.ranks
-    for player, own in zip(record.players, figures, strict=True):
-        own.played += 1
-        own.last_played = record.ended or 0.0
-        if player.rank != 1 and player.reason:
-            own.reasons[player.reason] = own.reasons.get(player.reason, 0) + 1
-    for (seat, ticks), count in record.log.ticks_by_seat().items():
-        times, bucket = figures[seat].times, _bucket(ticks)
-        times[bucket] = times.get(bucket, 0) + count
+def comparisons(record: Record) -> list[tuple[list[int], list[int]]]:
+    """Groups of seats whose ratings the match moves, each with the seats that are compared."""
     if not record.rated:
-        return
-    shared_first = ranks.count(1) > 1
-    for rank, own in zip(ranks, figures, strict=True):
-        own.matches += 1
-        own.wins += rank == 1 and not shared_first
-        own.draws += rank == 1 and shared_first
-        own.losses += rank != 1
-    # Accounts are rated among themselves, so that anyone can play them and nobody can farm them.
-    everyone = range(len(ranks))
-    accounts = [seat for seat in everyone if figures[seat].kind == Kind.ACCOUNT]
-    others = _rate(figures, ranks, everyone) if len(accounts) < len(ranks) else {}
-    others = {seat: new for seat, new in others.items() if seat not in accounts}
-    for seat, new in (others | _rate(figures, ranks, accounts)).items():
-        figures[seat].rating, figures[seat].uncertainty = new
+        return []
+    everyone = list(range(len(record.players)))
+    accounts = [seat for seat in everyone if record.players[seat].kind is Kind.ACCOUNT]
+    others = [seat for seat in everyone if seat not in accounts]
+    found = [(others, everyone)] if others else []
+    return [*found, (accounts, accounts)] if len(accounts) > 1 else found
+
+
+def count(record: Record, figures: Sequence[Figures]) -> None:
+    """Count a finished match into the figures of its seats, all but their ratings."""
+    _tally(record, figures, 1)
+    for own in figures:
+        own.last_played = record.ended or 0.0
+        own.listed |= record.rated
+    ranks = record.ranks
+    for seats, compared in comparisons(record):
+        theirs = [ranks[seat] for seat in compared]
+        best = min(theirs)
+        shared = theirs.count(best) > 1
+        for seat in seats:
+            own = figures[seat]
+            own.matches += 1
+            own.wins += ranks[seat] == best and not shared
+            own.draws += ranks[seat] == best and shared
+            own.losses += ranks[seat] != best
+
+
+def uncount(record: Record, figures: Sequence[Figures]) -> None:
+    """Take a match that was counted, and wasn't rated, out of the figures of its seats."""
+    _tally(record, figures, -1)
+    for own in figures:
+        own.reasons = {reason: losses for reason, losses in own.reasons.items() if losses}
+        # The times of a pruned match can't be subtracted, but they go with the last match.
+        own.times = {bucket: moves for bucket, moves in own.times.items() if moves and own.played}
+
+
+def _tally(record: Record, figures: Sequence[Figures], sign: int) -> None:
+    for player, own in zip(record.players, figures, strict=True):
+        own.played += sign
+        if player.rank != 1 and player.reason:
+            own.reasons[player.reason] = own.reasons.get(player.reason, 0) + sign
+    for (seat, ticks), moves in record.log.ticks_by_seat().items():
+        times, bucket = figures[seat].times, _bucket(ticks)
+        times[bucket] = times.get(bucket, 0) + sign * moves
+
+
+def rate(record: Record, figures: Sequence[Figures]) -> None:
+    """Move the ratings of a finished match's seats, each from the ratings before the match."""
+    new: dict[int, tuple[float, float]] = {}
+    for seats, compared in comparisons(record):
+        rated = _rate(figures, record.ranks, compared)
+        new |= {seat: rated[seat] for seat in seats if seat in rated}
+    for seat, (rating, uncertainty) in new.items():
+        figures[seat].rating, figures[seat].uncertainty = rating, uncertainty
 
 
 def _rate(

@@ -6,11 +6,21 @@ from typing import Any
 
 from sqlalchemy import Connection, RowMapping, Select, exists, func, literal_column, select
 
-from gamed.core.record import Record, Status
+from gamed.core.record import Kind, Record, Status
 from gamed.core.report import timestamp
 from gamed.store import ratings, rows
 from gamed.store.database import StoreError
-from gamed.store.schema import accounts, head_to_head, history, logs, matches, players, seats
+from gamed.store.schema import (
+    accounts,
+    entries,
+    head_to_head,
+    history,
+    logs,
+    matches,
+    players,
+    seats,
+    tournaments,
+)
 
 _HISTORY_POINTS = 200
 _OPPONENTS = 100
@@ -19,6 +29,9 @@ _KINDS_FIRST = ("account", "guest", "house")
 # Spelled out, since SQLite uses a partial index only when it can see that the condition holds.
 _ABORTED = matches.c.status == literal_column("'aborted'")
 _RATED = players.c.matches > literal_column("0")
+_LISTED = [column for column in matches.c if column is not matches.c.settings]
+_SCORES = ("matches", "wins", "draws", "losses")
+_STANDING = players.c["name", "kind", "rating", "uncertainty", *_SCORES]
 
 
 def last_number(db: Connection) -> int:
@@ -42,8 +55,17 @@ def _with_seats(db: Connection, query: Select[Any]) -> list[tuple[RowMapping, li
     return [(match, seated[match["number"]]) for match in found]
 
 
+def _entries(db: Connection, match: int) -> dict[int, str]:
+    query = select(entries.c.seat, entries.c.entry).where(entries.c.match == match)
+    return dict(db.execute(query).all())
+
+
+def _with_entries(seated: list[RowMapping], by_seat: dict[int, str]) -> list[rows.Row]:
+    return [{**seat, "entry": by_seat.get(seat["seat"])} for seat in seated]
+
+
 def records(db: Connection, query: Select[Any]) -> list[Record]:
-    """The records, without their moves, for a query on `matches`."""
+    """The records, without their moves and entries, for a query on `matches`."""
     return [rows.to_record(match, seated) for match, seated in _with_seats(db, query)]
 
 
@@ -52,19 +74,22 @@ def latest(
     *,
     arena: str | None = None,
     player: str | None = None,
+    kind: Kind | None = None,
     status: Status | None = None,
     before: int | None = None,
     limit: int = 50,
 ) -> list[Record]:
-    query, order = select(matches), matches.c.number
+    """The newest first, without settings. `kind` says which player of that name is meant."""
+    query, order = select(*_LISTED), matches.c.number
+    named = [seats.c.name == player, *([seats.c.kind == kind] if kind else [])]
     if player and status is not Status.ABORTED:
-        query = query.join(seats).where(seats.c.name == player)
+        # Two seats of one match can have the same name.
+        query = query.join(seats).where(*named).group_by(seats.c.match)
         query = query.where(seats.c.arena == arena) if arena else query
         order = seats.c.match
     else:
         if player:  # The aborted are few, so they are gone through, and not the player's matches.
-            seated = seats.c.match == matches.c.number, seats.c.name == player
-            query = query.where(exists().where(*seated))
+            query = query.where(exists().where(seats.c.match == matches.c.number, *named))
         if arena:
             column = matches.c.arena + "" if status is Status.ABORTED else matches.c.arena
             query = query.where(column == arena)
@@ -77,7 +102,8 @@ def latest(
 
 def one(db: Connection, match_id: str) -> Record | None:
     """The whole record. If its moves were pruned, its log is empty."""
-    for record in records(db, select(matches).where(matches.c.id == match_id)):
+    for match, seated in _with_seats(db, select(matches).where(matches.c.id == match_id)):
+        record = rows.to_record(match, _with_entries(seated, _entries(db, match["number"])))
         data = db.scalar(select(logs.c.data).where(logs.c.match == record.number))
         return rows.with_log(record, data)
     return None
@@ -96,8 +122,11 @@ def whole_id(db: Connection, start: str) -> str:
 
 def every_match(
     db: Connection, with_moves: bool, arena: str | None = None
-) -> Iterator[tuple[RowMapping, list[RowMapping], RowMapping | None]]:
-    """The rows of each match in the order in which they were stored, a page at a time."""
+) -> Iterator[tuple[RowMapping, list[rows.Row], RowMapping | None]]:
+    """The rows of each match in the order in which they were stored, a page at a time.
+
+    The seats' entries come only `with_moves`. They can be large, so they are read match by match.
+    """
     last = 0
     while page := _with_seats(
         db,
@@ -105,10 +134,14 @@ def every_match(
     ):
         last = page[-1][0]["sequence"]
         page = [(match, seated) for match, seated in page if arena in (None, match["arena"])]
-        wanted = logs.c.match.in_([match["number"] for match, _ in page] if with_moves else [])
-        moves = {log["match"]: log for log in db.execute(select(logs).where(wanted)).mappings()}
+        wanted = [match["number"] for match, _ in page] if with_moves else []
+        found = db.execute(select(logs).where(logs.c.match.in_(wanted))).mappings()
+        moves = {log["match"]: log for log in found}
+        have_entries = set(db.scalars(select(entries.c.match).where(entries.c.match.in_(wanted))))
         for match, seated in page:
-            yield match, seated, moves.get(match["number"])
+            number = match["number"]
+            by_seat = _entries(db, number) if number in have_entries else {}
+            yield match, _with_entries(seated, by_seat), moves.get(number)
 
 
 def arenas(db: Connection) -> list[str]:
@@ -132,14 +165,38 @@ def _standing(row: Any) -> dict[str, Any]:
         "kind": row.kind,
         "rating": round(row.rating, 1),
         "uncertainty": round(row.uncertainty, 1),
-        **{key: getattr(row, key) for key in ("matches", "wins", "draws", "losses")},
+        **{key: getattr(row, key) for key in _SCORES},
     }
 
 
-def leaderboard(db: Connection, arena: str, limit: int, offset: int = 0) -> list[dict[str, Any]]:
-    query = select(players).where(players.c.arena == arena, _RATED)
-    found = db.execute(query.order_by(players.c.rating.desc()).limit(limit).offset(offset))
-    return [{"place": place, **_standing(row)} for place, row in enumerate(found, offset + 1)]
+def leaderboard(
+    db: Connection, arena: str, limit: int, offset: int = 0, kind: Kind | None = None
+) -> dict[str, Any]:
+    """A page of a ladder. The accounts come first, and everyone else's places start again at 1."""
+    standings = select(*_STANDING).where(players.c.arena == arena)
+    best_first = players.c.rating.desc()
+    groups = []
+    if kind in (None, Kind.ACCOUNT):
+        # Those that have met no other account come last. Accounts are few enough to be sorted.
+        listed = standings.where(players.c.kind == Kind.ACCOUNT, players.c.listed)
+        groups.append(listed.order_by(_RATED.desc(), best_first))
+    if kind is not Kind.ACCOUNT:
+        wanted = players.c.kind == kind if kind else players.c.kind != Kind.ACCOUNT
+        groups.append(standings.where(wanted, _RATED).order_by(best_first))
+    found: list[dict[str, Any]] = []
+    skip = offset
+    for group in groups:
+        page = db.execute(group.limit(limit + 1 - len(found)).offset(skip)).all()
+        found += [{"place": place, **_standing(row)} for place, row in enumerate(page, skip + 1)]
+        if page:
+            skip = 0
+        elif skip and group is not groups[-1]:
+            skip -= db.execute(select(func.count()).select_from(group.subquery())).scalar_one()
+    return {
+        "arena": arena,
+        "players": found[:limit],
+        "next": offset + limit if len(found) > limit else None,
+    }
 
 
 def player(db: Connection, arena: str, name: str, kind: str | None) -> dict[str, Any] | None:
@@ -166,6 +223,7 @@ def player(db: Connection, arena: str, name: str, kind: str | None) -> dict[str,
     return {
         "arena": arena,
         **_standing(own),
+        "tournament": db.scalar(select(tournaments.c.name).where(tournaments.c.name == arena)),
         "played": own.played,
         "losses_by_reason": dict(sorted(own.reasons.items(), key=lambda item: -item[1])),
         "answer_ms": ratings.percentiles(own.times),

@@ -18,6 +18,7 @@ _encode = msgspec.json.Encoder().encode
 _MATCH_COLUMNS = ("number", "id", "arena", "game", "status", "detail", "rated", "started", "ended")
 _MATCH_COLUMNS_TOO = ("turns", "seed", "settings", "origin", "tournament", "fixture")
 _SEAT_COLUMNS = ("seat", "arena", "kind", "name", "rank", "reason", "detail", "fault", "entry")
+_RATING_COLUMNS = ("arena", "kind", "name", "count", "match", "rating", "uncertainty")
 
 
 def _json(value: Any) -> str | None:
@@ -31,6 +32,15 @@ def digest(match: Mapping[Any, Any], seats: Iterable[Mapping[Any, Any]]) -> byte
         values.append([seat[column] for column in _SEAT_COLUMNS])
         if seat["version_hash"]:  # A seat with none has the same checksum as in format 1.
             values.append(seat["version_hash"])
+    return _checksum(values)
+
+
+def rating_digest(point: Mapping[Any, Any]) -> bytes:
+    """A checksum of a row of `history`."""
+    return _checksum([point[column] for column in _RATING_COLUMNS])
+
+
+def _checksum(values: list[Any]) -> bytes:
     return hashlib.sha256(msgspec.msgpack.encode(values)).digest()[:16]
 
 
@@ -39,7 +49,7 @@ def log_digest(match_id: str, data: bytes) -> bytes:
 
 
 def from_record(record: Record) -> tuple[Row, list[Row], Row]:
-    """The rows of `matches`, `seats` and `logs`."""
+    """The rows of `matches`, `seats` and `logs`. A seat's row also serves for `entries`."""
     match: Row = {
         "number": record.number,
         "id": record.id,
@@ -56,7 +66,7 @@ def from_record(record: Record) -> tuple[Row, list[Row], Row]:
         "origin": record.origin.value,
         "tournament": record.fixture and record.fixture.tournament,
         "fixture": _json(record.fixture),
-        "replaced": False,
+        "replaced": record.replaced,
     }
     seats = [
         {
@@ -84,7 +94,7 @@ def from_record(record: Record) -> tuple[Row, list[Row], Row]:
 
 
 def to_record(match: Mapping[Any, Any], seats: Iterable[Mapping[Any, Any]]) -> Record:
-    """The record, with no moves."""
+    """The record, with no moves. It has settings and entries only if the rows do."""
     return Record(
         number=match["number"],
         id=match["id"],
@@ -99,12 +109,13 @@ def to_record(match: Mapping[Any, Any], seats: Iterable[Mapping[Any, Any]]) -> R
         origin=Origin(match["origin"]),
         fixture=match["fixture"] and msgspec.json.decode(match["fixture"], type=Fixture),
         seed=int(match["seed"]),
-        settings=msgspec.json.decode(match["settings"]),
+        settings=msgspec.json.decode(match.get("settings", "{}")),
+        replaced=match["replaced"],
         players=[
             Participant(
                 seat["name"],
                 Kind(seat["kind"]),
-                seat["entry"] and msgspec.json.decode(seat["entry"]),
+                seat.get("entry") and msgspec.json.decode(seat["entry"]),
                 seat["rank"],
                 seat["reason"],
                 seat["detail"],
@@ -130,6 +141,13 @@ def with_log(record: Record, data: bytes | None) -> Record:
     except ValueError as error:
         raise StoreError(f"match {record.id} is damaged: {error}") from None
     return record
+
+
+def history_point(figures: Figures, match: int) -> Row:
+    """The row of `history` for a player who has just been rated in this match."""
+    values = (figures.arena, figures.kind, figures.name, figures.matches, match)
+    point = dict(zip(_RATING_COLUMNS, (*values, figures.rating, figures.uncertainty), strict=True))
+    return point | {"digest": rating_digest(point)}
 
 
 def from_figures(figures: Figures) -> Row:

@@ -56,16 +56,25 @@ seats = Table(
     Column("reason", Text),
     Column("detail", Text),
     Column("fault", Text),
-    Column("entry", Text),
     Column("version_hash", Text),
-    Index("seats_by_name", "name", "match"),
-    Index("seats_by_name_and_arena", "name", "arena", "match"),
+    Index("seats_by_name", "name", "match", "kind"),
+    Index("seats_by_name_and_arena", "name", "arena", "match", "kind"),
     Index(
         "seats_by_version",
         *("arena", "name", "version_hash", "match"),
         sqlite_where=text("version_hash IS NOT NULL"),
     ),
     sqlite_with_rowid=False,
+)
+
+# What a player brought to a match, such as a team. It can be large, so it is kept out of `seats`:
+# to find a row in a table without rowids, SQLite reads the whole of each long row that it passes.
+entries = Table(
+    "entries",
+    metadata,
+    Column("match", Integer, ForeignKey("matches.number"), primary_key=True),
+    Column("seat", Integer, primary_key=True),
+    Column("entry", Text, nullable=False),
 )
 
 # An author is a name within an arena or a tournament, as it is in `seats`. So two authors with the
@@ -113,7 +122,9 @@ players = Table(
     Column("last_played", Float, nullable=False),
     Column("reasons", Text, nullable=False),
     Column("times", Text, nullable=False),
+    Column("listed", Boolean, nullable=False, server_default=text("0")),
     Index("players_by_rating", "arena", "rating", sqlite_where=text("matches > 0")),
+    Index("players_by_kind", "arena", "kind", "rating", sqlite_where=text("matches > 0")),
     Index("players_by_time", "arena", "last_played"),
     sqlite_with_rowid=False,
 )
@@ -126,6 +137,7 @@ history = Table(
     Column("match", Integer, ForeignKey("matches.number"), nullable=False),
     Column("rating", Float, nullable=False),
     Column("uncertainty", Float, nullable=False),
+    Column("digest", LargeBinary, nullable=False),
     sqlite_with_rowid=False,
 )
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import permutations
+from itertools import product
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from sqlalchemy.dialects.sqlite import dialect, insert
 from gamed.core.record import Record, Status
 from gamed.store import ratings, rows
 from gamed.store.ratings import Figures
-from gamed.store.schema import head_to_head, history, logs, matches, players, seats
+from gamed.store.schema import entries, head_to_head, history, logs, matches, players, seats
 
 Key = tuple[str, str, str]
 
@@ -45,11 +45,11 @@ _FIGURES = select(players).where(
     players.c.kind == bindparam("kind"),
     players.c.name.in_(bindparam("names", expanding=True)),
 )
-_WRITES = {table: _Write.to(table) for table in (matches, seats, logs, history)} | {
+_WRITES = {table: _Write.to(table) for table in (matches, seats, entries, logs, history)} | {
     players: _Write.to(players, replace=True),
     head_to_head: _Write.to(head_to_head, replace=True, add=_SCORES),
 }
-_PAIR_COLUMNS, _POINT_COLUMNS = head_to_head.c.keys(), history.c.keys()
+_PAIR_COLUMNS = head_to_head.c.keys()
 _MOST_REMEMBERED = 20_000
 
 
@@ -82,30 +82,46 @@ def save(db: Connection, records: Sequence[Record], memory: Memory | None = None
         match, seated, log = rows.from_record(record)
         new[matches].append(match | {"sequence": sequence})
         new[seats] += seated
+        new[entries] += [seat for seat in seated if seat["entry"] is not None]
         new[logs].append(log)
     wanted = {key for record in finished for key in keys(record)}
     if len(memory.figures) > _MOST_REMEMBERED:
         memory.figures.clear()
-    memory.figures |= _load(db, {key for key in wanted if key not in memory.figures})
+    memory.figures |= load_figures(db, {key for key in wanted if key not in memory.figures})
     figures = {key: memory.figures[key] for key in wanted}
     scores: defaultdict[tuple[str, ...], list[int]] = defaultdict(lambda: [0, 0, 0])
     for record in finished:
         seat_keys = keys(record)
-        ratings.apply(record, [figures[key] for key in seat_keys])
-        if record.rated:
-            new[history] += [_point(figures[key], record) for key in seat_keys]
-            ranks = record.ranks
-            for (key, rank), (other, theirs) in permutations(zip(seat_keys, ranks, strict=True), 2):
-                scores[key + other[1:]][(rank >= theirs) + (rank > theirs)] += 1
-    new[players] = [rows.from_figures(own) for own in figures.values()]
+        seat_figures, ranks = [figures[key] for key in seat_keys], record.ranks
+        ratings.count(record, seat_figures)
+        ratings.rate(record, seat_figures)
+        for rated, compared in ratings.comparisons(record):
+            new[history] += [rows.history_point(seat_figures[at], record.number) for at in rated]
+            for own, other in product(rated, compared):
+                if own != other:
+                    outcome = (ranks[own] >= ranks[other]) + (ranks[own] > ranks[other])
+                    scores[seat_keys[own] + seat_keys[other][1:]][outcome] += 1
+        if record.fixture:
+            # A redo changes a tournament's figures in the store, so they are read afresh each time.
+            for key in seat_keys:
+                memory.figures.pop(key, None)
     new[head_to_head] = [dict(zip(_PAIR_COLUMNS, (*k, *v), strict=True)) for k, v in scores.items()]
     for table, values in new.items():
-        if values:
-            db.exec_driver_sql(_WRITES[table].sql, list(map(_WRITES[table].values, values)))
+        _write(db, table, values)
+    save_figures(db, figures.values())
     return list(figures.values())
 
 
-def _load(db: Connection, wanted: set[Key]) -> dict[Key, Figures]:
+def _write(db: Connection, table: Table, values: list[rows.Row]) -> None:
+    if values:
+        db.exec_driver_sql(_WRITES[table].sql, list(map(_WRITES[table].values, values)))
+
+
+def save_figures(db: Connection, figures: Iterable[Figures]) -> None:
+    _write(db, players, [rows.from_figures(own) for own in figures])
+
+
+def load_figures(db: Connection, wanted: set[Key]) -> dict[Key, Figures]:
     names = defaultdict(list)
     for arena, kind, name in wanted:
         names[arena, kind].append(name)
@@ -114,8 +130,3 @@ def _load(db: Connection, wanted: set[Key]) -> dict[Key, Figures]:
         for row in db.execute(_FIGURES, {"arena": arena, "kind": kind, "names": group}).mappings():
             figures[arena, kind, row["name"]] = rows.to_figures(row)
     return figures
-
-
-def _point(own: Figures, record: Record) -> rows.Row:
-    values = (own.arena, own.kind, own.name, own.matches, record.number)
-    return dict(zip(_POINT_COLUMNS, (*values, own.rating, own.uncertainty), strict=True))

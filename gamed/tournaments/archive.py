@@ -11,7 +11,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from gamed.core.record import Fixture, Record
 from gamed.core.report import timestamp
-from gamed.store import reads
+from gamed.store import reads, replaced
 from gamed.store.schema import matches, seats, tournaments
 from gamed.tournaments.charter import Charter, State
 from gamed.tournaments.ledger import Ledger, Result
@@ -27,6 +27,7 @@ def saver(charter: Charter, state: State, file: str | None) -> Callable[[Connect
     statement = insert(tournaments).values(name=charter.name, created=time.time(), **values)
 
     def save(db: Connection) -> None:
+        replaced.mark(db, charter.name, {entry.name: entry.edition for entry in charter.entries})
         db.execute(statement.on_conflict_do_update(["name"], set_=values))
 
     return save

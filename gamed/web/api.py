@@ -25,14 +25,17 @@ Limit = Annotated[int, Field(ge=1), AfterValidator(lambda limit: min(limit, _PAG
 class MatchesQuery(BaseModel):
     arena: str | None = None
     player: str | None = None
+    kind: Kind | None = None
     status: Status | None = None
     limit: Limit = 50
     before: Count | None = None
 
     def admits(self, record: Record) -> bool:
+        kinds = {own.kind for own in record.players if own.name == self.player}
         return (
             self.arena in (None, record.arena)
-            and (self.player is None or self.player in record.names)
+            and (self.player is None or bool(kinds))
+            and (self.kind is None or self.kind in kinds)
             and (self.before is None or record.number < self.before)
         )
 
@@ -40,6 +43,7 @@ class MatchesQuery(BaseModel):
 class LadderQuery(BaseModel):
     limit: Limit = _PAGE
     offset: Count = 0
+    kind: Kind | None = None
 
 
 class PlayerQuery(BaseModel):
@@ -68,6 +72,7 @@ class Api:
 
     def _arena(self, arena: Arena) -> dict[str, Any]:
         ports = self._policy.arena_ports.get(arena.name, ())
+        queue = list(islice(arena.queue.waiting, 20))
         return {
             "name": arena.name,
             "game": arena.game.name,
@@ -77,12 +82,15 @@ class Api:
             "rated": arena.game.rated,
             "paused": arena.paused,
             "queued": len(arena.queue.waiting),
-            "queue": [player.name for player in islice(arena.queue.waiting, 20)],
+            "queue": [player.name for player in queue],
+            "queue_kinds": [player.kind for player in queue],
             "live": sum(match.terms.stored for match in arena.matches.values()),
         }
 
     async def matches(self, call: Call) -> Any:
         query = call.query(MatchesQuery)
+        if query.kind and not query.player:
+            raise HttpError(400, "kind: says which player of a name is meant, so it needs player")
         wanted = query.limit + 1
         found: dict[int, Record] = {}
         # The live ones first: one that ends meanwhile is then met twice, and never missed.
@@ -107,16 +115,11 @@ class Api:
 
     async def leaderboard(self, call: Call, arena: str) -> Any:
         query = call.query(LadderQuery)
-        players = await self._store.read(reads.leaderboard, arena, query.limit + 1, query.offset)
-        known = players or arena in self._scheduler.arenas
+        page = await self._store.read(reads.leaderboard, arena, **query.model_dump())
+        known = page["players"] or arena in self._scheduler.arenas
         if not (known or arena in await self._store.read(reads.arenas)):
             raise HttpError(404, "there is no such arena")
-        more = len(players) > query.limit
-        return {
-            "arena": arena,
-            "players": players[: query.limit],
-            "next": query.offset + query.limit if more else None,
-        }
+        return page
 
     async def player(self, call: Call, arena: str, name: str) -> Any:
         page = await self._store.read(reads.player, arena, name, call.query(PlayerQuery).kind)

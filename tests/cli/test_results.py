@@ -6,10 +6,9 @@ import zlib
 from contextlib import closing
 
 import pytest
-from click.testing import CliRunner
 
-from gamed.cli import main
 from tests.support.daemon import Daemon
+from tests.support.dumps import edit, run
 from tests.support.games import Pair, gomoku_config
 
 FORMULA = '=HYPERLINK("x")'
@@ -21,12 +20,6 @@ def daemon(tmp_path_factory):
     daemon.winners = [Pair(daemon, ("ann", name)).finish().black.name for name in ("b", FORMULA)]
     yield daemon
     daemon.stop()
-
-
-def run(*args, status=0):
-    done = CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False)
-    assert done.exit_code == status, done.output
-    return done.output
 
 
 @pytest.fixture
@@ -43,12 +36,43 @@ def test_the_commands_print_what_the_api_answers(daemon):
     assert printed("matches", "--limit", 1) == daemon.get("/api/matches?limit=1")
     match_id = printed("matches")["matches"][0]["id"]
     assert printed("show", match_id[:8]) == daemon.get(f"/api/matches/{match_id}")
-    ladder = daemon.get("/api/leaderboard/gomoku")["players"]
-    assert printed("leaderboard", "gomoku")["players"] == ladder
+    ladder = daemon.get("/api/leaderboard/gomoku?limit=2")
+    assert printed("leaderboard", "gomoku", "--limit", 2) == ladder
     assert FORMULA in run("matches", "-c", daemon.config) + run("leaderboard", "-c", daemon.config)
     replay = run("show", match_id, "-c", daemon.config)
-    assert f"Turn 9: {daemon.winners[1]} 4,0" in replay and "[X]" * 5 in replay
+    assert f"Turn 9: {daemon.winners[1]} (guest) 4,0" in replay and "[X]" * 5 in replay
     assert "no match" in run("show", "zzz", "-c", daemon.config, status=1)
+
+
+def test_show_gives_the_position_at_a_turn_as_json(daemon):
+    match_id = daemon.get("/api/matches")["matches"][0]["id"]
+    frames = daemon.get(f"/api/matches/{match_id}/frames")["frames"]
+    for turn in (0, 5, 9):
+        shown = json.loads(run("show", match_id, "--turn", turn, "--json", "-c", daemon.config))
+        assert (shown["turn"], shown["position"]) == (turn, frames[turn]["view"])
+        assert len(shown["moves"]) == len(shown["position"]["stones"]) == turn
+
+
+def test_an_option_that_cannot_be_honoured_is_refused(daemon, copy):
+    def refusal(*args, status=1):
+        return run(*args, "--data-dir", copy, status=status)
+
+    show = "show", daemon.get("/api/matches")["matches"][0]["id"]
+    assert "only 9 turns" in refusal(*show, "--turn", 10, "--json")
+    assert "--delay" in refusal(*show, "--delay", 1, "--json", status=2)
+    assert "did you mean gomoku" in refusal("matches", "--arena", "gomuku")
+    assert "has the format battlesnake" in refusal("export", "--format", "battlesnake")
+    edit(copy, "DELETE FROM logs")
+    assert "pruned" in refusal(*show, "--turn", 5)
+
+
+def test_a_seats_version_is_shown(daemon, copy):
+    edit(copy, "UPDATE seats SET version_hash = '0123456789abcdef' WHERE name = 'b'")
+    first = daemon.get("/api/matches")["matches"][-1]["id"]
+    assert "b (guest) ran version 0123456789ab.\n" in run("show", first, "--data-dir", copy)
+    heading, *seats = csv.reader(run("export", "--format", "csv", "--data-dir", copy).splitlines())
+    assert heading[-1] == "version_hash"
+    assert sorted(seat[-1] for seat in seats) == ["", "", "", "0123456789ab"]
 
 
 def test_exports(daemon, tmp_path):
@@ -91,6 +115,14 @@ def test_pruning_drops_only_old_moves(copy):
         ("UPDATE logs SET data = swap(data, '\"3,1\"', '\"0,0\"')", "0,0 is taken"),
         ("UPDATE logs SET data = x'00'", "can't be read"),
         ("UPDATE players SET rating = rating + 1", "its matches give"),
+        (
+            "UPDATE history SET rating = 2000 WHERE name = 'b'; "
+            "UPDATE players SET rating = 2000 WHERE name = 'b'",
+            "rating after match 1 was altered",
+        ),
+        ("DELETE FROM history WHERE name = 'ann' AND count = 1", "1 ratings in its history"),
+        ("UPDATE players SET reasons = '{'", "figures that can't be read"),
+        ("INSERT INTO entries VALUES (1, 0, '1')", "result was altered"),
         ("DELETE FROM matches WHERE sequence = 1", "1 matches are missing"),
     ],
 )
@@ -101,5 +133,5 @@ def test_verify_fails_on_an_altered_record(copy, change, complaint):
     run("verify", "--data-dir", copy)
     with closing(sqlite3.connect(copy / "gamed.sqlite3")) as db, db:
         db.create_function("swap", 3, swap)
-        db.execute(change)
+        db.executescript(change)
     assert complaint in run("verify", "--data-dir", copy, status=1)

@@ -1,21 +1,16 @@
 """A store of each released format opens whole. Add a dump for each new one, and change none."""
 
-import sqlite3
-from contextlib import closing
-from pathlib import Path
-
 import pytest
 
 from gamed.store import database
 from tests.support.daemon import gamed
+from tests.support.dumps import from_dump
 from tests.support.games import Pair, gomoku_config
 
 
 @pytest.mark.parametrize("version", range(1, database.VERSION + 1))
 def test_it_is_served_added_to_and_verified(serve, tmp_path, version):
-    (tmp_path / "data").mkdir()
-    with closing(sqlite3.connect(tmp_path / "data" / database.FILE_NAME)) as db:
-        db.executescript((Path(__file__).parent / f"formats/v{version}.sql").read_text("utf-8"))
+    from_dump(f"v{version}", tmp_path / "data")
     daemon = serve(gomoku_config())
     matches = daemon.get("/api/matches")["matches"]
     assert len(matches) == 9 and len({match["game"] for match in matches}) == 6

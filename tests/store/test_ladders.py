@@ -1,5 +1,6 @@
 import random
 
+import psutil
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -10,20 +11,13 @@ from gamed.store import database, reads, schema, writes
 from gamed.store.ratings import START, percentiles
 
 
-@pytest.fixture
-def db(tmp_path):
-    database.migrate(tmp_path / database.FILE_NAME)
-    with database.beside_daemon(tmp_path, write=True) as connection:
-        yield connection
-
-
-def save(db, *results, rated=True, arena="a"):
+def save(db, *results, rated=True, arena="a", entry=None):
     """Each result gives the ranks by name. A name in capitals is an account's."""
     records = []
     for number, result in enumerate(results, reads.last_number(db) + 1):
         players = [
             Participant(
-                name, Kind.ACCOUNT if name.isupper() else Kind.GUEST, None, rank, f"r{rank}"
+                name, Kind.ACCOUNT if name.isupper() else Kind.GUEST, entry, rank, f"r{rank}"
             )
             for name, rank in result.items()
         ]
@@ -36,7 +30,7 @@ def save(db, *results, rated=True, arena="a"):
 
 
 def ladder(db, arena="a"):
-    return {player["name"]: player for player in reads.leaderboard(db, arena, 100)}
+    return {player["name"]: player for player in reads.leaderboard(db, arena, 100)["players"]}
 
 
 def test_the_migrations_make_the_schema(db):
@@ -56,6 +50,64 @@ def test_a_guest_neither_moves_nor_blocks_an_accounts_rating(db):
     for name in "AB":
         assert ladder(db)[name]["rating"] == ladder(db, "alone")[name]["rating"]
     assert ladder(db)["g"]["rating"] > START
+
+
+def test_accounts_are_ranked_first_and_apart_on_every_page(db):
+    save(db, {"A": 1, "B": 2}, *({"g": 1, f"h{number}": 2} for number in range(3)))
+
+    def places(limit=100, offset=0, kind=None):
+        page = reads.leaderboard(db, "a", limit, offset, kind)
+        return [(own["place"], own["name"]) for own in page["players"]], page["next"]
+
+    whole = [(1, "A"), (2, "B"), (1, "g"), (2, "h2"), (3, "h1"), (4, "h0")]
+    assert ladder(db)["g"]["rating"] > ladder(db)["A"]["rating"]
+    for offset in range(8):
+        assert places(2, offset) == (whole[offset : offset + 2], offset + 2 if offset < 4 else None)
+    assert places(kind=Kind.ACCOUNT) == (whole[:2], None)
+    assert places(2, 1, Kind.GUEST) == (whole[3:5], 3)
+    assert places(kind=Kind.HOUSE) == ([], None)
+
+
+def test_an_accounts_figures_count_only_its_order_among_accounts(db):
+    save(db, {"A": 1, "g": 2}, {"A": 2, "g": 1})
+    save(db, {"C": 1, "D": 2})
+    assert [(name, own["matches"]) for name, own in ladder(db).items()] == [
+        ("C", 1),
+        ("D", 1),
+        ("A", 0),
+        ("g", 2),
+    ]
+    save(db, {"g": 1, "A": 2, "B": 3}, {"g": 1, "A": 2, "B": 2})
+    page = reads.player(db, "a", "A", None)
+    assert [page[key] for key in ("matches", "wins", "draws", "losses")] == [2, 1, 1, 0]
+    assert [point["match"] for point in page["history"]] == ["m4", "m5"]
+    assert [met["name"] for met in page["head_to_head"]] == ["B"]
+    assert (ladder(db)["g"]["matches"], ladder(db)["g"]["wins"]) == (4, 3)
+
+
+@pytest.mark.parametrize("status", [None, Status.ABORTED])
+def test_a_guest_and_an_account_of_one_name_list_their_own_matches_once(db, status):
+    seatings = [(Kind.GUEST, Kind.GUEST), (Kind.ACCOUNT,), (Kind.ACCOUNT, Kind.GUEST)]
+    for number, kinds in enumerate(seatings, 1):
+        players = [Participant("ann", kind) for kind in kinds]
+        record = Record(f"m{number}", "a", "g", {}, 1, False, 0, players, number)
+        record.abort("why")
+        writes.save(db, [record])
+    for kind, numbers in {Kind.GUEST: [3, 1], Kind.ACCOUNT: [3, 2], None: [3, 2, 1]}.items():
+        found = reads.latest(db, player="ann", kind=kind, status=status)
+        assert [record.number for record in found] == numbers
+
+
+def test_a_list_reads_no_entry(db, tmp_path):
+    entry = "x" * 1_000_000
+    save(db, *[{"a": 1, "b": 2}] * 4, entry=entry)
+    db.commit()
+    with database.beside_daemon(tmp_path) as reader:
+        before = psutil.Process().io_counters().read_chars
+        assert len(reads.latest(reader)) == len(reads.latest(reader, player="a")) == 4
+        assert len(list(reads.every_match(reader, with_moves=False))) == 4
+        assert psutil.Process().io_counters().read_chars - before < len(entry)
+        assert [player.entry for player in reads.one(reader, "m2").players] == [entry] * 2
 
 
 def test_unrated_and_aborted_matches_move_nothing(db):

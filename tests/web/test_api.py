@@ -9,6 +9,7 @@ from twisted.web.test.requesthelper import DummyRequest
 from gamed.net.limits import Limits
 from gamed.web.call import Call, HttpError
 from gamed.web.policy import WebPolicy
+from tests.support.dumps import from_dump
 from tests.support.games import Pair, gomoku_config
 
 
@@ -36,6 +37,27 @@ def test_a_match_from_live_to_the_ladder(serve):
     assert 'gamed_answer_seconds_count{arena="gomoku"} 9.0' in metrics
 
 
+def test_kind_picks_between_guests_and_accounts(serve, tmp_path):
+    from_dump("v1-redo", tmp_path / "data")
+    daemon = serve(gomoku_config())
+
+    def listed(path, key, field):
+        return [item[field] for item in daemon.get(path)[key]]
+
+    ladder = "/api/leaderboard/gomoku"
+    assert listed(ladder, "players", "kind") == ["account"] * 3 + ["guest"] * 2
+    assert listed(f"{ladder}?kind=account", "players", "name") == ["ann", "bob", "cy"]
+    console = daemon.console()
+    assert "exists" in console.ask("account add c\u034fy", fails=True)
+    assert console.ask("account add di\ufe0f").startswith("Added di.")
+    assert console.ask("account remove b\u200dob") == "Removed b\u200dob."
+    console.ask("account remove ann")
+    Pair(daemon, ("ann", "eve"))
+    anns = "/api/matches?arena=gomoku&player=ann&kind="
+    assert listed(f"{anns}guest", "matches", "status") == ["live", "finished"]
+    assert listed(f"{anns}account", "matches", "status") == ["finished"] * 4
+
+
 def test_paging_meets_each_match_once_while_they_end(serve):
     daemon = serve(gomoku_config())
     pairs = [Pair(daemon, (f"a{number}", f"b{number}")) for number in range(5)]
@@ -60,6 +82,8 @@ def test_errors_are_json_with_a_fitting_status(serve):
         ("GET", "/api/matches?limit=0", 400),
         ("GET", "/api/matches?status=won", 400),
         ("GET", "/api/matches?before=" + "9" * 30, 400),
+        ("GET", "/api/matches?kind=guest", 400),
+        ("GET", "/api/leaderboard/gomoku?kind=robot", 400),
         ("DELETE", "/api/matches", 405),
     ]:
         answer = daemon.http(method, path)

@@ -9,6 +9,11 @@ CREATE TABLE alembic_version (
 	CONSTRAINT alembic_version_pkc PRIMARY KEY (version_num)
 );
 INSERT INTO "alembic_version" VALUES('2');
+CREATE TABLE entries (
+    "match" INTEGER NOT NULL REFERENCES matches (number), seat INTEGER NOT NULL,
+    entry TEXT NOT NULL,
+    PRIMARY KEY ("match", seat)
+);
 CREATE TABLE head_to_head (
     arena TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL,
     opponent_kind TEXT NOT NULL, opponent TEXT NOT NULL,
@@ -22,13 +27,13 @@ INSERT INTO "head_to_head" VALUES('gomoku','guest','五目','guest','b',0,0,1);
 CREATE TABLE history (
     arena TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, count INTEGER NOT NULL,
     "match" INTEGER NOT NULL REFERENCES matches (number),
-    rating FLOAT NOT NULL, uncertainty FLOAT NOT NULL,
+    rating FLOAT NOT NULL, uncertainty FLOAT NOT NULL, digest BLOB NOT NULL,
     PRIMARY KEY (arena, kind, name, count)
 ) WITHOUT ROWID;
-INSERT INTO "history" VALUES('gomoku','account','blue',1,1,1.34187663041157020417e+03,4.8395408481262080615e+02);
-INSERT INTO "history" VALUES('gomoku','account','red',1,1,1.65812336958842979585e+03,4.8395408481262080615e+02);
-INSERT INTO "history" VALUES('gomoku','guest','b',1,2,1.65812336958842979585e+03,4.8395408481262080615e+02);
-INSERT INTO "history" VALUES('gomoku','guest','五目',1,2,1.34187663041157020417e+03,4.8395408481262080615e+02);
+INSERT INTO "history" VALUES('gomoku','account','blue',1,1,1.34187663041157020417e+03,4.8395408481262080615e+02,X'A46FD859F63ECE41B5DC8E87807DC48A');
+INSERT INTO "history" VALUES('gomoku','account','red',1,1,1.65812336958842979585e+03,4.8395408481262080615e+02,X'3AE7E0AE6DF4FFEBF6D335BFD1CC285C');
+INSERT INTO "history" VALUES('gomoku','guest','b',1,2,1.65812336958842979585e+03,4.8395408481262080615e+02,X'04963507F790EC64D96664D5DD25BD43');
+INSERT INTO "history" VALUES('gomoku','guest','五目',1,2,1.34187663041157020417e+03,4.8395408481262080615e+02,X'8385381321663C8D988E3032A4538F9F');
 CREATE TABLE logs (
     "match" INTEGER NOT NULL PRIMARY KEY REFERENCES matches (number),
     data BLOB NOT NULL, digest BLOB NOT NULL
@@ -63,49 +68,49 @@ CREATE TABLE players (
     arena TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL,
     rating FLOAT NOT NULL, uncertainty FLOAT NOT NULL, matches INTEGER NOT NULL,
     wins INTEGER NOT NULL, draws INTEGER NOT NULL, losses INTEGER NOT NULL,
-    played INTEGER NOT NULL, last_played FLOAT NOT NULL, reasons TEXT NOT NULL, times TEXT NOT NULL,
+    played INTEGER NOT NULL, last_played FLOAT NOT NULL, reasons TEXT NOT NULL, times TEXT NOT NULL, listed BOOLEAN NOT NULL DEFAULT 0,
     PRIMARY KEY (arena, kind, name)
 ) WITHOUT ROWID;
-INSERT INTO "players" VALUES('battlesnake-cup','house','a',1500.0,500.0,0,0,0,0,1,1.79875536370372724531e+09,'{"outgrown":1}','{"0":12}');
-INSERT INTO "players" VALUES('battlesnake-cup','house','b',1500.0,500.0,0,0,0,0,1,1.79875536370372724531e+09,'{}','{"0":12}');
-INSERT INTO "players" VALUES('glisser-cup','house','a',1500.0,500.0,0,0,0,0,1,1.79875536393250226975e+09,'{}','{"56":1,"97":1,"63":1,"88":1,"0":1,"84":1}');
-INSERT INTO "players" VALUES('glisser-cup','house','b',1500.0,500.0,0,0,0,0,1,1.79875536393250226975e+09,'{}','{"100":1,"70":1,"68":1,"92":1,"86":1,"98":1}');
-INSERT INTO "players" VALUES('gomoku','account','blue',1.34187663041157020417e+03,4.8395408481262080615e+02,1,0,0,1,1,1798755363.34816,'{"lost":1}','{"0":3,"14":1}');
-INSERT INTO "players" VALUES('gomoku','account','red',1.65812336958842979585e+03,4.8395408481262080615e+02,1,1,0,0,1,1798755363.34816,'{}','{"0":4,"14":1}');
-INSERT INTO "players" VALUES('gomoku','guest','b',1.65812336958842979585e+03,4.8395408481262080615e+02,1,1,0,0,1,1.79875536337742638584e+09,'{}','{}');
-INSERT INTO "players" VALUES('gomoku','guest','五目',1.34187663041157020417e+03,4.8395408481262080615e+02,1,0,0,1,1,1.79875536337742638584e+09,'{"illegal_move":1}','{}');
-INSERT INTO "players" VALUES('gomoku-cup','house','a',1500.0,500.0,0,0,0,0,1,1.79875536397605252265e+09,'{}','{"0":6}');
-INSERT INTO "players" VALUES('gomoku-cup','house','b',1500.0,500.0,0,0,0,0,1,1.79875536397605252265e+09,'{}','{"0":6}');
-INSERT INTO "players" VALUES('quidditch-cup','house','a',1500.0,500.0,0,0,0,0,1,1.79875536409972763057e+09,'{}','{}');
-INSERT INTO "players" VALUES('quidditch-cup','house','b',1500.0,500.0,0,0,0,0,1,1.79875536409972763057e+09,'{"lost":1}','{}');
-INSERT INTO "players" VALUES('sirpent-cup','house','a',1500.0,500.0,0,0,0,0,1,1.79875536421612548833e+09,'{"outgrown":1}','{"0":12}');
-INSERT INTO "players" VALUES('sirpent-cup','house','b',1500.0,500.0,0,0,0,0,1,1.79875536421612548833e+09,'{}','{"0":12}');
-INSERT INTO "players" VALUES('snakewithus-cup','house','a',1500.0,500.0,0,0,0,0,1,1.79875536433200836181e+09,'{"outgrown":1}','{"0":12}');
-INSERT INTO "players" VALUES('snakewithus-cup','house','b',1500.0,500.0,0,0,0,0,1,1.79875536433200836181e+09,'{}','{"0":12}');
+INSERT INTO "players" VALUES('battlesnake-cup','house','a',1500.0,500.0,0,0,0,0,1,1.79875536370372724531e+09,'{"outgrown":1}','{"0":12}',0);
+INSERT INTO "players" VALUES('battlesnake-cup','house','b',1500.0,500.0,0,0,0,0,1,1.79875536370372724531e+09,'{}','{"0":12}',0);
+INSERT INTO "players" VALUES('glisser-cup','house','a',1500.0,500.0,0,0,0,0,1,1.79875536393250226975e+09,'{}','{"56":1,"97":1,"63":1,"88":1,"0":1,"84":1}',0);
+INSERT INTO "players" VALUES('glisser-cup','house','b',1500.0,500.0,0,0,0,0,1,1.79875536393250226975e+09,'{}','{"100":1,"70":1,"68":1,"92":1,"86":1,"98":1}',0);
+INSERT INTO "players" VALUES('gomoku','account','blue',1.34187663041157020417e+03,4.8395408481262080615e+02,1,0,0,1,1,1798755363.34816,'{"lost":1}','{"0":3,"14":1}',1);
+INSERT INTO "players" VALUES('gomoku','account','red',1.65812336958842979585e+03,4.8395408481262080615e+02,1,1,0,0,1,1798755363.34816,'{}','{"0":4,"14":1}',1);
+INSERT INTO "players" VALUES('gomoku','guest','b',1.65812336958842979585e+03,4.8395408481262080615e+02,1,1,0,0,1,1.79875536337742638584e+09,'{}','{}',1);
+INSERT INTO "players" VALUES('gomoku','guest','五目',1.34187663041157020417e+03,4.8395408481262080615e+02,1,0,0,1,1,1.79875536337742638584e+09,'{"illegal_move":1}','{}',1);
+INSERT INTO "players" VALUES('gomoku-cup','house','a',1500.0,500.0,0,0,0,0,1,1.79875536397605252265e+09,'{}','{"0":6}',0);
+INSERT INTO "players" VALUES('gomoku-cup','house','b',1500.0,500.0,0,0,0,0,1,1.79875536397605252265e+09,'{}','{"0":6}',0);
+INSERT INTO "players" VALUES('quidditch-cup','house','a',1500.0,500.0,0,0,0,0,1,1.79875536409972763057e+09,'{}','{}',0);
+INSERT INTO "players" VALUES('quidditch-cup','house','b',1500.0,500.0,0,0,0,0,1,1.79875536409972763057e+09,'{"lost":1}','{}',0);
+INSERT INTO "players" VALUES('sirpent-cup','house','a',1500.0,500.0,0,0,0,0,1,1.79875536421612548833e+09,'{"outgrown":1}','{"0":12}',0);
+INSERT INTO "players" VALUES('sirpent-cup','house','b',1500.0,500.0,0,0,0,0,1,1.79875536421612548833e+09,'{}','{"0":12}',0);
+INSERT INTO "players" VALUES('snakewithus-cup','house','a',1500.0,500.0,0,0,0,0,1,1.79875536433200836181e+09,'{"outgrown":1}','{"0":12}',0);
+INSERT INTO "players" VALUES('snakewithus-cup','house','b',1500.0,500.0,0,0,0,0,1,1.79875536433200836181e+09,'{}','{"0":12}',0);
 CREATE TABLE seats (
     "match" INTEGER NOT NULL REFERENCES matches (number), seat INTEGER NOT NULL,
     arena TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL,
-    rank INTEGER, reason TEXT, detail TEXT, fault TEXT, entry TEXT, version_hash TEXT,
+    rank INTEGER, reason TEXT, detail TEXT, fault TEXT, version_hash TEXT,
     PRIMARY KEY ("match", seat)
 ) WITHOUT ROWID;
-INSERT INTO "seats" VALUES(1,0,'gomoku','account','red',1,'won','5 in a row, 0,0 to 4,0',NULL,NULL,NULL);
-INSERT INTO "seats" VALUES(1,1,'gomoku','account','blue',2,'lost','the opponent made 5 in a row, 0,0 to 4,0',NULL,NULL,NULL);
-INSERT INTO "seats" VALUES(2,0,'gomoku','guest','五目',2,'illegal_move','99,1 is off the board, where x and y run from 0 to 14','{"reason":"illegal_move","detail":"99,1 is off the board, where x and y run from 0 to 14","line":"OK 99 1","time_used":0.0}',NULL,NULL);
-INSERT INTO "seats" VALUES(2,1,'gomoku','guest','b',1,'won','the opponent lost by a fault',NULL,NULL,NULL);
-INSERT INTO "seats" VALUES(3,0,'gomoku','guest','bob',NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "seats" VALUES(3,1,'gomoku','guest','ann',NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "seats" VALUES(4,0,'battlesnake-cup','house','a',2,'outgrown','4 long after 12 turns',NULL,NULL,NULL);
-INSERT INTO "seats" VALUES(4,1,'battlesnake-cup','house','b',1,'won','5 long after 12 turns',NULL,NULL,NULL);
-INSERT INTO "seats" VALUES(5,0,'glisser-cup','house','b',1,'draw','team A scored 0 of 6 by turn 6, the last',NULL,NULL,NULL);
-INSERT INTO "seats" VALUES(5,1,'glisser-cup','house','a',1,'draw','team D scored 0 of 6 by turn 6, the last',NULL,NULL,NULL);
-INSERT INTO "seats" VALUES(6,0,'gomoku-cup','house','a',1,'draw','no winner after 12 moves',NULL,NULL,NULL);
-INSERT INTO "seats" VALUES(6,1,'gomoku-cup','house','b',1,'draw','no winner after 12 moves',NULL,NULL,NULL);
-INSERT INTO "seats" VALUES(7,0,'quidditch-cup','house','a',1,'won','220 to 110, with the snitch',NULL,NULL,NULL);
-INSERT INTO "seats" VALUES(7,1,'quidditch-cup','house','b',2,'lost','110 to 220',NULL,NULL,NULL);
-INSERT INTO "seats" VALUES(8,0,'sirpent-cup','house','b',1,'won','4 long after 12 turns',NULL,NULL,NULL);
-INSERT INTO "seats" VALUES(8,1,'sirpent-cup','house','a',2,'outgrown','3 long after 12 turns',NULL,NULL,NULL);
-INSERT INTO "seats" VALUES(9,0,'snakewithus-cup','house','a',2,'outgrown','1 long after 12 turns',NULL,NULL,NULL);
-INSERT INTO "seats" VALUES(9,1,'snakewithus-cup','house','b',1,'won','2 long after 12 turns',NULL,NULL,NULL);
+INSERT INTO "seats" VALUES(1,0,'gomoku','account','red',1,'won','5 in a row, 0,0 to 4,0',NULL,NULL);
+INSERT INTO "seats" VALUES(1,1,'gomoku','account','blue',2,'lost','the opponent made 5 in a row, 0,0 to 4,0',NULL,NULL);
+INSERT INTO "seats" VALUES(2,0,'gomoku','guest','五目',2,'illegal_move','99,1 is off the board, where x and y run from 0 to 14','{"reason":"illegal_move","detail":"99,1 is off the board, where x and y run from 0 to 14","line":"OK 99 1","time_used":0.0}',NULL);
+INSERT INTO "seats" VALUES(2,1,'gomoku','guest','b',1,'won','the opponent lost by a fault',NULL,NULL);
+INSERT INTO "seats" VALUES(3,0,'gomoku','guest','bob',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "seats" VALUES(3,1,'gomoku','guest','ann',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "seats" VALUES(4,0,'battlesnake-cup','house','a',2,'outgrown','4 long after 12 turns',NULL,NULL);
+INSERT INTO "seats" VALUES(4,1,'battlesnake-cup','house','b',1,'won','5 long after 12 turns',NULL,NULL);
+INSERT INTO "seats" VALUES(5,0,'glisser-cup','house','b',1,'draw','team A scored 0 of 6 by turn 6, the last',NULL,NULL);
+INSERT INTO "seats" VALUES(5,1,'glisser-cup','house','a',1,'draw','team D scored 0 of 6 by turn 6, the last',NULL,NULL);
+INSERT INTO "seats" VALUES(6,0,'gomoku-cup','house','a',1,'draw','no winner after 12 moves',NULL,NULL);
+INSERT INTO "seats" VALUES(6,1,'gomoku-cup','house','b',1,'draw','no winner after 12 moves',NULL,NULL);
+INSERT INTO "seats" VALUES(7,0,'quidditch-cup','house','a',1,'won','220 to 110, with the snitch',NULL,NULL);
+INSERT INTO "seats" VALUES(7,1,'quidditch-cup','house','b',2,'lost','110 to 220',NULL,NULL);
+INSERT INTO "seats" VALUES(8,0,'sirpent-cup','house','b',1,'won','4 long after 12 turns',NULL,NULL);
+INSERT INTO "seats" VALUES(8,1,'sirpent-cup','house','a',2,'outgrown','3 long after 12 turns',NULL,NULL);
+INSERT INTO "seats" VALUES(9,0,'snakewithus-cup','house','a',2,'outgrown','1 long after 12 turns',NULL,NULL);
+INSERT INTO "seats" VALUES(9,1,'snakewithus-cup','house','b',1,'won','2 long after 12 turns',NULL,NULL);
 CREATE TABLE tournaments (
     name TEXT NOT NULL PRIMARY KEY, created FLOAT NOT NULL, state TEXT NOT NULL, file TEXT,
     charter TEXT NOT NULL
@@ -126,11 +131,14 @@ CREATE UNIQUE INDEX matches_by_id ON matches (id);
 CREATE UNIQUE INDEX matches_by_sequence ON matches (sequence);
 CREATE INDEX matches_by_arena ON matches (arena);
 CREATE INDEX matches_aborted ON matches (number, arena) WHERE status = 'aborted';
-CREATE INDEX seats_by_name ON seats (name, "match");
-CREATE INDEX seats_by_name_and_arena ON seats (name, arena, "match");
 CREATE INDEX players_by_rating ON players (arena, rating) WHERE matches > 0;
 CREATE INDEX players_by_time ON players (arena, last_played);
-CREATE INDEX seats_by_version ON seats (arena, name, version_hash, "match")
-    WHERE version_hash IS NOT NULL;
 CREATE UNIQUE INDEX versions_by_number ON versions (arena, author, number);
+CREATE INDEX players_by_kind ON players (arena, kind, rating) WHERE matches > 0
+;
+CREATE INDEX seats_by_name ON seats (name, "match", kind);
+CREATE INDEX seats_by_name_and_arena ON seats (name, arena, "match", kind);
+CREATE INDEX seats_by_version ON seats (arena, name, version_hash, "match")
+    WHERE version_hash IS NOT NULL
+;
 COMMIT;
