@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from gamed import games
 from tests.support.bots import write_event
 from tests.support.daemon import BIN, ROOT, Daemon, eventually, free_port
+from tests.support.dumps import edit, from_dump
 from tests.support.games import Pair, gomoku_config
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "color_scheme": "dark", "has_touch": True}
@@ -140,6 +141,38 @@ def test_two_people_play_glisser_through_the_queue(daemon, page):
         player.locator(".target").last.click()
     for player in players:
         expect(player.get_by_role("status")).to_have_text("It is a draw.")
+
+
+def test_each_browser_keeps_a_name_of_its_own(page):
+    one, other = page("/play/gomoku"), page("/play/gomoku")
+    expect(one.get_by_text("names are unprotected")).to_be_visible()
+    name = one.get_by_label("Your name").input_value()
+    assert other.get_by_label("Your name").input_value() != name
+    one.reload()
+    expect(one.get_by_label("Your name")).to_have_value(name)
+
+
+def test_guests_replaced_matches_and_versions_are_marked(serve, visit, tmp_path):
+    folder = from_dump("v1-redo", tmp_path / "data")
+    daemon = serve(gomoku_config())
+    page = visit(daemon.address("web"), "/arena/gomoku")
+    accounts, guests = (page.locator("table").nth(at) for at in range(2))
+    expect(accounts.locator("td:nth-child(2)")).to_have_text(["ann", "bob", "cy"])
+    expect(guests.locator("td:nth-child(2)")).to_have_text(["guest ann", "guest eve"])
+    guests.get_by_role("link", name="ann").click()
+    expect(page.get_by_text("may be those of several people")).to_be_visible()
+    expect(page.locator("a[href^='/match/']", has_text="beat")).to_have_text(
+        ["guest ann beat guest eve"]
+    )
+    page.goto("/player/cup/dave")
+    expect(page.get_by_text("replaced", exact=True)).to_have_count(4)
+    expect(page.locator(".guest")).to_have_count(0)
+    edit(folder, "UPDATE seats SET version_hash = '0123456789abcdef' WHERE name = 'dave'")
+    page.locator("tr a").first.click()
+    expect(page.locator(".version")).to_have_text(["version 0123456789ab"])
+    edit(folder, "UPDATE matches SET replaced = 1")  # The daemon has now cached the replay.
+    page.reload()
+    expect(page.get_by_text("A redo replaced this match")).to_be_visible()
 
 
 def test_the_lobby(page, spawn):

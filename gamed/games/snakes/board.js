@@ -1,7 +1,7 @@
 // The snake games' board, of hexagons or of squares. A point becomes the centre of its cell.
 
 import { put, s, useStyles } from "/static/dom.js";
-import { words } from "/static/parts.js";
+import { playerTitle, words } from "/static/parts.js";
 import { colour, letter } from "/static/viewer.js";
 
 await useStyles("/games/snakes/board.css");
@@ -35,7 +35,7 @@ export function board(match) {
     const marking = MARKINGS[seat % MARKINGS.length];
     const [body, pattern] = [s("polyline.body"), s("polyline.marking", { "stroke-dasharray": marking, visibility: !marking && "hidden" })];
     const head = s("g", s("circle", { r: 0.56 }), s("text", { y: 0.26 }, letter(seat)));
-    return { body, pattern, head, group: s("g", { class: colour(seat) }, s("title", player.name), body, pattern, head) };
+    return { body, pattern, head, group: s("g", { class: colour(seat) }, s("title", playerTitle(player, match)), body, pattern, head) };
   });
   const element = s("svg.snakes", { role: "img", "aria-label": "The board" });
   let grid, drawn;

@@ -1,16 +1,17 @@
-import { arenaNamed, games, get, keepUp, path } from "./api.js";
+import { arenaNamed, games, get, keepUp, path, query } from "./api.js";
 import { h, put, refresh } from "./dom.js";
 import { doors } from "./doors.js";
 import { card, connectLine, copyable, heading, ladder, matchTable } from "./parts.js";
 
 export async function show(main, name) {
-  const offset = Math.max(0, parseInt(new URLSearchParams(location.search).get("offset")) || 0);
+  const asked = new URLSearchParams(location.search);
+  const [offset, kind] = [Math.max(0, parseInt(asked.get("offset")) || 0), asked.get("kind")];
   const [arena, catalogue] = await Promise.all([arenaNamed(name), games()]);
   const [standings, latest] = [h(".stack"), h("")];
   await keepUp(async () => {
     const [{ players, next }, { matches }] = await Promise.all([
-      get(path`/api/leaderboard/${name}?limit=100&offset=${offset}`), get(path`/api/matches?arena=${name}&limit=10`)]);
-    refresh(standings, ladder(name, players), next && h("a", { href: `?offset=${next}` }, "The next 100"));
+      get(path`/api/leaderboard/${name}` + query({ limit: 100, offset, kind })), get(path`/api/matches?arena=${name}&limit=10`)]);
+    refresh(standings, ladder(name, players), next && h("a", { href: query({ offset: next, kind }) }, "The next 100"));
     refresh(latest, matchTable(matches, { arena: false }));
   });
   const setting = (value) => (value === null ? "none" : typeof value === "object" ? JSON.stringify(value) : String(value));

@@ -1,7 +1,7 @@
 import { games, get, keepUp, path } from "./api.js";
 import { h, put, refresh, sleep } from "./dom.js";
 import { doors } from "./doors.js";
-import { ago, connectLine, empty, heading, matchLink, name, playerLink, plural, rating, statusPill, versus } from "./parts.js";
+import { ago, connectLine, empty, guestsNote, heading, ladderGroups, matchLink, playerLink, playerName, plural, rating, statusPill, versus } from "./parts.js";
 import { nextViewer } from "./screen.js";
 
 export async function show(main) {
@@ -36,7 +36,7 @@ function arenaCard(arena, game) {
       viewer = await nextViewer(arena.name, true);
       if (viewer) {
         put(screen, h("a.plain", { href: path`/match/${viewer.match.id}`, "aria-label": `Watch ${arena.name}` }, viewer.element),
-          h(".row.apart.small", h("span.clip", versus(viewer.match.players)), statusPill(viewer.match) || h("span.pill", "replay")));
+          h(".row.apart.small", h("span.clip", versus(viewer.match)), statusPill(viewer.match) || h("span.pill", "replay")));
         await Promise.race([viewer.toTheEnd(), new Promise((resolve) => (wake = resolve))]);
         viewer.close();
       } else {
@@ -52,13 +52,14 @@ function arenaCard(arena, game) {
     const newest = matches[0]?.origin !== "practice" && matches[0]?.id;
     if (busy !== undefined && newest && newest !== busy && (viewer?.match.origin === "exhibition" || (now.live && !viewer?.reel.live))) wake?.();
     busy = newest ?? null;
-    const waiting = now.queued ? [`${now.queued} in the queue: `, now.queue.flatMap((who, at) => [at ? ", " : "", name(who)])] : "The queue is empty";
+    const waiting = now.queued ? [`${now.queued} in the queue: `, now.queue.map((name, at) => [at ? ", " : "", playerName({ name, kind: now.queue_kinds[at] })])] : "The queue is empty";
     refresh(queue, now.paused && "Paused · ", now.live > 0 && `${plural(now.live, "live match", "live matches")} · `, waiting);
     const list = (title, rows, none) => h(".stack.tight", h("h3", title), rows.length ? h("ul.lines", rows) : empty(none));
+    const leader = (player) => h("li", h("span.soft", player.place), h("span.clip", playerLink(arena.name, player)), h("span.number", rating(player)));
+    const groups = players.length ? ladderGroups(players) : [["Ladder", []]];
     refresh(lists,
       list("Latest matches", matches.map((match) => h("li", matchLink(match), statusPill(match) || ago(match.ended))), "None yet."),
-      now.rated && list("Ladder", players.map((player) =>
-        h("li", h("span.soft", player.place), h("span.clip", playerLink(arena.name, player)), h("span.number", rating(player)))), "Nobody is rated yet."));
+      now.rated && groups.map(([title, members]) => list(title, members.map(leader), "Nobody is rated yet.")), guestsNote(players));
   };
   return { element, update };
 }

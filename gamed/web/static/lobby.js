@@ -1,6 +1,6 @@
 import { get, keepUp, path, send } from "./api.js";
 import { h, put, refresh } from "./dom.js";
-import { card, copyable, empty, field, form, heading, name } from "./parts.js";
+import { card, copyable, empty, field, form, heading, playerName } from "./parts.js";
 
 export async function show(main, id) {
   const players = h("");
@@ -12,7 +12,7 @@ export async function show(main, id) {
       return false;
     }
     refresh(players, lobby.players.length
-      ? h("ol.lines", lobby.players.map((player) => h("li", h("b", name(player.name)), h("span.pill", player.kind))))
+      ? h("ol.lines", lobby.players.map((player) => h("li", h("b", playerName(player)), player.kind !== "guest" && h("span.pill", player.kind))))
       : empty(`Nobody yet. There are ${lobby.seats} seats.`));
     return true;
   };

@@ -3,7 +3,7 @@
 import { get, path } from "./api.js";
 import { answerTimes } from "./charts.js";
 import { h, put, refresh, s } from "./dom.js";
-import { card, duration, empty, name, playerLink, words } from "./parts.js";
+import { card, duration, empty, name, playerLink, playerName, words } from "./parts.js";
 
 const ICONS = {
   first: "M2 2h2v12H2zM14 2v12L5 8z", back: "M12 2v12L3 8z", forward: "M4 2v12l9-6z", last: "M12 2h2v12h-2zM2 2v12l9-6z",
@@ -61,8 +61,9 @@ export function seats(viewer) {
   const rows = viewer.match.players.map((player, seat) => {
     const image = viewer.headImages && viewer.match.entries[seat]?.head_img_url;
     const parts = { mark: h("span"), clock: h("span.clock"), text: h("span.soft.small.clip"), time: h("span.soft.small.number") };
-    const who = h("b.clip", /^https?:/.test(image) && h("img", { src: image, alt: "" }), name(player.name));
-    return { ...parts, element: h("li", parts.mark, who, parts.clock, parts.text, parts.time) };
+    const who = h("b.clip", /^https?:/.test(image) && h("img", { src: image, alt: "" }), playerName(player, viewer.match));
+    const version = player.version_hash && h("span.soft.small.version", "version ", h("code", { title: player.version_hash }, player.version_hash.slice(0, 12)));
+    return { ...parts, element: h("li", parts.mark, who, parts.clock, parts.text, parts.time, version) };
   });
   const show = () => rows.forEach((row, seat) => {
     const { shown, reel } = viewer;
@@ -99,7 +100,7 @@ export function ending(viewer) {
 function verdicts(viewer) {
   const { match } = viewer;
   if (match.status === "aborted") return h("p", `It was aborted, with no result: ${match.detail}.`);
-  const known = (player) => (match.origin === "exhibition" ? name(player.name) : playerLink(match.arena, player));
+  const known = (player) => (match.origin === "exhibition" ? name(player.name) : playerLink(match.arena, player, match));
   return h(".verdicts", match.players.toSorted((a, b) => a.rank - b.rank).map((player) => h(".verdict", badge(viewer, player.seat),
     h("", h(".row", h("b", `${player.rank}. `, known(player)), h("span.pill", { class: "line" in player && "bad" }, words(player.reason))),
       h("p.soft.small", player.detail, player.time_used_ms > 0 && ` (after ${duration(player.time_used_ms)})`),
@@ -122,7 +123,7 @@ export function timings(viewer) {
       const own = moves.filter((move) => move.seat === player.seat);
       const times = own.map((move) => move.time_ms).sort((a, b) => a - b);
       return h(".stack.tight",
-        h(".row", badge(viewer, player.seat), h("b", name(player.name)),
+        h(".row", badge(viewer, player.seat), h("b", playerName(player, viewer.match)),
           own.length > 0 && h("span.soft.small", `median ${duration(times[times.length >> 1])}, slowest ${duration(times.at(-1))}`)),
         own.length ? answerTimes(own, { ...scale, colour: viewer.badge(player.seat).colour }) : empty("It made no move."));
     }))));

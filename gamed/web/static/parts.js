@@ -52,26 +52,43 @@ export function table(columns, rows) {
     h("tbody", rows.map((row) => h("tr", columns.map(([, show, classes]) => cell("td", classes, show(row))))))));
 }
 
-export const playerLink = (arena, player) =>
-  h("a", { href: path`/player/${arena}/${player.name}?kind=${player.kind}` }, name(player.name));
+export const UNPROTECTED = "Guests' names are unprotected: anyone can play under one.";
+
+/**
+ * A player's name, marked if it is a guest's. The mark comes first, so that no long name can push it out of sight.
+ * `where` is a match or a player's page. A tournament's own entrants are stored as guests, but the organiser named them.
+ */
+export const playerName = (player, where, shown = name(player.name)) =>
+  [isGuest(player, where) && [h("span.guest", { title: UNPROTECTED }, "guest"), " "], shown];
+
+export const isGuest = (player, where) => player.kind === "guest" && !where?.tournament;
+
+/** The same as plain text, for titles. */
+export const playerTitle = (player, where) => (isGuest(player, where) ? `${player.name} (guest)` : player.name);
+
+export const playerLink = (arena, player, where) =>
+  playerName(player, where, h("a", { href: path`/player/${arena}/${player.name}?kind=${player.kind}` }, name(player.name)));
 
 export function statusPill(match) {
   if (match.status === "live") return h("span.pill.live", match.origin === "exhibition" ? "exhibition" : "live");
-  return match.status === "aborted" && h("span.pill.bad", "aborted");
+  if (match.status === "aborted") return h("span.pill.bad", "aborted");
+  return match.replaced && h("span.pill.bad", { title: REPLACED }, "replaced");
 }
 
-export function versus(players) {
-  const shown = players.slice(0, 3).flatMap((player, at) => [at ? h("span.soft", " v ") : null, name(player.name)]);
+export const REPLACED = "A redo replaced this match, so it doesn't count.";
+
+export function versus(match, players = match.players) {
+  const shown = players.slice(0, 3).flatMap((player, at) => [at ? h("span.soft", " v ") : null, playerName(player, match)]);
   return [shown, players.length > 3 && h("span.soft", ` and ${players.length - 3} more`)];
 }
 
 export function outcome(match) {
-  if (match.status !== "finished") return versus(match.players);
+  if (match.status !== "finished") return versus(match);
   const winners = match.players.filter((player) => player.rank === 1);
   const others = match.players.filter((player) => player.rank !== 1);
-  if (winners.length > 1) return [h("span.soft", "draw: "), versus(winners)];
-  const beaten = others.length === 1 ? name(others[0].name) : `${others.length} others`;
-  return [h("b", name(winners[0].name)), others.length > 0 && [h("span.soft", " beat "), beaten]];
+  if (winners.length > 1) return [h("span.soft", "draw: "), versus(match, winners)];
+  const beaten = others.length === 1 ? playerName(others[0], match) : `${others.length} others`;
+  return [h("b", playerName(winners[0], match)), others.length > 0 && [h("span.soft", " beat "), beaten]];
 }
 
 export const matchLink = (match) => h("a.clip.plain", { href: path`/match/${match.id}` }, outcome(match));
@@ -89,8 +106,21 @@ export function matchTable(matches, { arena = true } = {}) {
 
 export const rating = (player) => [h("b", Math.round(player.rating)), h("span.soft.small", ` ±${Math.round(player.uncertainty)}`)];
 
+/** A ladder's accounts and its other players, each as [title, players], leaving out either if it is empty. */
+export const ladderGroups = (players) => [
+  ["Accounts", players.filter((player) => player.kind === "account")],
+  ["Guests and the house", players.filter((player) => player.kind !== "account")],
+].filter(([, members]) => members.length);
+
+export const guestsNote = (players) => players.some((player) => isGuest(player)) && h("p.soft.small", UNPROTECTED);
+
 export function ladder(arena, players, { brief = false } = {}) {
   if (!players.length) return empty("Nobody is rated yet. Matches from the public queue count.");
+  return h(".stack", ladderGroups(players).map(([title, members]) =>
+    h(".stack.tight", h("b", title), ladderTable(arena, members, brief), guestsNote(members))));
+}
+
+function ladderTable(arena, players, brief) {
   const low = Math.min(...players.map((player) => player.rating - player.uncertainty));
   const high = Math.max(...players.map((player) => player.rating + player.uncertainty));
   const x = (value) => 4 + (142 * (value - low)) / (high - low);
@@ -99,7 +129,7 @@ export function ladder(arena, players, { brief = false } = {}) {
     s("circle", { cx: x(player.rating), cy: 7, r: 4 }));
   return table([
     ["#", (player) => player.place, "soft"],
-    ["Player", (player) => [playerLink(arena, player), !brief && player.kind !== "guest" && [" ", h("span.pill", player.kind)]]],
+    ["Player", (player) => [playerLink(arena, player), !brief && player.kind === "house" && [" ", h("span.pill", player.kind)]]],
     ["Rating", rating, "number"],
     !brief && ["", range, "roomy"],
     !brief && ["Matches", (player) => player.matches, "number roomy"],

@@ -7,7 +7,7 @@
 import { arenaNamed, games, path, Refusal, socket } from "./api.js";
 import { h, put } from "./dom.js";
 import { ending, seats } from "./panels.js";
-import { card, field, form, heading } from "./parts.js";
+import { card, field, form, heading, UNPROTECTED } from "./parts.js";
 import { Viewer } from "./viewer.js";
 
 export async function show(main, name) {
@@ -16,17 +16,26 @@ export async function show(main, name) {
   const game = await import(path`/games/${arena.game}/play.js`);
   if (game.page) return game.page(main, arena);
   const stage = h(".stack");
+  const { guests } = arena.settings;
   const start = form(async (fields, against) => {
     localStorage.setItem("name", fields.name);
     start.hidden = true;
     await playOne(stage, arena, game, fields, against === "house");
     start.hidden = false;
   }, h(".card.row.low",
-    field("Your name", h("input", { name: "name", required: true, maxlength: 64, value: localStorage.getItem("name") ?? "visitor" })),
-    !arena.settings.guests && field("Your token", h("input", { name: "token", type: "password", required: true })),
+    field("Your name", h("input", { name: "name", required: true, maxlength: 64, value: ownName() })),
+    field(guests ? "Your token, if you have an account" : "Your token", h("input", { name: "token", type: "password", required: !guests })),
     h("button.primary", { value: "house" }, "Play the house"), h("button", { value: "queue" }, "Join the queue"),
-    h("p.soft.small", "Against the house there is no clock. The queue is timed and rated.")));
+    h("p.soft.small", "Against the house there is no clock. The queue is timed and rated.", guests && ` ${UNPROTECTED}`)));
   put(main, h(".stack", heading(`Play ${arena.title}`), start, stage));
+}
+
+/** The name that this browser last played under. Plain "visitor" gets a random ending, so that strangers don't share a rating. */
+function ownName() {
+  const kept = localStorage.getItem("name") ?? "visitor";
+  const own = kept === "visitor" ? `visitor-${Math.random().toString(36).slice(2, 8)}` : kept;
+  localStorage.setItem("name", own);
+  return own;
 }
 
 async function playOne(stage, arena, game, { name, token }, house) {

@@ -10,11 +10,11 @@ export async function nextViewer(arena, any) {
   await whenVisible();
   try {
     const { matches } = await get(path`/api/matches?arena=${arena}&limit=20`);
-    const shown = matches.filter((match) => match.status !== "aborted" && match.origin !== "practice" && !seen.has(match.id));
+    const shown = matches.filter((match) => match.status !== "aborted" && !match.replaced && match.origin !== "practice" && !seen.has(match.id));
     const recent = (match) => Date.now() - new Date(match.ended) < 120000 && match.turns > 1;
     const id = (shown.find((match) => match.status === "live") ?? shown.find(recent))?.id
       ?? (await get(path`/api/arenas/${arena}/showing`)).id
-      ?? (any && matches.find((match) => match.status === "finished")?.id);
+      ?? (any && matches.find((match) => match.status === "finished" && !match.replaced)?.id);
     if (!id) return undefined;
     seen.add(id);
     return await Viewer.open(id);
