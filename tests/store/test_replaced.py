@@ -1,7 +1,7 @@
 import pytest
 
 from gamed.core.record import Fixture, Kind, Log, Participant, Record, Status
-from gamed.store import reads, writes
+from gamed.store import database, reads, writes
 from gamed.tournaments import archive
 from gamed.tournaments.charter import Charter, Entry, Format, State
 from gamed.tournaments.ledger import Ledger, Slot
@@ -90,6 +90,6 @@ def test_saving_a_charter_again_reads_no_match(db):
     ],
 )
 def test_verify_finds_a_false_mark(tmp_path, change, complaint):
-    run("verify", "--data-dir", from_dump("v1-redo", tmp_path))
+    database.migrate(from_dump("v1-redo", tmp_path) / database.FILE_NAME)
     edit(tmp_path, change)
     assert complaint in run("verify", "--data-dir", tmp_path, status=1)
