@@ -1,7 +1,8 @@
 """Sirpent's connections: a client registers, and then plays or watches match after match."""
 
 from gamed.core.arena import Arena
-from gamed.core.record import Fault, Kind
+from gamed.core.match import Match
+from gamed.core.record import TICKS_PER_SECOND, Fault, Kind
 from gamed.core.rules import Move
 from gamed.core.seat import NOT_ASKED, Seat
 from gamed.core.text import NAME_RULE, clean_name, excerpt
@@ -99,6 +100,8 @@ a direction alone is a move, and so are its initials: n, ne, se...
 
     def ended(self, seat: Seat) -> None:
         self.send(seat.match.shared(messages.outcome_line))
+        if self._stale.owed:
+            self._stale.allow_for(seat.match.shared(_slowest_answers)[seat.index])
         if self.stays:
             self.enqueue()
         else:
@@ -191,6 +194,14 @@ a direction alone is a move, and so are its initials: n, ne, se...
         self._stale.answered()
         if not self.seat and (self._stale.expected or not self.table):
             self.enqueue()
+
+
+def _slowest_answers(match: Match) -> list[float]:
+    """For each seat, the most seconds that it took for a move."""
+    slowest = [0.0] * len(match.seats)
+    for index, ticks in match.record.log.ticks_by_seat():
+        slowest[index] = max(slowest[index], ticks / TICKS_PER_SECOND)
+    return slowest
 
 
 def _initials(direction: str) -> str:

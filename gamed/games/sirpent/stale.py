@@ -2,6 +2,10 @@
 
 A move doesn't say which round it answers. A dead snake is still sent rounds, and the match no
 longer waits for it, so a bot that answers each one can be many rounds behind at the end.
+
+A bot that has answered when dead is waited for until it catches up or falls silent. One that hasn't
+may never do so, or may still be thinking about its first such round. It is waited for only as long
+as its own earlier answers suggest, so a quick bot that keeps quiet when dead loses no time.
 """
 
 from collections.abc import Callable
@@ -12,19 +16,26 @@ from gamed.core.timekeeper import EPSILON, Deadline, Timekeeper
 class StaleMoves:
     """Counts the rounds that one dead snake has been sent and has not answered."""
 
-    __slots__ = ("_answers", "_keeper", "_since", "_wait", "owed")
+    __slots__ = ("_answers", "_keeper", "_patience", "_since", "_wait", "owed")
 
     def __init__(self, keeper: Timekeeper) -> None:
         self.owed = 0
         self._keeper = keeper
         self._answers = False
-        """It has been seen to answer when dead. A bot that never does is never held back."""
+        """It has been seen to answer when dead."""
+        self._patience = 0.0
+        """How long to wait for a first such answer."""
         self._since = 0.0
         self._wait: Deadline | None = None
 
     @property
     def expected(self) -> bool:
-        return self._answers and self.owed > 0
+        return self.owed > 0 and (self._answers or self._patience > 0)
+
+    def allow_for(self, slowest_answer: float) -> None:
+        """Take account of the longest that the bot thought about a move while it lived."""
+        patience = 2 * slowest_answer
+        self._patience = patience if self._keeper.silence(self._since) < patience else 0.0
 
     def sent_round(self) -> None:
         if not self.owed:
@@ -38,20 +49,24 @@ class StaleMoves:
         if not self.owed:
             self.forget()
 
-    def await_silence(self, seconds: float, then: Callable[[], None]) -> None:
-        """Give up on the moves, and call back, once none has come for this long."""
+    def await_silence(self, move_time: float, then: Callable[[], None]) -> None:
+        """Stop waiting for the moves, and call back, once none has come for long enough."""
+
+        def enough() -> float:
+            return move_time if self._answers else min(move_time, self._patience)
 
         def check() -> None:
             self._wait = None
-            if self._keeper.silence(self._since) + EPSILON < seconds:
-                self.await_silence(seconds, then)
-            else:
-                self._answers = False
+            if self._keeper.silence(self._since) + EPSILON < enough():
+                self.await_silence(move_time, then)
+                return
+            if self._answers:  # Otherwise a first answer may still come before the next match.
                 self.forget()
-                then()
+            self._answers, self._patience = False, 0.0
+            then()
 
         if not self._wait:
-            left = seconds - self._keeper.charge(self._since)
+            left = enough() - self._keeper.charge(self._since)
             self._wait = Deadline(self._keeper, max(0.0, left), check)
 
     def forget(self) -> None:

@@ -33,14 +33,17 @@ class CallsLinePlayer(LinePlayer):
     position. A bot that skips a reply then looks just like one that is always late. The greeting is
     sent again, as a probe, to tell them apart: its reply can't be taken for a move, and once that
     has come, no reply to an earlier call can.
+
+    A line with no move in it is stray. It may be a debug print, with the real reply still to come,
+    so it never counts as the reply. If the move is then missed, a probe settles which it was.
     """
 
     _greeting = False
     """The greeting isn't answered yet."""
     _behind = False
-    """During this move, a reply came that was counted for an earlier one."""
+    """During this move a line came that wasn't played, so the next move needs a probe."""
     _stray: Fault | None = None
-    """Text came during this move. It is the reply only if no other follows in time."""
+    """A stray line came during this move. It is the fault if no reply follows in time."""
     _owed_end = False
 
     def __init__(self, arena: Arena, gate: Gate) -> None:
@@ -73,7 +76,9 @@ class CallsLinePlayer(LinePlayer):
             else:
                 self._move(reply)
         except BadReply as error:
-            self._mistake(line, error.fault, stray=reply is None)
+            wrong_move = error.fault.reason is Reason.ILLEGAL_MOVE
+            wrong_greeting = self._greeting and reply is not None
+            self._mistake(line, error.fault, stray=not (wrong_move or wrong_greeting))
 
     def enqueue(self) -> None:
         # A lobby can fill up between /join and the reply to the greeting.
@@ -114,10 +119,8 @@ class CallsLinePlayer(LinePlayer):
         return super().explain(stray or fault)
 
     def missed(self, seat: Seat, fault: Fault) -> None:
-        if self._stray:
-            self._settle(_MOVE)
-            return
-        self.warn(f"Too late: {fault.detail}.")
+        if not self._stray:
+            self.warn(f"Too late: {fault.detail}.")
 
     def finish(self, seat: Seat) -> None:
         self._end(seat)
@@ -195,18 +198,20 @@ class CallsLinePlayer(LinePlayer):
         if seat and seat.asked and seat.match.terms.practice:
             self.comment(f"Not accepted: {fault.detail}. Try again.")
             return
-        late = self._behind = self._awaited.count(_MOVE) > bool(seat and seat.asked)
-        patient = self._calls.survives_a_miss and seat and seat.asked and seat.allowed < math.inf
-        if patient and stray and not late:
-            # Were a debug print taken for the reply, the real one would be played a turn late.
-            self._stray = Fault(fault.reason, fault.detail, excerpt(line))
-            self.refuse(f"{fault.detail}; people can send /help")
-            return
-        self._settle(_MOVE)
-        if not (late and self._greeting):  # That is the last match's move, and no wrong greeting.
-            self.refuse(f"{fault.detail}; people can send /help")
-        if seat and seat.asked and not late:
-            seat.fail(Fault(fault.reason, fault.detail, excerpt(line)))
+        asked = seat if seat and seat.asked else None
+        late = self._awaited.count(_MOVE) > bool(asked)
+        self._behind = self._behind or late or stray
+        if not stray:
+            self._settle(_MOVE)
+            if late and self._greeting:  # That is the last match's move, and no wrong greeting.
+                return
+        self.refuse(f"{fault.detail}; people can send /help")
+        if asked and not late:
+            fault = Fault(fault.reason, fault.detail, excerpt(line))
+            if stray and self._calls.survives_a_miss and asked.allowed < math.inf:
+                self._stray = fault
+            else:
+                asked.fail(fault)
 
 
 def _fits(read: Callable[[JsonObject], object], reply: JsonObject) -> bool:

@@ -10,6 +10,7 @@ from tests.support.world import World
 
 INFO = '{"apiversion": "1"}'
 LATE = 0.56
+PRINTS = ["thinking", '{"depth": 3}']
 
 
 def calls(client):
@@ -158,7 +159,6 @@ def test_with_no_limit_a_bot_is_told_the_usual_timeout_and_its_real_latency():
     [
         ('{"move": "n"}', "illegal_move"),
         ('{"move": ["up"]}', "illegal_move"),
-        ('{"shout": "hi"}', "protocol_error"),
     ],
 )
 def test_a_bad_reply_repeats_the_last_move_and_the_next_one_counts(line, fault):
@@ -245,7 +245,7 @@ def test_an_info_that_is_answered_after_the_match_upsets_no_move_of_the_next():
     assert names(ann) == ["start", "move", "move"] and played(world) == ["left"]
 
 
-@given(st.lists(st.sampled_from(["answer", "answer", "skip", "stall"]), max_size=14))
+@given(st.lists(st.sampled_from(["answer", "answer", "skip", "stall", *PRINTS]), max_size=14))
 def test_a_move_is_only_ever_played_on_the_turn_that_it_answers(habits):
     world = World(GAME, min_players=1, width=99, height=99, start_delay=0)
     bot = world.connect()
@@ -256,8 +256,10 @@ def test_a_move_is_only_ever_played_on_the_turn_that_it_answers(habits):
     way = "right" if x < 50 else "left"
 
     def act(habit):
-        inbox.extend(calls(bot))
-        if habit == "stall" or not inbox:
+        inbox.extend(call for call in calls(bot) if call[0] != "error")
+        if habit in PRINTS:
+            bot.say(habit)
+        elif habit == "stall" or not inbox:
             world.advance(LATE)
         elif (call := inbox.pop(0))[0] == "info":
             bot.say(INFO)
@@ -363,12 +365,41 @@ def test_no_input_aborts_a_match(lines):
     assert world.records[0].status == "finished"
 
 
-def test_a_debug_print_costs_no_move_and_text_in_place_of_a_reply_costs_one():
+@pytest.mark.parametrize("stray", [*PRINTS, "{'depth': 3}"])
+def test_a_debug_print_costs_no_move_and_one_in_place_of_a_reply_costs_one(stray):
     world, ann, way = alone()
-    ann.say("thinking", "{'depth': 3}")
+    ann.say(stray, stray)
     move(ann, way)
-    ann.say("up")
+    assert names(ann) == ["error", "error", "move"]
+    ann.say(stray)
     world.advance(LATE)
+    assert names(ann) == ["error", "info", "move"]
+    ann.say(INFO)
     move(ann, way)
     assert played(world) == [way, None, way]
     assert world.started[-1].record.log.faults == {1: "protocol_error"}
+
+
+@pytest.mark.parametrize("stray", PRINTS)
+@pytest.mark.parametrize("print_is_late", [False, True])
+def test_a_debug_print_and_a_late_reply_cost_only_that_move(stray, print_is_late):
+    world, ann, way = alone()
+    move(ann, way)
+    ann.say(*[stray] * (not print_is_late))
+    world.advance(LATE)
+    ann.say(*[stray] * print_is_late)
+    move(ann, "down")
+    ann.say(*[INFO] * names(ann).count("info"))
+    move(ann, "up")
+    move(ann, way)
+    assert played(world) == [way, None, "up", way]
+
+
+def test_with_no_limit_the_reply_after_a_debug_print_is_not_played_a_turn_late():
+    world, ann, way = alone(move_time="none")
+    move(ann, way)
+    ann.say("thinking")
+    move(ann, "down")
+    ann.say(INFO)
+    move(ann, "up")
+    assert played(world) == [way, None, "up"]

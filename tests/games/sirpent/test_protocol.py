@@ -275,10 +275,11 @@ def test_an_aborted_match_has_no_outcome():
 
 
 class TestTheDead:
-    def play(self, answers=0, rounds=4, **settings):
+    def play(self, answers=0, rounds=4, thinks=0, **settings):
         """Ann leaves the grid at once, and answers some of the rounds that follow."""
         world = staged((0, -25), (0, 0), (5, 5), max_rounds=rounds + 1, **settings)
         ann, *others = seat(world, "ann", "bob", "cat")
+        world.advance(thinks)
         ann.say(move("north"))
         for number in range(rounds + 1):
             for client in others:
@@ -311,6 +312,23 @@ class TestTheDead:
         world.advance(1)
         assert kinds(ann) == ["game", "round"]
         assert ann.protocol.seat.asked
+
+    def test_a_slow_one_is_waited_for_before_its_first_answer_too(self):
+        world, ann = self.play(thinks=2)
+        for _ in range(4):
+            world.advance(2)
+            assert kinds(ann) == []
+            ann.say(move("south"))
+        world.advance(1)
+        assert kinds(ann) == ["game", "round"] and ann.protocol.seat.asked
+
+    @pytest.mark.parametrize(("thinks", "wait"), [(1, 2), (4, 5)])
+    def test_a_slow_one_that_never_answers_waits_only_as_its_own_pace_suggests(self, thinks, wait):
+        world, ann = self.play(thinks=thinks)
+        world.advance(wait + 0.9)
+        assert kinds(ann) == []
+        world.advance(0.2)
+        assert kinds(ann) == ["game", "round"]
 
     def test_one_that_falls_silent_is_seated_after_the_move_time(self):
         world, ann = self.play(answers=1)

@@ -225,3 +225,18 @@ def test_no_input_aborts_a_match(lines):
     world.connect().say(*lines)
     world.advance(5)
     assert world.records[0].status == "finished"
+
+
+@pytest.mark.parametrize("stray", ["thinking", '{"depth": 3}'])
+def test_the_reply_after_a_debug_print_is_neither_a_name_nor_a_move_of_the_next_match(stray):
+    world = World(GAME, requeue=True)
+    ann, bob = seat(world, "ann", "bob")
+    ann.say('{"move": "n"}')
+    bob.say(stray)
+    assert names(bob) == ["error", "end", "register"]
+    bob.say('{"move": "s"}', '{"name": "bob"}')
+    ann.say('{"name": "ann"}')
+    world.advance(1)
+    assert names(bob) == ["start", "tick"]
+    bob.say('{"move": "e"}')
+    assert world.started[1].record.log.moves == ["e"]
