@@ -11,19 +11,21 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from benchmarks import harness
 from benchmarks.bench_gomoku import RandomGomoku
-from benchmarks.harness import BIN, RUNS, Server, daemon, report
+from benchmarks.harness import BIN, RUNS, Server, daemon, fetch, report
 
 _CONFIG = {
+    "web": {"listen": 0},
     "arenas": {
         "quidditch": {"listen": 0},
         "gomoku": {"listen": 0, "start_delay": 0, "requeue": True},
-    }
+    },
 }
 
 
@@ -154,12 +156,36 @@ def _move_delays(server: Server, request: Any | None) -> list[float]:
     return delays
 
 
+def _refused_forecast(server: Server) -> None:
+    slow = [team | {"Seeker": {"base": -2, "mod": -1}} for team in _match(3, 2)]
+    line = json.dumps({"match": slow, "runs": 100_000, "weather": True}).encode() + b"\n"
+    before, times = server.cpu(), 200
+    with _connect(server, "quidditch") as sock, sock.makefile("rb") as replies:
+        for _ in range(times):
+            sock.sendall(line)
+            assert b"ask for at most" in replies.readline()
+    milliseconds = 1000 * (server.cpu() - before) / times
+    report("Refusing a forecast that is over the limit", f"{milliseconds:.1f} ms of CPU")
+
+
+def _viewers(server: Server) -> None:
+    _ask(server, _match(1000, 1000))
+    [match] = json.loads(fetch(server, "/api/matches?arena=quidditch&limit=1")[1])["matches"]
+    paths = [f"/api/matches/{match['id']}{part}" for part in ("/state", "/frames", "")]
+    before = server.cpu()
+    with ThreadPoolExecutor(60) as viewers:
+        list(viewers.map(partial(fetch, server), paths * 60))
+    report("60 viewers of a match with squads of 1,000", f"{server.cpu() - before:.2f} s of CPU")
+
+
 def run() -> None:
     given = harness.peer("QUIDDITCH_PEER")
     peer = Path(given).resolve() if given else None
     with daemon(_CONFIG) as server, tempfile.TemporaryDirectory() as scratch:
         for size in _SIZES:
             _throughput(server, size, Path(scratch), peer)
+        _refused_forecast(server)
+        _viewers(server)
         beside = {
             f"a forecast for {size}": {"match": match, "runs": 100_000}
             for size, match in _SIZES.items()

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from random import Random
 
 from gamed.core.chance import generator
+from gamed.core.cpu_budget import CpuBudget
 from gamed.core.player import Player
 from gamed.core.record import Kind
 from gamed.core.seat import Seat
+from gamed.core.steps import Steps
 from gamed.core.text import unique_name
 
 HOUSE = "house"
@@ -17,6 +19,8 @@ HOUSE = "house"
 class HouseBot(Player):
     kind = Kind.HOUSE
     clocked = False  # Its time is the daemon's.
+    budget: CpuBudget | None = None
+    """That of the remote guest whom it plays, if there is one."""
 
     def __init__(self, name: str = HOUSE) -> None:
         self.name = name
@@ -27,9 +31,11 @@ class HouseBot(Player):
 
     def update(self, seat: Seat, asked: bool) -> None:
         if asked:
-            seat.match.arena.scheduler.background.cooperate(self._think(seat))
+            thinking = self._think(seat)
+            background = seat.match.arena.scheduler.background
+            background.cooperate(self.budget.throttled(thinking) if self.budget else thinking)
 
-    def _think(self, seat: Seat) -> Iterator[None]:
+    def _think(self, seat: Seat) -> Steps[None]:
         match, thought, turn = seat.match, None, -1
         assert match.game.think
         while seat.asked:

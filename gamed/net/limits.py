@@ -7,14 +7,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Annotated
 
+from cachetools import LRUCache
 from pydantic import ByteSize, Field, PositiveInt
+from twisted.internet.interfaces import IReactorTime
 
+from gamed.core.cpu_budget import CpuBudget
 from gamed.core.settings import Duration, Model
 
 Size = Annotated[ByteSize, Field(ge=1024)]
 
 # Files that connections may not take, so that the store, engines and webhooks still can.
 _SPARE_FILES = 256
+_ADDRESSES_KEPT = 10_000
 
 
 class Limits(Model):
@@ -30,6 +34,8 @@ class Limits(Model):
     lobbies_per_address: PositiveInt = 200
     lookups: PositiveInt = 600
     guest_matches: PositiveInt = 1200
+    forecast_rolls: PositiveInt = 60_000_000
+    cpu_per_address: Annotated[Duration, Field(gt=0)] = 10.0
     free_space: ByteSize | None = None
 
 
@@ -50,10 +56,10 @@ class Bucket:
         self._level -= 1
         return True
 
-    def owe(self) -> None:
-        """Take one, even if that leaves a debt."""
+    def owe(self, amount: float = 1) -> None:
+        """Take this many, even if that leaves a debt."""
         self.wait()
-        self._level -= 1
+        self._level -= amount
 
     def wait(self) -> float:
         """How long it is until one can be taken."""
@@ -70,7 +76,7 @@ def raise_open_files() -> None:
 
 
 class Gate:
-    """Counts connections over all ports, and holds the limits that are in force."""
+    """Holds the limits that are in force, and what each address has used, over all ports."""
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
@@ -78,6 +84,21 @@ class Gate:
         self._by_caller: Counter[str] = Counter()
         files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
         self._room = files - min(_SPARE_FILES, files // 3)
+        # The limit is part of each key, so that a reload which changes it takes effect at once.
+        self._cpu_budgets: LRUCache[tuple[str, float], CpuBudget] = LRUCache(_ADDRESSES_KEPT)
+        self._forecast_rolls: LRUCache[tuple[str, int], Bucket] = LRUCache(_ADDRESSES_KEPT)
+
+    def cpu_budget(self, who: str | None, reactor: IReactorTime) -> CpuBudget:
+        """This caller's share of the CPU. The daemon's own host, which is None, has no limit."""
+        if who is None:
+            return CpuBudget(reactor)
+        seconds = self.limits.cpu_per_address
+        return self._cpu_budgets.setdefault((who, seconds), CpuBudget(reactor, seconds))
+
+    def forecast_rolls(self, who: str, now: Callable[[], float]) -> Bucket:
+        """The rolls of the dice that are left for this caller's forecasts."""
+        most = self.limits.forecast_rolls
+        return self._forecast_rolls.setdefault((who, most), Bucket(most, 60, now))
 
     def enter(self, who: str | None) -> str | None:
         """Count a connection from this caller, or say why it is turned away."""

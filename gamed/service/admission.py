@@ -1,12 +1,14 @@
-"""Keeping strangers from filling the disk."""
+"""Keeping strangers from filling the disk, or keeping the house bots busy."""
 
 import math
 import shutil
+from collections import Counter
 from pathlib import Path
 
 from cachetools import LRUCache
 from twisted.logger import Logger
 
+from gamed.core.house import HouseBot
 from gamed.core.match import Match
 from gamed.core.player import Player
 from gamed.core.record import Kind
@@ -19,12 +21,17 @@ log = Logger()
 _LOOK_EVERY = 1.0
 _USUAL_FLOOR = 256 * 1024 * 1024
 _ADDRESSES_KEPT = 10_000
+# Two house bots play on after a guest has left, so no limit on connections bounds such matches.
+MOST_HOUSE_MATCHES = 100
 
 
 class Admission(Listener):
     def __init__(self, keeper: Timekeeper, gate: Gate, folder: Path) -> None:
         self._now, self._gate, self._folder = keeper.now, gate, folder
         self._buckets: LRUCache[tuple[str, int], Bucket] = LRUCache(_ADDRESSES_KEPT)
+        self._house_matches: dict[Match, str] = {}
+        """The live matches of two or more house bots, each with the address of its guest."""
+        self._house_matches_at: Counter[str] = Counter()
         self._looked = -math.inf
         self._low = False
 
@@ -36,12 +43,27 @@ class Admission(Listener):
         if player.address and (wait := self._bucket(player.address).wait()):
             why = "Guests at your address have played too many matches (limits.guest_matches)."
             return why, max(wait, 0.1)
+        if player.address and self._house_matches_at[player.address] >= MOST_HOUSE_MATCHES:
+            why = f"Your address has {MOST_HOUSE_MATCHES} matches of house bots still under way."
+            return why, 2.0
         return None
 
     def match_started(self, match: Match) -> None:
-        for seat in match.seats if match.terms.stored else ():
-            if seat.player.kind is Kind.GUEST and seat.player.address:
-                self._bucket(seat.player.address).owe()
+        players = [seat.player for seat in match.seats]
+        addresses = [own.address for own in players if own.kind is Kind.GUEST and own.address]
+        for address in addresses if match.terms.stored else ():
+            self._bucket(address).owe()
+        bots = [player for player in players if isinstance(player, HouseBot)]
+        payer = addresses[0] if addresses else None
+        for bot in bots:
+            bot.budget = self._gate.cpu_budget(payer, match.keeper.reactor) if payer else None
+        if payer and len(bots) > 1:
+            self._house_matches[match] = payer
+            self._house_matches_at[payer] += 1
+
+    def match_ended(self, match: Match) -> None:
+        if payer := self._house_matches.pop(match, None):
+            self._house_matches_at -= Counter([payer])
 
     def _bucket(self, address: str) -> Bucket:
         most = self._gate.limits.guest_matches

@@ -11,7 +11,7 @@ from gamed.web.feed import Feeds
 from gamed.web.lobby import Lobby
 from gamed.web.pages import Pages
 from gamed.web.policy import WebPolicy
-from gamed.web.reels import Reels
+from gamed.web.reel_cache import Reels
 from gamed.web.router import Router
 from gamed.web.site import WebSite
 from gamed.web.stage import Stage
@@ -21,14 +21,15 @@ from gamed.web.tournaments import Tournaments
 def make_site(
     scheduler: Scheduler, gate: Gate, policy: WebPolicy, store: Store, desk: Desk
 ) -> WebSite:
-    router, pages, reels = Router(gate, policy), Pages(policy), Reels(scheduler, store)
+    router, pages = Router(gate, policy), Pages(policy)
+    reels = Reels(scheduler, gate, store.find)
     feeds = Feeds(scheduler, gate, reels)
     scheduler.listeners += [reels, feeds]
     for routes in (
         Api(scheduler, store, policy),
         feeds,
         Tournaments(desk),
-        Lobby(scheduler, gate, Guard(scheduler.keeper, gate, policy), store.find),
+        Lobby(scheduler, gate, Guard(scheduler.keeper, gate, policy), reels),
         Stage(scheduler, gate, policy, pages, Exhibitions(scheduler, feeds.channels)),
         pages,
     ):

@@ -1,6 +1,7 @@
 """One request, as a route's handler sees it."""
 
 import socket
+from itertools import islice
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl, urlsplit
 
@@ -83,5 +84,7 @@ def validate(model: type[M], data: Any) -> M:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        faults = [f"{dotted(where) or 'the body'}: {why}" for where, why in explain(model, error)]
-        raise HttpError(400, "; ".join(faults[:20])) from None
+        # A body can have 100,000 unknown keys, and finding a hint for each would take seconds.
+        first = islice(explain(model, error), 20)
+        faults = (f"{dotted(where) or 'the body'}: {why}" for where, why in first)
+        raise HttpError(400, "; ".join(faults)) from None

@@ -9,16 +9,15 @@ from twisted.internet.defer import Deferred
 from twisted.internet.task import deferLater
 from twisted.logger import Logger
 
-from gamed.core import report
 from gamed.core.bell import Bell
 from gamed.core.match import Match
 from gamed.core.record import Status
 from gamed.core.scheduler import Listener, Scheduler
 from gamed.core.steps import Steps
-from gamed.net import wire
 from gamed.net.limits import Gate
-from gamed.web.call import Call
-from gamed.web.reels import Reel, Reels
+from gamed.web.call import Call, HttpError
+from gamed.web.reel_cache import Reels
+from gamed.web.reels import Reel
 from gamed.web.router import TAKEN_OVER, Reply, Router
 from gamed.web.websocket import WebSocket, frame
 
@@ -44,10 +43,6 @@ class Viewer(WebSocket):
             self.channel.bell.ring()
 
 
-def _state(reel: Reel) -> bytes:
-    return wire.encode(report.heading(reel.record) | {"limits": reel.limits()})
-
-
 class Channel:
     """The viewers of one live match."""
 
@@ -69,7 +64,7 @@ class Channel:
                 record.turns,
                 await reels.frames(self.reel, newest),
             )
-            message += b',"match":%s}' % _state(self.reel) if over else b"}"
+            message += b',"match":%s}' % self.reel.state() if over else b"}"
             await scheduler.compute(self._tell(frame(message.decode()), gate.limits.queued_output))
             if over:
                 return
@@ -90,25 +85,29 @@ class Feeds(Listener):
         self.channels: dict[str, Channel] = {}
 
     def add_to(self, router: Router) -> None:
+        router.add("GET /api/matches/<id>", self.whole)
         router.add("GET /api/matches/<id>/state", self.state)
         router.add("GET /api/matches/<id>/frames", self.frames)
         router.add("GET /api/matches/<id>/feed", self.follow)
 
+    async def whole(self, call: Call, match_id: str) -> Reply:
+        reel = await self._find(call, match_id, fresh=True)
+        return Reply(await self._reels.whole(reel, call.caller))
+
     async def state(self, call: Call, match_id: str) -> Reply:
-        return Reply(_state(await self._reels.find(match_id)))
+        return Reply((await self._find(call, match_id, fresh=True)).state())
 
     async def frames(self, call: Call, match_id: str) -> Reply:
         start = call.query(FramesQuery).start
-        frames = await self._reels.frames(
-            await self._reels.find(match_id), range(start, start + PAGE)
-        )
+        reel = await self._find(call, match_id)
+        frames = await self._reels.frames(reel, range(start, start + PAGE), call.caller)
         return Reply(b'{"frames":%s}' % frames)
 
     async def follow(self, call: Call, match_id: str) -> Reply:
         call.refuse_other_sites()
-        reel = await self._reels.find(match_id)
+        reel = await self._find(call, match_id)
         viewer = Viewer(call, self._scheduler.keeper, self._gate.limits)
-        viewer.socket.send(frame(f'{{"match":{_state(reel).decode()}}}'))
+        viewer.socket.send(frame(f'{{"match":{reel.state().decode()}}}'))
         match = self._scheduler.matches.get(match_id)
         if not match:
             viewer.hang_up()
@@ -123,6 +122,12 @@ class Feeds(Listener):
     def match_ended(self, match: Match) -> None:
         if channel := self.channels.get(match.id):
             channel.bell.ring()
+
+    async def _find(self, call: Call, match_id: str, *, fresh: bool = False) -> Reel:
+        reel = await self._reels.find(match_id, call.caller, fresh=fresh)
+        if not reel:
+            raise HttpError(404, "there is no such match")
+        return reel
 
     async def _run(self, channel: Channel) -> None:
         watchers: list[Any] = channel.match.watchers

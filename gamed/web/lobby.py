@@ -21,8 +21,9 @@ from gamed.net.webhooks.lookups import TooManyLookups
 from gamed.net.webhooks.player import BadBot
 from gamed.net.webhooks.url import Refused
 from gamed.web.call import Call, HttpError, validate
-from gamed.web.game_states import FindRecord, GameStates
+from gamed.web.game_states import GameStates
 from gamed.web.gathering import Gathering
+from gamed.web.reel_cache import Reels
 from gamed.web.router import Reply, Router
 from gamed.wording import nearest
 
@@ -44,11 +45,9 @@ class _NewPlayer(Model):
 
 
 class Lobby:
-    def __init__(
-        self, scheduler: Scheduler, gate: Gate, guard: Guard, find_record: FindRecord | None = None
-    ) -> None:
+    def __init__(self, scheduler: Scheduler, gate: Gate, guard: Guard, reels: Reels) -> None:
         self._scheduler, self._gate, self._guard = scheduler, gate, guard
-        self._states = GameStates(scheduler, find_record)
+        self._states = GameStates(scheduler, reels)
         self._open: dict[str, Gathering] = {}
         self._by_caller: Counter[str | None] = Counter()
 
@@ -87,7 +86,7 @@ class Lobby:
         return await self._show(call, gathering.id)
 
     async def _add_bot(self, call: Call, game_id: str) -> dict[str, Any]:
-        gathering = await self._gathering(game_id)
+        gathering = await self._gathering(call, game_id)
         wish = call.body(_NewPlayer)
         account = self._account(gathering.arena, wish.token)
         try:
@@ -102,10 +101,10 @@ class Lobby:
         return introduce(player)
 
     async def _add_house(self, call: Call, game_id: str) -> dict[str, Any]:
-        return introduce((await self._gathering(game_id)).add_house())
+        return introduce((await self._gathering(call, game_id)).add_house())
 
     async def _start(self, call: Call, game_id: str) -> Reply:
-        (await self._gathering(game_id)).start(call.caller)
+        (await self._gathering(call, game_id)).start(call.caller)
         return await self._show(call, game_id)
 
     async def _show(self, call: Call, game_id: str) -> Reply:
@@ -113,7 +112,7 @@ class Lobby:
             calls = calls_of(gathering.arena.game)
             assert calls
             return Reply(calls.gathering(gathering.table) + b"\n")
-        if state := await self._states.get(game_id):
+        if state := await self._states.get(game_id, call.caller):
             return Reply(state + b"\n")
         raise HttpError(404, _NO_SUCH_GAME)
 
@@ -127,14 +126,14 @@ class Lobby:
                 "seats": table.terms.settings.seats()[1],
                 "players": [{"name": own.name, "kind": own.kind} for own in table.waiting],
             }
-        if await self._states.get(game_id):
+        if await self._states.get(game_id, call.caller):
             return {"started": True}
         raise HttpError(404, _NO_SUCH_GAME)
 
-    async def _gathering(self, game_id: str) -> Gathering:
+    async def _gathering(self, call: Call, game_id: str) -> Gathering:
         if gathering := self._open.get(game_id):
             return gathering
-        if await self._states.get(game_id):
+        if await self._states.get(game_id, call.caller):
             raise HttpError(409, "the game has already started; POST /game makes another")
         raise HttpError(404, _NO_SUCH_GAME)
 

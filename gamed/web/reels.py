@@ -6,6 +6,7 @@ nothing to a move. Each is encoded once.
 
 import math
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from twisted.internet.defer import DeferredLock
@@ -15,19 +16,23 @@ from gamed.core import report
 from gamed.core.match import Match
 from gamed.core.record import Answer, Kind, Origin, Record, Status
 from gamed.core.replay import replay
-from gamed.core.scheduler import Listener, Scheduler
 from gamed.core.steps import Steps
 from gamed.net import wire
-from gamed.store.store import Store
-from gamed.web.call import HttpError
 from gamed.web.pages import has_file
 
-_KEPT_BYTES = 48 * 2**20
-_KEPT_REELS = 200
+_MOST_FRAME_BYTES = 12 * 2**20
+_LARGEST_ENTRY_SHOWN = 16 * 1024
+
+# The memory that each part of a record takes, with what a replay makes of it.
 _BYTES_AN_ANSWER = 100
+_BYTES_A_NOTE = 400
+_BYTES_A_DRAW = 400
+_BYTES_A_BYTE_OF_ENTRY = 6
 
 
 class Reel:
+    """One match's record, and all that viewers are sent of it. Hold `lock` to make any of that."""
+
     def __init__(self, record: Record, match: Match | None) -> None:
         self._record, self._match = record, match
         self._frames: dict[int, bytes] = {}
@@ -35,6 +40,8 @@ class Reel:
         self._cursor: Iterator[tuple[list[Answer], Any]] | None = None
         self._next = 0
         self._clocks: list[float] = []
+        self._entry_sizes = [len(wire.encode(player.entry)) for player in record.players]
+        self._whole = b""
         self.lock = DeferredLock()
 
     @property
@@ -47,7 +54,39 @@ class Reel:
 
     @property
     def size(self) -> int:
-        return self._frame_bytes + _BYTES_AN_ANSWER * len(self._record.log.seats)
+        """About how many bytes of memory it holds."""
+        log = self._record.log
+        return (
+            self._frame_bytes
+            + len(self._whole)
+            + _BYTES_AN_ANSWER * len(log.seats)
+            + _BYTES_A_NOTE * len(log.notes)
+            + _BYTES_A_DRAW * len(log.draws)
+            + _BYTES_A_BYTE_OF_ENTRY * sum(self._entry_sizes)
+        )
+
+    def state(self) -> bytes:
+        """What a page shows round the board, as JSON. A large entry is given as null."""
+        heading = report.heading(self.record)
+        entries = [
+            entry if size <= _LARGEST_ENTRY_SHOWN else None
+            for entry, size in zip(heading["entries"], self._entry_sizes, strict=True)
+        ]
+        return wire.encode(heading | {"entries": entries, "limits": self.limits()})
+
+    def whole(self) -> Steps[bytes]:
+        """`report.whole` as JSON."""
+        if self._whole:
+            return self._whole
+        record = self.record
+        moves, parts = report.moves(record), []
+        while part := list(islice(moves, 300)):
+            parts.append(wire.encode(part)[1:-1])
+            yield
+        whole = b'%s,"moves":[%s]}\n' % (wire.encode(report.heading(record))[:-1], b",".join(parts))
+        if record.status is not Status.LIVE:
+            self._whole = whole
+        return whole
 
     def limits(self) -> dict[str, float | None]:
         """The time control in milliseconds."""
@@ -59,7 +98,7 @@ class Reel:
 
     def frames(self, turns: range) -> Steps[bytes]:
         """These frames, as a JSON list."""
-        if self._frame_bytes > _KEPT_BYTES // 4:
+        if self._frame_bytes > _MOST_FRAME_BYTES:
             self._frames, self._frame_bytes = {}, 0
         record, game = self._record, games.load(self._record.game)
         control = game.settings.model_validate(record.settings).time_control()
@@ -94,47 +133,3 @@ class Reel:
 
 def _ms(seconds: float) -> int | None:
     return None if seconds == math.inf else max(0, round(seconds * 1000))
-
-
-class Reels(Listener):
-    """The reels that were last asked for, and those of exhibitions, which no store has."""
-
-    def __init__(self, scheduler: Scheduler, store: Store) -> None:
-        self._scheduler, self._store = scheduler, store
-        self._reels: dict[str, Reel] = {}
-
-    def match_started(self, match: Match) -> None:
-        if not match.terms.stored:
-            self._keep(match.id, Reel(match.public_record(), match))
-
-    async def find(self, match_id: str) -> Reel:
-        if match_id not in self._reels:
-            match = self._scheduler.matches.get(match_id)
-            record = await self._store.find(match_id)
-            if not record:
-                raise HttpError(404, "there is no such match")
-            self._reels.setdefault(match_id, Reel(record, match))
-        return self._keep(match_id, self._reels.pop(match_id))
-
-    async def frames(self, reel: Reel, turns: range) -> bytes:
-        record = reel.record
-        if record.pruned:
-            raise HttpError(410, "the moves of this match were pruned")
-        if record.game not in games.names():
-            raise HttpError(410, "the game of this match is no longer installed")
-        async with reel.lock:
-            turns = range(turns.start, min(turns.stop, record.turns + 1))
-            try:
-                return await self._scheduler.compute(reel.frames(turns))
-            except ValueError as error:
-                self._reels.pop(record.id, None)
-                raise HttpError(500, f"the record is damaged: {error}") from None
-
-    def _keep(self, match_id: str, reel: Reel) -> Reel:
-        reels = self._reels
-        while reels and (
-            len(reels) >= _KEPT_REELS or sum(own.size for own in reels.values()) > _KEPT_BYTES
-        ):
-            del reels[next(iter(reels))]
-        reels[match_id] = reel
-        return reel

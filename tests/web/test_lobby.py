@@ -14,6 +14,7 @@ from twisted.internet.defer import gatherResults
 from twisted.internet.task import deferLater
 from twisted.web.test.requesthelper import DummyRequest
 
+from gamed import wording
 from gamed.core.accounts import new_token, token_hash
 from gamed.core.record import Fault, Kind, Reason
 from gamed.core.scheduler import Scheduler
@@ -27,6 +28,7 @@ from gamed.web import game_states
 from gamed.web.gathering import EXPIRY, new_id
 from gamed.web.lobby import Lobby
 from gamed.web.policy import WebPolicy
+from gamed.web.reel_cache import Reels
 from gamed.web.router import Router
 from tests.net.webhooks.servers import CLOSE, response, web_bot
 from tests.support.daemon import PATIENCE
@@ -50,7 +52,8 @@ class Web(World):
         policy = WebPolicy(allow=[ip_network("127.0.0.0/8")])
         self._router = Router(self.gate, policy)
         guard = Guard(self.scheduler.keeper, self.gate, policy)
-        Lobby(self.scheduler, self.gate, guard, self._find).add_to(self._router)
+        reels = Reels(self.scheduler, self.gate, self._find)
+        Lobby(self.scheduler, self.gate, guard, reels).add_to(self._router)
 
     async def _find(self, match_id):
         return self.stored.get(match_id)
@@ -414,3 +417,11 @@ def test_in_such_a_game_a_late_line_is_not_taken_for_the_next_move():
     web.advance(1.1)
     client.say('{"move": "s"}', '{"move": "n"}')
     assert web.records[0].log.moves == [None, "n"]
+
+
+def test_only_the_faults_that_are_told_get_a_hint(monkeypatch):
+    web, hinted = Web(), []
+    monkeypatch.setattr(wording, "nearest", lambda key, choices: hinted.append(key) or "")
+    body = {f"key{number}": 1 for number in range(1000)}
+    status, message = web.refusal("PUT", f"/game.addplayerurl/{web.new_game()}", body)
+    assert status == 400 and message.count("unknown key") == len(hinted) == 19

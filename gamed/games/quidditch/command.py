@@ -14,7 +14,7 @@ from gamed import local
 from gamed.core.steps import complete
 from gamed.files import as_text, read_text
 from gamed.games.quidditch.entrants import Outcome, start_match
-from gamed.games.quidditch.forecast import forecast
+from gamed.games.quidditch.forecast import checked_rolls, forecast
 from gamed.games.quidditch.game import GAME
 from gamed.games.quidditch.request import LARGEST_SEED, MOST_RUNS, Request, pairing, parse_request
 from gamed.games.quidditch.settings import QuidditchSettings
@@ -54,7 +54,8 @@ def command(paths: Sequence[Path], max_turns: str | None, commentary: bool, **op
         raise click.UsageError("--commentary tells one match, so it can't go with more runs")
     else:
         with _faults_of(paths[0]):
-            reply = complete(forecast(request, settings))
+            checked_rolls(request, settings)
+        reply = complete(forecast(request, settings))
     click.echo(wire.line(reply), nl=False)
 
 

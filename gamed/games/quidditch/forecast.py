@@ -7,8 +7,9 @@ from typing import Any
 
 from gamed.core.chance import generator, new_seed
 from gamed.core.steps import Steps
+from gamed.games.quidditch.length import mean_turns
 from gamed.games.quidditch.request import Request
-from gamed.games.quidditch.rolls import THROWS, Dice, Lineup, Pitch
+from gamed.games.quidditch.rolls import ROLLS_IN_A_TURN, THROWS, Dice, Lineup, Pitch
 from gamed.games.quidditch.settings import QuidditchSettings
 
 MOST_ROLLS = 20_000_000
@@ -28,28 +29,34 @@ def bulk_dice(rng: Random) -> Dice:
     return chain.from_iterable(iter(handful, None)).__next__
 
 
-def forecast(
-    request: Request, usual: QuidditchSettings, most_rolls: int = MOST_ROLLS
-) -> Steps[dict[str, Any]]:
-    """Play the request's runs. Raises ValueError if they take more than `most_rolls`."""
+def checked_rolls(request: Request, usual: QuidditchSettings) -> int:
+    """How many rolls this forecast will take, on average. Raises ValueError if it is too many."""
+    lineup = Lineup(request.teams, request.settings(usual))
+    per_run = round(ROLLS_IN_A_TURN * mean_turns(lineup), 6)
+    rolls = round(per_run * request.runs)
+    if rolls > MOST_ROLLS:
+        raise ValueError(
+            f"{request.runs:,} runs would take about {rolls:,} rolls, and a forecast may take "
+            f"{MOST_ROLLS:,}; ask for at most {int(MOST_ROLLS / per_run):,} runs, "
+            "or field better Seekers"
+        )
+    return rolls
+
+
+def forecast(request: Request, usual: QuidditchSettings) -> Steps[dict[str, Any]]:
+    """Play the request's runs, however long they take. Call `checked_rolls` first."""
     lineup = Lineup(request.teams, request.settings(usual))
     dice = bulk_dice(generator(new_seed() if request.seed is None else request.seed, "forecast"))
     wins, points = [0, 0], [0, 0]
-    turns = rolls = 0
+    turns = 0
     next_pause = _TURNS_IN_A_STEP
-    for played in range(request.runs):
+    for _ in range(request.runs):
         pitch = Pitch(lineup, dice)
         while not pitch.over:
             pitch.advance(_TURNS_IN_A_STEP)
             if turns + pitch.turn >= next_pause:
                 next_pause = turns + pitch.turn + _TURNS_IN_A_STEP
                 yield
-        rolls += pitch.rolled()
-        if rolls > most_rolls:
-            raise ValueError(
-                f"the forecast was stopped at {most_rolls:,} rolls, after {played:,} of "
-                f"{request.runs:,} runs; ask for fewer runs, or field better Seekers"
-            )
         turns += pitch.turn
         home, guest = pitch.scores
         points[0] += home

@@ -5,8 +5,9 @@ scheduler's background. A forecast runs there too, and so holds back the request
 a match is handed to a table. A reply that is ready waits for those before it.
 """
 
+import math
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -19,9 +20,9 @@ from gamed.core.steps import Steps
 from gamed.core.table import Table
 from gamed.core.timekeeper import Deadline
 from gamed.games.quidditch.entrants import Entrant, Outcome, queue_team, start_match
-from gamed.games.quidditch.forecast import forecast
+from gamed.games.quidditch.forecast import checked_rolls, forecast
 from gamed.games.quidditch.request import Request, parsing_request
-from gamed.games.quidditch.splitter import Splitter
+from gamed.games.quidditch.splitter import Splitter, TooManyBrackets
 from gamed.net import wire
 from gamed.net.limits import Gate
 from gamed.net.player import LinePlayer
@@ -113,7 +114,11 @@ After /verbose, a match is told roll by roll.
     def hear(self, line: str) -> None:
         most = self.limits.request_size
         earlier = self._splitter.size
-        requests = self._splitter.feed(line)
+        try:
+            requests = self._splitter.feed(line)
+        except TooManyBrackets as error:
+            self.expel(str(error), line)
+            return
         self.mid_request = self._splitter.unfinished
         if self._splitter.size > most or (
             requests and earlier and len(requests[0].encode()) > most
@@ -161,7 +166,8 @@ After /verbose, a match is told roll by roll.
         self._jobs.append(job)
         self._unread.append(job)
         if len(self._unread) == 1:
-            self.arena.scheduler.background.cooperate(self._work())
+            budget = self.gate.cpu_budget(self.address, self.keeper.reactor)
+            self.arena.scheduler.background.cooperate(budget.throttled(self._work()))
         self._hold(job, len(text) + _OVERHEAD)
 
     def _hold(self, job: _Job, size: int) -> None:
@@ -188,7 +194,7 @@ After /verbose, a match is told roll by roll.
 
     # Answering them
 
-    def _work(self) -> Iterator[None]:
+    def _work(self) -> Steps[None]:
         try:
             while not self.closed:
                 for _ in self._serve(self._unread[0]):
@@ -208,6 +214,7 @@ After /verbose, a match is told roll by roll.
         try:
             request = yield from parsing_request(job.text, self.limits.json_depth)
             if request.runs > 1:
+                self._spend_rolls(checked_rolls(request, self.arena.settings))
                 self._answer(job, (yield from forecast(request, self.arena.settings)))
                 return
         except ValueError as error:
@@ -220,6 +227,17 @@ After /verbose, a match is told roll by roll.
             job.entrant = start_match(self.arena, request, partial(self._played, job), self.address)
         else:
             self._queue(job, request)
+
+    def _spend_rolls(self, rolls: int) -> None:
+        """Charge a forecast to a remote address before it runs, or raise ValueError."""
+        if self.address:
+            budget = self.gate.forecast_rolls(self.address, self.keeper.now)
+            if wait := budget.wait():
+                raise ValueError(
+                    "your address has used up its forecasts for now (limits.forecast_rolls); "
+                    f"try again in {show_duration(math.ceil(wait))}"
+                )
+            budget.owe(rolls)
 
     def _queue(self, job: _Job, request: Request) -> None:
         table, self._joined = self._joined and self._joined(), None

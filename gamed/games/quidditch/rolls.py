@@ -5,8 +5,9 @@ Keeper, which moves the scores, and then for the Seeker, who builds a streak tow
 """
 
 from bisect import bisect
+from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from gamed.games.quidditch.settings import QuidditchSettings
@@ -67,6 +68,19 @@ def _card(seat: int, role: Role, bonus: int) -> _Card:
     points = _POINTS[role]
     outcomes = (bisect(_STEPS, pips + bonus) for pips in _PIPS)
     return tuple((points[at][seat], points[at][1 - seat], at) for at in outcomes)
+
+
+def weather_chances() -> dict[int, float]:
+    throws = Counter(_WEATHER[bisect(_STEPS, pips)] for pips in _PIPS)
+    return {weather: count / len(THROWS) for weather, count in throws.items()}
+
+
+@lru_cache(maxsize=1024)
+def seeker_misses(bonus: int, streak: int, temp: int) -> list[tuple[tuple[int, int], float]]:
+    """Each streak and temp that a Seeker can have after a roll with no catch, and its chance."""
+    throws = Counter(bisect(_SEEKER_STEPS, pips + bonus + streak + temp) for pips in _PIPS)
+    after = {FAILURE: (0, _SHAKEN)} | {at: (streak + more, 0) for at, more in _GROWTH.items()}
+    return [(after[at], count / len(THROWS)) for at, count in throws.items() if at != CATCH]
 
 
 class Lineup:
@@ -159,7 +173,3 @@ class Pitch:
                 break
         self.turn, self.scores = turn + 1, (home, guest)
         self.over = self.catcher is not None or self.turn == lineup.max_turns
-
-    def rolled(self) -> int:
-        """How many rolls the teams' members have made."""
-        return ROLLS_IN_A_TURN * self.turn - (self.catcher == self.starter)

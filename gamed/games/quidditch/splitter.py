@@ -16,6 +16,14 @@ _INSIDE = re.compile(rf"(?:{_FLAT}|\{{(?:{_FLAT})*+\}})*+", re.DOTALL)
 _UNQUOTED = re.compile(r"[^][{}]*+")
 _OPENER = {"]": "[", "}": "{"}
 
+# A line is split in one go, which holds up every match, and each bracket costs a step in Python.
+# A request has about 14 that count: those of a player, which has none inside it, don't.
+_MOST_BRACKETS_IN_A_LINE = 20_000
+
+
+class TooManyBrackets(ValueError):
+    """A line would take too long to split. The splitter can't be used after this."""
+
 
 class Splitter:
     def __init__(self, depth: int) -> None:
@@ -25,6 +33,7 @@ class Splitter:
         self._lines: list[str] = []
         self._brackets: list[str] = []
         self._in_comment = False
+        self._brackets_in_line = 0
 
     @property
     def unfinished(self) -> bool:
@@ -33,7 +42,7 @@ class Splitter:
     def feed(self, line: str) -> list[str]:
         """Take a line, and return the text of each request that it completes."""
         requests: list[str] = []
-        start = at = 0
+        start = at = self._brackets_in_line = 0
         if self._in_comment and (end := line.find("*/")) >= 0:
             self._in_comment, at = False, end + 2
         while at < len(line) and not self._in_comment:
@@ -69,6 +78,12 @@ class Splitter:
         while (at := _skip(filler, line, at)) < len(line):
             char = line[at]
             at += 1
+            self._brackets_in_line += 1
+            if self._brackets_in_line > _MOST_BRACKETS_IN_A_LINE:
+                raise TooManyBrackets(
+                    f"a line had more than {_MOST_BRACKETS_IN_A_LINE:,} brackets; "
+                    "give each request a line of its own"
+                )
             if char in "[{":
                 brackets.append(char)
                 if len(brackets) > self._depth:

@@ -18,6 +18,9 @@ from gamed.wording import Where
 Role = Literal["Chaser", "Beater", "Keeper", "Seeker"]
 ROLES: tuple[Role, ...] = ("Chaser", "Beater", "Keeper", "Seeker")
 
+# One Chaser and one Beater roll in a turn, and by default a match has at most this many turns.
+LARGEST_SQUAD = 1000
+
 
 class Member(TypedDict):
     """A Player object. In the daemon's terms the player is the whole team."""
@@ -62,6 +65,8 @@ def _team_name(name: str) -> str:
 def _filled(members: Any) -> Any:
     if not members or not isinstance(members, list):
         raise ValueError('should be a list of at least one player, such as [{"base": 1}]')
+    if len(members) > LARGEST_SQUAD:
+        raise ValueError(f"has {len(members):,} players, and a squad may have {LARGEST_SQUAD:,}")
     return members
 
 

@@ -14,9 +14,12 @@ import pytest
 
 from gamed.core.chance import Dice
 from gamed.core.steps import complete
-from gamed.games.quidditch.forecast import bulk_dice, forecast, margin_of_error
+from gamed.games.quidditch import length
+from gamed.games.quidditch.forecast import bulk_dice, checked_rolls, forecast, margin_of_error
 from gamed.games.quidditch.game import GAME
+from gamed.games.quidditch.length import mean_turns
 from gamed.games.quidditch.request import Request
+from gamed.games.quidditch.rolls import Lineup
 from gamed.games.quidditch.teams import check_team
 from tests.games.quidditch.teamsheets import ENDLESS, MATCH, team
 
@@ -168,9 +171,34 @@ def test_a_seed_fixes_a_forecast():
     assert told(0) == told(0) != told(1)
 
 
-def test_a_forecast_pauses_within_long_matches_and_stops_at_its_limit():
-    request = Request(tuple(map(check_team, ENDLESS)), runs=100)
-    pauses = []
-    with pytest.raises(ValueError, match="stopped at 20,000 rolls, after 2 of 100 runs"):
-        pauses.extend(forecast(request, GAME.settings(), most_rolls=20_000))
-    assert len(pauses) >= 30
+def test_a_forecast_pauses_within_long_matches():
+    request = Request(tuple(map(check_team, ENDLESS)), runs=3)
+    assert len(list(forecast(request, GAME.settings()))) >= 30
+
+
+@pytest.mark.parametrize("weather", [False, True])
+def test_the_mean_length_is_the_exact_one(weather):
+    exact = sum(chance * turns for (_, _, turns), chance in endings(weather, False).items())
+    lineup = Lineup(TEAMS, GAME.settings(max_turns=TURNS, weather=weather))
+    assert mean_turns(lineup) == pytest.approx(float(exact))
+
+
+@pytest.mark.parametrize("weather", [False, True])
+@pytest.mark.parametrize(
+    "seeker",
+    [*({"mod": mod} for mod in range(-7, 4)), {"mod": 10**6, "streak": -(10**6)}, {"mod": 99}],
+    ids=str,
+)
+def test_the_later_turns_sum_to_what_following_each_would_give(monkeypatch, seeker, weather):
+    teams = [check_team(team(name, Seeker={"base": 0} | seeker)) for name in "HG"]
+    lineup = Lineup(teams, GAME.settings(weather=weather))
+    quick = mean_turns(lineup)
+    monkeypatch.setattr(length, "_SETTLED", 1000)
+    assert quick == pytest.approx(mean_turns(lineup), rel=1e-4)
+
+
+def test_long_matches_take_the_rolls_that_were_foreseen():
+    teams = tuple(check_team(team(name, Seeker={"base": -2, "mod": -1})) for name in "HG")
+    request, settings = Request(teams, seed=1, runs=500), GAME.settings()
+    turns = complete(forecast(request, settings))["mean_turns"]
+    assert turns > 60 and checked_rolls(request, settings) == pytest.approx(4000 * turns, rel=0.1)

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gamed.core.accounts import new_token, token_hash
+from gamed.games.quidditch import forecast
 from gamed.games.quidditch.game import GAME
 from tests.games.quidditch.teamsheets import ENDLESS, MATCH, RESULT_KEYS, large, team
 from tests.support.world import World
@@ -88,9 +89,9 @@ def test_replies_keep_the_order_of_the_requests():
     assert client.heard() == []
     ask(world, alone("Bees"))
     world.advance(1)
-    queued, forecast, error, match, again = replies(client)
+    queued, odds, error, match, again = replies(client)
     assert set(queued["score"]) == {"Ants", "Bees"} and set(match["score"]) == {"Owls", "Bats"}
-    assert forecast["runs"] == again["runs"] == 100 and "line 1" in error["error"]["message"]
+    assert odds["runs"] == again["runs"] == 100 and "line 1" in error["error"]["message"]
     assert len(world.records) == 2
 
 
@@ -190,7 +191,7 @@ def test_input_that_ends_early_is_an_error():
 def test_a_forecast_is_dropped_with_its_connection():
     world = World(GAME)
     client = world.connect()
-    client.protocol.dataReceived(json.dumps({"match": ENDLESS, "runs": 100_000}).encode() + b"\n")
+    client.protocol.dataReceived(json.dumps({"match": ENDLESS, "runs": 2500}).encode() + b"\n")
     passes = []
 
     def count():
@@ -204,6 +205,62 @@ def test_a_forecast_is_dropped_with_its_connection():
     world.advance(0)
     assert passes[:5] == [1] * 5 and passes[-1] == 0
     assert client.heard() == []
+
+
+def test_a_forecast_over_the_limit_is_refused_before_any_of_it_is_played(monkeypatch):
+    monkeypatch.delattr(forecast, "Pitch")
+    client = World(GAME).connect()
+    client.say(json.dumps({"match": ENDLESS, "runs": 2501}))
+    assert message(client) == (
+        "2,501 runs would take about 20,008,000 rolls, and a forecast may take 20,000,000; "
+        "ask for at most 2,500 runs, or field better Seekers"
+    )
+
+
+def test_each_remote_address_has_a_budget_of_forecasts_over_all_its_connections():
+    world = World(GAME, {"forecast_rolls": 24_000})
+
+    def ask_from(address, runs=2):
+        client = world.connect()
+        client.protocol.address = address
+        client.say(json.dumps({"match": ENDLESS, "runs": runs}))
+        [reply] = replies(client)
+        return reply.get("runs") or reply["error"]["message"]
+
+    assert "at most 2,500 runs" in ask_from("192.0.2.1", runs=100_000)
+    assert ask_from("192.0.2.1") == ask_from("192.0.2.1") == 2
+    assert ask_from("192.0.2.1").endswith("(limits.forecast_rolls); try again in 21 s")
+    assert [ask_from(address) for address in ("192.0.2.2", None, None, None)] == [2] * 4
+    world.advance(21)
+    assert ask_from("192.0.2.1") == 2
+
+
+def test_requests_wait_while_their_address_has_no_cpu_time():
+    world = World(GAME)
+    world.gate.cpu_budget("192.0.2.1", world.clock).charge(15)
+    client = world.connect()
+    client.protocol.address = "192.0.2.1"
+    client.say(FORECAST)
+    world.advance(29)
+    assert client.heard() == []
+    world.advance(60)
+    assert replies(client)[0]["runs"] == 100
+
+
+@pytest.mark.parametrize("role", ["Chaser", "Beater"])
+def test_a_squad_may_have_1000_players_and_no_more(role):
+    world = World(GAME)
+    teams = [team("A", **{role: [{"base": 0}] * size}) for size in (1000, 1001)]
+    result, error = ask(world, *(json.dumps([MATCH[0], own]) for own in teams))
+    assert set(result) == RESULT_KEYS and len(world.records) == 1
+    assert error["error"]["message"] == f"[1].{role}: has 1,001 players, and a squad may have 1,000"
+
+
+@pytest.mark.parametrize("line", ["[" + "[]," * 300_000 + "]", "{}" * 400_000], ids=range(2))
+def test_a_line_of_little_but_brackets_is_refused(line):
+    client = World(GAME).connect()
+    client.say(line)
+    assert "more than 20,000 brackets" in message(client) and client.is_closed
 
 
 @pytest.mark.parametrize("start", [b"[\n", b'[{"Name', b"/* a\n"])
@@ -310,8 +367,8 @@ def test_the_lines_in_help_can_be_copied():
     world = World(GAME)
     client = world.connect()
     client.say("/help")
-    match, forecast, single = (line[2:] for line in client.heard() if line[2:3] in ("[", "{"))
-    client.say(match, forecast.replace("10000", "10"), single, single)
+    match, odds, single = (line[2:] for line in client.heard() if line[2:3] in ("[", "{"))
+    client.say(match, odds.replace("10000", "10"), single, single)
     world.advance(1)
     assert ["error" in reply for reply in replies(client)] == [False] * 4
 
@@ -323,5 +380,6 @@ def test_any_input_gets_json_and_an_end(chunks):
     client.say(*chunks)
     half_close(client)
     for line in client.heard():
-        assert line.startswith("# ") or set(json.loads(line)) in (RESULT_KEYS, {"error"})
+        text = line.lstrip("\ufffd\x06")  # The answer to a telnet command may come first.
+        assert text.startswith("# ") or set(json.loads(text)) in (RESULT_KEYS, {"error"})
     assert client.is_closed and not world.clock.getDelayedCalls()

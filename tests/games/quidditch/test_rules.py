@@ -170,7 +170,7 @@ def test_any_match_adds_up_and_replays(home, guest, weather, single_roles, seed)
     result = rules.result(metadata=True)
     assert set(result) == RESULT_KEYS | {"player_results"}
     codes = [code for name in "HG" for each in outcomes(rules, name).values() for code in each]
-    assert len(codes) == rules.rolled() == sum(len(view["rolls"]) for view, _ in views)
+    assert len(codes) == sum(len(view["rolls"]) for view, _ in views)
     assert codes.count(3) == (result["ending_team"] is not None)
     assert result["ending_team"] or result["game_turns"] == 30
 

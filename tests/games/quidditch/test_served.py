@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.games.quidditch.teamsheets import MATCH, RESULT_KEYS, large, team
+from tests.games.quidditch.teamsheets import ENDLESS, MATCH, RESULT_KEYS, large, team
 from tests.support.daemon import ROOT, gamed, needs
 
 CONFIG = {"arenas": {"quidditch": {"listen": 0, "start_delay": 0}}}
@@ -77,10 +77,11 @@ def test_two_files_of_one_team(tmp_path):
         (None, [], "teams.json: No such file"),
         (b'[\n{"Name": "M\xf6wen"}]', [], "teams.json: line 2: isn't text in UTF-8"),
         ([MATCH[0], team("B", 4)], [], "teams.json: [1].Chaser[2].base: should be from -2 to 3"),
+        ({"match": ENDLESS, "runs": 2501}, [], "ask for at most 2,500 runs"),
         ({"team": MATCH[0]}, [], "holds one team"),
         (MATCH, ["--runs", 2, "--commentary"], "--commentary tells one match"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_the_command_explains_a_fault(tmp_path, content, flags, message):
     path = tmp_path / "teams.json"

@@ -50,7 +50,7 @@ def test_an_unfinished_request(text):
     assert split(text) == ([], True)
 
 
-@pytest.mark.parametrize("unit", ["\\'", "'\\", "/*", "/ ", "[]", '"a"', "{/*", "{}", "{'}"])
+@pytest.mark.parametrize("unit", ["\\'", "'\\", "/*", "/ ", '"a"', "{/*", "{}", "{'}"])
 def test_a_megabyte_of_anything_is_got_through(unit):
     """A quadratic search would take hours over these."""
     splitter = Splitter(8)

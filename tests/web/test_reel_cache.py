@@ -1,0 +1,128 @@
+"""What viewers cost, with a store that is a dict of encoded records."""
+
+import gc
+import json
+import tracemalloc
+
+import msgspec
+import pytest
+from twisted.internet.defer import Deferred
+from twisted.internet.task import deferLater
+
+from gamed.core import report
+from gamed.core.record import Log, Record
+from gamed.games.quidditch.entrants import start_match
+from gamed.games.quidditch.game import GAME
+from gamed.games.quidditch.request import Request
+from gamed.games.quidditch.teams import LARGEST_SQUAD, check_team
+from gamed.web import reel_cache
+from gamed.web.reel_cache import REREAD_AFTER, Reels
+from tests.games.quidditch.teamsheets import ENDLESS, MATCH
+from tests.support.world import World
+
+STRANGER = "192.0.2.1"
+READ_TIME = 0.01
+
+
+class Viewing(World):
+    def __init__(self, limits=None):
+        super().__init__(GAME, limits, max_turns=200)
+        self.stored, self.reads = {}, []
+        self.reels = Reels(self.scheduler, self.gate, self._read)
+
+    async def _read(self, match_id):
+        self.reads.append(match_id)
+        await deferLater(self.clock, READ_TIME)
+        data = self.stored.get(match_id)
+        return data and msgspec.json.decode(data, type=Record)
+
+    def store(self, teams=MATCH, chasers=1):
+        """Play a match. Its squads may pass the limit, as those of an earlier version could."""
+        teams = [check_team(team) for team in teams]
+        for team in teams:
+            team["Chaser"] = [team["Chaser"][0] | {"Name": f"C{n}"} for n in range(chasers)]
+        start_match(self.arena, Request(tuple(teams)), lambda outcome: None)
+        self.advance(0)
+        record = self.records[-1]
+        self.stored[record.id] = msgspec.json.encode(record)
+        return record
+
+    def view(self, match_id, caller=None):
+        """Ask for what a page does. The list that is returned gains each answer."""
+        answers = []
+
+        async def ask():
+            reel = await self.reels.find(match_id, caller, fresh=True)
+            answers.append(reel.state())
+            last = reel.record.turns
+            answers.append(await self.reels.frames(reel, range(last, last + 1), caller))
+            answers.append(await self.reels.whole(reel, caller))
+
+        Deferred.fromCoroutine(ask())
+        return answers
+
+
+def test_many_viewers_of_a_match_with_huge_squads_share_one_read_and_one_encoding():
+    world = Viewing()
+    record = world.store(chasers=3 * LARGEST_SQUAD)
+    viewers = [world.view(record.id, f"192.0.2.{number % 2}") for number in range(600)]
+    world.advance(1)
+    state, frames, whole = viewers[0]
+    assert world.reads == [record.id] and all(answers[2] is whole for answers in viewers)
+    assert len(state) < 2000 and json.loads(state)["entries"] == [None, None]
+    assert json.loads(frames)[0]["view"]["catcher"] is not None
+    assert json.loads(whole) == report.whole(record)
+
+
+@pytest.mark.parametrize(("chasers", "wait"), [(1, 0), (LARGEST_SQUAD, REREAD_AFTER)])
+def test_a_change_to_a_stored_record_is_seen(chasers, wait):
+    world = Viewing()
+    record = world.store(chasers=chasers)
+    world.view(record.id)
+    world.advance(1 + wait)
+    pruned = msgspec.structs.replace(record, pruned=True, log=Log())
+    world.stored[record.id] = msgspec.json.encode(pruned)
+    found = Deferred.fromCoroutine(world.reels.find(record.id, None, fresh=True))
+    world.advance(1)
+    assert json.loads(found.result.state())["pruned"]
+
+
+@pytest.mark.parametrize(("teams", "chasers"), [(MATCH, LARGEST_SQUAD), (ENDLESS, 1)])
+def test_the_cache_keeps_to_its_cap(monkeypatch, teams, chasers):
+    cap = 2 * 2**20
+    monkeypatch.setattr(reel_cache, "KEPT_BYTES", cap)
+    world = Viewing()
+    records = [world.store(teams, chasers) for _ in range(9)]
+    world.view(records.pop().id)  # What is imported or cached on first use isn't counted.
+    world.advance(1)
+    tracemalloc.start()
+    try:
+        for record in records:
+            world.view(record.id)
+        world.advance(1)
+        gc.collect()
+        held, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert cap / 3 < held < cap
+
+
+def test_an_address_that_has_used_its_cpu_time_waits_and_nobody_else_does():
+    world = Viewing()
+    record = world.store()
+    world.gate.cpu_budget(STRANGER, world.clock).charge(15)
+    greedy, other = world.view(record.id, STRANGER), world.view(record.id, "192.0.2.2")
+    world.advance(29)
+    assert (len(greedy), len(other)) == (0, 3)
+    world.advance(60)
+    assert greedy == other
+
+
+def test_hanging_up_does_not_let_reads_pile_up():
+    world = Viewing()
+    for number in range(50):
+        request = Deferred.fromCoroutine(world.reels.find(str(number), STRANGER))
+        request.addErrback(lambda _: None).cancel()
+    answers = world.view(world.store().id)
+    world.advance(1)
+    assert len(world.reads) == 2 and len(answers) == 3
