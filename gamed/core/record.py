@@ -47,6 +47,8 @@ class Fixture(Struct, frozen=True):
     """The same for matches that went the same way, move for move."""
     worker: str | None = None
     """Which machine of a cluster played it."""
+    absent: tuple[int, ...] = ()
+    """The seats whose entrants didn't come."""
 
 
 class Reason(StrEnum):

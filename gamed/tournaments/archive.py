@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from itertools import compress, groupby
 from typing import Any
 
 import msgspec
@@ -13,12 +13,15 @@ from gamed.core.record import Fixture, Record
 from gamed.core.report import timestamp
 from gamed.store import reads, replaced
 from gamed.store.schema import matches, seats, tournaments
+from gamed.tournaments import resume
+from gamed.tournaments.attendance import ABSENT
 from gamed.tournaments.charter import Charter, State
 from gamed.tournaments.ledger import Ledger, Result
 
 _LISTED = 100
 _PAGE = 200
 _FAULT = case((seats.c.fault.is_not(None), seats.c.reason))
+_WAS_ABSENT = func.json_extract(seats.c.fault, "$.detail") == ABSENT.detail
 
 
 def saver(charter: Charter, state: State, file: str | None) -> Callable[[Connection], None]:
@@ -41,9 +44,9 @@ def begun(db: Connection, name: str) -> Charter | None:
 
 
 def load(db: Connection, name: str) -> tuple[Charter | None, dict[str, Result]]:
-    text = db.scalar(select(tournaments.c.charter).where(tournaments.c.name == name))
+    stored = db.execute(select(tournaments).where(tournaments.c.name == name)).first()
     query = (
-        select(matches.c.id, matches.c.fixture, seats.c.rank, _FAULT)
+        select(matches.c.id, matches.c.fixture, seats.c.rank, _FAULT, _WAS_ABSENT)
         .join(seats)
         .where(matches.c.tournament == name, matches.c.status == "finished")
         .order_by(matches.c.number, seats.c.seat)
@@ -51,9 +54,18 @@ def load(db: Connection, name: str) -> tuple[Charter | None, dict[str, Result]]:
     results: dict[str, Result] = {}
     for (match_id, encoded), seated in groupby(db.execute(query), key=lambda row: row[:2]):
         fixture = msgspec.json.decode(encoded, type=Fixture)
-        ranks, faults = zip(*(row[2:] for row in seated), strict=True)
-        results.setdefault(fixture.key, Result(match_id, ranks, fixture.course, faults))
-    return msgspec.json.decode(text, type=Charter) if text else None, results
+        ranks, faults, absences = zip(*(row[2:] for row in seated), strict=True)
+        result = Result.stored(match_id, fixture, ranks, faults)
+        if not fixture.absent and any(absences):  # gamed 0.2 recorded absence only as a fault.
+            result = result._replace(absent=tuple(compress(range(len(ranks)), absences)))
+        results.setdefault(fixture.key, result)
+    if not stored:
+        return None, results
+    fields = msgspec.json.decode(stored.charter)
+    charter = msgspec.convert(fields, Charter)
+    if "scoring" not in fields:
+        resume.upgrade(charter, results, finished=stored.state == State.FINISHED)
+    return charter, results
 
 
 def ledger(db: Connection, name: str) -> tuple[Ledger, State] | None:

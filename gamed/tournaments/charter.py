@@ -1,7 +1,7 @@
 """What is stored of a tournament beside its matches, and which changes a resume can bear."""
 
 from collections.abc import Collection, Iterator
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import Any
 
 import msgspec
@@ -18,6 +18,14 @@ class State(StrEnum):
     RUNNING = "running"
     STOPPED = "stopped"
     FINISHED = "finished"
+
+
+class Scoring(IntEnum):
+    """The rules by which places are worked out. A finished tournament keeps the ones it had."""
+
+    ORIGINAL = 1
+    """As in gamed 0.2: absence isn't looked at, and Buchholz adds each opponent met, once."""
+    CURRENT = 2
 
 
 class Entry(msgspec.Struct, kw_only=True):
@@ -56,6 +64,11 @@ class Charter(msgspec.Struct, kw_only=True):
     paused: bool = False
     deserted: list[str] = []
     """The keys of the matches that nobody came to."""
+    host_failed: list[str] = []
+    """The keys of the matches that the latest run gave up because the host failed them."""
+    scoring: Scoring = Scoring.CURRENT
+    kept_winners: dict[str, str] = {}
+    """Who won the knockout ties that may not be decided again, by the key of their first match."""
 
     @property
     def field(self) -> list[Entry]:

@@ -113,7 +113,8 @@ class Desk:
                 ledger, state = self._archived[name] = found
             else:
                 return None
-            now, version = self._scheduler.keeper.now(), (ledger, state, ledger.matches)
+            now = self._scheduler.keeper.now()
+            version = ledger, state, ledger.matches + ledger.unplayed
             was, when, page = self._pages.get(name, ((), 0.0, {}))
             if was != version and (fresh or was[:2] != version[:2] or now - when >= _FRESH):
                 page = await deferToThread(standings.snapshot(ledger, state))
@@ -134,3 +135,9 @@ class Desk:
         for failure in runner.failures:
             log.error("tournament {name} has an unplayed match: {why}", name=name, why=failure)
         log.info("tournament {name} has {state}", name=name, state=runner.state.value)
+        if runner.ledger.to_retry:
+            log.error(
+                "to play the matches of {name} that the host failed: tournament start {file}",
+                name=name,
+                file=runner.event.path,
+            )

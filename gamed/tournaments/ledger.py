@@ -7,15 +7,17 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from random import Random
 from typing import Any, NamedTuple
 
 import msgspec
 
 from gamed.core.chance import generator
-from gamed.core.record import Record
+from gamed.core.record import Fixture, Record
 from gamed.tournaments import pairings
-from gamed.tournaments.charter import Charter, Format
+from gamed.tournaments.attendance import Attendance
+from gamed.tournaments.charter import Charter, Format, Scoring
 from gamed.tournaments.pairings import Table
 from gamed.tournaments.sprt import Sprt
 
@@ -37,12 +39,27 @@ class Result(NamedTuple):
     course: str
     faults: tuple[str | None, ...] = ()
     """By seat, the reason for a loss by fault."""
+    absent: tuple[int, ...] = ()
+    """The seats whose entrants didn't come."""
 
     @classmethod
     def of(cls, record: Record) -> "Result":
         assert record.fixture
         faults = tuple(own.reason if own.fault else None for own in record.players)
-        return cls(record.id, record.ranks, record.fixture.course, faults)
+        return cls.stored(record.id, record.fixture, record.ranks, faults)
+
+    @classmethod
+    def stored(
+        cls, match_id: str, fixture: Fixture, ranks: tuple[int, ...], faults: tuple[str | None, ...]
+    ) -> "Result":
+        """An absent entrant comes last, even in a game that moves for it and might let it win."""
+        if fixture.absent:
+            came = [rank for seat, rank in enumerate(ranks) if seat not in fixture.absent]
+            ranks = tuple(
+                1 + sum(seat in fixture.absent or other < rank for other in came)
+                for seat, rank in enumerate(ranks)
+            )
+        return cls(match_id, ranks, fixture.course, faults, fixture.absent)
 
 
 class Tie(NamedTuple):
@@ -50,6 +67,12 @@ class Tie(NamedTuple):
 
     sides: tuple[int | None, int | None]
     slots: list[Slot]
+    waiting: bool = False
+    """A side isn't known, because the tie that it comes from is undecided."""
+
+    @property
+    def entrants(self) -> list[int]:
+        return [side for side in self.sides if side is not None]
 
 
 class Unpaired(NamedTuple):
@@ -69,7 +92,9 @@ class Ledger:
         """`results` may hold any that are stored. Only those in the schedule count."""
         self.charter, self.results = charter, results
         self.names = [entry.name for entry in charter.field]
-        self.matches = self.repeats = self.unplayed = 0
+        self.matches = self.repeats = 0
+        self.unplayed_slots: list[Slot] = []
+        self.attendance = Attendance()
         self.halves = [0] * len(self.names)
         """Half points against each opponent, so that sums are exact."""
         self.outcomes = [[0, 0, 0] for _ in self.names]
@@ -77,6 +102,8 @@ class Ledger:
         self.sums: Sums = {}
         self.distinct_sums: Sums = {}
         self.meetings: defaultdict[tuple[int, int], list[Slot]] = defaultdict(list)
+        self.swiss_tables: list[list[Table]] = []
+        """The tables of each round that has begun."""
         self.bracket: list[list[Tie]] = []
         self.winners: dict[tuple[int, int], int] = {}
         """By the round, and the tie's place in it."""
@@ -85,6 +112,7 @@ class Ledger:
         self.verdict: str | None = None
         self._editions = [entry.edition for entry in charter.field]
         self._deserted = set(charter.deserted)
+        self._left_unplayed = self._deserted | set(charter.host_failed)
         self._courses: set[str] = set()
         self._next_pair = self._repeated_pairs = 0
         self._skipped: set[int] = set()
@@ -113,12 +141,25 @@ class Ledger:
         return tables * charter.matches_per_pairing
 
     @property
+    def unplayed(self) -> int:
+        return len(self.unplayed_slots)
+
+    @property
+    def to_retry(self) -> int:
+        """How many matches the host failed, which must be played before the places are final."""
+        return 0 if self.verdict else len(self.charter.host_failed)
+
+    @property
     def swiss_rounds(self) -> int:
         count = len(self.names)
         return min(self.charter.rounds or math.ceil(math.log2(count)), count - 1 + count % 2)
 
     def stages(self) -> Iterator[Iterable[Slot] | Unpaired]:
-        """Each stage's slots. `count` all that can be played before asking for the next."""
+        """Each stage's slots. `count` all that can be played before asking for the next.
+
+        Whatever depends on a match that is still missing is left out: the pairing of another Swiss
+        round, or the later ties on that side of a knockout.
+        """
         if self.charter.format is Format.SWISS:
             yield from self._swiss()
         elif self.charter.format is Format.KNOCKOUT:
@@ -144,37 +185,53 @@ class Ledger:
                 break
             self._next_pair += 1
 
-    def skip(self, slot: Slot) -> None:
-        """A slot will never be played, so a test must go on without its pair."""
-        self.unplayed += 1
-        if self.sprt:
-            self._skipped.add(slot.opening)
-            self.count(slot)
+    def skip(self, slot: Slot, *, deserted: bool) -> None:
+        """Note in the charter that nobody came to a slot's match, or else that the host failed it.
+
+        A deserted match is never played. The other kind is tried again in the next run.
+        """
+        key = self.key(slot)
+        (self.charter.deserted if deserted else self.charter.host_failed).append(key)
+        if deserted:
+            self._deserted.add(key)
+        self._count_unplayed(slot)
+
+    def is_settled(self, slot: Slot) -> bool:
+        """Its match was played, or nobody came to it."""
+        key = self.key(slot)
+        return key in self.results or key in self._deserted
 
     def recall(self, slot: Slot) -> bool:
-        """Take account of a slot if it was settled in an earlier run, and say whether it was."""
+        """Take account of a slot if it is not to be played now, and say whether that is so."""
         key = self.key(slot)
         if key in self.results:
             self.count(slot)
-        elif key in self._deserted:
-            self.skip(slot)
-        return key in self.results or key in self._deserted
+        elif key in self._left_unplayed:
+            self._count_unplayed(slot)
+        return key in self.results or key in self._left_unplayed
 
-    def catch_up(self, finished: bool) -> None:
-        """Count what is stored, for a tournament that isn't being run."""
+    def catch_up(self, finished: bool) -> bool:
+        """Count what is stored, for a tournament that isn't being run. Say whether that is all."""
+        whole = True
         for stage in self.stages():
             if isinstance(stage, Unpaired):
-                return
-            whole = True
+                return False
             for slot in stage:
-                if self.recall(slot):
+                if self.recall(slot) or self.verdict:
                     continue
-                if finished and not self.verdict:
-                    self.skip(slot)
+                if finished:
+                    self._count_unplayed(slot)
                 else:
                     whole = False
-            if not whole:
-                return
+        return whole
+
+    def _count_unplayed(self, slot: Slot) -> None:
+        self.unplayed_slots.append(slot)
+        if self.key(slot) in self._deserted:
+            self.attendance.add(slot.stage, slot.seats, absent=slot.seats)
+        if self.sprt:  # A test goes on without the slot's pair.
+            self._skipped.add(slot.opening)
+            self.count(slot)
 
     def _tables(self) -> Iterator[tuple[int, Table]]:
         charter, count = self.charter, len(self.names)
@@ -202,40 +259,80 @@ class Ledger:
                     yield Slot(stage, first // size, table[turn:] + table[:turn])
 
     def _swiss(self) -> Iterator[Iterable[Slot] | Unpaired]:
-        charter, history = self.charter, list[Table]()
+        charter, scheduled = self.charter, 0
         number_of = {name: number for number, name in enumerate(self.names)}
         for round_ in range(self.swiss_rounds):
             if round_ == len(charter.swiss_rounds):
+                if self.to_retry or self.matches + self.unplayed < scheduled:
+                    return
                 rng = generator(int(charter.seed), f"round {round_}")
-                yield Unpaired([halves / 2 for halves in self.halves], history[:], rng)
+                history = list(chain.from_iterable(self.swiss_tables))
+                yield Unpaired([halves / 2 for halves in self.halves], history, rng)
             tables = [tuple(number_of[name] for name in t) for t in charter.swiss_rounds[round_]]
-            history += tables
+            self.swiss_tables.append(tables)
             for (bye,) in (table for table in tables if len(table) == 1):
                 self.halves[bye] += 2 * charter.matches_per_pairing
-            yield self._slots([(round_, table) for table in tables if len(table) == 2])
+            pairs: list[tuple[int, Table]] = [(round_, t) for t in tables if len(t) == 2]
+            scheduled += len(pairs) * charter.matches_per_pairing
+            yield self._slots(pairs)
 
     def _knockout(self) -> Iterator[Iterable[Slot]]:
         sides, each = pairings.bracket(len(self.names)), self.charter.matches_per_pairing
         extra = range(each + each % 2, each + each % 2 + 2)
         while len(sides) > 1:
             round_ = len(self.bracket)
+            # Only the first round has byes, so later on a missing side is one that isn't known.
             ties = [
-                Tie((one, other), []) for one, other in zip(sides[::2], sides[1::2], strict=True)
+                Tie(pair, [], waiting=round_ > 0 and None in pair)
+                for pair in zip(sides[::2], sides[1::2], strict=True)
             ]
+            if all(tie.waiting for tie in ties):
+                return
             self.bracket.append(ties)
             for numbers in (range(each), extra):
-                slots = []
-                for tie in ties:
-                    one, other = tie.sides
-                    if one is not None and other is not None and not self._lead(tie):
-                        own = list(self._slots([(round_, (one, other))], numbers))
-                        tie.slots.extend(own)
-                        slots += own
-                yield slots
+                yield [slot for tie in ties for slot in self._extend(tie, round_, numbers)]
             for place, tie in enumerate(ties):
-                lead, present = self._lead(tie), [side for side in tie.sides if side is not None]
-                self.winners[round_, place] = present[lead < 0] if lead else min(present)
-            sides = [self.winners[round_, place] for place in range(len(ties))]
+                if not tie.waiting and self._is_over(tie):
+                    self.winners[round_, place] = self._winner(tie, round_)
+            sides = [self.winners.get((round_, place)) for place in range(len(ties))]
+
+    def _extend(self, tie: Tie, round_: int, numbers: range) -> list[Slot]:
+        """Add the matches with these numbers to a tie, if it needs them, and return their slots."""
+        if len(tie.entrants) < 2:
+            return []
+        slots = list(self._slots([(round_, tuple(tie.entrants))], numbers))
+        if not self._is_over(tie):
+            # Whether it needs a tie-break isn't known yet, but one that was played still counts.
+            slots = [slot for slot in slots if self.key(slot) in self.results]
+        elif self._lead(tie):
+            return []
+        tie.slots.extend(slots)
+        if self._kept_winner(tie):
+            self._left_unplayed.update(map(self.key, slots))
+        return slots
+
+    def _kept_winner(self, tie: Tie) -> str | None:
+        return self.charter.kept_winners.get(self.key(tie.slots[0])) if tie.slots else None
+
+    def _is_over(self, tie: Tie) -> bool:
+        """None of the matches that the tie has so far is still to be played."""
+        if self.charter.scoring is Scoring.ORIGINAL or self._kept_winner(tie):
+            return True
+        return all(map(self.is_settled, tie.slots))
+
+    def _winner(self, tie: Tie, round_: int) -> int:
+        if kept := self._kept_winner(tie):
+            return self.names.index(kept)
+        lead, attendance = self._lead(tie), self.attendance
+
+        def claim(side: int) -> tuple[int, ...]:
+            own_lead = lead if side == tie.sides[0] else -lead
+            if self.charter.scoring is Scoring.ORIGINAL:
+                return own_lead, -side
+            came = attendance.came[round_, side]
+            return came > 0, own_lead, came, -side
+
+        return max(tie.entrants, key=claim)
 
     def _lead(self, tie: Tie) -> int:
         scores = (self.halves_won(slot, tie.sides[0], tie.sides[1]) for slot in tie.slots)
@@ -255,6 +352,7 @@ class Ledger:
         self._courses.add(result.course)
         self.matches += 1
         self.repeats += not fresh
+        self.attendance.add(slot.stage, slot.seats, [slot.seats[at] for at in result.absent])
         for one, reason in zip(slot.seats, result.faults, strict=False):
             if reason:
                 self.faults[one][reason] += 1

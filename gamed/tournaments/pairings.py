@@ -54,38 +54,44 @@ def bracket(count: int) -> list[int | None]:
 def swiss(scores: Sequence[float], history: Collection[Table], rng: Random) -> list[Table]:
     """Pair those with like scores. A table of one is the bye.
 
-    Nobody meets twice or gets a second bye unless no pairing avoids it.
+    Nobody meets twice or gets a second bye unless no pairing avoids it. Within that, the bye goes
+    to the lowest score that it can.
     """
     count = len(scores)
     order = sorted(rng.sample(range(count), count), key=lambda one: -scores[one])
     past = Counter(frozenset(table) for table in history)
-    top = max(scores) - min(scores) + 1
+    # A place is an index into `order`. With an odd count, the place after the last is the bye.
+    places = count + count % 2
+    halves = [round(2 * (scores[one] - scores[order[-1]])) for one in order]
+    # Each of these costs more than everything that matters less can add up to.
+    bye_cost = places * halves[0] ** 2 + 1
+    repeat_cost = bye_cost * (halves[0] + 1)
 
-    def cost(one: int, other: int) -> float:
-        """Both are places in `order`. The place after the last is the bye."""
-        if other == count:
-            return (scores[order[one]] - scores[order[-1]] + 1) ** 2
-        return (scores[order[one]] - scores[order[other]]) ** 2
+    def repeats(*edge: int) -> int:
+        return past[frozenset(order[place] for place in edge if place < count)]
 
-    def repeats(one: int, other: int) -> int:
-        return past[frozenset(order[place] for place in (one, other) if place < count)]
+    def cost(one: int, other: int) -> int:
+        own = bye_cost * halves[one] if other == count else (halves[one] - halves[other]) ** 2
+        return own + repeat_cost * repeats(one, other)
 
-    # Matching is cubic, so try with only the nearest in the order, and widen until all are paired.
-    places, reach = count + count % 2, _NEAREST
+    # Matching is cubic, so try with only the nearest in the order and the ideal byes, and widen
+    # until all are paired. If that fails, every pairing is considered.
+    without_bye = [place for place in range(count) if count % 2 and not repeats(place)]
+    byes = [(place, count) for place in without_bye if halves[place] == halves[without_bye[-1]]]
+    reach = _NEAREST
     while reach < 2 * places:
-        near = (
+        near = [
             (one, other)
-            for one in range(places)
-            for other in range(one + 1, min(places, one + reach + 1))
-        )
-        pairs = _match(places, {edge: cost(*edge) for edge in near if not repeats(*edge)})
+            for one in range(count)
+            for other in range(one + 1, min(count, one + reach + 1))
+            if not repeats(one, other)
+        ]
+        pairs = _match(places, {edge: cost(*edge) for edge in near + byes[-reach:]})
         if 2 * len(pairs) == places:
             break
         reach *= 2
     else:
-        penalty = places * (top + 1) ** 2
-        everyone = combinations(range(places), 2)
-        pairs = _match(places, {edge: cost(*edge) + penalty * repeats(*edge) for edge in everyone})
+        pairs = _match(places, {edge: cost(*edge) for edge in combinations(range(places), 2)})
     firsts = Counter[int]()
     for table in history:
         if len(table) == 2:
@@ -94,12 +100,12 @@ def swiss(scores: Sequence[float], history: Collection[Table], rng: Random) -> l
     return [tuple(sorted(table, key=firsts.__getitem__)) for table in tables]
 
 
-def _match(places: int, costs: dict[tuple[int, int], float]) -> list[tuple[int, int]]:
+def _match(places: int, costs: dict[tuple[int, int], int]) -> list[tuple[int, int]]:
     import rustworkx  # Slow to import, and only for Swiss.
 
     dearest = max(costs.values(), default=0)
     graph: rustworkx.PyGraph[int, int] = rustworkx.PyGraph()
     graph.add_nodes_from(range(places))
-    graph.add_edges_from([(*edge, round(4 * (dearest - cost)) + 1) for edge, cost in costs.items()])
+    graph.add_edges_from([(*edge, dearest - cost + 1) for edge, cost in costs.items()])
     pairs = rustworkx.max_weight_matching(graph, max_cardinality=True, weight_fn=int)
     return sorted((min(pair), max(pair)) for pair in pairs)

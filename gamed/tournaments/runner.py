@@ -10,7 +10,6 @@ from typing import Any
 
 from sqlalchemy import Connection
 from twisted.internet.defer import Deferred
-from twisted.internet.task import deferLater
 from twisted.internet.threads import deferToThread
 from twisted.logger import Logger
 
@@ -21,8 +20,8 @@ from gamed.core.scheduler import Scheduler
 from gamed.engines import versions
 from gamed.engines.failures import HostFailed
 from gamed.store.store import Store
-from gamed.tournaments import archive, pairings
-from gamed.tournaments.charter import Charter, State
+from gamed.tournaments import archive, pairings, resume
+from gamed.tournaments.charter import Charter, Format, State
 from gamed.tournaments.enrol import TooFewEntrants, enrol, freeze
 from gamed.tournaments.event import Event
 from gamed.tournaments.ledger import Ledger, Result, Slot, Unpaired
@@ -31,9 +30,14 @@ from gamed.tournaments.waiting import WaitingRoom
 
 log = Logger()
 
-_TRIES = 3
+# The seconds to wait before each further try of a match that failed. Others are played meanwhile.
+_RETRY_DELAYS = (1.0, 8.0)
+# With this many matches waiting for another try, no new one starts. With this many given up in a
+# row, the tournament stops. So a host that fails everything isn't sent the whole schedule.
+_MOST_FAILING = 50
+# A match is aborted with these words when each of its players failed to start by its own fault.
+_NOBODY_STARTED = "no player could start"
 _LOOK_AGAIN = 0.25
-_AFTER_A_FAILURE = 0.5
 # Slots that can't start yet are passed over, up to this many. The rest aren't looked at.
 _MOST_PASSED_OVER = 500
 _IN_A_ROW = 500
@@ -62,6 +66,9 @@ class Runner:
         self._single = self._accounts | {entrant.name for entrant in event.entrants if entrant.url}
         self._busy: set[str] = set()
         self._tries = Counter[Slot]()
+        self._retry_at: dict[Slot, float] = {}
+        self._given_up_in_a_row = 0
+        self._unsaved = False
         self._next: deque[Slot] = deque()
         self._later: defaultdict[str, list[Slot]] = defaultdict(list)
         """Slots that are put off, by the account that they wait for."""
@@ -80,6 +87,8 @@ class Runner:
                 self._reactor, self.event, self._store.versions, old if keep_versions else None
             )
             charter = await self._enrol(old if results else None, redo)
+            if old and results:
+                await deferToThread(resume.carry_over, old, charter, results)
             self.ledger = Ledger(charter, results)
             self._paused |= bool(self._file and old and old.paused)
             await self._save()
@@ -121,7 +130,8 @@ class Runner:
                 if self.state is not State.RUNNING:
                     break
             else:
-                self.state = State.FINISHED
+                self.state = State.STOPPED if ledger.to_retry else State.FINISHED
+            if self.state is State.FINISHED:
                 for entry in ledger.charter.entries:
                     entry.redoing = False
             await self._save()
@@ -167,12 +177,13 @@ class Runner:
         self._bell.ring()
 
     async def _save(self) -> None:
+        self._unsaved = False
         self.ledger.charter.paused = self._paused and self.state is State.RUNNING
         await self._store.insist(archive.saver(self.ledger.charter, self.state, self._file))
 
     async def _play_stage(self, stage: Iterable[Slot]) -> None:
         ledger, slots, more = self.ledger, iter(stage), True
-        while more or self._next or self._later or self.playing:
+        while more or self._has_work():
             if self.state is not State.RUNNING or ledger.verdict:
                 self._venue.abort(
                     "the test has its verdict" if ledger.verdict else "it was stopped"
@@ -188,13 +199,22 @@ class Runner:
                 if slot and not ledger.recall(slot):
                     self._next.append(slot)
             if not ledger.verdict:
-                deserted = len(ledger.charter.deserted)
+                self._queue_retries()
                 self._start_what_can(last=not more and not self._next)
-                if len(ledger.charter.deserted) > deserted:
+                if self._unsaved:
                     await self._save()
             catching_up = more and len(self._next) < _MOST_PASSED_OVER
-            if more or self._next or self._later or self.playing:
+            if more or self._has_work():
                 await self._bell.wait(0 if catching_up else _LOOK_AGAIN)
+
+    def _has_work(self) -> bool:
+        return bool(self._next or self._later or self._retry_at or self.playing)
+
+    def _queue_retries(self) -> None:
+        now = self._reactor.seconds()
+        for slot in [slot for slot, due in self._retry_at.items() if due <= now]:
+            del self._retry_at[slot]
+            self._next.appendleft(slot)
 
     def _start_what_can(self, last: bool) -> None:
         """`last` says that only slots with an absent account are left."""
@@ -210,7 +230,7 @@ class Runner:
             waiting = deque(chain.from_iterable(self._later.values()))
             self._later.clear()
         passed_over: list[Slot] = []
-        while waiting and len(self._taking_room) < self._venue.room:
+        while waiting and self._can_start_another():
             slot = waiting.popleft()
             names = [self.ledger.names[seat] for seat in slot.seats]
             if self._busy.isdisjoint(names):
@@ -223,6 +243,10 @@ class Runner:
         elif not last and self._later and not self._next:
             self._bell.ring()
 
+    def _can_start_another(self) -> bool:
+        has_room = len(self._taking_room) < self._venue.room
+        return has_room and len(self._retry_at) < _MOST_FAILING and self.state is State.RUNNING
+
     def _start(self, slot: Slot, names: list[str], last: bool) -> None:
         """Or put it off, if an account is missing and worth a wait."""
         room, wanted = self._room, self._accounts.intersection(names)
@@ -230,8 +254,7 @@ class Runner:
         if missing := wanted - present.keys():
             self._later[min(missing)].append(slot)
         elif all(isinstance(present.get(name), NoShow) for name in names):
-            self._give_up(slot, "none of them was there")
-            self.ledger.charter.deserted.append(self.ledger.key(slot))
+            self._give_up(slot, "none of them was there", deserted=True)
         else:
             self._busy |= self._single.intersection(names)
             self.playing += 1
@@ -250,38 +273,51 @@ class Runner:
             self._bell.ring()
 
         try:
-            record: Record = await self._venue.play(self._job(slot, names), present, freed)
+            record: Record = await self._venue.play(self._job(slot, names, present), present, freed)
             if record.status is Status.FINISHED:
                 ledger.results[ledger.key(slot)] = Result.of(record)
                 ledger.count(slot)
+                self._given_up_in_a_row = 0
             else:
                 failure = record.detail
         except Postponed:
             self._next.appendleft(slot)
         except HostFailed as error:
             failure = str(error)
-            await deferLater(self._reactor, _AFTER_A_FAILURE)
         except Exception:
             log.failure("a tournament's match hit a bug")
             failure = "gamed hit a bug"
         if failure and self.state is State.RUNNING and not ledger.verdict:
-            self._tries[slot] += not self._scheduler.holds
-            if self._tries[slot] < _TRIES:
-                self._next.append(slot)
-            else:
-                self._give_up(slot, failure)
+            self._retry_or_give_up(slot, failure)
         self._busy.difference_update(names)
         self.playing -= 1
         freed()
 
-    def _give_up(self, slot: Slot, why: str) -> None:
-        self.failures.append(f"{' v '.join(self.ledger.names[seat] for seat in slot.seats)}: {why}")
-        self.ledger.skip(slot)
+    def _retry_or_give_up(self, slot: Slot, why: str) -> None:
+        if self._scheduler.holds:  # No match can start until the hold ends, so this is no try.
+            self._next.append(slot)
+        elif self._tries[slot] < len(_RETRY_DELAYS):
+            self._retry_at[slot] = self._reactor.seconds() + _RETRY_DELAYS[self._tries[slot]]
+            self._tries[slot] += 1
+        else:
+            # Later rounds wait for a match that the host failed, but not for broken entrants.
+            in_rounds = self.ledger.charter.format in (Format.SWISS, Format.KNOCKOUT)
+            self._give_up(slot, why, deserted=in_rounds and why.startswith(_NOBODY_STARTED))
 
-    def _job(self, slot: Slot, names: list[str]) -> Job:
+    def _give_up(self, slot: Slot, why: str, *, deserted: bool) -> None:
+        self.failures.append(f"{' v '.join(self.ledger.names[seat] for seat in slot.seats)}: {why}")
+        self.ledger.skip(slot, deserted=deserted)
+        self._unsaved = True
+        self._given_up_in_a_row += not deserted
+        if self._given_up_in_a_row == _MOST_FAILING:
+            self.stop("the host is failing every match")
+
+    def _job(self, slot: Slot, names: list[str], present: dict[str, Player]) -> Job:
         ledger, seed = self.ledger, self.ledger.charter.seed
         opening = self.event.opening(seed, slot.opening)
-        fixture = Fixture(self.event.name, ledger.key(slot), _derive(seed, f"start {slot.opening}"))
+        absent = tuple(at for at, name in enumerate(names) if isinstance(present.get(name), NoShow))
+        start_seed = _derive(seed, f"start {slot.opening}")
+        fixture = Fixture(self.event.name, ledger.key(slot), start_seed, absent=absent)
         return Job(names, opening, _derive(seed, ledger.place(slot)), fixture)
 
 

@@ -1,11 +1,12 @@
 """A ledger as JSON data, for the terminal, the exports and the web page."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
-from gamed.tournaments import elo
-from gamed.tournaments.charter import Format, State
-from gamed.tournaments.ledger import Ledger, Slot, Sums
+from gamed.tournaments import elo, places
+from gamed.tournaments.charter import Format, Scoring, State
+from gamed.tournaments.ledger import Ledger, Slot, Sums, Tie
 from gamed.tournaments.sprt import estimate
 
 _LARGEST_CROSS_TABLE = 64
@@ -24,8 +25,12 @@ def snapshot(ledger: Ledger, state: State) -> Callable[[], Row]:
         | {"points": round(halves / 2 / opponents, 4)}
         for name, outcomes, halves in zip(names, ledger.outcomes, ledger.halves, strict=True)
     ]
-    reached = {side: n for n, ties in enumerate(ledger.bracket) for t in ties for side in t.sides}
-    reached |= {winner: round_ + 1 for (round_, _), winner in ledger.winners.items()}
+    if charter.format is Format.SWISS:
+        tie_breaks = [{"buchholz": score} for score in places.buchholz(ledger)]
+    else:
+        tie_breaks = [{} for _ in names]
+    attendance = [_attendance(ledger, number) for number in range(len(names))]
+    progress = places.knockout_progress(ledger)
     figures: Row = {
         "name": charter.name,
         "game": charter.game,
@@ -34,6 +39,7 @@ def snapshot(ledger: Ledger, state: State) -> Callable[[], Row]:
         "planned": max(ledger.planned, ledger.matches),
         "matches": ledger.matches,
         "unplayed": ledger.unplayed,
+        "to_retry": 0 if state is State.FINISHED else ledger.to_retry,
         "repeats": ledger.repeats,
         "faults": {
             names[one]: dict(sorted(own.items())) for one, own in sorted(ledger.faults.items())
@@ -65,25 +71,25 @@ def snapshot(ledger: Ledger, state: State) -> Callable[[], Row]:
         errors = errors if sums[1] is None else fit(sums[1])[1]
         for row, rating, error in zip(rows, ratings, errors, strict=True):
             row |= {"elo": round(rating, 1) + 0.0, "elo_error": round(error, 1)}
-        if charter.format is Format.SWISS:
-            for row in rows:
-                row["buchholz"] = 0.0
-            for one, other in sums[0]:
-                rows[one]["buchholz"] += rows[other]["points"]
-                rows[other]["buchholz"] += rows[one]["points"]
+        for row, tie_break, attended in zip(rows, tie_breaks, attendance, strict=True):
+            row |= tie_break | attended
 
         def merit(number: int) -> tuple[float, ...]:
             row = rows[number]
+            if row.get("absent") and charter.scoring is not Scoring.ORIGINAL:
+                return (-math.inf,)
             if charter.format is Format.GAUNTLET:  # The first plays more matches than the others.
                 return (row["elo"],)
-            return reached.get(number, 0), row["points"], row.get("buchholz", 0), row["elo"]
+            return *progress[number], row["points"], row.get("buchholz", 0), row["elo"]
 
-        ordered, places = sorted(range(len(rows)), key=merit, reverse=True), dict[Any, int]()
+        ordered, shared = sorted(range(len(rows)), key=merit, reverse=True), dict[Any, int]()
         table = [
-            {"place": places.setdefault(merit(number), place), **rows[number]}
+            {"place": shared.setdefault(merit(number), place), **rows[number]}
             for place, number in enumerate(ordered, 1)
         ]
         blank = dict.fromkeys(rows[0], 0) | {"place": len(rows) + 1}
+        if "absent" in blank:
+            blank["absent"] = False
         table += [
             {"place": 0} | blank | {"name": entry.name, "withdrawn": entry.withdrawn.split(":")[0]}
             for entry in charter.entries
@@ -92,6 +98,18 @@ def snapshot(ledger: Ledger, state: State) -> Callable[[], Row]:
         return figures | {"standings": table}
 
     return finish
+
+
+def _attendance(ledger: Ledger, number: int) -> Row:
+    """An entrant's figures on absence. They are left out if everyone came to every match."""
+    attendance = ledger.attendance
+    if not attendance.absences:
+        return {}
+    return {
+        "walkovers": attendance.walkovers[number],
+        "absences": attendance.absences[number],
+        "absent": attendance.never_came(number),
+    }
 
 
 def _results(ledger: Ledger, slots: list[Slot], one: int | None, other: int | None) -> list[Row]:
@@ -124,14 +142,20 @@ def bracket(ledger: Ledger) -> list[list[Row]] | None:
     def name(side: int | None) -> str | None:
         return None if side is None else ledger.names[side]
 
+    def describe(round_: int, place: int, tie: Tie) -> Row:
+        absent = [side for side in tie.entrants if ledger.attendance.missed_round(round_, side)]
+        # If neither came, the higher seed stays in the draw, but it has won nothing.
+        nobody_won = len(absent) == 2 and ledger.charter.scoring is not Scoring.ORIGINAL
+        return {
+            "names": list(map(name, tie.sides)),
+            "winner": None if nobody_won else name(ledger.winners.get((round_, place))),
+            "results": _results(ledger, tie.slots, *tie.sides),
+            "absent": list(map(name, absent)),
+            "walkover": bool(absent) and (round_, place) in ledger.winners,
+            "waiting": tie.waiting,
+        }
+
     return [
-        [
-            {
-                "names": list(map(name, tie.sides)),
-                "winner": name(ledger.winners.get((round_, place))),
-                "results": _results(ledger, tie.slots, *tie.sides),
-            }
-            for place, tie in enumerate(ties)
-        ]
+        [describe(round_, place, tie) for place, tie in enumerate(ties)]
         for round_, ties in enumerate(ledger.bracket)
     ] or None

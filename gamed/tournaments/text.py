@@ -41,7 +41,7 @@ def standings(page: dict[str, Any], most: int | None = None) -> str:
     rows = page["standings"][:most]
     extra = ["buchholz"] * ("buchholz" in rows[0])
     table: list[list[Any]] = [
-        ["place", "name", "points", *extra, "played", "wins", "draws", "losses", "elo"]
+        ["place", "name", "points", *extra, "played", "wins", "draws", "losses", "elo", ""]
     ]
     table += [
         [
@@ -51,7 +51,7 @@ def standings(page: dict[str, Any], most: int | None = None) -> str:
             *(f"{row[key]:g}" for key in extra),
         ]
         + [row[key] for key in ("played", "wins", "draws", "losses")]
-        + [row.get("withdrawn") or _elo(row)]
+        + [row.get("withdrawn") or _elo(row), _attendance(row)]
         for row in rows
     ]
     lines = [columns(table)]
@@ -74,7 +74,19 @@ def standings(page: dict[str, Any], most: int | None = None) -> str:
         )
     if page["unplayed"]:
         lines.append(f"Unplayed matches: {page['unplayed']}.")
+    if page["to_retry"]:
+        lines.append(
+            f"The host failed {plural(page['to_retry'], 'match')}, so these places aren't final. "
+            "Run the tournament again to play what is missing."
+        )
     return "\n".join(lines)
+
+
+def _attendance(row: dict[str, Any]) -> str:
+    if row.get("absent"):
+        return "absent"
+    counts = {noun: row.get(f"{noun}s", 0) for noun in ("walkover", "absence")}
+    return ", ".join(plural(count, noun) for noun, count in counts.items() if count)
 
 
 def _elo(row: dict[str, Any]) -> str:
@@ -104,14 +116,22 @@ def cross_rows(page: dict[str, Any], table: dict[str, Any]) -> list[list[Any]]:
     ]
 
 
+def _tie_outcome(tie: dict[str, Any]) -> str:
+    if tie["walkover"]:
+        absent = tie["absent"]
+        return f"walkover, {absent[0]} was absent" if len(absent) == 1 else "both were absent"
+    won = sum(result["score"] for result in tie["results"])
+    return f"{won:g} to {len(tie['results']) - won:g}"
+
+
 def pairings(page: dict[str, Any]) -> str:
     """The bracket, or the cross table if it fits a terminal."""
     if page["bracket"]:
         return "\n".join(
-            f"Round {number}: {' v '.join(tie['names'])}, {won:g} to {len(tie['results']) - won:g}"
+            f"Round {number}: {' v '.join(tie['names'])}, {_tie_outcome(tie)}"
             for number, ties in enumerate(page["bracket"], 1)
             for tie in ties
-            if tie["results"] and (won := sum(result["score"] for result in tie["results"])) >= 0
+            if tie["results"] or tie["walkover"]
         )
     if not page["cross_table"] or not 2 < len(page["cross_table"]) <= _LARGEST_CROSS_TABLE:
         return ""

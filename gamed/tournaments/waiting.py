@@ -5,11 +5,10 @@ from collections.abc import Callable, Collection
 
 from gamed.core.arena import Arena
 from gamed.core.player import NoShow, Player
-from gamed.core.record import Fault, Kind, Reason
+from gamed.core.record import Kind
 from gamed.core.table import Table
 from gamed.core.terms import Terms
-
-_ABSENT = Fault(Reason.FORFEIT, "it was not there when its match was due")
+from gamed.tournaments.attendance import ABSENT
 
 
 class WaitingRoom(Table):
@@ -52,7 +51,7 @@ class WaitingRoom(Table):
         elif due:
             now = self._keeper.now()
             if now - self._missed_since.setdefault(name, now) > self._patience:
-                return NoShow(name, _ABSENT, Kind.ACCOUNT)
+                return NoShow(name, ABSENT, Kind.ACCOUNT)
         return None
 
     def forgive(self) -> None:

@@ -10,6 +10,7 @@ from tests.support.bots import write_event
 from tests.support.daemon import BIN, ROOT, Daemon, eventually, free_port
 from tests.support.dumps import edit, from_dump
 from tests.support.games import Pair, gomoku_config
+from tests.support.tournaments import write_cup
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "color_scheme": "dark", "has_touch": True}
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -231,6 +232,17 @@ def test_the_projector_still_shows_a_tournament_that_ended_long_ago(serve, visit
     projector.goto("/projector?arena=cup")
     expect(projector.locator("tbody tr")).to_have_count(2)
     assert fits(projector)
+
+
+def test_walkovers_are_labelled_in_the_bracket_and_the_standings(daemon, page):
+    console = daemon.console()
+    for name in ("away1", "away2"):
+        console.ask(f"account add {name}")
+    write_cup(daemon.folder, ["a", "away1", "away2", "d"], format="knockout", arena="gomoku")
+    console.ask("tournament start cup.yaml")
+    cup = page("/tournament/cup")
+    expect(cup.locator(".tie .pill")).to_have_text(["absent", "absent", "walkover", "absent"])
+    expect(cup.locator("tbody .pill")).to_have_text(["2 walkovers", "absent", "absent"])
 
 
 def test_the_gomoku_command_shows_its_match(visit, spawn):

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gamed.core.record import Fixture
 from gamed.core.rules import ranks
 from gamed.tournaments import pairings, standings
 from gamed.tournaments.charter import Charter, Entry, Format, State
@@ -28,7 +29,7 @@ def by_luck(slot):
     return ranks([rng.randrange(3) for _ in slot.seats])
 
 
-def play(rules, outcome=by_number, order=0, course=str):
+def play(rules, outcome=by_number, order=0, course=str, away=lambda slot: ()):
     ledger, slots = Ledger(rules, {}), []
     for stage in ledger.stages():
         if isinstance(stage, Unpaired):
@@ -38,7 +39,12 @@ def play(rules, outcome=by_number, order=0, course=str):
         stage = list(stage)
         slots += stage
         for slot in Random(order).sample(stage, len(stage)):
-            ledger.results[ledger.key(slot)] = Result("id", tuple(outcome(slot)), course(slot))
+            absent = tuple(at for at, one in enumerate(slot.seats) if one in away(slot))
+            if len(absent) == len(slot.seats):
+                ledger.skip(slot, deserted=True)
+                continue
+            fixture = Fixture("cup", ledger.key(slot), "1", course(slot), absent=absent)
+            ledger.results[fixture.key] = Result.stored("id", fixture, tuple(outcome(slot)), ())
             ledger.count(slot)
     return ledger, slots
 
@@ -100,6 +106,109 @@ def test_swiss_repeats_only_when_it_must():
     history = [(0, 3), (1, 4), (2, 5), (0, 4), (1, 5), (2, 3), (0, 5), (1, 3), (2, 4)]
     tables = pairings.swiss([0] * 6, history, Random(1))
     assert sum(tuple(sorted(table)) in history for table in tables) == 1
+
+
+def all_pairings(entrants):
+    """Every way to seat an even number of entrants in pairs."""
+    if not entrants:
+        yield []
+    for other in entrants[1:]:
+        rest = [one for one in entrants[1:] if one != other]
+        yield from ([(entrants[0], other), *tables] for tables in all_pairings(rest))
+
+
+def faults_of(tables, scores, history):
+    """What a Swiss round should keep low: first the repeats, and then the bye's score."""
+    past = Counter(map(frozenset, history))
+    (bye,) = (table[0] for table in tables if len(table) == 1)
+    return sum(past[frozenset(table)] for table in tables), scores[bye]
+
+
+@pytest.mark.parametrize("nearest", [1, 8])
+def test_the_bye_goes_to_the_lowest_score_that_may_have_it(monkeypatch, nearest):
+    monkeypatch.setattr(pairings, "_NEAREST", nearest)  # With 1, a small field is like a large one.
+    for seed in range(60):
+        rng = Random(seed)
+        count = rng.choice([3, 5, 7, 9])
+        scores, history = [0.0] * count, []
+        rounds = [
+            [(bye,), *tables]
+            for bye in range(count)
+            for tables in all_pairings([one for one in range(count) if one != bye])
+        ]
+        for _ in range(count):
+            tables = pairings.swiss(scores, history, rng)
+            best = min(faults_of(own, scores, history) for own in rounds)
+            assert faults_of(tables, scores, history) == best, seed
+            history += tables
+            for table in tables:
+                won = rng.randrange(5) / 2 if len(table) == 2 else 2
+                for one, points in zip(table, (won, 2 - won), strict=False):
+                    scores[one] += points
+
+
+def buchholz(rounds, **options):
+    """After these rounds, of one match a pairing, which the lower number wins."""
+    count = sum(map(len, rounds[0]))
+    named = [[[f"e{one}" for one in table] for table in tables] for tables in rounds]
+    rules = charter(count, "swiss", matches_per_pairing=1, rounds=len(rounds), swiss_rounds=named)
+    rows = page(play(rules, **options)[0])["standings"]
+    return [row["buchholz"] for row in sorted(rows, key=lambda row: row["name"])]
+
+
+def test_buchholz_counts_a_bye_as_ones_own_points_up_to_half_the_rounds():
+    # The points are 3, 2 and 1, so the byes count for 1.5, 1.5 and 1.
+    rounds = [[(0, 1), (2,)], [(0, 2), (1,)], [(1, 2), (0,)]]
+    assert buchholz(rounds) == [2 + 1 + 1.5, 3 + 1.5 + 1, 1 + 3 + 2]
+
+
+def test_buchholz_counts_an_opponent_as_often_as_it_was_met():
+    # The points are 3, 1, 2 and 0.
+    rounds = [[(0, 1), (2, 3)], [(0, 1), (2, 3)], [(0, 2), (1, 3)]]
+    assert buchholz(rounds) == [1 + 1 + 2, 3 + 3 + 0, 0 + 0 + 3, 2 + 2 + 1]
+
+
+def test_buchholz_counts_a_walkover_as_ones_own_points_up_to_the_opponents():
+    # e0 misses the first round, and e1 and e2 the last. The points are 2, 2, 1 and 0.
+    rounds = [[(0, 1), (2, 3)], [(0, 2), (1, 3)], [(0, 3), (1, 2)]]
+    found = buchholz(rounds, away=lambda slot: [(0,), (), (1, 2)][slot.stage])
+    assert found == [2 + 1 + 0, 2 + 0 + 1, 0 + 2 + 1, 1 + 2 + 2]
+
+
+@given(st.sampled_from(Format), st.integers(3, 12), st.data())
+def test_those_who_never_came_are_last_and_the_absent_never_beat_the_present(form, count, data):
+    never = data.draw(st.sets(st.integers(0, count - 1), max_size=count - 1))
+    missed = data.draw(st.sets(st.tuples(st.integers(0, 3), st.integers(0, count - 1))))
+
+    def away(slot):
+        return never | {one for round_, one in missed if round_ == slot.stage}
+
+    ledger, slots = play(charter(count, form), by_luck, away=away)
+    came = {f"e{one}" for slot in slots for one in slot.seats if one not in away(slot)}
+    shown = page(ledger)
+    for row in shown["standings"]:
+        assert (row["place"] <= len(came)) == (row["name"] in came) != row.get("absent", False)
+    for tie in (tie for ties in shown["bracket"] or () for tie in ties):
+        assert tie["winner"] not in tie["absent"]
+    reloaded = Ledger(ledger.charter, ledger.results)
+    assert reloaded.catch_up(finished=False) and page(reloaded) == shown
+
+
+def test_staying_in_the_draw_by_seed_is_no_progress():
+    # e0 and e3 win their first ties and leave, so e0 is in the final without earning it.
+    rows = page(play(charter(8, "knockout"), away=lambda slot: (0, 3) * slot.stage)[0])["standings"]
+    names = [row["name"] for row in rows]
+    assert names[:2] == ["e1", "e2"] and set(names[2:4]) == {"e0", "e3"}
+
+
+def test_a_level_tie_goes_to_the_side_that_came_to_more_of_it():
+    def away(slot):
+        return [0] * (slot[1:] == (0, (0, 1)))
+
+    ledger, _ = play(
+        charter(2, "knockout"), lambda slot: (1, 1) if slot.opening else (2, 1), away=away
+    )
+    assert page(ledger)["bracket"][0][0]["winner"] == "e1"
 
 
 @given(st.integers(2, 33))

@@ -1,15 +1,21 @@
 // A tournament's standings.
 
 import { h } from "./dom.js";
-import { empty, name, table } from "./parts.js";
+import { empty, name, plural, table } from "./parts.js";
 
 const signed = (value) => (value > 0 ? `+${Math.round(value)}` : `${Math.round(value)}`.replace("-", "−"));
+
+function attendance({ absent, walkovers, absences }) {
+  if (absent) return [" ", h("span.pill.bad", "absent")];
+  return [[walkovers, "walkover"], [absences, "absence"]].filter(([count]) => count)
+    .map(([count, noun]) => [" ", h("span.pill", plural(count, noun))]);
+}
 
 export function standings(rows, brief) {
   if (!rows.length) return empty("No entrants.");
   return table([
     ["#", (row) => row.place, "soft"],
-    ["Entrant", (row) => [name(row.name), row.withdrawn && [" ", h("span.pill.bad", row.withdrawn)]]],
+    ["Entrant", (row) => [name(row.name), row.withdrawn && [" ", h("span.pill.bad", row.withdrawn)], attendance(row)]],
     ["Points", (row) => h("b", +row.points.toFixed(2)), "number"],
     !brief && "buchholz" in rows[0] && ["Buchholz", (row) => +row.buchholz.toFixed(2), "number roomy"],
     !brief && ["Played", (row) => row.played, "number roomy"],

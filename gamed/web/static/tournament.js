@@ -17,6 +17,7 @@ export async function show(main, id) {
         h(".row", h("a.button", { href: path`/matches?arena=${id}` }, "Matches"), h("a.button", { href: path`/projector?arena=${id}` }, "Projector"))),
       h("p.soft", `${event.game}, ${words(event.format)}: ${plural(event.matches, "match", "matches")} played`,
         event.state !== "finished" && !event.sprt && ` of ${event.planned}`, event.unplayed > 0 && `, ${event.unplayed} unplayed`),
+      event.to_retry > 0 && h("p", `The host failed ${plural(event.to_retry, "match", "matches")}, so these places aren't final.`),
       event.state === "running" && !event.sprt && h("progress", { max: event.planned, value: event.matches }),
       event.sprt && card("SPRT", h("p", h("b", event.sprt.verdict), `. The log-likelihood ratio is ${event.sprt.llr}, between ${event.sprt.lower} and ${event.sprt.upper}.`)),
       card("Standings", standings(event.standings)),
@@ -41,8 +42,15 @@ function crossTable({ name: id, standings: rows, cross_table: cells }) {
 }
 
 function bracket(rounds) {
-  const side = (tie, at) => h(".row.apart", h(tie.winner === tie.names[at] ? "b" : "span", tie.names[at] ? name(tie.names[at]) : h("span.soft", "bye")),
-    h("span", tie.results.map((own) => result({ id: own.id, score: at ? 1 - own.score : own.score }))));
+  const outcome = (tie, at) => {
+    const links = tie.results.map((own) => result({ id: own.id, score: at ? 1 - own.score : own.score }));
+    if (tie.absent.includes(tie.names[at])) return [links, h("span.pill.bad", "absent")];
+    return [links, tie.walkover && h("span.pill", "walkover")];
+  };
+  const side = (tie, at) => h(".row.apart",
+    h(tie.winner && tie.winner === tie.names[at] ? "b" : "span",
+      tie.names[at] ? name(tie.names[at]) : h("span.soft", tie.waiting ? "undecided" : "bye")),
+    h("span", outcome(tie, at)));
   const title = (ties, at) => ({ 1: "Final", 2: "Semi-finals", 4: "Quarter-finals" })[ties.length] ?? `Round ${at + 1}`;
   return h(".scroll", h(".bracket", rounds.map((ties, at) =>
     h("", h("h3", title(ties, at)), h(".ties", ties.map((tie) => h(".tie", side(tie, 0), side(tie, 1))))))));
