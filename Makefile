@@ -4,13 +4,23 @@ BIN := .venv/bin
 # Each start of gamed would otherwise compile it again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint bench
+.PHONY: run test test-lowest lint bench
 
 run: .venv/.run
 	$(BIN)/twistd -n --pidfile= gamed -c config.yaml
 
 test: .venv/.test
 	$(BIN)/pytest -n 4 --dist worksteal $(ARGS)
+
+# The TLS and rating tests, on the lowest version of each dependency that pyproject.toml allows.
+LOWEST := .venv/lowest
+LOWEST_TESTS := tests/net/test_tls.py tests/net/webhooks/test_client.py \
+	tests/service/test_lifecycle.py::test_tls_on_every_port_with_a_full_chain_and_renewal \
+	tests/store/test_ladders.py tests/store/test_formats.py tests/cli/test_results.py::test_exports \
+	tests/tournaments/test_statistics.py tests/tournaments/test_schedule.py
+
+test-lowest: .venv/.lowest
+	$(LOWEST)/bin/pytest $(LOWEST_TESTS)
 
 lint: .venv/.lint
 	$(BIN)/ruff check .
@@ -26,6 +36,14 @@ $(BIN)/pip:
 
 .venv/.run: pyproject.toml setup.cfg | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check -e .
+	touch $@
+
+# The tools come first, so that the last step has the last word on what they share with gamed.
+.venv/.lowest: pyproject.toml setup.cfg | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST) hypothesis pytest pytest-timeout pytest-twisted trustme
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --upgrade -r pyproject.toml -e .
 	touch $@
 
 .venv/.test .venv/.lint: .venv/.%: pyproject.toml setup.cfg | $(BIN)/pip

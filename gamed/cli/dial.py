@@ -181,8 +181,10 @@ class Dialer:
         from OpenSSL import crypto
         from twisted.internet.ssl import Certificate, optionsForClientTLS
 
+        from gamed.net.roots import SystemRoots
+
         try:
-            root = Certificate.loadPEM(self.ca_file.read_bytes()) if self.ca_file else None
+            root = Certificate.loadPEM(self.ca_file.read_bytes()) if self.ca_file else SystemRoots()
         except crypto.Error:
             raise click.ClickException(f"{self.ca_file} is not a certificate in PEM") from None
         return wrapClientTLS(optionsForClientTLS(self.host, trustRoot=root), endpoint)

@@ -8,9 +8,10 @@ from OpenSSL import SSL
 from service_identity import CertificateError, VerificationError
 from service_identity.pyopenssl import verify_hostname, verify_ip_address
 from twisted.internet.interfaces import IOpenSSLClientConnectionCreator
-from twisted.internet.ssl import CertificateOptions, platformTrust
+from twisted.internet.ssl import CertificateOptions
 from zope.interface import implementer
 
+from gamed.net.roots import SystemRoots
 from gamed.net.webhooks.url import literal
 
 
@@ -20,7 +21,7 @@ def _context(*trusted: str | None) -> SSL.Context:
 
     OpenSSL finds them by the environment. The arguments only tell when that has changed.
     """
-    return CertificateOptions(trustRoot=platformTrust()).getContext()
+    return CertificateOptions(trustRoot=SystemRoots()).getContext()
 
 
 @implementer(IOpenSSLClientConnectionCreator)
