@@ -10,6 +10,8 @@ from pathlib import Path
 from subprocess import PIPE, STDOUT
 from typing import Any
 
+from twisted.internet.task import deferLater
+
 from gamed.core.timekeeper import cancel
 from gamed.engines import accounting, cores, reach, sandbox, syscall_filter
 from gamed.engines.cgroups import Cgroup
@@ -21,6 +23,7 @@ from gamed.net.engine import Engine
 SANDBOX_DOWN = "the sandbox failed"
 
 _OUT_OF_MEMORY = "the host ran out of memory, and killed an engine that was within its allowance"
+_LONGEST_LOAD = 10.0
 _SAMPLE_EVERY = 0.1
 # With many engines each is sampled less often, so that sampling stays a small part of the work.
 _SAMPLE_GAP = 0.003
@@ -111,6 +114,20 @@ class Confined(Engine):
         if not found:
             raise ProcessLookupError(0, "the sandbox has not begun")
         return int(found[1])
+
+    async def loaded(self) -> None:
+        """Wait until it has started up and is waiting for input, for an engine that never says so.
+
+        One that is never idle is taken as loaded after `_LONGEST_LOAD` seconds.
+        """
+        start, idle_looks = self._reactor.seconds(), 0
+        while idle_looks < 2 and self.status is None and not self.heard:
+            waited = self._reactor.seconds() - start
+            if waited > _LONGEST_LOAD:
+                return
+            await deferLater(self._reactor, max(0.005, waited / 10))
+            began = self.pid in self.meter.pids()
+            idle_looks = idle_looks + 1 if began and not self.meter.busy() else 0
 
     def started(self) -> None:
         if not self._building:

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, create_model
 
 from gamed.core.accounts import folded
 from gamed.core.settings import Model
-from gamed.core.text import clean_name, exact_name
+from gamed.core.text import NAME_LENGTH, clean, exact_name
 from gamed.engines import memory, reach, sandbox
 from gamed.engines.privacy import Privacy
 from gamed.engines.program import Allowance, Command, Program
@@ -120,7 +120,7 @@ class Roster:
         names = {folded(entrant.name) for _, entrant in self._entrants}
         names |= {folded(path.name) for path in folders}
         for folder in folders:
-            name = clean_name(folder.name) or "unnamed"
+            name = clean(folder.name, NAME_LENGTH) or "unnamed"
             try:
                 entrant = self._found(folder.resolve(), name)
             except (BadFile, ValueError, CannotStart, OSError, RuntimeError) as error:

@@ -158,6 +158,9 @@ class Stable(Listener):
             if self._rest:
                 engine.rest_when(lambda: self._at_rest(player))
             started = await ready
+            if started:
+                await engine.loaded()
+                started = not player.closed
         except CannotStart as error:
             del self._awaited[player]
             if isinstance(error, BadProgram):

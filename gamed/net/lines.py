@@ -144,29 +144,39 @@ class Lines(LineReceiver):
 
     def dataReceived(self, data: bytes) -> None:
         try:
-            if (known := self.usual.get(data)) and not (self._buffer or self.tap):
+            if self.keeper.blurred:
+                self.receive_after_delay(data)
+            elif (known := self.usual.get(data)) and not (self._buffer or self.tap):
                 self.usual = NO_USUAL
                 self._requested -= 1
-                if self.keeper.blurred:
-                    self.keeper.as_of(self.link.arrival(), self.receive_usual, known)
-                else:
-                    self.receive_usual(known)
+                self.receive_usual(known)
             elif self.closed:
                 self._drop(len(data))
             elif self._buffer or not 0 < data.find(b"\n") + 1 == len(data) < 1024 or 255 in data:
-                # The kernel knows only when the newest line came, so that serves for one alone.
-                alone = self.keeper.blurred and b"\n" not in data.strip()
-                self.keeper.as_of(self.link.arrival() if alone else 0.0, self._split, data)
+                self._split(data)
             else:
                 self._requested -= 1
                 if self._requested >= 0 or self._tolerate(data):
-                    if self.keeper.blurred:
-                        self.keeper.as_of(self.link.arrival(), self._receive, data)
-                    else:
-                        self._receive(data)
+                    self._receive(data)
         except Exception:
             self.broke()
             self.close()
+
+    def receive_after_delay(self, data: bytes) -> None:
+        """Take input that the daemon was slow to read.
+
+        The kernel knows when the newest data came, which dates the last line. The lines before it
+        may have come at any time since the daemon last found the connection empty.
+        """
+        keeper, newest = self.keeper, self.link.arrival()
+        last = data.rstrip().rfind(b"\n") + 1
+        keeper.blurred = False
+        try:
+            if last:
+                self.dataReceived(data[:last])
+            keeper.as_of(newest, self.dataReceived, data[last:])
+        finally:
+            keeper.blurred = True
 
     def lineReceived(self, line: bytes) -> bool:
         self._owed -= 1

@@ -2,8 +2,10 @@
 
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
+from OpenSSL import SSL
 from twisted.internet.interfaces import IDelayedCall, IReactorTime
 from twisted.protocols.tls import TLSMemoryBIOProtocol
 
@@ -100,7 +102,14 @@ class SocketLink(Link):
         cancel(self._lingering)
 
     def arrival(self) -> float:
-        return kernel_arrival(self._socket)
+        return 0.0 if self._more_tls_records() else kernel_arrival(self._socket)
+
+    def _more_tls_records(self) -> bool:
+        """TLS delivers one read a record at a time, and only the last record is the newest."""
+        if isinstance(self._transport, TLSMemoryBIOProtocol):
+            with suppress(SSL.Error):
+                return bool(self._transport.getHandle().recv(1, socket.MSG_PEEK))
+        return False
 
     def vanished(self) -> bool:
         return bool(self._socket.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR))

@@ -9,8 +9,9 @@ import select
 import socket
 import struct
 import sys
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -70,6 +71,13 @@ def kernel_arrival(sock: socket.socket) -> float:
 
 
 class _WatchedPoll:
+    """Stands in for the reactor's epoll object.
+
+    Neither a pipe nor a socket says when its oldest unread input came. So through a long pass of
+    the reactor this keeps glancing at the poll, and notes for each file the last glance that found
+    it empty. It glances between events, and a thread does while one callback keeps the reactor.
+    """
+
     def __init__(self, epoll: Any, keeper: Timekeeper) -> None:
         self.keeper = keeper
         self.shortcuts: dict[int, Callable[[bytes], None]] = {}
@@ -77,56 +85,57 @@ class _WatchedPoll:
         self._poll, self._unregister = epoll.poll, epoll.unregister
         self._schedstat: int | None = None
         self._looked = self._sampled = 0.0
-        self._idle = self._runnable = self._glanced = 0.0
+        self._idle = self._runnable = 0.0
+        self._glancing = threading.Lock()
+        """Held for each glance, and while the reactor is in the poll itself."""
+        self._glanced = 0.0
+        self._files = 1
         self._empty_at: dict[int, float] = {}
 
     def unregister(self, file: int) -> None:
         self.shortcuts.pop(file, None)
         self._unregister(file)
 
-    def poll(self, timeout: float, most: int) -> list[Event]:
+    def poll(self, timeout: float, most: int) -> Iterable[Event]:
         keeper = self.keeper
-        arrived = self._looked
-        now = looked = time.monotonic()
-        # Only a poll that doesn't wait tells input that came meanwhile from input that is new.
-        just_looked = timeout and now - arrived < _A_MOMENT
-        events: list[Event] = [] if just_looked else self._poll(0, most)
-        if not events and timeout:
-            if keeper.matches and not 0 < timeout < _HEARTBEAT:
-                timeout = _HEARTBEAT
-            events = self._poll(timeout, most)
-            now = time.monotonic()
-            waited = now - looked
-            if timeout < 0 or waited < timeout + _LATE_WAKE:
-                looked = now
-            else:
-                waited = timeout
-            self._idle += waited
-            arrived = looked
+        with self._glancing:
+            arrived, self._files = self._looked, 2 * most + 1
+            # These files were found ready at a glance. All others were empty at the last one.
+            known, unknown = self._empty_at, self._glanced
+            self._empty_at = {}
+            now = looked = time.monotonic()
+            # Only a poll that doesn't wait tells input that came meanwhile from input that is new.
+            just_looked = timeout and now - arrived < _A_MOMENT
+            events: list[Event] = [] if just_looked else self._poll(0, most)
+            if not events and timeout:
+                if keeper.matches and not 0 < timeout < _HEARTBEAT:
+                    timeout = _HEARTBEAT
+                events = self._poll(timeout, most)
+                now = time.monotonic()
+                waited = now - looked
+                if timeout < 0 or waited < timeout + _LATE_WAKE:
+                    looked = now
+                else:
+                    waited = timeout
+                self._idle += waited
+                arrived = looked
+            keeper.seen = self._looked = self._glanced = looked
         if now - self._sampled > _HEARTBEAT:
             self._sample(now)
         keeper.arrived, keeper.blurred = arrived, now - arrived > _BLUR
-        keeper.seen = self._looked = looked
-        return self._dispatch(events, arrived, most)
+        return self._dispatch(events, arrived, known, unknown)
 
-    def _dispatch(self, events: list[Event], arrived: float, most: int) -> list[Event]:
-        """Deliver what has a shortcut, and return the rest.
-
-        A pipe doesn't say when its input came. So through a long pass this keeps glancing at the
-        poll, and notes for each file the last glance that found it empty.
-        """
-        keeper, shortcuts, others = self.keeper, self.shortcuts, []
-        known, unknown = self._empty_at, self._glanced or arrived
-        self._empty_at, self._glanced = {}, 0.0
+    def _dispatch(
+        self, events: list[Event], arrived: float, known: dict[int, float], unknown: float
+    ) -> Iterator[Event]:
+        """Date each file's input. Deliver what has a shortcut, and yield the rest to Twisted."""
+        keeper, shortcuts = self.keeper, self.shortcuts
         for event in events:
             file, what = event
+            keeper.arrived = max(arrived, known.get(file, unknown))
+            if time.monotonic() - self._glanced > _GLANCE_EVERY:
+                self._glance()
             if what == select.EPOLLIN and file in shortcuts:
-                keeper.arrived = max(arrived, known.get(file, unknown))
-                glanced = self._glanced or self._looked
-                if (now := time.monotonic()) - glanced > _GLANCE_EVERY:
-                    for ready, _ in self._poll(0, most):
-                        self._empty_at.setdefault(ready, glanced)
-                    self._glanced = now
                 try:
                     data = os.read(file, _READ)
                 except OSError:
@@ -137,13 +146,28 @@ class _WatchedPoll:
                     except Exception:
                         log.failure("handling input hit a bug")
                     continue
-            others.append(event)
+            yield event
         keeper.arrived = arrived
-        return others
+
+    def _glance(self) -> None:
+        with self._glancing:
+            now = time.monotonic()
+            if now - self._glanced > _GLANCE_EVERY / 2:
+                for ready, _ in self._poll(0, self._files):
+                    self._empty_at.setdefault(ready, self._glanced)
+                self._glanced = now
+
+    def _keep_glancing(self) -> None:
+        with suppress(OSError, ValueError):  # The poll has been closed.
+            while True:
+                time.sleep(_GLANCE_EVERY / 2)
+                if self.keeper.matches and time.monotonic() - self._glanced > _GLANCE_EVERY / 2:
+                    self._glance()
 
     def _sample(self, now: float) -> None:
         """Time that was not spent waiting for input, working or waiting for a core was frozen."""
         if not self._sampled:  # Only now, since twistd may have forked.
+            threading.Thread(target=self._keep_glancing, name="glancing", daemon=True).start()
             with suppress(OSError):
                 self._schedstat = os.open("/proc/thread-self/schedstat", os.O_RDONLY)
         runnable = time.process_time()

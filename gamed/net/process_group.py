@@ -39,6 +39,14 @@ class ProcessGroup(Meter):
         """Where threads have no ids of their own, these are just the processes."""
         return self.pids()
 
+    def busy(self) -> bool:
+        """Whether any of its threads is running, or waiting for a core or the disk."""
+        for thread in self.thread_ids():
+            with suppress(OSError), open(f"/proc/{thread}/task/{thread}/stat", "rb") as stat:
+                if stat.read().rpartition(b") ")[2][:1] in (b"R", b"D"):
+                    return True
+        return False
+
     def pause(self) -> None:
         signal_group(self.leader, signal.SIGSTOP)
 

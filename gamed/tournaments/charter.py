@@ -75,6 +75,12 @@ class Charter(msgspec.Struct, kw_only=True):
         return [entry for entry in self.entries if not entry.withdrawn]
 
     @property
+    def playable(self) -> bool:
+        """Enough entrants can start, and a gauntlet has the one who runs it."""
+        lacks_first = self.format is Format.GAUNTLET and self.entries[0].withdrawn
+        return len(self.field) >= self.table_size and not lacks_first
+
+    @property
     def open_ended(self) -> bool:
         """An entrant can join late without changing anyone else's matches."""
         everyone_meets = self.format in (Format.ROUND_ROBIN, Format.GAUNTLET)

@@ -17,7 +17,7 @@ from gamed.engines import cores, versions
 from gamed.engines.entrants import Entrant
 from gamed.engines.failures import HostFailed, Unfit, with_retries
 from gamed.engines.program import Program, digest
-from gamed.tournaments.charter import Charter, Entry, Format, spoilers
+from gamed.tournaments.charter import Charter, Entry, spoilers
 from gamed.tournaments.event import Event
 from gamed.tournaments.venue import Venue
 from gamed.userfile import BadFile
@@ -180,13 +180,12 @@ async def enrol(
     pairs = zip(event.entrants, charter.entries, strict=True)
     await gatherResults([Deferred.fromCoroutine(vet(*pair)) for pair in pairs], consumeErrors=True)
     _refuse(event, faults)
-    withdrawn = [f"{own.name}: {own.withdrawn}" for own in charter.entries if own.withdrawn]
-    first = charter.entries[0]
-    if len(charter.field) < event.table_size:
-        faults = [*withdrawn, f"that leaves fewer than {event.table_size} entrants"]
-    elif charter.format is Format.GAUNTLET and first.withdrawn:
-        faults = [f"{first.name} runs the gauntlet, and {first.withdrawn}"]
-    if faults:
+    if not charter.playable:
+        faults = [f"{own.name}: {own.withdrawn}" for own in charter.entries if own.withdrawn]
+        if len(charter.field) < event.table_size:
+            faults.append(f"that leaves fewer than {event.table_size} entrants")
+        else:
+            faults.append(f"{charter.entries[0].name} runs the gauntlet, so it can't be played")
         faults.append("gamed tournament report writes out each entrant's log")
         raise TooFewEntrants(_message(event, faults), charter)
     return charter

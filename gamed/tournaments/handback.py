@@ -37,6 +37,8 @@ def write(db: Connection, ledger: Ledger, page: dict[str, Any], folder: Path) ->
         lines = [f"{entry.name} in {page['name']}"]
         if entry.withdrawn:
             lines.append(f"It did not play: {entry.withdrawn}")
+        elif not ledger.charter.playable:
+            lines.append("It started, but the tournament couldn't be played without the others.")
         else:
             lines.append(
                 f"Place {row['place']} of {len(ledger.names)}, with {row['points']:g} points: "

@@ -132,6 +132,8 @@ class Ledger:
     def planned(self) -> int:
         """How many matches there will be, but for tie-breaks and an early verdict."""
         charter, count = self.charter, len(self.names)
+        if not charter.playable:
+            return 0
         if charter.format is Format.SWISS:
             tables = self.swiss_rounds * (count // 2)
         elif charter.format is Format.KNOCKOUT:
@@ -160,6 +162,8 @@ class Ledger:
         Whatever depends on a match that is still missing is left out: the pairing of another Swiss
         round, or the later ties on that side of a knockout.
         """
+        if not self.charter.playable:
+            return
         if self.charter.format is Format.SWISS:
             yield from self._swiss()
         elif self.charter.format is Format.KNOCKOUT:

@@ -11,6 +11,7 @@ from gamed.tournaments.sprt import estimate
 
 _LARGEST_CROSS_TABLE = 64
 _RESULTS_IN_A_CELL = 6
+_COLUMNS = ("name", "played", "wins", "draws", "losses", "points", "elo", "elo_error")
 
 Row = dict[str, Any]
 
@@ -47,7 +48,7 @@ def snapshot(ledger: Ledger, state: State) -> Callable[[], Row]:
         "cross_table": cross_table(ledger),
         "bracket": bracket(ledger),
     }
-    if ledger.sprt:
+    if ledger.sprt and charter.playable:
         lower, upper = ledger.sprt.bounds()
         figures["sprt"] = ledger.sprt.model_dump() | {
             "first": names[0],
@@ -64,7 +65,7 @@ def snapshot(ledger: Ledger, state: State) -> Callable[[], Row]:
             pair: (count / opponents, halves / 2 / opponents, squares / 4 / opponents)
             for pair, (count, halves, squares) in own.items()
         }
-        return elo.fit(len(names), scores)
+        return elo.fit(len(names), scores) if names else ([], [])
 
     def finish() -> Row:
         ratings, errors = fit(sums[0])
@@ -87,7 +88,7 @@ def snapshot(ledger: Ledger, state: State) -> Callable[[], Row]:
             {"place": shared.setdefault(merit(number), place), **rows[number]}
             for place, number in enumerate(ordered, 1)
         ]
-        blank = dict.fromkeys(rows[0], 0) | {"place": len(rows) + 1}
+        blank = dict.fromkeys(rows[0] if rows else _COLUMNS, 0) | {"place": len(rows) + 1}
         if "absent" in blank:
             blank["absent"] = False
         table += [

@@ -9,13 +9,11 @@ from gamed.core import report
 from gamed.core.arena import Arena
 from gamed.core.record import Kind, Record, Status
 from gamed.core.scheduler import Scheduler
-from gamed.core.steps import Steps
-from gamed.net import wire
 from gamed.store import reads
 from gamed.store.store import Store
 from gamed.web.call import Call, HttpError
 from gamed.web.policy import WebPolicy
-from gamed.web.router import Reply, Router
+from gamed.web.router import Router
 
 _PAGE = 500
 Count = Annotated[int, Field(ge=0, lt=2**62)]
@@ -58,14 +56,14 @@ class Api:
         router.add("GET /healthz", self.health)
         router.add("GET /api/arenas", self.arenas)
         router.add("GET /api/matches", self.matches)
-        router.add("GET /api/matches/<id>", self.match)
         router.add("GET /api/leaderboard/<arena>", self.leaderboard)
         router.add("GET /api/players/<arena>/<name>", self.player)
 
     def health(self, call: Call) -> Any:
         if holds := self._scheduler.holds:
             raise HttpError(503, "; ".join(holds.values()))
-        return {"status": "ok"}
+        repairs = self._store.repairs
+        return {"status": "ok"} | ({"repaired": repairs[-1]} if repairs else {})
 
     def arenas(self, call: Call) -> Any:
         return {"arenas": [self._arena(arena) for arena in self._scheduler.arenas.values()]}
@@ -107,12 +105,6 @@ class Api:
             "next": str(page[-1]) if len(found) > len(page) else None,
         }
 
-    async def match(self, call: Call, match_id: str) -> Any:
-        record = await self._store.find(match_id)
-        if not record:
-            raise HttpError(404, "there is no such match")
-        return Reply(await self._scheduler.compute(_encode_whole(record)))
-
     async def leaderboard(self, call: Call, arena: str) -> Any:
         query = call.query(LadderQuery)
         page = await self._store.read(reads.leaderboard, arena, **query.model_dump())
@@ -126,12 +118,3 @@ class Api:
         if not page:
             raise HttpError(404, "nobody of that name has finished a match in this arena")
         return page
-
-
-def _encode_whole(record: Record) -> Steps[bytes]:
-    """`report.whole` as JSON, a little at a time."""
-    moves, parts = report.moves(record), []
-    while part := list(islice(moves, 300)):
-        parts.append(wire.encode(part)[1:-1])
-        yield
-    return b'%s,"moves":[%s]}\n' % (wire.encode(report.heading(record))[:-1], b",".join(parts))

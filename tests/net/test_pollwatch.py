@@ -28,7 +28,7 @@ def test_input_that_comes_late_in_a_long_pass_is_not_dated_from_its_start():
             poll.register(file, select.EPOLLIN)
         os.write(to_slow, b"x")
         os.write(to_other, b"x")
-        assert poll.poll(0, 9) == poll.poll(0, 9) == []
+        assert [*poll.poll(0, 9)] == [*poll.poll(0, 9)] == []
     assert times["first done"] <= times["arrived"] <= times["written"]
     for file in sum(pipes, ()):
         os.close(file)

@@ -121,7 +121,7 @@ def test_stopping_with_results_unstored_logs_them_and_fails(serve):
         daemon.logs("locked")
         daemon.process.send_signal(signal.SIGTERM)
         assert daemon.process.wait(PATIENCE) == 1
-    assert f"was not stored: 1. {pair.black.name} (won)" in daemon.log
+    assert f"was not stored: 1. {pair.black.name} (guest) (won)" in daemon.log
     assert pair.white.rest() == []
 
 

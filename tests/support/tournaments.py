@@ -12,7 +12,7 @@ from gamed.core.player import NoShow
 from gamed.core.record import Fault, Reason
 from gamed.core.scheduler import Scheduler
 from gamed.core.timekeeper import Timekeeper
-from gamed.engines.build import HostFailed
+from gamed.engines.failures import HostFailed
 from gamed.net.limits import Gate, Limits
 from gamed.store.store import Store
 from gamed.tournaments import event

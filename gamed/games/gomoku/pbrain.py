@@ -211,9 +211,9 @@ To try it, send /practice and then: OK
     def dataReceived(self, data: bytes) -> None:
         move = self._wanted.get(data)
         try:
-            if move and not (
-                self._sieve.partial or self.tap or (self.keeper.blurred and not self.link.engine)
-            ):
+            if self.keeper.blurred:
+                self.receive_after_delay(data)
+            elif move and not (self._sieve.partial or self.tap):
                 self._play(move)
             elif self.closed or self._is_keystroke(data):
                 super().dataReceived(data)

@@ -10,7 +10,7 @@ from gamed.core.record import Fault, Kind, Status
 from gamed.core.seat import Seat
 from gamed.core.table import Table
 from gamed.core.terms import Terms
-from gamed.core.text import unique_name
+from gamed.core.text import clean_name, unique_name
 from gamed.games.quidditch.request import Request
 from gamed.games.quidditch.teams import Team
 
@@ -105,8 +105,8 @@ def queue_team(
     team = request.teams[0]
     entrant = Entrant(arena, team, done, request.settings(arena.settings).metadata)
     entrant.address = address
-    if entrant.name == account:
-        entrant.kind = Kind.ACCOUNT
+    if account and entrant.name == clean_name(account):
+        entrant.name, entrant.kind = account, Kind.ACCOUNT
     else:
         arena.claim(entrant, entrant.name)
         entrant.entry = team | {"Name": entrant.name}

@@ -325,7 +325,7 @@ def test_a_person_can_practise_by_typing_letters():
     person.say("/help", "/practice", "Zoë")
     world.advance(1000)
     text = "\n".join(person.heard())
-    assert '"author": "Franky"' in text and "is Zoë, 3 long" in text
+    assert '"author": "Franky"' in text and "is Zoë (guest), 3 long" in text
     person.say("sideways")
     assert person.heard()[0].startswith("# Not accepted: the move should be up, right")
     person.say("U", "down")

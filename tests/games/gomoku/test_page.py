@@ -27,8 +27,8 @@ def test_a_person_plays_in_an_arena_of_either_protocol(serve):
                 stone = page.locator(f"circle.stone[cx='{x}'][cy='{14 - x}']")
                 expect(stone).to_be_attached(timeout=PATIENCE * 1000)
             (match,) = finished(daemon, arena)
-            results = {player["name"]: player["reason"] for player in match["players"]}
-            assert results == {"visitor": "draw", "house": "draw"}
+            results = {player["kind"]: player["reason"] for player in match["players"]}
+            assert results == {"guest": "draw", "house": "draw"}
 
 
 def point(page, x, y):

@@ -381,5 +381,7 @@ def test_any_input_gets_json_and_an_end(chunks):
     half_close(client)
     for line in client.heard():
         text = line.lstrip("\ufffd\x06")  # The answer to a telnet command may come first.
-        assert text.startswith("# ") or set(json.loads(text)) in (RESULT_KEYS, {"error"})
+        assert (
+            not text or text.startswith("# ") or set(json.loads(text)) in (RESULT_KEYS, {"error"})
+        )
     assert client.is_closed and not world.clock.getDelayedCalls()

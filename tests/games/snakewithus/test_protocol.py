@@ -164,7 +164,7 @@ def test_a_person_can_practise_by_typing_words():
     person.say("/help", "/practice", "Zoë")
     world.advance(1000)
     text = "\n".join(person.heard())
-    assert '{"name": "Franky"}' in text and "is Zoë, 1 long" in text
+    assert '{"name": "Franky"}' in text and "is Zoë (guest), 1 long" in text
     assert text.endswith("Your move. Time: no limit.")
     person.say("sideways", "/nonsense")
     assert [line.startswith("# Not accepted") for line in person.heard()] == [True, True]
