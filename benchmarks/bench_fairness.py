@@ -1,22 +1,28 @@
 """Timeouts that the host causes, and ones that it fails to call."""
 
 import json
+import os
+import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from http.client import HTTPConnection
 from importlib.resources import files
+from pathlib import Path
+from typing import Any
 
 import psutil
 
 from benchmarks.events import engines, play, workshop
 from benchmarks.harness import Server, daemon, fetch, report
+from gamed.engines import accounting, cgroups
 
 # A Gomoku bot that takes argv[2] seconds for each move, match after match.
 _SLEEPER = """
@@ -61,6 +67,52 @@ def _crowded() -> None:
                 f"0.2 s + 2 ms, 200 at once, sandbox, {what}: false timeouts",
                 f"{played.timeouts} in {played.matches:,}",
             )
+
+
+def _thinker(way: str, seconds: float) -> dict[str, Any]:
+    if way == "jvm":
+        command = ["java", "Thinker", str(seconds)]
+        keys = {"dir": "jvm", "build": ["javac", "Thinker.java"], "command": command}
+    else:
+        keys = {"command": ["python3", "thinker.py", way, str(seconds)]}
+    return {"name": f"{way} {seconds}", "reuse": True} | keys
+
+
+def _whole_engines(what: str, prefix: list[Any]) -> None:
+    """Engines that think beyond their main thread, on a host with two busy programs to a core."""
+    ways, cores = ["thread", "child", "pool", "jvm"], len(os.sched_getaffinity(0))
+    settings = {"protocol": "gamed", "size": 7, "length": 3, "move_time": "200ms"}
+    usual = {"settings": settings, "concurrency": 8 * cores, "prefix": prefix}
+    with workshop() as folder, _running(*[["sh", "-c", "while :; do :; done"]] * 2 * cores):
+        (folder / "jvm").mkdir()
+        shutil.copy(Path(__file__).with_name("thinker.py"), folder)
+        shutil.copy(Path(__file__).with_name("Thinker.java"), folder / "jvm")
+        honest = [_thinker(way, 0.03) for way in ways]
+        played = play(folder, entrants=honest, matches_per_pairing=168, **usual)
+        report(
+            f"30 ms of 200 in a thread, child, pool or JVM, {what}: false timeouts",
+            f"{played.timeouts} in {played.matches:,}",
+        )
+        late = [_thinker(way, 0.6) for way in [*ways, "unreaped", "sleep"]]
+        entrants = [{"name": "house", "house": True}, *late]
+        played = play(folder, entrants=entrants, format="gauntlet", matches_per_pairing=8, **usual)
+        with closing(sqlite3.connect(played.folder / "gamed.sqlite3")) as db:
+            (lost,) = db.execute(
+                "SELECT count(*) FROM seats JOIN matches ON number = match "
+                "WHERE reason = 'timeout' AND turns <= 2"
+            ).fetchone()
+        report(
+            f"600 ms in those ways, unreaped or asleep, {what}: lost at once",
+            f"{lost} of {played.matches}",
+        )
+
+
+def _whole_engines_both_ways() -> None:
+    hidden = []
+    if accounting.has_cgroups():
+        _whole_engines("cgroups", [])
+        hidden = ["bwrap", "--dev-bind", "/", "/", "--ro-bind", *[cgroups.own_folder()] * 2]
+    _whole_engines("no cgroups", hidden)
 
 
 def _start_webhook_match(server: Server, port: int) -> None:
@@ -150,3 +202,4 @@ def run() -> None:
     _frozen()
     _late()
     _crowded()
+    _whole_engines_both_ways()

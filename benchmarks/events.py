@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -37,12 +37,14 @@ def engines(count: int, effort: int = 0, **keys: Any) -> list[dict[str, Any]]:
     return [{"name": f"e{number}", "command": command} | keys for number in range(count)]
 
 
-def play(folder: Path, *flags: str, settings: Any = None, **keys: Any) -> Played:
+def play(
+    folder: Path, *flags: str, settings: Any = None, prefix: Sequence[Any] = (), **keys: Any
+) -> Played:
     name = f"cup{len(list(folder.glob('*.yaml')))}"
     usual = {"protocol": "pbrain", "rule": "freestyle"}
     event = {"game": "gomoku", "settings": usual | (settings or {}), "openings": "none"} | keys
     (folder / f"{name}.yaml").write_text(json.dumps(event))
-    seconds = timed(BIN / "gamed", "tournament", "run", folder / f"{name}.yaml", *flags)
+    seconds = timed(*prefix, BIN / "gamed", "tournament", "run", folder / f"{name}.yaml", *flags)
     results = folder / f"{name}-results"
     with closing(sqlite3.connect(results / "gamed.sqlite3")) as db:
         totals = "SELECT max(ended) - min(started), count(*), sum(turns) FROM matches"

@@ -96,7 +96,7 @@ def export_command(
 
 
 def _csv(page: dict[str, Any], cross: dict[str, Any]) -> str:
-    keys = [*page["standings"][0], "withdrawn"]
+    keys = list(page["standings"][0] | {"withdrawn": None})
     against = {row[0]: row[1:] for row in text.cross_rows(page, cross)}
     unplayed, blank = {"elo": None, "elo_error": None}, [""] * len(against)
     shown = (row if row["played"] else row | unplayed for row in page["standings"])
