@@ -1,3 +1,3 @@
 """gamed hosts contests between game-playing programs."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

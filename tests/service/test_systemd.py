@@ -33,6 +33,11 @@ def test_the_unit_sets_nothing_that_breaks_the_sandbox_or_a_jit():
     assert not re.search(rf"^({breaking}|MemoryDenyWriteExecute)=", unit, re.MULTILINE)
 
 
+def test_the_unit_lets_gamed_make_cgroups():
+    unit = (ROOT / "etc/systemd/gamed.service").read_text().splitlines()
+    assert "Delegate=yes" in unit and not [own for own in unit if own.startswith("ProtectControl")]
+
+
 def test_the_production_config_is_valid_and_its_drain_fits_the_unit():
     sections = config.load(ROOT / "etc/config.yaml").sections
     assert not sections.webhooks.allow and str(sections.data_dir) == "/var/lib/gamed"
