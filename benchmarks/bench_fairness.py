@@ -42,7 +42,7 @@ with socket.create_connection(("127.0.0.1", int(sys.argv[1]))) as arena:
 
 @contextmanager
 def _running(*commands: list[object]) -> Iterator[list[subprocess.Popen[bytes]]]:
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "start_new_session": True}
     children = [subprocess.Popen(list(map(str, command)), **quiet) for command in commands]
     try:
         yield children

@@ -40,6 +40,9 @@ if TYPE_CHECKING:
 log = Logger()
 T = TypeVar("T")
 
+NOBODY_STARTED = "no player could start"
+"""How the reason begins when a match is aborted for the faults of all its players."""
+
 # Turns that wait for nobody are played this many at a time, to let the reactor run.
 _TURNS_IN_A_ROW = 20
 
@@ -217,7 +220,7 @@ class Match:
     def _open(self) -> None:
         if self.game.in_turns and all(seat.out for seat in self.seats):
             faults = (f"{seat.name}: {seat.out.detail}" for seat in self.seats if seat.out)
-            self.abort(f"no player could start ({'; '.join(faults)})")
+            self.abort(f"{NOBODY_STARTED} ({'; '.join(faults)})")
             return
         self.phase = Phase.PLAYING
         if self.game.in_turns:
@@ -306,7 +309,7 @@ class Match:
     # The end
 
     def _finish(self) -> None:
-        standings = self.rules.standings()
+        standings = replay.standings(self.rules, self.record)
         for seat, player, standing in zip(self.seats, self.record.players, standings, strict=True):
             player.rank, player.reason, player.detail = standing
             if standing.reason == ABSENT and seat.miss:

@@ -36,7 +36,7 @@ def result_line(record: Record) -> str:
 
 
 def result_text(record: Record, *, operator: bool = False) -> str:
-    """Only the operator sees an engine's stderr and its version."""
+    """Only the operator is told an engine's stderr. Its version is left out for players too."""
     if record.status is Status.ABORTED:
         lines = [f"Match {record.id} was aborted: {record.detail}."]
     elif record.status is Status.LIVE:

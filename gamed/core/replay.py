@@ -7,7 +7,7 @@ from typing import Any
 from gamed.core.chance import Dice, replaying
 from gamed.core.game import Game
 from gamed.core.record import Answer, Record, Status
-from gamed.core.rules import ABSENT
+from gamed.core.rules import ABSENT, Standing
 from gamed.core.settings import Settings
 
 
@@ -49,6 +49,25 @@ def replay(
         yield answers, rules
 
 
+def standings(rules: Any, record: Record) -> list[Standing]:
+    """The rules' standings, except that an entrant who didn't come is last.
+
+    Some games move for a missing player, who might otherwise draw or win.
+    """
+    by_rules: list[Standing] = list(rules.standings())
+    absent = record.fixture.absent if record.fixture else ()
+    came = [own.rank for seat, own in enumerate(by_rules) if seat not in absent]
+    for seat, own in enumerate(by_rules) if absent else ():
+        rank = 1 + sum(other < own.rank for other in came)
+        if seat in absent:
+            by_rules[seat] = Standing(1 + len(came), ABSENT, "it didn't come")
+        elif len(came) == 1:
+            by_rules[seat] = Standing(rank, "won", "by walkover")
+        else:
+            by_rules[seat] = own._replace(rank=rank)
+    return by_rules
+
+
 def verify(game: Game, record: Record) -> None:
     """Raise ValueError unless the seed and the moves give the recorded draws and result."""
     draws: list[int] = []
@@ -60,9 +79,9 @@ def verify(game: Game, record: Record) -> None:
     if not rules.over:
         raise ValueError("the moves stop before the end")
     missed = {record.log.seats[at]: reason for at, reason in sorted(record.log.faults.items())}
-    standings = rules.standings()
-    for seat, (player, (rank, reason, _)) in enumerate(zip(record.players, standings, strict=True)):
-        reason = missed.get(seat) if reason == ABSENT else reason
+    due = standings(rules, record)
+    for seat, (player, (rank, stated, _)) in enumerate(zip(record.players, due, strict=True)):
+        reason = missed.get(seat) if stated == ABSENT else stated
         if (player.rank, player.reason) != (rank, reason):
             raise ValueError(
                 f"{player.name} is recorded with rank {player.rank} ({player.reason}), "

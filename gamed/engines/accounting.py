@@ -28,7 +28,7 @@ def describe() -> str:
     parent = cgroups.parent_of_engines()
     if isinstance(parent, cgroups.NoCgroup):
         return (
-            f"Engines have no cgroup ({parent}), so no more of them think at once than there are "
-            f"cores, which is {cores.count()}."
+            f"Engines have no cgroup ({parent}), so a match of them waits for a free core, of "
+            f"which gamed has {cores.count()}."
         )
     return f"Each engine is accounted for in a cgroup of its own, under {parent}."

@@ -23,7 +23,7 @@ from twisted.python.failure import Failure
 from gamed.core.settings import show_duration
 from gamed.core.text import blank_tokens
 from gamed.core.timekeeper import cancel
-from gamed.engines import folders
+from gamed.engines import folders, working_copy
 from gamed.engines.confined import Confined
 from gamed.engines.failures import HostFailed, Unfit
 from gamed.engines.program import Allowance, Program, digest
@@ -44,7 +44,8 @@ async def build(reactor: Any, version: Program, builds: Path) -> tuple[Program, 
     """
     if version.sandbox and not version.build:
         return version, ""
-    target = builds / digest(version.version_hash, version.home, version.named, version.sandbox)
+    places = [os.path.realpath(path) for path in version.named]
+    target = builds / digest(version.version_hash, version.home, places, version.sandbox)
     log_file = target.with_suffix(".log")  # It is written last, and so marks a whole build.
     async with _building[target]:  # Two entrants may have the same folder.
         try:
@@ -53,9 +54,10 @@ async def build(reactor: Any, version: Program, builds: Path) -> tuple[Program, 
                 log = await _build_in(reactor, version, target)
                 with replacing(log_file) as scratch:
                     scratch.write_text(log, "utf-8")
-            if not version.sandbox:
-                await deferToThread(_link_neighbours, version, target)
-            return replace(version, files=str(target)), log_file.read_text("utf-8")
+            built = replace(version, files=str(target))
+            if not (version.sandbox or version.whole):
+                built = await deferToThread(working_copy.among_neighbours, version, target)
+            return built, log_file.read_text("utf-8")
         except OSError as error:
             raise HostFailed(f"can't copy its files to {builds}: {error.strerror}") from None
         finally:
@@ -72,7 +74,8 @@ def _clear(target: Path, log_file: Path) -> None:
 async def _build_in(reactor: Any, version: Program, target: Path) -> str:
     if version.sandbox:
         return await _build_in_sandbox(reactor, version, target)
-    await deferToThread(_working_copy, version, target)
+    if version.whole:
+        await deferToThread(working_copy.of_folder, version, target)
     if not version.build:
         return ""
     running = _RunningBuild(reactor, replace(version, files=str(target)))
@@ -196,25 +199,3 @@ class _RunningBuild(Sink):
         self._check_size(folder)
         for path in folder.iterdir():
             folders.check_readable(path)
-
-
-def _working_copy(version: Program, target: Path) -> None:
-    """Copy a version for a program with no sandbox. A link that leaves its folder still works."""
-    assert version.files
-    folders.copy_contents(Path(version.files), target, durably=True)
-    for folder, subfolders, files in os.walk(target):
-        for link in filter(Path.is_symlink, (Path(folder, name) for name in subfolders + files)):
-            place = Path(version.home, link.relative_to(target)).parent
-            aim = Path(os.path.normpath(place / link.readlink()))
-            if not aim.is_relative_to(version.home):
-                link.unlink()
-                link.symlink_to(aim)
-
-
-def _link_neighbours(version: Program, target: Path) -> None:
-    """With no folder of its own and no sandbox, a program finds what lies beside its files."""
-    places = {Path(path).parent: (target / name).parent for path, name in version.named.items()}
-    for original, copy in places.items():
-        with suppress(FileNotFoundError, PermissionError):
-            for name in set(os.listdir(original)) - set(os.listdir(copy)):
-                (copy / name).symlink_to(original / name)

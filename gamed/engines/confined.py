@@ -22,7 +22,10 @@ from gamed.net.engine import Engine
 
 SANDBOX_DOWN = "the sandbox failed"
 
-_OUT_OF_MEMORY = "the host ran out of memory, and killed an engine that was within its allowance"
+_OUT_OF_MEMORY = (
+    "the host ran out of memory, and killed an engine that was within its allowance; "
+    "lower memory, disk or concurrency to what the host can give"
+)
 _LONGEST_LOAD = 10.0
 _SAMPLE_EVERY = 0.1
 # With many engines each is sampled less often, so that sampling stays a small part of the work.

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import msgspec
 from pydantic import AfterValidator, create_model
 
-from gamed.core.accounts import folded
+from gamed.core.accounts import appearance
 from gamed.core.settings import Model
 from gamed.core.text import NAME_LENGTH, clean, exact_name
 from gamed.engines import memory, reach, sandbox
@@ -117,17 +117,18 @@ class Roster:
         folders = [path for path in folders if not path.name.startswith((".", "__"))]
         if not folders:
             self._file.fault(where, f"{parent} has no sub-folders")
-        names = {folded(entrant.name) for _, entrant in self._entrants}
-        names |= {folded(path.name) for path in folders}
+        names = {"", *(appearance(entrant.name) for _, entrant in self._entrants)}
+        names |= {appearance(path.name) for path in folders}
         for folder in folders:
             name = clean(folder.name, NAME_LENGTH) or "unnamed"
             try:
                 entrant = self._found(folder.resolve(), name)
             except (BadFile, ValueError, CannotStart, OSError, RuntimeError) as error:
                 entrant = Entrant(name=name, fault=str(error).replace(f"{folder.resolve()}/", ""))
-            if entrant.name != name and folded(entrant.name) in names:
-                entrant.name = name  # A name that someone else has can't be had by asking for it.
-            names.add(folded(entrant.name))
+            # A name that looks blank, or like someone else's, can't be had by asking for it.
+            if entrant.name != name and appearance(entrant.name) in names:
+                entrant.name = name
+            names.add(appearance(entrant.name))
             entrant.found = True
             self._entrants.append((where, entrant))
 
@@ -135,9 +136,9 @@ class Roster:
         """Check the entrants against one another, and return them."""
         names: set[str] = set()
         for where, entrant in self._entrants:
-            if folded(entrant.name) in names:
+            if appearance(entrant.name) in names:
                 self._file.fault(where, f"there is another entrant called {entrant.name}")
-            names.add(folded(entrant.name))
+            names.add(appearance(entrant.name))
         programs = {own.name: own.program for _, own in self._entrants if own.program}
         if programs and not self._travels:
             if why := memory.trouble():

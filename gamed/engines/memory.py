@@ -36,6 +36,7 @@ class MemoryGauge:
         self.limit = limit
         self._processes: dict[int, psutil.Process] = {}
         self._samples = 0
+        self._shared_at_start = _shared_on_host()
 
     def excess(self, pids: Iterable[int]) -> int | None:
         """The bytes that these processes hold together, if that is over the limit."""
@@ -47,27 +48,35 @@ class MemoryGauge:
         self._samples += 1
         if resident <= self.limit and self._samples % _LOOK_CLOSELY_EVERY:
             return None
-        unowned = _in_memory_files(self._processes)
-        if resident + unowned <= self.limit:
+        in_files, mapped = _in_memory_files(self._processes), _mapped_to_share(self._processes)
+        # Linux doesn't say how much of a shared mapping holds data, once the process that wrote it
+        # has ended. It can't be more than the host's shared memory has grown by.
+        shared = mapped and min(mapped, max(0, _shared_on_host() - self._shared_at_start))
+        if resident + in_files + shared <= self.limit:
             return None
-        used = unowned + sum(map(_own_share, self._processes.values()))
+        shares = [_shares(process) for process in self._processes.values()]
+        resident_shared = sum(own for _, own in shares)
+        used = sum(own for own, _ in shares) + max(in_files + shared, resident_shared)
         return used if used > self.limit else None
 
 
-def _in_memory_files(pids: Iterable[int]) -> int:
-    """Memory that outlives any mapping of it: memfd files, and shared anonymous mappings.
+def _kibibytes(text: str, names: str) -> int:
+    """The sum of these fields of a file in /proc, in bytes."""
+    return 1024 * sum(map(int, re.findall(rf"^(?:{names}): +(\d+)", text, re.MULTILINE)))
 
-    Linux doesn't say how much of such a mapping is in use, so all of it counts.
-    """
+
+def _shared_on_host() -> int:
+    with suppress(OSError):
+        return _kibibytes(Path("/proc/meminfo").read_text(), "Shmem")
+    return 0
+
+
+def _in_memory_files(pids: Iterable[int]) -> int:
+    """What their memfd files hold. Only an engine with no sandbox can have any."""
     sizes: dict[int, int] = {}
     for pid in pids:
-        with suppress(OSError):
-            maps = Path(f"/proc/{pid}/maps").read_bytes()
-            found = _SHARED_ANONYMOUS.findall(maps) if b"/dev/zero" in maps else []
-            for start, end, offset, inode in found:
-                size = int(offset, 16) + int(end, 16) - int(start, 16)
-                sizes[int(inode)] = max(size, sizes.get(int(inode), 0))
-            for link in os.scandir(f"/proc/{pid}/fd"):
+        with suppress(OSError), os.scandir(f"/proc/{pid}/fd") as links:
+            for link in links:
                 with suppress(OSError):
                     if os.readlink(link).startswith("/memfd:"):
                         facts = link.stat()
@@ -75,15 +84,28 @@ def _in_memory_files(pids: Iterable[int]) -> int:
     return sum(sizes.values())
 
 
-def _own_share(process: psutil.Process) -> int:
-    """A page that several processes share is divided among them. In-memory files are left out."""
+def _mapped_to_share(pids: Iterable[int]) -> int:
+    """The size of their shared anonymous mappings, used or not."""
+    sizes: dict[bytes, int] = {}
+    for pid in pids:
+        with suppress(OSError):
+            maps = Path(f"/proc/{pid}/maps").read_bytes()
+            found = _SHARED_ANONYMOUS.findall(maps) if b"/dev/zero" in maps else []
+            for start, end, offset, inode in found:
+                size = int(offset, 16) + int(end, 16) - int(start, 16)
+                sizes[inode] = max(size, sizes.get(inode, 0))
+    return sum(sizes.values())
+
+
+def _shares(process: psutil.Process) -> tuple[int, int]:
+    """Its ordinary memory and its shared memory. A page is divided among those that map it."""
     try:
         text = Path(f"/proc/{process.pid}/smaps_rollup").read_text()
     except OSError:
         with suppress(psutil.Error):
-            return process.memory_info().rss
-        return 0
-    return 1024 * sum(map(int, re.findall(r"^(?:Pss_Anon|Pss_File|SwapPss): +(\d+)", text, re.M)))
+            return process.memory_info().rss, 0
+        return 0, 0
+    return _kibibytes(text, "Pss_Anon|Pss_File|SwapPss"), _kibibytes(text, "Pss_Shmem")
 
 
 @cache

@@ -12,6 +12,7 @@ from gamed.net.commands import CannotStart, check_script, resolve
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32")
 _OF_AN_INSTALLATION = ("bin", "lib", "lib64", "libexec", "conf", "include", "pyvenv.cfg")
+_MARKS_OF_AN_INSTALLATION = ("pyvenv.cfg", "conda-meta", "lib/pkgconfig/python3.pc", "lib/modules")
 
 
 def environment(program: Program, home: str = "/tmp") -> dict[str, str]:
@@ -60,7 +61,9 @@ def in_copy(program: Program, command: Sequence[str]) -> list[str]:
         path = program.path_of(word)
         copy = program.copy_of(path)
         if not program.whole or os.path.isabs(value):
-            return f"{key}{equals}{copy}" if copy else word
+            # A path to something that isn't there yet is where the program is to write.
+            is_there = copy and (not program.files or os.path.lexists(copy))
+            return f"{key}{equals}{copy}" if is_there else word
         # It runs in the copy, so a relative path needs changing only if it leaves the folder.
         return f"{key}{equals}{copy or path}" if ".." in Path(value).parts else word
 
@@ -87,6 +90,25 @@ def travelling(program: Program) -> Iterator[Path]:
     for path in program.named_files():
         if not is_system(path) and not any(installation(path)):
             yield path
+
+
+def is_installed(program: Program, path: Path) -> bool:
+    """Whether a file that the command names is the host's, like an interpreter, and not the bot's.
+
+    A bot may have `bin` and `lib` folders too. So one that lies beside the tournament's file is
+    taken for an installation only if it is a Python environment or a Java runtime.
+    """
+    if any(map(path.is_relative_to, program.share)):
+        return True
+    if not os.access(path, os.X_OK):
+        return False
+    if is_system(path) and path.parent.name in ("bin", "sbin", "games"):
+        return True
+    if not any(installation(path)):
+        return False
+    marked = any((path.parent.parent / mark).exists() for mark in _MARKS_OF_AN_INSTALLATION)
+    runs_the_rest = path == program.path_of(program.command[0])
+    return marked or (runs_the_rest and not path.is_relative_to(program.home))
 
 
 def beyond_system(program: Program, executable: Path) -> list[Path]:

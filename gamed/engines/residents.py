@@ -34,6 +34,7 @@ log = Logger()
 
 _LOOK_EVERY = 0.1
 _LONGEST_PAUSE = 300.0
+_of_all_arenas: list["Residents"] = []
 
 
 def frozen(entrants: Sequence[Entrant], folder: Path) -> tuple[list[Entrant], list[str]]:
@@ -65,6 +66,7 @@ class Residents(Listener):
         self._need_a_core: dict[Player, bool] = {}
         """Engines with no cgroup that want a match, and whether each is kept out of the queue."""
         arena.listeners.append(self)  # After the stable, which claims a new match's cores.
+        _of_all_arenas.append(self)
         if any(entrant.program for entrant in entrants):
             log.info("{arena}: {how}", arena=arena.name, how=accounting.describe())
         self._retired = False
@@ -79,7 +81,8 @@ class Residents(Listener):
         self.arena.reserved = ()
 
     def match_started(self, match: Match) -> None:
-        self._queue_only_for_a_free_core()
+        for residents in _of_all_arenas:
+            residents._queue_only_for_a_free_core()
 
     def _queue_only_for_a_free_core(self) -> None:
         full = cores.claims.all_taken()
@@ -121,7 +124,8 @@ class Residents(Listener):
                 pause = min(2 * pause, _LONGEST_PAUSE)
         self._staying -= 1
         if not self._staying:
-            self._reactor.callLater(0, self.arena.listeners.remove, self)
+            self.arena.listeners.remove(self)
+            _of_all_arenas.remove(self)
             await self._stable.close()
 
     async def _prepare(self, name: str, version: Program) -> Program:

@@ -92,9 +92,10 @@ def confine(program: Program, command: Sequence[str], *, building: bool = False)
         words += ["--dir", str(home)]
     named = [] if program.whole else program.named_files()
     for file in dict.fromkeys([*named, *[executable] * (not own)]):
-        if copy := program.copy_of(file):
-            words += ["--ro-bind", str(copy), str(file)]
-        elif not is_system(file) and not any(map(file.is_relative_to, shown)):
+        visible = is_system(file) or any(map(file.is_relative_to, shown))
+        if copy := program.copy_of(file):  # Nothing can be mounted on a link that is shown.
+            words += ["--ro-bind", str(copy), str(file.resolve() if visible else file)]
+        elif not visible:
             words += ["--ro-bind", str(file), str(file)]
     for folder in (*(str(secret) for secret in masked if secret.is_dir()), "/dev", "/"):
         words += ["--remount-ro", folder]

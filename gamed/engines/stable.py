@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from twisted.internet.defer import Deferred, DeferredSemaphore, gatherResults
 from twisted.internet.task import deferLater
@@ -46,6 +47,7 @@ class Stable(Listener):
         """The kept engines that have been handed out and aren't back."""
         self._awaited: dict[LinePlayer, Deferred[bool]] = {}
         self._played: set[LinePlayer] = set()
+        self._host_failures: WeakKeyDictionary[Player, str] = WeakKeyDictionary()
         arena.listeners.append(self)
 
     async def player(self, name: str, program: Program, kind: Kind = Kind.GUEST) -> Player:
@@ -61,6 +63,10 @@ class Stable(Listener):
         if program.reuse:
             self._lent[name].add(player)
         return player
+
+    def host_failure(self, player: Player) -> str | None:
+        """Why the host ended this engine, if it did. Such a player must not be seated."""
+        return self._host_failures.get(player)
 
     def played(self, player: Player) -> None:
         """Its match is over, so a kept engine is on its way back."""
@@ -144,10 +150,9 @@ class Stable(Listener):
         player.version_hash = program.version_hash
         player.seated_by, player.gone = self._returned, lambda fault: self._gone(player)
         ready = self._awaited[player] = Deferred()
-        failures: list[str] = []
 
         def host_failed(why: str) -> None:
-            failures.append(why)
+            self._host_failures[player] = why
             if player.seat:
                 player.seat.match.abort(why)
 
@@ -170,8 +175,8 @@ class Stable(Listener):
             if slot.active():
                 slot.cancel()
                 self._reactor.callLater(0, self._launching.release)
-        if failures:
-            raise HostFailed(failures[0])
+        if why := self.host_failure(player):
+            raise HostFailed(why)
         return player, started
 
     def _at_rest(self, player: LinePlayer) -> bool:

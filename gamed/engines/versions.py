@@ -96,8 +96,7 @@ def _layout(program: Program) -> dict[str, str]:
     """Where each file that the command names goes in the copy. They keep their relative places."""
     if program.whole:
         return {}
-    shared = tuple(map(Path, program.share))
-    files = [f for f in reach.travelling(program) if not any(map(f.is_relative_to, shared))]
+    files = [file for file in program.named_files() if not reach.is_installed(program, file)]
     top = os.path.commonpath([file.parent for file in files]) if files else ""
     return {str(file): str(file.relative_to(top)) for file in files}
 

@@ -16,7 +16,7 @@ from twisted.python.failure import Failure
 from gamed.core.record import Fault, Reason
 from gamed.core.text import blank_tokens
 from gamed.core.timekeeper import cancel
-from gamed.net import reaper
+from gamed.net import arrival, reaper
 from gamed.net.commands import TOKEN_VARIABLE, describe_exit, why_not
 from gamed.net.link import Link
 from gamed.net.outbox import Outbox
@@ -92,8 +92,8 @@ class Engine(Link):
         ends: list[int] = []
         try:
             reaper.start()
-            for _ in range(3):
-                ends += os.pipe()
+            for make_pipe in (os.pipe, arrival.dated_pipe, os.pipe):
+                ends += make_pipe()
             # Unlike spawnProcess, Popen can start a session, and is quick with many files open.
             self._child = subprocess.Popen(
                 command,
@@ -176,6 +176,9 @@ class Engine(Link):
     def condemn(self, why: str) -> None:
         self.verdict = self.verdict or Fault(Reason.CRASHED, why)
         self._kill()
+
+    def arrival(self) -> float:
+        return arrival.on_pipe(self.stdout.fileno()) if _STDOUT in self._pipes else 0.0
 
     def explain(self, fault: Fault) -> Fault:
         status = self._child.poll()

@@ -12,9 +12,9 @@ from twisted.protocols.tls import TLSMemoryBIOProtocol
 from gamed.core.player import Meter
 from gamed.core.record import Fault
 from gamed.core.timekeeper import cancel
+from gamed.net import arrival
 from gamed.net.addresses import caller
 from gamed.net.outbox import bare, socket_outbox
-from gamed.net.pollwatch import kernel_arrival
 
 # How long a peer gets to read its last lines.
 _LINGER = 5.0
@@ -102,7 +102,7 @@ class SocketLink(Link):
         cancel(self._lingering)
 
     def arrival(self) -> float:
-        return 0.0 if self._more_tls_records() else kernel_arrival(self._socket)
+        return 0.0 if self._more_tls_records() else arrival.on_socket(self._socket)
 
     def _more_tls_records(self) -> bool:
         """TLS delivers one read a record at a time, and only the last record is the newest."""

@@ -6,8 +6,6 @@ last looked at its sockets. It needs Linux. Elsewhere players are charged plain 
 
 import os
 import select
-import socket
-import struct
 import sys
 import threading
 import time
@@ -31,10 +29,8 @@ _LEAST_FREEZE = 0.005
 # Past this long between two looks, the kernel is asked when a reply arrived.
 _BLUR = 0.01
 _GLANCE_EVERY = 0.03
-_KERNEL_TICK = 0.004
 # A small read is quicker to allocate, and bounds what one flood adds to a pass of the reactor.
 _READ = 16384
-_LAST_DATA_RECV = struct.Struct("52xI")
 
 
 def keep_time(reactor: Any) -> Timekeeper:
@@ -58,16 +54,6 @@ def shortcut(reactor: Any, file: int, deliver: Callable[[bytes], None]) -> None:
     poller = getattr(reactor, "_poller", None)
     if isinstance(poller, _WatchedPoll):
         poller.shortcuts[file] = deliver
-
-
-def kernel_arrival(sock: socket.socket) -> float:
-    """The earliest monotonic time at which the socket's newest data can have arrived."""
-    try:
-        info = sock.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _LAST_DATA_RECV.size)
-    except OSError:
-        return 0.0
-    milliseconds: int = _LAST_DATA_RECV.unpack(info)[0]
-    return time.monotonic() - milliseconds / 1000 - _KERNEL_TICK
 
 
 class _WatchedPoll:

@@ -2,9 +2,13 @@
 
 /proc forgets a thread's wait for a core when the thread ends, and forgets a process's CPU time too
 if nobody waits for that process. So the tree is sampled while the engine thinks, and only what two
-samples prove is given back. Between samples with the same processes, the CPU time is known exactly,
-and the rest of the interval was either waiting or sleeping. The threads' own counters say how much
-was waiting. An interval in which a process began or ended is charged in full.
+samples show is given back.
+
+- Between samples with the same processes, the CPU time is known exactly, and the rest of the
+  interval was either waiting or sleeping. The threads' own counters say how much was waiting.
+- If processes began or ended in between, their waits are lost. The rest of the interval counts as
+  waiting only if the engine wanted a core, other programs were crowding the host, and each ended
+  process was waited for, which adds its CPU time to its parent's. Otherwise it is charged in full.
 """
 
 from __future__ import annotations
@@ -12,6 +16,7 @@ from __future__ import annotations
 import os
 import signal
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -27,10 +32,12 @@ if TYPE_CHECKING:
 _SAMPLE_EVERY = 0.01
 # Engines are sampled less often if it would take more than this share of the reactor's time.
 _SAMPLING_SHARE = 0.2
-_FILES_KEPT = 9
+_FILES_KEPT = 10
 _MOST_WAKINGS = 5
 # The fields of /proc/PID/stat, counted from the one after the program's name.
-_STATE, _GROUP, _USER_TICKS, _THREADS, _STARTED = 0, 2, 11, 17, 19
+_STATE, _GROUP, _FAULTS, _CHILDREN_FAULTS, _USER_TICKS = 0, 2, 7, 8, 11
+_CHILDREN_USER_TICKS, _CHILDREN_SYSTEM_TICKS, _THREADS, _STARTED = 13, 14, 17, 19
+_TICK = 1 / os.sysconf("SC_CLK_TCK")
 
 
 @dataclass
@@ -43,7 +50,18 @@ class _Sample:
     """By thread."""
     groups: set[int] = field(default_factory=set)
     user_ticks: int = 0
-    runnable: bool = False
+    runnable: int = 0
+    """How many threads have a core, or want one."""
+    children_cpu: float = 0.0
+    """The CPU time of the ended children that were waited for."""
+    faults: dict[int, int] = field(default_factory=dict)
+    """Each process's page faults, with those of its ended children."""
+    children_faults: dict[int, int] = field(default_factory=dict)
+    """Every process has some, so these show exactly whether a child was waited for."""
+
+    @property
+    def total_cpu(self) -> float:
+        return sum(self.cpu.values()) + self.children_cpu
 
 
 class ProcessTree(ProcessGroup):
@@ -62,6 +80,7 @@ class ProcessTree(ProcessGroup):
         self._ended = self._paused = False
         self._wakings = 0
         self._cpu = self._waited = self._not_running = 0.0
+        self._missing_faults = 0.0
         self._seat: Seat | None = None
         self._sampling: IDelayedCall | None = None
 
@@ -112,7 +131,7 @@ class ProcessTree(ProcessGroup):
         if not (self._paused or is_recent(now - self._latest.at, seat.allowed)):
             self._walk()
         self._counted, self._latest.at = self._latest, now
-        self._cpu = self._waited = self._not_running = 0.0
+        self._cpu = self._waited = self._not_running = self._missing_faults = 0.0
         self._seat = seat
         if not self._sampling and not self._ended:
             ProcessTree._thinking += 1
@@ -143,12 +162,26 @@ class ProcessTree(ProcessGroup):
     def _count(self) -> None:
         """Add the time since the last counted sample to this move's totals."""
         before, after = self._counted, self._walk()
-        cpu = _growth(before.cpu, after.cpu)
-        self._cpu += cpu
-        self._waited += _growth(before.waited, after.waited)
-        if before.started == after.started:
-            self._not_running += after.at - before.at - cpu
         self._counted = after
+        self._cpu += _growth(before.cpu, after.cpu)
+        self._waited += _growth(before.waited, after.waited)
+        cpu = after.total_cpu - before.total_cpu
+        not_running = after.at - before.at - cpu
+        ended = sum(faults for pid, faults in before.faults.items() if pid not in after.faults)
+        collected = _growth(before.children_faults, after.children_faults)
+        self._missing_faults = max(0.0, self._missing_faults + ended - collected)
+        if before.started == after.started and not collected:
+            self._not_running += not_running
+        elif not self._missing_faults and self._host_is_crowded(after):
+            self._not_running += not_running
+            self._waited += not_running if before.runnable or after.runnable else 0.0
+
+    def _host_is_crowded(self, sample: _Sample) -> bool:
+        """Whether more of other programs' threads want a core than gamed has cores."""
+        with suppress(OSError):
+            runnable = int(self._read("loadavg").split()[3].partition(b"/")[0])
+            return runnable - sample.runnable > len(os.sched_getaffinity(0))
+        return False
 
     def _signal_all(self, number: signal.Signals) -> None:
         """A signal to a group also reaches a child that is just being forked."""
@@ -164,7 +197,7 @@ class ProcessTree(ProcessGroup):
 
     def _walk(self) -> _Sample:
         if self._ended:
-            self._latest.runnable = False
+            self._latest.runnable = 0
             return self._latest
         known, sample = self._first | self._latest.started, _Sample(time.monotonic())
         # Those seen before are looked for by number, since an orphan is nobody's child here.
@@ -188,6 +221,10 @@ class ProcessTree(ProcessGroup):
         sample.started[pid] = stat[_STARTED]
         sample.groups.add(int(stat[_GROUP]))
         sample.user_ticks += int(stat[_USER_TICKS])
+        ticks = int(stat[_CHILDREN_USER_TICKS]) + int(stat[_CHILDREN_SYSTEM_TICKS])
+        sample.children_cpu += ticks * _TICK
+        sample.children_faults[pid] = int(stat[_CHILDREN_FAULTS])
+        sample.faults[pid] = int(stat[_FAULTS]) + sample.children_faults[pid]
         # This is the id of the process's CPU clock, which is exact and counts ended threads.
         sample.cpu[pid] = time.clock_gettime(~pid << 3 | 2)
         alone, children = stat[_THREADS] == b"1", list[int]()
@@ -196,7 +233,7 @@ class ProcessTree(ProcessGroup):
             try:
                 children += map(int, self._read(f"{task}/children").split())
                 sample.waited[thread] = int(self._read(f"{task}/schedstat").split()[1]) / 1e9
-                sample.runnable |= (stat if alone else self._stat(task))[_STATE] == b"R"
+                sample.runnable += (stat if alone else self._stat(task))[_STATE] == b"R"
             except (OSError, IndexError):  # The thread has ended, and the others still count.
                 self._close_files()
         return children
@@ -221,7 +258,7 @@ class ProcessTree(ProcessGroup):
             os.close(self._files.popitem()[1])
 
 
-def _growth(before: dict[int, float], after: dict[int, float]) -> float:
+def _growth(before: Mapping[int, float], after: Mapping[int, float]) -> float:
     return sum(max(0.0, value - before.get(key, 0.0)) for key, value in after.items())
 
 

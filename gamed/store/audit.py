@@ -16,8 +16,7 @@ from gamed.store import ratings, reads, replaced, rows, writes
 from gamed.store.ratings import Figures
 from gamed.store.schema import history, players
 
-_SCORES = ("matches", "wins", "draws", "losses")
-_COMPARED = ("rating", "uncertainty", *_SCORES, "played", "reasons", "listed")
+_COMPARED = ("rating", "uncertainty", *reads.SCORES, "played", "reasons", "listed")
 
 
 def audit(
@@ -37,7 +36,7 @@ def _check_matches(
     figures: dict[writes.Key, Figures],
 ) -> Iterator[str]:
     """Also count each match into `figures`."""
-    editions = cache(partial(replaced.stored_editions, db))
+    redos = cache(partial(replaced.stored, db))
     expected = 1
     for match, seated, log in reads.every_match(db, with_moves=True):
         advance()
@@ -57,7 +56,7 @@ def _check_matches(
             if match["digest"] != rows.digest(match, seated):
                 raise ValueError("its result was altered after it was stored")
             fixture = record.fixture
-            redone = fixture and replaced.is_replaced(fixture.key, editions(fixture.tournament))
+            redone = fixture and redos(fixture.tournament).replaces(fixture.key)
             if record.replaced and not redone:
                 raise ValueError("it is marked as replaced, but no redo replaced it")
             if redone and not record.replaced:

@@ -21,7 +21,7 @@ def check_files_match(files: StoreFiles) -> None:
     """
     state, main = files.read_state(), files.main
     if not main.exists():
-        if files.log_size() or state.stored:
+        if files.log_size() or state.stored or state.closed:
             raise StoreError(
                 f"{main} is missing, and its other files are still there. Put it back; or "
                 f"{_how_to_restore(files)}; or delete {main.name}-* to start with no results"

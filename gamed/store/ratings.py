@@ -60,7 +60,7 @@ def count(record: Record, figures: Sequence[Figures]) -> None:
     """Count a finished match into the figures of its seats, all but their ratings."""
     _tally(record, figures, 1)
     for own in figures:
-        own.last_played = record.ended or 0.0
+        own.last_played = max(own.last_played, record.ended or 0.0)
         own.listed |= record.rated
     ranks = record.ranks
     for seats, compared in comparisons(record):

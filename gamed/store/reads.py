@@ -30,8 +30,8 @@ _KINDS_FIRST = ("account", "guest", "house")
 _ABORTED = matches.c.status == literal_column("'aborted'")
 _RATED = players.c.matches > literal_column("0")
 _LISTED = [column for column in matches.c if column is not matches.c.settings]
-_SCORES = ("matches", "wins", "draws", "losses")
-_STANDING = players.c["name", "kind", "rating", "uncertainty", *_SCORES]
+SCORES = ("matches", "wins", "draws", "losses")
+_STANDING = players.c["name", "kind", "rating", "uncertainty", *SCORES]
 
 
 def last_number(db: Connection) -> int:
@@ -165,7 +165,7 @@ def _standing(row: Any) -> dict[str, Any]:
         "kind": row.kind,
         "rating": round(row.rating, 1),
         "uncertainty": round(row.uncertainty, 1),
-        **{key: getattr(row, key) for key in _SCORES},
+        **{key: getattr(row, key) for key in SCORES},
     }
 
 

@@ -28,9 +28,11 @@ def saver(charter: Charter, state: State, file: str | None) -> Callable[[Connect
     """`file` is what a daemon is to carry on from after a restart."""
     values = {"state": state.value, "file": file, "charter": msgspec.json.encode(charter).decode()}
     statement = insert(tournaments).values(name=charter.name, created=time.time(), **values)
+    editions = {entry.name: entry.edition for entry in charter.entries}
+    redone = replaced.Redone(editions, frozenset(charter.out_of_bracket))
 
     def save(db: Connection) -> None:
-        replaced.mark(db, charter.name, {entry.name: entry.edition for entry in charter.entries})
+        replaced.mark(db, charter.name, redone)
         db.execute(statement.on_conflict_do_update(["name"], set_=values))
 
     return save
@@ -55,9 +57,9 @@ def load(db: Connection, name: str) -> tuple[Charter | None, dict[str, Result]]:
     for (match_id, encoded), seated in groupby(db.execute(query), key=lambda row: row[:2]):
         fixture = msgspec.json.decode(encoded, type=Fixture)
         ranks, faults, absences = zip(*(row[2:] for row in seated), strict=True)
-        result = Result.stored(match_id, fixture, ranks, faults)
-        if not fixture.absent and any(absences):  # gamed 0.2 recorded absence only as a fault.
-            result = result._replace(absent=tuple(compress(range(len(ranks)), absences)))
+        # Format 1 recorded absence only as a fault.
+        absent = fixture.absent or tuple(compress(range(len(ranks)), absences))
+        result = Result(match_id, ranks, fixture.course, faults, absent)
         results.setdefault(fixture.key, result)
     if not stored:
         return None, results

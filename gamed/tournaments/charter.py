@@ -69,6 +69,8 @@ class Charter(msgspec.Struct, kw_only=True):
     scoring: Scoring = Scoring.CURRENT
     kept_winners: dict[str, str] = {}
     """Who won the knockout ties that may not be decided again, by the key of their first match."""
+    out_of_bracket: list[str] = []
+    """The keys of the matches that a redo left out of a knockout, as of its last finish."""
 
     @property
     def field(self) -> list[Entry]:

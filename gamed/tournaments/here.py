@@ -18,7 +18,7 @@ from gamed.core.terms import Terms
 from gamed.engines import reach
 from gamed.engines.build import build
 from gamed.engines.entrants import Entrant
-from gamed.engines.failures import Unfit
+from gamed.engines.failures import HostFailed, Unfit
 from gamed.engines.program import Program
 from gamed.engines.stable import Stable
 from gamed.net.commands import CannotStart
@@ -87,14 +87,17 @@ class Here:
         players: list[Any] = [player for came, player in fetched if came]
         # An account may have gone elsewhere while its opponent was starting.
         strayed = any(own.table is not waited[own] for own in present.values())
-        if len(players) < len(fetched) or strayed or self._why_aborted or arena.scheduler.holds:
+        # The host may have ended one engine while another was starting.
+        lost = next(filter(None, map(self._stable.host_failure, players)), None)
+        halted = self._why_aborted or arena.scheduler.holds
+        if len(players) < len(fetched) or strayed or lost or halted:
             for player in players:
                 if player.name not in present:
                     player.dismiss("the match is off")
             for came, failure in fetched:
                 if not came:
                     failure.raiseException()
-            raise Postponed
+            raise HostFailed(lost) if lost else Postponed
         for player in players:
             if player.table:
                 player.table.remove(player)

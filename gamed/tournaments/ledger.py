@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from gamed.core.chance import generator
-from gamed.core.record import Fixture, Record
+from gamed.core.record import Record
 from gamed.tournaments import pairings
 from gamed.tournaments.attendance import Attendance
 from gamed.tournaments.charter import Charter, Format, Scoring
@@ -46,20 +46,7 @@ class Result(NamedTuple):
     def of(cls, record: Record) -> "Result":
         assert record.fixture
         faults = tuple(own.reason if own.fault else None for own in record.players)
-        return cls.stored(record.id, record.fixture, record.ranks, faults)
-
-    @classmethod
-    def stored(
-        cls, match_id: str, fixture: Fixture, ranks: tuple[int, ...], faults: tuple[str | None, ...]
-    ) -> "Result":
-        """An absent entrant comes last, even in a game that moves for it and might let it win."""
-        if fixture.absent:
-            came = [rank for seat, rank in enumerate(ranks) if seat not in fixture.absent]
-            ranks = tuple(
-                1 + sum(seat in fixture.absent or other < rank for other in came)
-                for seat, rank in enumerate(ranks)
-            )
-        return cls(match_id, ranks, fixture.course, faults, fixture.absent)
+        return cls(record.id, record.ranks, record.fixture.course, faults, record.fixture.absent)
 
 
 class Tie(NamedTuple):
@@ -174,6 +161,13 @@ class Ledger:
     def counted(self) -> set[str]:
         """The ids of the matches that count."""
         return {self.results[self.key(slot)].id for met in self.meetings.values() for slot in met}
+
+    def out_of_bracket(self) -> list[str]:
+        """In a knockout with a redo, the keys of the results that no longer have a place in it."""
+        if self.charter.format is not Format.KNOCKOUT or not any(self._editions):
+            return []
+        counted = self.counted()
+        return sorted(key for key, result in self.results.items() if result.id not in counted)
 
     def count(self, slot: Slot) -> None:
         """Take account of a slot whose result is there."""

@@ -53,7 +53,7 @@ def carry_over(old: Charter, new: Charter, results: dict[str, Result]) -> None:
     The matches that the host failed are left out, so that they are tried again. The exception is
     a test that reached its verdict without them.
     """
-    new.kept_winners = old.kept_winners
+    new.kept_winners, new.out_of_bracket = old.kept_winners, old.out_of_bracket
     finished_by_old_rules = old.scoring is Scoring.ORIGINAL
     if old.sprt:
         before = Ledger(old, results)

@@ -14,6 +14,7 @@ from twisted.internet.threads import deferToThread
 from twisted.logger import Logger
 
 from gamed.core.bell import Bell
+from gamed.core.match import NOBODY_STARTED
 from gamed.core.player import NoShow, Player
 from gamed.core.record import Fixture, Record, Status
 from gamed.core.scheduler import Scheduler
@@ -21,7 +22,7 @@ from gamed.engines import versions
 from gamed.engines.failures import HostFailed
 from gamed.store.store import Store
 from gamed.tournaments import archive, pairings, resume
-from gamed.tournaments.charter import Charter, Format, State
+from gamed.tournaments.charter import Charter, State
 from gamed.tournaments.enrol import TooFewEntrants, enrol, freeze
 from gamed.tournaments.event import Event
 from gamed.tournaments.ledger import Ledger, Result, Slot, Unpaired
@@ -35,8 +36,6 @@ _RETRY_DELAYS = (1.0, 8.0)
 # With this many matches waiting for another try, no new one starts. With this many given up in a
 # row, the tournament stops. So a host that fails everything isn't sent the whole schedule.
 _MOST_FAILING = 50
-# A match is aborted with these words when each of its players failed to start by its own fault.
-_NOBODY_STARTED = "no player could start"
 _LOOK_AGAIN = 0.25
 # Slots that can't start yet are passed over, up to this many. The rest aren't looked at.
 _MOST_PASSED_OVER = 500
@@ -134,6 +133,7 @@ class Runner:
             if self.state is State.FINISHED:
                 for entry in ledger.charter.entries:
                     entry.redoing = False
+                ledger.charter.out_of_bracket = ledger.out_of_bracket()
             await self._save()
         except Exception:  # Not finally, which would also run when the process ends.
             await self._clear_up()
@@ -294,15 +294,15 @@ class Runner:
         freed()
 
     def _retry_or_give_up(self, slot: Slot, why: str) -> None:
-        if self._scheduler.holds:  # No match can start until the hold ends, so this is no try.
+        if why.startswith(NOBODY_STARTED):  # That is the entrants' failure, so it stands.
+            self._give_up(slot, why, deserted=True)
+        elif self._scheduler.holds:  # No match can start until the hold ends, so this is no try.
             self._next.append(slot)
         elif self._tries[slot] < len(_RETRY_DELAYS):
             self._retry_at[slot] = self._reactor.seconds() + _RETRY_DELAYS[self._tries[slot]]
             self._tries[slot] += 1
         else:
-            # Later rounds wait for a match that the host failed, but not for broken entrants.
-            in_rounds = self.ledger.charter.format in (Format.SWISS, Format.KNOCKOUT)
-            self._give_up(slot, why, deserted=in_rounds and why.startswith(_NOBODY_STARTED))
+            self._give_up(slot, why, deserted=False)
 
     def _give_up(self, slot: Slot, why: str, *, deserted: bool) -> None:
         self.failures.append(f"{' v '.join(self.ledger.names[seat] for seat in slot.seats)}: {why}")

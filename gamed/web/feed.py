@@ -105,7 +105,7 @@ class Feeds(Listener):
 
     async def follow(self, call: Call, match_id: str) -> Reply:
         call.refuse_other_sites()
-        reel = await self._find(call, match_id)
+        reel = await self._find(call, match_id, fresh=True)
         viewer = Viewer(call, self._scheduler.keeper, self._gate.limits)
         viewer.socket.send(frame(f'{{"match":{reel.state().decode()}}}'))
         match = self._scheduler.matches.get(match_id)

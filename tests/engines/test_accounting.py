@@ -99,16 +99,32 @@ def test_thinking_in_a_thread_or_a_child_on_a_crowded_core_costs_only_its_own_ti
         assert "Engines have no cgroup" in said and "1 at" in said
 
 
+def test_other_programs_on_its_core_cost_no_time_to_a_bot_of_many_short_commands(
+    prefix, tmp_path, spawn
+):
+    for _ in range(7):
+        spawn(*ONE_CORE, "sh", "-c", "while :; do :; done", start_new_session=True)
+    commands = "[os.waitpid(helper(burn, 0.003), 0) for _ in range(12)]"
+    entrants = [
+        HOUSE,
+        engine(tmp_path, "commands", commands),
+        engine(tmp_path, "unreaped", "in_unreaped_children(40, 0.02)"),
+    ]
+    keys = {"format": "gauntlet", "matches_per_pairing": 1}
+    settings = {"move_time": "250ms", "length": 3}
+    _, seats = play([*prefix, *ONE_CORE], tmp_path, entrants, settings=settings, **keys)
+    assert seats["commands"][0]["reason"] in ("won", "lost")
+    assert seats["unreaped"][0]["reason"] == "timeout"
+
+
 def test_no_engine_gets_more_than_it_is_allowed_or_escapes_its_loss(prefix, tmp_path):
     in_files = "[os.write(os.memfd_create('x'), bytes(2**24)) for _ in range(9)]; time.sleep(9)"
-    shared = "import mmap; table = mmap.mmap(-1, 2**28); burn(9)"
     entrants = [
         HOUSE,
         engine(tmp_path, "unreaped", "in_unreaped_children(90, 0.02)"),
         engine(tmp_path, "short-lived", "in_unreaped_children(900, 0.002)"),
         engine(tmp_path, "sleeping", "helper(burn, 0.01); time.sleep(9)"),
         engine(tmp_path, "memfd", in_files, memory="64MiB"),
-        engine(tmp_path, "shared", shared, memory="64MiB"),
         engine(tmp_path, "mute", "os.close(1); time.sleep(60)"),
     ]
     _, seats = play(
@@ -125,12 +141,34 @@ def test_no_engine_gets_more_than_it_is_allowed_or_escapes_its_loss(prefix, tmp_
         "short-lived": "timeout",
         "sleeping": "timeout",
         "memfd": "crashed",
-        "shared": "crashed",
         "mute": "crashed",
     }
     assert all(seat["match"]["turns"] <= 2 for seat in lost.values())
     assert lost["mute"]["detail"] == "it closed its output"
-    assert "of memory" in lost["shared"]["detail"]
+
+
+def test_memory_that_no_process_holds_counts_and_memory_that_is_only_mapped_does_not(tmp_path):
+    mapping = """
+import mmap
+table = mmap.mmap(-1, 2**32)
+def fill(start):
+    table[start : start + 2**23] = bytes(2**23)
+"""
+    in_array = "import multiprocessing; table = multiprocessing.Array('b', 2**27); time.sleep(9)"
+    by_children = "[os.waitpid(helper(fill, n * 2**23), 0) for n in range(64)]; time.sleep(9)"
+    in_files = "[os.write(os.memfd_create('x'), bytes(2**24)) for _ in range(9)]; time.sleep(9)"
+    entrants = [
+        HOUSE,
+        engine(tmp_path, "ended children", by_children, mapping, memory="64MiB"),
+        engine(tmp_path, "memfd", in_files, memory="64MiB"),
+        engine(tmp_path, "shared array", in_array, memory="64MiB"),
+        engine(tmp_path, "unused", "fill(0); time.sleep(0.3)", mapping, memory="3GiB"),
+    ]
+    keys = {"format": "gauntlet", "matches_per_pairing": 1, "settings": {"length": 3}}
+    _, seats = play([], tmp_path, entrants, sandbox=False, **keys)
+    for name in ("ended children", "memfd", "shared array"):
+        assert "of memory" in seats[name][0]["detail"]
+    assert seats["unused"][0]["reason"] in ("won", "lost")
 
 
 @pytest.mark.parametrize("sandbox", [True, False])

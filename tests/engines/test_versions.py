@@ -17,8 +17,10 @@ from twisted.internet import reactor
 from gamed.cli.standings import export_command, report_command
 from gamed.engines import sandbox, versions
 from gamed.engines.build import build
+from gamed.engines.confined import Confined
 from gamed.engines.failures import Unfit
 from gamed.engines.program import Program
+from gamed.net.engine import Sink
 from tests.support.bots import entrant, points, program, run, stored, write_event
 from tests.support.daemon import BIN, PATIENCE, eventually, gamed, needs
 from tests.support.games import gomoku_config
@@ -75,6 +77,24 @@ def test_with_no_sandbox_a_program_still_finds_what_lies_outside_its_version(tmp
     loose = {"name": "loose", "command": [sys.executable, "loose.py"]}
     result = run(write_event(tmp_path, [whole, loose], sandbox=False))
     assert (result["matches"], result["faults"]) == (2, {})
+
+
+@pytest.mark.parametrize("in_sandbox", [True, False])
+@ensureDeferred
+async def test_a_bot_in_a_bin_folder_is_not_taken_for_an_interpreter(tmp_path, in_sandbox):
+    (tmp_path / "mine/lib").mkdir(parents=True)
+    (tmp_path / "mine/bin").mkdir()
+    (tmp_path / "mine/lib/word").write_text("frozen")
+    script = tmp_path / "mine/bin/bot"
+    script.write_text('#!/bin/sh\ncat "$(dirname "$0")/../lib/word"')
+    script.chmod(0o755)
+    loose = folder_program(tmp_path, command=("mine/bin/bot",), whole=False, sandbox=in_sandbox)
+    version = versions.freeze(loose, tmp_path / "versions")
+    script.write_text("#!/bin/sh\necho edited")
+    runnable, _ = await build(reactor, version, tmp_path / "builds")
+    output = Sink(100)
+    await Confined(reactor, output, runnable).ended
+    assert output.output == b"frozen"
 
 
 def test_a_hash_follows_the_files_and_commands_and_not_the_place(tmp_path):

@@ -97,6 +97,8 @@ def test_a_folder_may_be_shared_but_not_hold_a_rivals(tmp_path):
         ("dir: ../rival", "unknown key"),
         ("command: [a", "bot.yaml:1"),
         ("name: rival", None),
+        ('name: "rival\\u034f"', None),
+        ('name: "\\u3164"', None),
         ("command: python3 bot.py", None),
     ],
 )

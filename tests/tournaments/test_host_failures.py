@@ -80,9 +80,10 @@ async def test_a_host_that_fails_everything_is_not_sent_the_whole_schedule(tmp_p
     assert run.page["state"] == "stopped" and len(run.tries) < 500
 
 
+@pytest.mark.parametrize("form", ["round_robin", "swiss", "knockout"])
 @ensureDeferred
-async def test_two_entrants_that_cannot_start_do_not_hold_up_a_knockout(tmp_path):
-    path = write_cup(tmp_path, "abcd", format="knockout")
+async def test_two_entrants_that_cannot_start_hold_up_nothing(tmp_path, form):
+    path = write_cup(tmp_path, "abcd", format=form, rounds=3 if form == "swiss" else None)
     run = await run_cup(path, broken=["b", "c"])
     assert run.page["state"] == "finished" and "no player could start" in run.failures[0]
     assert {row["name"] for row in run.page["standings"][:2]} == {"a", "d"}

@@ -164,6 +164,19 @@ def test_a_sandbox_that_is_killed_from_outside_costs_its_engine_nothing(serve, t
     assert len(daemon.get("/api/matches?status=aborted")["matches"]) == 1
 
 
+def test_so_does_one_that_is_killed_while_its_opponent_starts(serve, tmp_path):
+    daemon = serve(gomoku_config())
+    quick, slow = graded(tmp_path, 2)
+    (tmp_path / "e1/bot.py").write_text(program(start="time.sleep(2)", row=1, waste=1))
+    write_event(tmp_path, [quick, slow], matches_per_pairing=1)
+    daemon.console().ask("tournament start cup.yaml")
+    time.sleep(1)
+    for child in psutil.Process(daemon.process.pid).children():
+        if str(tmp_path / "e0") in child.cmdline():
+            child.kill()
+    assert eventually(lambda: finished(daemon))["faults"] == {}
+
+
 def test_a_large_swiss_is_paired_beside_the_reactor(serve, tmp_path):
     houses = [{"name": f"h{number}", "house": True} for number in range(61)]
     write_event(tmp_path, houses, format="swiss", rounds=2, settings={"draw_after": 2})

@@ -1,9 +1,12 @@
 import csv
 
 import pytest
+from click.testing import CliRunner
 from pytest_twisted import ensureDeferred
 
+from gamed.cli.upkeep import verify_command
 from gamed.tournaments import text
+from tests.support.bots import stored
 from tests.support.tournaments import exported, exported_page, places, run_cup, write_cup
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
@@ -52,3 +55,14 @@ async def test_an_absent_entrant_does_not_go_through_because_the_host_failed_its
     path = write_cup(tmp_path, ["away", "b"], format="knockout")
     assert (await run_cup(path, lambda job: True)).page["bracket"][0][0]["winner"] is None
     assert places((await run_cup(path)).page) == {"b": 1, "away": 2}
+
+
+@ensureDeferred
+async def test_the_record_of_a_walkover_says_so_too(tmp_path):
+    path = write_cup(tmp_path, ["away", "b"], game="battlesnake", settings={"max_turns": 1})
+    await run_cup(path)
+    seats = [seat for match in stored(tmp_path / "data") for seat in match["players"]]
+    outcomes = {(seat["name"], seat["rank"], seat["reason"]) for seat in seats}
+    assert outcomes == {("b", 1, "won"), ("away", 2, "forfeit")}
+    verified = CliRunner().invoke(verify_command, ["--data-dir", str(tmp_path / "data")])
+    assert verified.exit_code == 0, verified.output

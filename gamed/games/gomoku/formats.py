@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from string import ascii_letters
 
+from gamed.core.narration import shown_names
 from gamed.core.record import Reason, Record
 from gamed.games.gomoku.rules import FORBIDDEN
 
@@ -11,7 +12,7 @@ _SGF_ENDINGS[Reason.TIMEOUT] = "T"
 
 
 def sgf(record: Record) -> str:
-    settings, (black, white) = record.settings, record.players
+    settings, (black, white) = record.settings, shown_names(record)
     winner = _winner(record)
     loser = record.players[0 if winner is None else 1 - winner]
     result = "0" if winner is None else f"{'BW'[winner]}+{_SGF_ENDINGS.get(loser.reason, '')}"
@@ -31,8 +32,8 @@ def sgf(record: Record) -> str:
         "GN": record.id,
         "EV": _event(record),
         "DT": f"{_day(record):%Y-%m-%d}",
-        "PB": black.name,
-        "PW": white.name,
+        "PB": black,
+        "PW": white,
         "RE": result,
         "GC": comment,
     }
@@ -45,7 +46,7 @@ def sgf(record: Record) -> str:
 
 def pgn(record: Record) -> str:
     result = {None: "1/2-1/2", 0: "0-1", 1: "1-0"}[_winner(record)]
-    black, white = record.names
+    black, white = shown_names(record)
     tags = {
         "Event": _event(record),
         "Site": "?",

@@ -20,8 +20,8 @@ from zope.interface import implementer
 
 from gamed.core.record import Fault, Reason
 from gamed.core.timekeeper import Timekeeper
+from gamed.net import arrival
 from gamed.net.outbox import bare, socket_outbox, tune
-from gamed.net.pollwatch import kernel_arrival
 from gamed.net.webhooks.tls import TlsPeer
 
 _READ_SIZE = 64 * 1024
@@ -233,8 +233,8 @@ class Connection(Protocol):
 
     def _timed(self, event: Callable[..., None], *details: Any) -> None:
         """Report input as of when it really came, if the daemon was slow to read it."""
-        arrival = kernel_arrival(self._socket) if self._keeper.blurred else 0.0
-        self._keeper.as_of(arrival, event, *details)
+        came = arrival.on_socket(self._socket) if self._keeper.blurred else 0.0
+        self._keeper.as_of(came, event, *details)
 
 
 class _TlsLayer(TLSMemoryBIOProtocol):

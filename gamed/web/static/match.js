@@ -1,4 +1,4 @@
-import { get, path } from "./api.js";
+import { path } from "./api.js";
 import { h, put, refresh } from "./dom.js";
 import { controls, ending, seats, timings } from "./panels.js";
 import { ago, card, playerTitle, REPLACED, statusPill, versus } from "./parts.js";
@@ -8,8 +8,6 @@ export async function show(main, id) {
   const asked = new URLSearchParams(location.search).get("turn");
   const turn = /^\d+$/.test(asked) ? +asked : undefined;
   const viewer = await Viewer.open(id, turn);
-  // The daemon may have kept this replay from before a redo, so the stored match is asked whether it still counts.
-  if (viewer.match.tournament) viewer.match.replaced = (await get(path`/api/matches/${id}`)).replaced;
   const about = h(".row.soft");
   const names = viewer.match.players.map((player) => playerTitle(player, viewer.match));
   document.title = `${names.join(" v ")} · gamed`;

@@ -94,6 +94,12 @@ def test_the_log_of_a_truncated_or_missing_store_is_left_alone(killed):
     assert "is missing" in refusal(killed)
 
 
+def test_a_store_that_goes_missing_after_a_clean_stop_is_refused_too(live, folder):
+    live.close()
+    (folder / FILE_NAME).unlink()
+    assert "is missing" in refusal(folder)
+
+
 def test_a_crash_while_a_store_is_made_leaves_none(folder):
     crash = (
         "import os, pathlib, sys, alembic.command; from gamed.store import database;"
