@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gamed.core.record import Fixture
 from gamed.core.rules import ranks
 from gamed.tournaments import pairings, standings
 from gamed.tournaments.charter import Charter, Entry, Format, State
@@ -43,8 +42,8 @@ def play(rules, outcome=by_number, order=0, course=str, away=lambda slot: ()):
             if len(absent) == len(slot.seats):
                 ledger.skip(slot, deserted=True)
                 continue
-            fixture = Fixture("cup", ledger.key(slot), "1", course(slot), absent=absent)
-            ledger.results[fixture.key] = Result.stored("id", fixture, tuple(outcome(slot)), ())
+            placed = [1 + (at in absent) for at in (0, 1)] if absent else outcome(slot)
+            ledger.results[ledger.key(slot)] = Result("id", tuple(placed), course(slot), (), absent)
             ledger.count(slot)
     return ledger, slots
 
