@@ -53,7 +53,6 @@ def as_plain_user(folder, *mounts):
     for path in needed:
         words += ["--dir", path, "--bind", path, path]
     become = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
-    become += ["--pdeathsig", "KILL"]  # Changing the user undoes --die-with-parent.
     return [*words, *mounts, "--cap-add", "ALL", *become, "--inh-caps=-all", "--ambient-caps=-all"]
 
 
