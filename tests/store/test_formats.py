@@ -13,11 +13,16 @@ def test_it_is_served_added_to_and_verified(serve, tmp_path, version):
     from_dump(f"v{version}", tmp_path / "data")
     daemon = serve(gomoku_config())
     matches = daemon.get("/api/matches")["matches"]
-    assert len(matches) == 9 and len({match["game"] for match in matches}) == 6
+    count = {1: 9, 2: 11}[version]
+    assert len(matches) == count and len({match["game"] for match in matches}) == 6
+    if version >= 2:  # An engine played a match, and then played it again as a new version.
+        again, first = matches[:2]
+        assert (first["replaced"], again["replaced"]) == (True, False)
+        assert len({seat["version_hash"] for seat in first["players"] + again["players"]}) == 3
     for match in matches:
         assert len(daemon.get(f"/api/matches/{match['id']}/frames")["frames"]) == match["turns"] + 1
     assert daemon.get("/api/tournaments/sirpent-cup")["matches"] == 1
     assert "red" in daemon.console().ask("account list")
     Pair(daemon, ("五目", "b")).finish()
     assert daemon.get("/api/players/gomoku/b")["matches"] == 2
-    assert "10 matches verified" in gamed("verify", "-c", daemon.config).stdout
+    assert f"{count + 1} matches verified" in gamed("verify", "-c", daemon.config).stdout
