@@ -5,11 +5,11 @@ import sys
 from importlib import import_module
 
 import benchmarks
-from gamed.net.limits import raise_open_files
+from gamed.net.limits import raise_open_file_limit
 
 _TABLE = ["sirpent", "gomoku", "glisser", "connections", "battlesnake", "pbrain", "quidditch"]
 
-raise_open_files()
+raise_open_file_limit()
 found = [module.name for module in pkgutil.iter_modules(benchmarks.__path__)]
 names = [name.removeprefix("bench_") for name in found if name.startswith("bench_")]
 wanted = names if sys.argv[1:] == ["all"] else sys.argv[1:] or [*_TABLE, "fairness"]

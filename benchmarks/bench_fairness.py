@@ -22,7 +22,8 @@ import psutil
 
 from benchmarks.events import engines, play, workshop
 from benchmarks.harness import Server, daemon, fetch, report
-from gamed.engines import accounting, cgroups
+from gamed.engines.accounting import cgroups
+from gamed.engines.accounting import method as accounting
 
 # A Gomoku bot that takes argv[2] seconds for each move, match after match.
 _SLEEPER = """
@@ -145,11 +146,11 @@ def _frozen() -> None:
                 time.sleep(2)
                 for number in range(10):
                     _start_webhook_match(server, port)
-                    everyone = [
+                    all_players = [
                         *server.process.children(True),
                         *(psutil.Process(b.pid) for b in bots),
                     ]
-                    frozen = [server.process, *everyone[: len(everyone) * (number % 2)]]
+                    frozen = [server.process, *all_players[: len(all_players) * (number % 2)]]
                     for order, sign, pause in ((1, signal.SIGSTOP, 1), (-1, signal.SIGCONT, 0.5)):
                         for process in frozen[::order]:
                             with suppress(psutil.NoSuchProcess):

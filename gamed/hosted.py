@@ -1,4 +1,4 @@
-"""All that a game gives the daemon. Its `game` module has one of these, as `GAME`."""
+"""Everything that a game gives the daemon. Its `game` module has a `HostedGame` called `GAME`."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -6,19 +6,23 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from random import Random
-from typing import Any, Protocol
+from typing import Generic, Protocol, cast
+
+from typing_extensions import TypeVar
 
 from gamed.core.arena import Arena
 from gamed.core.game import Game
 from gamed.core.record import Record
-from gamed.core.settings import Model
-from gamed.net.limits import Gate
+from gamed.core.rules import RulesT
+from gamed.core.settings import Model, SettingsT
+from gamed.net.limits import ConnectionLimiter
 from gamed.net.player import LinePlayer
 from gamed.net.webhooks.calls import Calls
+from gamed.util.json_types import JsonObject, JsonValue
 
 
 class Client(Protocol):
-    """The house bot as an outside client, with no I/O of its own."""
+    """The house bot as an outside client of the game's port, for `gamed bot`. It does no I/O."""
 
     def opening(self) -> Sequence[str]:
         """The lines to send on connecting."""
@@ -27,66 +31,81 @@ class Client(Protocol):
         """The lines to answer with. Raises EOFError once there is nothing left to play."""
 
 
-Openings = Callable[[int, Random], dict[str, Any]]
-"""Gives the settings that make up the opening of this number, with any luck from the generator."""
+Openings = Callable[[int, Random], JsonObject]
+"""Given an opening's number and a source of luck, returns the settings that make up the opening."""
 
 
 class EngineOptions(Model):
-    """The keys that a game adds to a local engine's entry in a file."""
+    """The keys that a game adds to a local engine's entry in a file. By default there are none."""
+
+
+OptionsT = TypeVar("OptionsT", bound=EngineOptions, default=EngineOptions, covariant=True)
 
 
 @dataclass(frozen=True, kw_only=True)
-class HostedGame(Game):
+class HostedGame(Game[SettingsT, RulesT], Generic[SettingsT, RulesT, OptionsT]):
+    """A game with its protocols and its files. `Game` describes the fields that it inherits."""
+
     package: str
     """The game's package. It may hold `starter.py`, `command.py`, `board.js` and `play.js`."""
-
     port: int
-    """Its port in the shipped config."""
-
-    protocol: Callable[[Arena, Gate], LinePlayer]
-
+    """Its port in the config that `gamed init` writes."""
+    protocol: Callable[[Arena[SettingsT, RulesT], ConnectionLimiter], LinePlayer[SettingsT, RulesT]]
+    """Makes the protocol for one connection. It is usually a subclass of `LinePlayer`."""
     client: Callable[[str], Client] | None = None
     """Makes the house bot as a client, given the name that it is to ask for."""
+    calls: Calls[SettingsT, RulesT] | None = None
+    """For a game whose bots are web servers, the calls to them. The lobby then serves it."""
+    engine_options: type[OptionsT] = cast("type[OptionsT]", EngineOptions)  # noqa: RUF009
+    engine: (
+        Callable[
+            [Arena[SettingsT, RulesT], ConnectionLimiter, OptionsT, int],
+            LinePlayer[SettingsT, RulesT],
+        ]
+        | None
+    ) = None
+    """Makes a local engine's protocol, if not the port's. The last argument is its memory limit."""
+    openings: (
+        Callable[
+            [JsonValue, Path, SettingsT, Sequence[OptionsT | SettingsT | None]], Openings | None
+        ]
+        | None
+    ) = None
+    """Reads the value of a tournament's `openings`, or raises ValueError.
 
-    calls: Calls | None = None
-    """For a game whose bots are web servers. With this, the lobby serves its arenas."""
-
-    engine_options: type[EngineOptions] = EngineOptions
-
-    engine: Callable[[Arena, Gate, Any, int], LinePlayer] | None = None
-    """The protocol for a local engine, if not the port's: given its options and bytes of memory."""
-
-    openings: Callable[[Any, Path, Any, Sequence[Any]], Openings | None] | None = None
-    """Reads a tournament's `openings`, which is None if left out, or raises ValueError.
-
-    It is also given the file's folder, the settings, and each entrant's options, which are None
-    for the house, and for an account are the arena's settings.
+    The value is None if the key was left out. The other arguments are the file's folder, the
+    settings, and an item for each entrant: a program's options, the arena's settings for an
+    account, and None for anyone else.
     """
-
     retries: bool = False
     """A move that is rejected may be tried again, and the bot is told so."""
+    crowded: Mapping[str, object] = field(default_factory=dict)
+    """Changes to the settings with which a match goes on after one player is out.
 
-    crowded: Mapping[str, Any] = field(default_factory=dict)
-    """Settings under which a match goes on without a player who is out, if the usual don't."""
-
-    read_team: Callable[[Path], Any] | None = None
+    `gamed try` uses them to see whether a bot survives being eliminated.
+    """
+    read_team: Callable[[Path], JsonValue] | None = None
     """Reads the file that a tournament names as `team` into an `entry`, or raises ValueError."""
-
     formats: Mapping[str, Callable[[Record], str]] = field(default_factory=dict)
-    """The game's own export formats, by name: each writes one finished match."""
+    """The game's own export formats, by name. Each writes one finished match."""
 
     @property
     def folder(self) -> Path:
-        """Where its own files are. A game that is a single module has none."""
+        """Where its own files are. A game that is a single module gets a path that has none."""
         module = import_module(self.package)
         return Path(next(iter(getattr(module, "__path__", [os.devnull]))))
 
     def engine_protocol(
-        self, arena: Arena, gate: Gate, options: EngineOptions | None = None, memory: int = 0
-    ) -> LinePlayer:
+        self,
+        arena: Arena[SettingsT, RulesT],
+        limiter: ConnectionLimiter,
+        options: OptionsT | None = None,
+        memory: int = 0,
+    ) -> LinePlayer[SettingsT, RulesT]:
+        """Make the protocol for a local engine."""
         if self.engine:
-            return self.engine(arena, gate, options or self.engine_options(), memory)
-        return self.protocol(arena, gate)
+            return self.engine(arena, limiter, options or self.engine_options(), memory)
+        return self.protocol(arena, limiter)
 
 
 def calls_of(game: Game) -> Calls | None:

@@ -7,17 +7,18 @@ from typing import Any, ClassVar
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from twisted.python import usage
 
-from gamed import collector, config
-from gamed.config import Config
-from gamed.console.door import Door
+from gamed.config import daemon_config
+from gamed.config.daemon_config import Config
 from gamed.net.ports import CannotListen
 from gamed.service import metrics
 from gamed.service.admission import Admission
+from gamed.service.console.auth import ConsoleAuth
 from gamed.service.daemon import Daemon
 from gamed.service.logs import LineLog
 from gamed.service.match_log import MatchLog
 from gamed.store.database import StoreError
-from gamed.userfile import EX_CONFIG, BadFile
+from gamed.util import garbage_collection
+from gamed.util.user_file import EX_CONFIG, BadFile
 from gamed.web.app import make_site
 from gamed.web.policy import WebPolicy
 from gamed.web.router import Reply
@@ -30,9 +31,9 @@ class Options(usage.Options):
 def makeService(options: Options) -> Daemon:
     from twisted.internet import reactor
 
-    collector.hold()
+    garbage_collection.pause()
     try:
-        loaded = config.load(Path(options["config"]))
+        loaded = daemon_config.load(Path(options["config"]))
         daemon = Daemon(reactor, loaded, _line_log(options.parent, loaded))
         _wire(daemon)
         daemon.listen()
@@ -52,16 +53,16 @@ def _line_log(twistd: Any, loaded: Config) -> LineLog | None:
 
 
 def _wire(daemon: Daemon) -> None:
-    scheduler, gate, store = daemon.scheduler, daemon.gate, daemon.store
-    figures = metrics.Metrics(scheduler, gate, store)
+    scheduler, limiter, store = daemon.scheduler, daemon.limiter, daemon.store
+    figures = metrics.Metrics(scheduler, daemon.arenas, limiter, store)
     figures.watch_lag()
-    admission = Admission(scheduler.keeper, gate, store.folder)
-    scheduler.admission = admission.obstacle
-    door = Door(daemon)
-    scheduler.listeners += [MatchLog(), figures, admission, door.tracer]
+    admission = Admission(scheduler.timekeeper, limiter, store.folder)
+    scheduler.check_admission = admission.obstacle
+    console_auth = ConsoleAuth(daemon)
+    scheduler.listeners += [MatchLog(), figures, admission, console_auth.tracer]
 
     policy = WebPolicy()
-    site = make_site(scheduler, gate, policy, store, daemon.desk)
+    site = make_site(scheduler, daemon.arenas, limiter, policy, store, daemon.tournaments)
     router: Any = site.resource
     router.add("GET /metrics", lambda call: Reply(figures.text(), CONTENT_TYPE_PLAIN_0_0_4))
 
@@ -77,5 +78,5 @@ def _wire(daemon: Daemon) -> None:
             if (ports := daemon.ports.of("arenas", name))
         }
 
-    daemon.factories = {("web",): site, ("console",): door.factory}
-    daemon.on_config += [obey, door.publish]
+    daemon.factories = {("web",): site, ("console",): console_auth.factory}
+    daemon.on_config += [obey, console_auth.publish]

@@ -12,10 +12,11 @@ import click
 import pytest
 import yaml
 
-from gamed import config, games
+from gamed import games
 from gamed.cli import main
+from gamed.config import daemon_config
 from gamed.net.limits import Limits
-from gamed.tournaments import event
+from gamed.tournaments import tournament_config
 from tests.support.bots import entrant
 from tests.support.daemon import BIN, ROOT, Daemon, gamed, needs
 from tests.support.games import Pair, gomoku_config
@@ -49,10 +50,16 @@ def test_every_key_is_in_the_reference():
         return [key for model in models for key in model.model_fields]
 
     own = keys(
-        config.Sections, config.Web, config.Webhooks, Limits, games.load("gomoku").settings.__base__
+        daemon_config.Sections,
+        daemon_config.Web,
+        daemon_config.Webhooks,
+        Limits,
+        games.load("gomoku").settings.__base__,
     )
     assert [key for key in own if key not in page("config")] == []
-    assert [key for key in keys(event.Keys) if f"`{key}`" not in page("tournaments")] == []
+    assert [
+        key for key in keys(tournament_config.Keys) if f"`{key}`" not in page("tournaments")
+    ] == []
     for name in games.names():
         settings = keys(games.load(name).settings)
         assert [key for key in settings if key not in page(name) + page("config")] == []
@@ -72,13 +79,13 @@ def test_the_example_files_are_valid(tmp_path):
         path = tmp_path / "example.yaml"
         path.write_text(example)
         if "arenas" in yaml.safe_load(example):
-            assert config.load(path).arenas
+            assert daemon_config.load(path).arenas
         elif "account:" in example:
             world = World(games.load("gomoku"))
             world.scheduler.accounts.load({name: name for name in ("red", "Fox, Blue")})
-            assert event.load(path, [], world.scheduler.arenas).accounts
+            assert tournament_config.load(path, [], world.arenas).accounts
         elif "pbrain" not in example or "pbrain-mine" in example:
-            assert event.load(path, []).entrants
+            assert tournament_config.load(path, []).entrants
     assert len(examples) >= 4
 
 

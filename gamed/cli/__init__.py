@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from gamed import __version__, collector
+from gamed import __version__
+from gamed.util import garbage_collection
 
 _COMMANDS = {
     "init": "setup",
@@ -13,7 +14,7 @@ _COMMANDS = {
     "starter": "setup",
     "connect": "connect",
     "bot": "connect",
-    "try": "trial",
+    "try": "trial.command",
     "tournament": "tournament",
     "ctl": "ctl",
     "matches": "results",
@@ -34,9 +35,9 @@ class _Commands(click.Group):
         return [*_COMMANDS, *(name for name in games.names() if self.get_command(ctx, name))]
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
-        collector.hold()
+        garbage_collection.pause()
         found = super().resolve_command(ctx, args)
-        collector.settle()
+        garbage_collection.freeze_and_resume()
         return found
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> Any:
@@ -47,6 +48,9 @@ class _Commands(click.Group):
         if cmd_name in games.names():
             game = games.load(cmd_name)
             if (game.folder / "command.py").is_file():
+                from gamed.cli import standalone
+
+                ctx.obj = standalone.run  # See gamed/games/command_host.py.
                 return import_module(f"{game.package}.command").command
         return None
 

@@ -12,8 +12,8 @@ import click
 from gamed.cli.classnames import read_names
 from gamed.cli.common import as_cell
 from gamed.core.accounts import appearance
-from gamed.core.text import listed, plural
-from gamed.userfile import BadFile
+from gamed.util.text import listed, plural
+from gamed.util.user_file import BadFile
 
 
 def import_accounts(

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gamed.core.accounts import appearance, folded
-from gamed.core.invisible import without_needless_invisible
-from gamed.core.text import NAME_LENGTH, NAME_RULE, clean, excerpt
-from gamed.files import as_text, read_bytes
-from gamed.userfile import BadFile
-from gamed.wording import nearest
+from gamed.util.files import as_text, read_bytes
+from gamed.util.invisible import without_needless_invisible
+from gamed.util.text import NAME_LENGTH, NAME_RULE, clean, excerpt
+from gamed.util.user_file import BadFile
+from gamed.util.wording import nearest
 
 _DELIMITERS = ",;\t|"
 _WHOLE = ("account", "fullname", "studentname")

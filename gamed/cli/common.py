@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
-from gamed.files import replacing
+from gamed.util.files import replacing
 
 if TYPE_CHECKING:
-    from gamed.config import Config
+    from gamed.config.daemon_config import Config
     from gamed.hosted import HostedGame
 
 config_option = click.option(
@@ -34,7 +34,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 @contextmanager
 def bad_files_end_it() -> Iterator[None]:
-    from gamed.userfile import EX_CONFIG, BadFile
+    from gamed.util.user_file import EX_CONFIG, BadFile
 
     try:
         yield
@@ -44,14 +44,14 @@ def bad_files_end_it() -> Iterator[None]:
 
 
 def load_config(path: Path) -> Config:
-    from gamed import config
+    from gamed.config import daemon_config
 
     with bad_files_end_it():
-        return config.load(_existing(path, "write one: gamed init"))
+        return daemon_config.load(_existing(path, "write one: gamed init"))
 
 
 def _existing(config: Path, otherwise: str) -> Path:
-    from gamed.userfile import BadFile
+    from gamed.util.user_file import BadFile
 
     if not os.path.lexists(config):
         raise BadFile(f"{config}: No such file; name the config with -c, or {otherwise}")
@@ -67,7 +67,7 @@ def data_options(command: Callable[..., None]) -> Callable[..., None]:
     )
     @functools.wraps(command)
     def with_folder(config_path: Path, data_dir: Path | None, **others: Any) -> None:
-        from gamed.userfile import data_folder
+        from gamed.util.user_file import data_folder
 
         with bad_files_end_it():
             folder = data_dir or data_folder(
@@ -80,7 +80,7 @@ def data_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def _load_game(ctx: click.Context, param: click.Parameter, name: Any) -> HostedGame:
     from gamed import games
-    from gamed.wording import nearest
+    from gamed.util.wording import nearest
 
     if name.lower() not in games.names():
         raise click.BadParameter(f"unknown game {name}; {nearest(name, games.names())}")

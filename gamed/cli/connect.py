@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
-from gamed import local
+from gamed.cli import standalone
 from gamed.cli.common import game_argument
 from gamed.cli.dial import Dialer, Session, dial_options, host_and_port
-from gamed.core.text import excerpt
+from gamed.engines.command_line import describe_exit, resolve, split_command
+from gamed.engines.process import EngineProcess
 from gamed.hosted import Client, HostedGame
-from gamed.net.commands import describe_exit, resolve, split_command
-from gamed.net.engine import Engine
+from gamed.util.text import excerpt
 
 _ADVICE = "gamed try checks a bot. One that is a web server joins by its URL, on the web page."
 
@@ -22,11 +22,11 @@ class _Pipes:
     def __init__(self, transport: Any) -> None:
         self._transport = transport
 
-    def makeConnection(self, engine: Engine) -> None:
+    def makeConnection(self, engine: EngineProcess) -> None:
         # A program that writes without end waits for the network, and fills no memory.
-        self.pauseProducing = engine.stdout.pauseProducing
+        self.pauseProducing = engine.stdout.pause
         # After the arena hangs up, the program must still be able to write its last answer.
-        self.resumeProducing = self.stopProducing = engine.stdout.resumeProducing
+        self.resumeProducing = self.stopProducing = engine.stdout.resume
         self._transport.registerProducer(self, True)
 
     def dataReceived(self, data: bytes) -> None:
@@ -46,14 +46,14 @@ class _ProgramSession(Session):
         self._reactor, self._command = reactor, command
 
     async def run(self) -> None:
-        engine = self._engine = Engine(
+        engine = self._engine = EngineProcess(
             self._reactor, _Pipes(self.transport), self._command, stderr=None
         )
         await self.lost
         quit_first = engine.status is not None
         engine.close()
         await engine.ended
-        if quit_first and not engine.heard:
+        if quit_first and not engine.output_count:
             self.final_word = f"the program {describe_exit(engine.status or 0)} and said nothing"
         elif quit_first and engine.status:
             self.trouble = f"the program {describe_exit(engine.status)}"
@@ -62,7 +62,7 @@ class _ProgramSession(Session):
         self._engine.send(line + b"\n")
 
     def stuck(self) -> str | None:
-        if not self._engine.heard:
+        if not self._engine.output_count:
             return "the program has said nothing yet; does it flush, and is that this game's port?"
         if self.last_line.startswith('{"error"'):
             return f"the arena said: {excerpt(self.last_line)}. {_ADVICE}"
@@ -111,13 +111,13 @@ def connect_command(address: str, words: Sequence[str], clock: bool, **options: 
     """
     dialer = Dialer(*host_and_port(address), **options)
 
-    async def main(host: local.Host) -> None:
+    async def main(host: standalone.Host) -> None:
         command = program(words)
         await dialer.keep_playing(
             host.reactor, lambda: _ProgramSession(host.reactor, command), *["/clock"] * clock
         )
 
-    local.run(main)
+    standalone.run(main)
 
 
 @click.command("bot")
@@ -134,4 +134,6 @@ def bot_command(game: HostedGame, address: str | None, name: str, **options: Any
     if not client:
         raise click.ClickException(f"{game.title} has no moves to make, and so no house bot")
     dialer = Dialer(*host_and_port(address or f"localhost:{game.port}"), **options)
-    local.run(lambda host: dialer.keep_playing(host.reactor, lambda: _HouseSession(client(name))))
+    standalone.run(
+        lambda host: dialer.keep_playing(host.reactor, lambda: _HouseSession(client(name)))
+    )

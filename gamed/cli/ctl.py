@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 from gamed.cli.common import data_options
-from gamed.console.framing import ADDRESS_FILE, ERROR, INDENT, OK, SECRET_FILE
+from gamed.service.console.framing import ADDRESS_FILE, ERROR, INDENT, OK, SECRET_FILE
 
 
 class Remote:

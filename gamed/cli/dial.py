@@ -18,13 +18,14 @@ from twisted.internet.task import deferLater
 from twisted.protocols.basic import LineOnlyReceiver
 from twisted.python.failure import Failure
 
-from gamed.core.text import TOKEN, TOKEN_PREFIX, excerpt
-from gamed.core.timekeeper import cancel
-from gamed.files import read_text
+from gamed.engines.command_line import TOKEN_VARIABLE
 from gamed.net.addresses import caller
-from gamed.net.commands import TOKEN_VARIABLE
-from gamed.net.outbox import bare, tune
-from gamed.net.words import ACCOUNTS_ONLY, REPLACED, REVOKED, WRONG_TOKEN
+from gamed.net.slash_commands import ACCOUNTS_ONLY, REPLACED, REVOKED, WRONG_TOKEN
+from gamed.net.sockets import tune
+from gamed.net.twisted_private.transports import socket_transport
+from gamed.util.files import read_text
+from gamed.util.reactor import cancel_timer
+from gamed.util.text import TOKEN, TOKEN_PREFIX, excerpt
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 30.0
 # A daemon that has restarted may have a tournament's match waiting.
@@ -76,7 +77,7 @@ class Session(LineOnlyReceiver):
             say(why)
 
     def connectionMade(self) -> None:
-        tune(bare(self.transport).getHandle())
+        tune(socket_transport(self.transport).getHandle())
 
     def lineReceived(self, line: bytes) -> None:
         self._spoken_to = True
@@ -137,7 +138,7 @@ class Dialer:
                 current.transport.write("".join(f"{line}\n" for line in opening).encode())
                 doubt = reactor.callLater(_DOUBT_AFTER, current.say_if_stuck)
                 await current.run()
-                cancel(doubt)
+                cancel_timer(doubt)
                 if current.final_word:
                     raise click.ClickException(current.final_word)
                 trouble = current.trouble
@@ -181,7 +182,7 @@ class Dialer:
         from OpenSSL import crypto
         from twisted.internet.ssl import Certificate, optionsForClientTLS
 
-        from gamed.net.roots import SystemRoots
+        from gamed.net.twisted_private.trust_roots import SystemRoots
 
         try:
             root = Certificate.loadPEM(self.ca_file.read_bytes()) if self.ca_file else SystemRoots()

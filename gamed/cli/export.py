@@ -12,12 +12,12 @@ import click
 from gamed import games
 from gamed.cli.common import as_cell, data_options, output
 from gamed.cli.stored import check_arena, opened, progress
-from gamed.core import report
+from gamed.core import record_json
 from gamed.core.record import Record, Status
-from gamed.net import wire
+from gamed.net import json_codec
 from gamed.store import reads, rows
 from gamed.tournaments import archive
-from gamed.wording import nearest
+from gamed.util.wording import nearest
 
 Records = Iterator[tuple[Record, bool]]
 """Each with whether its result counts, which after a tournament's --redo it may not."""
@@ -28,7 +28,9 @@ _SEAT_COLUMNS = ("seat", "name", "kind", "rank", "reason", "detail")
 
 def _jsonl(records: Records, out: BinaryIO) -> None:
     for record, counted in records:
-        out.write(wire.line(report.whole(record, operator=True) | {"counted": counted}))
+        out.write(
+            json_codec.line(record_json.with_moves(record, operator=True) | {"counted": counted})
+        )
 
 
 def _csv(records: Records, out: BinaryIO) -> None:
@@ -36,10 +38,10 @@ def _csv(records: Records, out: BinaryIO) -> None:
     writer = csv.writer(text)
     writer.writerow([*_MATCH_COLUMNS, *_SEAT_COLUMNS, "counted", "replaced", "version_hash"])
     for record, counted in records:
-        match = report.summary(record)
+        match = record_json.summary(record)
         for seat in match["players"]:
             cells = [match[key] for key in _MATCH_COLUMNS] + [seat[key] for key in _SEAT_COLUMNS]
-            cells += [counted, record.replaced, report.short_version(seat["version_hash"])]
+            cells += [counted, record.replaced, record_json.short_version(seat["version_hash"])]
             writer.writerow(map(as_cell, cells))
     text.detach()
 

@@ -12,11 +12,11 @@ import click
 from gamed import games
 from gamed.cli.common import data_options, json_option, print_json
 from gamed.cli.stored import check_arena, opened
-from gamed.core import narration, report
+from gamed.core import record_json, record_text
 from gamed.core.record import Kind, Record, Status
 from gamed.core.replay import replay
-from gamed.core.text import columns
 from gamed.store import reads
+from gamed.util.text import columns
 
 _DELAY = 0.3
 _KINDS = click.Choice([kind.value for kind in Kind])
@@ -58,14 +58,14 @@ def matches_command(
     page = found[:limit]
     more = str(page[-1].number) if len(found) > limit else None
     if as_json:
-        print_json({"matches": [report.summary(r, operator=True) for r in page], "next": more})
+        print_json({"matches": [record_json.summary(r, operator=True) for r in page], "next": more})
         return
     rows = [
         (
             r.id,
             f"{datetime.fromtimestamp(r.started):%Y-%m-%d %H:%M}",
             r.arena,
-            narration.result_line(r),
+            record_text.result_line(r),
         )
         for r in page
     ]
@@ -103,7 +103,9 @@ def show_command(
         raise click.ClickException(f"the match has only {record.turns} turns")
     try:
         if as_json:
-            print_json(report.whole(record, operator=True) if turn is None else _at(record, turn))
+            print_json(
+                record_json.with_moves(record, operator=True) if turn is None else _at(record, turn)
+            )
             return
         if obstacle:
             click.echo(obstacle)
@@ -111,7 +113,7 @@ def show_command(
             _replay(record, turn, _DELAY if delay is None else delay)
     except ValueError as error:
         raise click.ClickException(f"the record is damaged: {error}") from None
-    click.echo(narration.result_text(record, operator=True))
+    click.echo(record_text.result_text(record, operator=True))
 
 
 def _why_no_replay(record: Record) -> str | None:
@@ -125,21 +127,21 @@ def _why_no_replay(record: Record) -> str | None:
 def _at(record: Record, turn: int) -> dict[str, Any]:
     """The match with its position after this turn, and the moves that led there."""
     for _, rules in islice(replay(games.load(record.game), record), turn, None):
-        moves = [move for move in report.moves(record) if move["turn"] <= turn]
-        heading = report.heading(record, operator=True)
+        moves = [move for move in record_json.moves(record) if move["turn"] <= turn]
+        heading = record_json.without_moves(record, operator=True)
         return heading | {"turn": turn, "position": rules.view(), "moves": moves}
     raise ValueError(f"its moves stop before turn {turn}")
 
 
 def _replay(record: Record, only: int | None, delay: float) -> None:
-    game, names = games.load(record.game), narration.shown_names(record)
+    game, names = games.load(record.game), record_text.shown_names(record)
     moving = sys.stdout.isatty() and only is None
     for number, (answers, rules) in enumerate(replay(game, record)):
         if moving:
             time.sleep(delay if number else 0)
             click.clear()
         if only in (None, number):
-            click.echo(narration.turn_text(number, answers, names))
+            click.echo(record_text.turn_text(number, answers, names))
         if moving or number == (record.turns if only is None else only):
             click.echo(game.draw(rules, names))
 

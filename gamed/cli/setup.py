@@ -17,7 +17,7 @@ def init_command(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with path.open("xb") as file:
-            file.write((files("gamed") / "config.yaml").read_bytes())
+            file.write((files("gamed.config") / "config.yaml").read_bytes())
     except OSError as error:
         raise click.ClickException(f"{error.filename}: {error.strerror}; nothing changed") from None
     click.echo(f"Wrote {path}. Start the daemon with: twistd -n gamed -c {path}")

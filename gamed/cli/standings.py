@@ -10,15 +10,16 @@ import click
 from sqlalchemy import Connection
 from twisted.internet.defer import Deferred
 
-from gamed import games, local
+from gamed import games
+from gamed.cli import standalone
 from gamed.cli.common import as_cell, bad_files_end_it, output
 from gamed.cli.stored import opened
 from gamed.core.settings import ARENA_NAME
-from gamed.core.text import plural
-from gamed.net import wire
-from gamed.tournaments import archive, event, handback, standings, text
+from gamed.net import json_codec
+from gamed.tournaments import archive, entrant_reports, standings, text, tournament_config
 from gamed.tournaments.ledger import Ledger
-from gamed.userfile import UserFile, data_folder
+from gamed.util.text import plural
+from gamed.util.user_file import UserFile, data_folder
 
 
 def file_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -35,9 +36,11 @@ daemon_option = click.option(
 
 def _where(file: Path, data_dir: Path | None, config: Path | None) -> tuple[str, Path]:
     with bad_files_end_it():
-        folder = data_dir or (data_folder(config) if config else event.usual_folder(file))
+        folder = data_dir or (
+            data_folder(config) if config else tournament_config.usual_folder(file)
+        )
         by_name = (data_dir or config) and ARENA_NAME.fullmatch(str(file)) and not file.is_file()
-        name = str(file) if by_name else event.name_of(UserFile(file))
+        name = str(file) if by_name else tournament_config.name_of(UserFile(file))
     if not (data_dir or config or folder.exists()):
         raise click.ClickException(f"there is no {folder}. If a daemon ran it, add -c CONFIG.")
     return name, folder
@@ -65,7 +68,7 @@ def report_command(
     target = target or Path(f"{name}-reports")
     with opened(folder) as db:
         try:
-            count = handback.write(db, *_stored(db, name), target)
+            count = entrant_reports.write(db, *_stored(db, name), target)
         except OSError as error:
             raise click.ClickException(f"{error.filename}: {error.strerror}") from None
     click.echo(f"Wrote {plural(count, 'report')} to {target}")
@@ -90,7 +93,7 @@ def export_command(
     cross = standings.cross_table(ledger, whole=True) or {}
     with output(target, folder) as out:
         if "json" in (form, suffix):
-            out.write(wire.line(page | {"cross_table": cross}))
+            out.write(json_codec.line(page | {"cross_table": cross}))
         else:
             out.write(_csv(page, cross).encode())
 
@@ -115,8 +118,8 @@ def serve_command(file: Path, data_dir: Path | None, port: str) -> None:
     with opened(folder) as db:
         _stored(db, name)
 
-    async def main(host: local.Host) -> None:
+    async def main(host: standalone.Host) -> None:
         click.echo(f"See it at {host.serve_pages(port, folder)}/tournament/{name}")
         await Deferred()
 
-    local.run(main)
+    standalone.run(main)

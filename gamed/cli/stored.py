@@ -11,7 +11,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from sqlalchemy import Connection
 
 from gamed.store import database, reads
-from gamed.wording import nearest
+from gamed.util.wording import nearest
 
 
 @contextmanager

@@ -3,12 +3,13 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 import click
 from twisted.internet.defer import Deferred
 from twisted.internet.task import Clock
 
-from gamed import local
+from gamed.cli import standalone
 from gamed.cli.common import bad_files_end_it, json_option, load_config, print_json
 from gamed.cli.scoreboard import Scoreboard
 from gamed.cli.standings import (
@@ -19,15 +20,17 @@ from gamed.cli.standings import (
     serve_command,
 )
 from gamed.cli.stored import opened
+from gamed.core.arena import Arena
 from gamed.core.scheduler import Scheduler
-from gamed.core.text import plural
 from gamed.core.timekeeper import Timekeeper
-from gamed.engines import accounting
+from gamed.engines.accounting import method as accounting
 from gamed.store import reads
 from gamed.store.database import FILE_NAME
-from gamed.tournaments import archive, event, text
-from gamed.tournaments.venue import Venue
-from gamed.userfile import UserFile
+from gamed.tournaments import archive, text, tournament_config
+from gamed.tournaments.executors.interface import MatchExecutor
+from gamed.util.reactor import Reactor
+from gamed.util.text import plural
+from gamed.util.user_file import UserFile
 
 _SUMMARY = ("name", "matches", "unplayed", "repeats", "faults", "sprt", "standings")
 
@@ -52,25 +55,27 @@ def run_command(
     cluster: str | None,
 ) -> None:
     """Play a tournament, or whatever is still missing of it."""
-    folder = data_dir or event.usual_folder(file)
+    folder = data_dir or tournament_config.usual_folder(file)
     if cluster:
         try:
-            from gamed.tournaments.cluster import Cluster
+            from gamed.tournaments.executors.dask import DaskExecutor
         except ImportError:
             why = "--cluster needs Dask. In gamed's own folder, run: pip install '.[cluster]'"
             raise click.ClickException(why) from None
 
-    async def main(host: local.Host) -> int:
+    async def main(host: standalone.Host) -> int:
         store = host.open_store(folder)
-        desk = host.desk
+        tournaments = host.tournaments
         url = port and f"{host.serve_pages(port)}/tournament/{planned.name}"
-        board = Scoreboard(host.reactor, desk, planned.name)
-        venue: Venue = desk.here(planned)
+        board = Scoreboard(host.reactor, tournaments, planned.name)
+        executor: MatchExecutor = tournaments.here(planned)
         if cluster:
-            venue = far = await Cluster.open(host.scheduler, store, planned, cluster, board.say)
-            far.crew.lost.addErrback(lambda failure: host.fail(str(failure.value)))
+            executor = far = await DaskExecutor.open(
+                host.scheduler, store, planned, cluster, board.say
+            )
+            far.workers.lost.addErrback(lambda failure: host.fail(str(failure.value)))
         board.say(f"Checking {len(planned.entrants)} entrants...")
-        runner = await desk.prepare(planned, venue, redo)
+        runner = await tournaments.prepare(planned, executor, redo)
         board.say(text.preview(planned, runner.ledger, runner.room))
         if planned.cores_for_a_match and not cluster:
             board.say(accounting.describe())
@@ -78,8 +83,8 @@ def run_command(
             board.say(f"Watch it at {url}")
         host.reactor.addSystemEventTrigger("before", "shutdown", runner.halt)
         host.reactor.addSystemEventTrigger("before", "shutdown", board.sign_off, runner)
-        await board.follow(runner, Deferred.fromCoroutine(desk.run(runner)))
-        page = await desk.page(planned.name, fresh=True)
+        await board.follow(runner, Deferred.fromCoroutine(tournaments.run(runner)))
+        page = await tournaments.page(planned.name, fresh=True)
         assert page
         for failure in runner.failures:
             board.say(f"Unplayed: {failure}")
@@ -94,8 +99,8 @@ def run_command(
         return bool(runner.failures)
 
     with bad_files_end_it():
-        planned = event.load(file, [folder], travels=bool(cluster))
-        sys.exit(int(local.run(main)))
+        planned = tournament_config.load(file, [folder], travels=bool(cluster))
+        sys.exit(int(standalone.run(main)))
 
 
 @tournament_command.command("check")
@@ -105,26 +110,34 @@ def check_command(file: Path, config: Path | None) -> None:
     """Validate a tournament's file, without building or playing anything."""
     with bad_files_end_it():
         planned = (
-            _as_daemon(file, config) if config else event.load(file, [event.usual_folder(file)])
+            _as_daemon(file, config)
+            if config
+            else tournament_config.load(file, [tournament_config.usual_folder(file)])
         )
     each = plural(planned.matches_per_pairing, "match")
-    terms = (
+    plan = (
         f"SPRT, up to {each}" if planned.keys.sprt else f"{planned.keys.format}, {each} a pairing"
     )
-    terms += ", with openings" * bool(planned.openings)
-    click.echo(f"{file} is valid: {planned.game.title}, {terms}")
+    plan += ", with openings" * bool(planned.openings)
+    click.echo(f"{file} is valid: {planned.game.title}, {plan}")
     for entrant in planned.entrants:
         click.echo(f"  {entrant.name}{f': {entrant.fault}' if entrant.fault else ''}")
 
 
-def _as_daemon(file: Path, config: Path) -> event.Event:
+def _as_daemon(file: Path, config: Path) -> tournament_config.TournamentConfig:
     """Read the file as the daemon with this config would."""
-    loaded, scheduler, begun = load_config(config), Scheduler(Timekeeper(Clock())), None
+    loaded, scheduler, begun = (
+        load_config(config),
+        Scheduler(Timekeeper(cast(Reactor, Clock()))),
+        None,
+    )
     folder = loaded.sections.data_dir
-    for name, own in loaded.arenas.items():
-        scheduler.add_arena(name, own.game, own.settings)
+    arenas = {
+        name: Arena(scheduler, name, arena.game, arena.settings)
+        for name, arena in loaded.arenas.items()
+    }
     if (folder / FILE_NAME).exists():
         with opened(folder) as db:
             scheduler.accounts.load(reads.token_hashes(db))
-            begun = archive.begun(db, event.name_of(UserFile(file)))
-    return event.load(file, [config, folder], scheduler.arenas, begun=begun)
+            begun = archive.begun(db, tournament_config.name_of(UserFile(file)))
+    return tournament_config.load(file, [config, folder], arenas, begun=begun)

@@ -11,10 +11,10 @@ from gamed import games
 from gamed.cli.common import data_options
 from gamed.cli.stored import opened, progress, store_errors_end_it
 from gamed.core.settings import parse_duration
-from gamed.core.text import plural
 from gamed.store import checks, database, reads, upkeep
 from gamed.store.audit import audit
 from gamed.store.database import FILE_NAME
+from gamed.util.text import plural
 
 
 @click.command("verify")

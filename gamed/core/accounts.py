@@ -1,11 +1,14 @@
-"""Who holds which token. Only hashes are kept: a token is 160 random bits, so a fast one does."""
+"""Accounts in memory: which name each token belongs to, and which names are reserved.
+
+Only hashes of the tokens are kept. A token is 160 random bits, so a fast hash is safe.
+"""
 
 import hashlib
 import secrets
 import unicodedata
 
-from gamed.core.invisible import without_invisible
-from gamed.core.text import TOKEN_PREFIX
+from gamed.util.invisible import without_invisible
+from gamed.util.text import TOKEN_PREFIX
 
 
 def new_token() -> str:
@@ -17,17 +20,17 @@ def token_hash(token: str) -> str:
 
 
 def folded(name: str) -> str:
-    """Names that differ only in letter case or width would pass for one another."""
+    """A key that is the same for names which differ only in letter case or width."""
     return unicodedata.normalize("NFKC", name).casefold()
 
 
 def appearance(name: str) -> str:
-    """The same for names that differ only in letter case, width or invisible characters."""
+    """A key that is the same for names which look alike: `folded`, less invisible characters."""
     return folded(without_invisible(name)).strip()
 
 
 class Accounts:
-    """The store's accounts, as the reactor sees them."""
+    """A copy of the stored accounts, so that a login needs no query to the database."""
 
     def __init__(self) -> None:
         self._owners: dict[str, str] = {}
@@ -44,7 +47,7 @@ class Accounts:
         return self._owners.get(token_hash(token))
 
     def find(self, name: str) -> str | None:
-        """The account that this name is, or would pass for."""
+        """The account that has this name, or a name that looks like it."""
         # A store from an older release may have two accounts that look the same.
         return name if name in self._names else self._by_appearance.get(appearance(name))
 

@@ -1,179 +1,240 @@
-"""A game with settings, its public queue, its private tables and the names in use."""
+"""A game with settings, together with its players, tables and running matches."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Container, Sequence
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Generic, cast
+from weakref import WeakKeyDictionary
+
+from twisted.internet.defer import Deferred
 
 from gamed.core.game import Game
 from gamed.core.match import Match
-from gamed.core.pairing import Forms
+from gamed.core.match_options import MatchOptions
+from gamed.core.matchmaker import Matchmaker
 from gamed.core.player import Player
 from gamed.core.record import Kind, Origin
-from gamed.core.settings import Settings
-from gamed.core.table import Table
-from gamed.core.terms import Terms
-from gamed.core.text import unique_name
-
-if TYPE_CHECKING:
-    from gamed.core.scheduler import Listener, Scheduler
+from gamed.core.rules import RulesT
+from gamed.core.scheduler import Listener, Obstacle, Scheduler
+from gamed.core.settings import Settings, SettingsT
+from gamed.core.table import PublicQueue, Table
+from gamed.util.text import unique_name
 
 
-class Arena:
-    def __init__(self, scheduler: Scheduler, name: str, game: Game, settings: Settings) -> None:
+class Arena(Generic[SettingsT, RulesT]):
+    """Gives players their names, keeps the tables at which they wait, and makes their matches."""
+
+    def __init__(
+        self, scheduler: Scheduler, name: str, game: Game[SettingsT, RulesT], settings: SettingsT
+    ) -> None:
         self.scheduler = scheduler
         self.name = name
         self.game = game
-        self.settings: Any = settings
+        self.settings = settings
         self.players: dict[str, Player] = {}
-        """Everyone who holds a name here, spectators too."""
-        self.matches: dict[str, Match] = {}
+        """Everyone who holds a name here, spectators included."""
+        self.matches: dict[str, Match[SettingsT, RulesT]] = {}
+        """The matches that are being played or stored, by id."""
         self.tables: dict[str, Table] = {}
         """The private tables that can be joined by name."""
         self.listeners: list[Listener] = []
-        """These hear of this arena's matches only."""
-        self.diverted: dict[str, Table] = {}
-        """Where accounts that are in a tournament wait, in place of the queue."""
-        self.summoned: set[str] = set()
-        """Those of them that have kept it waiting, and may no longer go anywhere else."""
-        self.reserved: Container[str] = ()
-        """The names of the arena's own residents."""
-        self.forms = Forms()
+        """These are told only about this arena."""
+        self.waiting_rooms: dict[str, Table] = {}
+        """For each account that is in a tournament, where it waits in place of the queue."""
+        self.late_accounts: set[str] = set()
+        """Accounts that are late for a tournament match. Their /join and /practice are ignored."""
+        self.resident_names: Container[str] = ()
+        """Names that no guest can take, because the arena's residents have them."""
+        self.matchmaker = Matchmaker()
         self.startup_time: float | None = None
-        """In place of the scheduler's."""
+        """If this is set, it overrides the scheduler's."""
         self.paused = False
         self.closed: str | None = None
-        """Why no match will start here again."""
-        self._successors: dict[str, Player] = {}
-        self._evicted: dict[Player, str] = {}
-        self._gathering: set[Table] = set()
-        self.queue = Table(self, self._public(settings))
+        """Once the arena is closed, this says why."""
+        self._next_logins: dict[str, Player] = {}
+        """New logins to accounts whose old connection is still in a match."""
+        self._to_evict: WeakKeyDictionary[Player, str] = WeakKeyDictionary()
+        self._occupied_tables: set[Table] = set()
+        self.queue = PublicQueue(self, self._queue_options(settings))
 
     @property
-    def held(self) -> bool:
-        """No match may start now."""
+    def is_held(self) -> bool:
+        """Whether tables must wait before they start a match."""
         return self.paused or bool(self.closed or self.scheduler.holds)
 
-    def claim(self, player: Player, name: str) -> None:
-        """Give a guest this clean name or the nearest that is free, and an account its own.
+    @property
+    def has_rated_match(self) -> bool:
+        return any(match.options.rated for match in self.matches.values())
 
-        An account's new login replaces its old one, once that is out of its match.
+    def configure(self, settings: Settings) -> None:
+        """Use these settings for new matches. They must be settings of this arena's game."""
+        self.settings = cast(SettingsT, settings)
+        self.queue.configure(self._queue_options(settings))
+        for player in () if settings.guests else self.all_players():
+            if player.kind is Kind.GUEST and (player.seat or player.table):
+                self.evict(player, "This arena is now for accounts only.")
+
+    def close(self, why: str) -> None:
+        """Send everyone away, now or when their match ends. Spectators stay for the last match."""
+        self.closed = why
+        for player in self.all_players():
+            if not player.seat and (player.table or not self.matches):
+                player.dismiss(why)
+        if not self.matches:
+            self.scheduler.notify(self.listeners, lambda listener: listener.arena_emptied(why))
+
+    # Players and their names
+
+    def claim_name(self, player: Player, name: str) -> None:
+        """Give a guest this name or the nearest that is free, and an account exactly this name.
+
+        An account's new login replaces its old one, but waits if that one is in a match.
         """
-        resident = player.kind is Kind.HOUSE and name in self.reserved
+        resident = player.kind is Kind.HOUSE and name in self.resident_names
         if player.kind is not Kind.ACCOUNT and not resident:
-            name = unique_name(name, self.taken)
+            name = unique_name(name, self.is_name_taken)
         player.name = name
-        if waiting := self._successors.pop(name, None):
-            waiting.replaced()
+        if earlier_login := self._next_logins.pop(name, None):
+            earlier_login.login_replaced()
         holder = self.players.get(name)
         if holder and holder.seat:
-            self._successors[name] = player
+            self._next_logins[name] = player
         else:
             self.players[name] = player
             if holder:
-                holder.replaced()
-        self.scheduler.tell(self, lambda listener: listener.player_named(self, player))
+                holder.login_replaced()
+        self.scheduler.notify(self.listeners, lambda listener: listener.player_named(player))
 
-    def taken(self, name: str) -> bool:
+    def is_name_taken(self, name: str) -> bool:
         accounts = self.scheduler.accounts
-        return name in self.players or name in self.reserved or accounts.reserves(name)
+        return name in self.players or name in self.resident_names or accounts.reserves(name)
 
-    def release(self, player: Player) -> None:
+    def release_name(self, player: Player) -> None:
+        """Free the player's name, or pass it to the new login that is waiting for it."""
         name = player.name
-        self._evicted.pop(player, None)
-        if self._successors.get(name) is player:
-            del self._successors[name]
+        self._to_evict.pop(player, None)
+        if self._next_logins.get(name) is player:
+            del self._next_logins[name]
         elif self.players.get(name) is player:
             del self.players[name]
-            if successor := self._successors.pop(name, None):
-                self.players[name] = successor
-                if successor.table:
-                    successor.table.admit(successor)
+            if next_login := self._next_logins.pop(name, None):
+                self.players[name] = next_login
+                if next_login.table:
+                    next_login.table.admit(next_login)
 
-    def everyone(self) -> list[Player]:
-        """All who are named here, seated here or waiting here."""
-        seated = (seat.player for match in self.matches.values() for seat in match.seats)
-        waiting = (player for table in self._gathering for player in table.players())
-        named = (*self.players.values(), *self._successors.values())
+    def all_players(self) -> list[Player]:
+        """Everyone who has a name, a seat or a place at a table here."""
+        named = (*self.players.values(), *self._next_logins.values())
+        seated = (player for match in self.matches.values() for player in match.players)
+        waiting = (player for table in self._occupied_tables for player in table.players())
         return [player for player in dict.fromkeys((*named, *seated, *waiting)) if player.name]
 
-    def obstacle(self, player: Player) -> tuple[str, float] | None:
-        """Why this player can't be seated yet, and how soon to ask again."""
-        if self._successors.get(player.name) is player:
-            return "Waiting for this account's other connection to end its match.", math.inf
-        return self.scheduler.admission(player)
-
-    def unseated(self, player: Player) -> None:
-        """The player's match is over, and it has been told."""
-        if player.name in self._successors and self.players.get(player.name) is player:
-            player.replaced()
-        elif why := self._evicted.pop(player, self.closed):
-            player.dismiss(why)
+    def obstacle_for(self, player: Player) -> Obstacle | None:
+        if self._next_logins.get(player.name) is player:
+            why = "Waiting for this account's other connection to end its match."
+            return Obstacle(why, math.inf)
+        return self.scheduler.check_admission(player)
 
     def evict(self, player: Player, why: str) -> None:
         """Send a player away now, or when its match ends."""
         if player.seat:
-            self._evicted[player] = why
+            self._to_evict[player] = why
         else:
             player.dismiss(why)
 
-    def configure(self, settings: Settings) -> None:
-        """New matches get these settings."""
-        self.settings = settings
-        self.queue.configure(self._public(settings))
-        for player in () if settings.guests else self.everyone():
-            if player.kind is Kind.GUEST and (player.seat or player.table):
-                self.evict(player, "This arena is now for accounts only.")
+    def player_unseated(self, player: Player) -> None:
+        """Send a player away after its match, if it was allowed to stay only for that."""
+        if player.name in self._next_logins and self.players.get(player.name) is player:
+            player.login_replaced()
+        elif why := self._to_evict.pop(player, self.closed):
+            player.dismiss(why)
 
-    def _public(self, settings: Settings) -> Terms:
-        return Terms(settings=settings, origin=Origin.QUEUE, rated=self.game.rated)
+    # Tables
 
-    def close(self, why: str) -> None:
-        """Send everyone away: now, or when their match ends. Spectators see the last one out."""
-        self.closed = why
-        for player in self.everyone():
-            if not player.seat and (player.table or not self.matches):
-                player.dismiss(why)
-        if not self.matches:
-            self.scheduler.tell(self, lambda listener: listener.arena_emptied(why))
-
-    def private(self, name: str, settings: Settings | None = None) -> Table:
+    def private_table(self, name: str, settings: Settings | None = None) -> Table:
         """The table of this name, or a new one, which is listed for as long as someone waits."""
         return self.tables.get(name) or Table(
-            self, Terms(settings=settings or self.settings, table=name)
+            self, MatchOptions(settings=settings or self.settings, table_name=name)
         )
 
-    def table_for(self, player: Player, wish: Callable[[], Table] | None) -> Table:
-        room = self.diverted.get(player.name) if player.kind is Kind.ACCOUNT else None
-        if room and (not wish or player.name in self.summoned):
+    def practice_table(self) -> Table:
+        options = MatchOptions(settings=self.settings, origin=Origin.PRACTICE)
+        return Table(self, options, delay=0, house_after=0)
+
+    def table_for(self, player: Player, chosen: Callable[[], Table] | None) -> Table:
+        """Where a player is to wait. `chosen` gives the table that it asked for, if any."""
+        room = self.waiting_rooms.get(player.name) if player.kind is Kind.ACCOUNT else None
+        if room and (not chosen or player.name in self.late_accounts):
             return room
-        return wish() if wish else self.queue
+        return chosen() if chosen else self.queue
 
-    def practice(self) -> Table:
-        return Table(
-            self, Terms(settings=self.settings, origin=Origin.PRACTICE), delay=0, house_after=0
-        )
-
-    def track(self, table: Table) -> None:
-        if not table.empty:
-            self._gathering.add(table)
+    def table_changed(self, table: Table) -> None:
+        """Keep track of a table for as long as someone waits at it."""
+        if table.empty:
+            self._occupied_tables.discard(table)
         else:
-            self._gathering.discard(table)
-        # A table that starts only by hand is listed and unlisted by its owner.
-        if table.name and not table.by_hand:
-            if not table.empty:
-                self.tables[table.name] = table
-            else:
+            self._occupied_tables.add(table)
+            if self.scheduler.holds:
+                self.scheduler.call_when_released(self.schedule_matches)
+        # Whoever made a table that starts manually lists and unlists it.
+        if table.name and not table.starts_manually:
+            if table.empty:
                 self.tables.pop(table.name, None)
+            else:
+                self.tables[table.name] = table
 
-    def review(self) -> None:
-        """Matches may be able to start again."""
-        for table in list(self._gathering):
-            table.review()
+    def schedule_matches(self) -> None:
+        """Have each table check whether its match can start, after a pause or a hold has ended."""
+        for table in list(self._occupied_tables):
+            table.schedule_next_match()
 
-    def rivals_coming(self, players: Sequence[Player]) -> bool:
-        """These players have just met, and others in the queue's matches will be free soon."""
-        return self.forms.is_rematch(players) and any(
-            match.terms.rated for match in self.matches.values()
+    def _queue_options(self, settings: Settings) -> MatchOptions:
+        return MatchOptions(settings=settings, origin=Origin.QUEUE, rated=self.game.rated)
+
+    # Matches
+
+    def start_match(
+        self,
+        players: Sequence[Player],
+        options: MatchOptions,
+        match_id: str | None = None,
+        on_start: Callable[[Match], None] | None = None,
+    ) -> Match[SettingsT, RulesT]:
+        """Start a match at once, even if the arena is held. Use a table to respect holds."""
+        seed, seated = self.matchmaker.choose_seats(self.game, players, options)
+        match = Match(
+            self.game,
+            seated,
+            options,
+            match_id=match_id or self.game.new_id(),
+            arena_name=self.name,
+            seed=seed,
+            timekeeper=self.scheduler.timekeeper,
+            startup_time=self.startup_time or self.scheduler.startup_time,
+            on_over=lambda over: self.scheduler.store(over, partial(self._announce, over)),
         )
+        self.matches[match.id] = match
+        if options.rated:
+            self.matchmaker.remember_match(match.record)
+        if on_start:
+            on_start(match)
+        self.scheduler.start(match, self.listeners)
+        return match
+
+    def play_match(
+        self, players: Sequence[Player], options: MatchOptions, match_id: str | None = None
+    ) -> Deferred[Match[SettingsT, RulesT]]:
+        """Start a match, and fire when it has been stored and announced."""
+        done: Deferred[Match[SettingsT, RulesT]] = Deferred()
+        self.start_match(players, options, match_id).on_announced = done.callback
+        return done
+
+    def _announce(self, match: Match) -> None:
+        del self.matches[match.id]
+        self.scheduler.announce(match, self.listeners)
+        if self.closed and not self.matches:
+            self.close(self.closed)
+        if match.on_announced:
+            match.on_announced(match)

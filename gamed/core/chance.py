@@ -17,7 +17,7 @@ def generator(seed: int, purpose: str) -> Random:
 
 
 class Dice:
-    """Draws from a seed, and appends each draw to `draws`."""
+    """The source of luck in a live match. It draws from a seed, and adds each draw to `draws`."""
 
     def __init__(self, seed: int, draws: list[int]) -> None:
         self._draws = draws
@@ -28,7 +28,7 @@ class Dice:
         self._below: Chance | None = None
 
     def roll(self, n: int) -> int:
-        if self._below is None:  # Seeding is dear, and some games never draw.
+        if self._below is None:  # Seeding is slow, and some games never draw.
             self._below = generator(self._seed, "chance").randrange
         drawn = self._below(n)
         self._draws.append(drawn)
@@ -36,10 +36,11 @@ class Dice:
 
 
 def replaying(draws: Iterable[int]) -> Chance:
-    tape = iter(draws)
+    """The source of luck in a replay, which repeats the recorded draws."""
+    remaining = iter(draws)
 
     def chance(n: int) -> int:
-        drawn = next(tape, None)
+        drawn = next(remaining, None)
         if drawn is None or not 0 <= drawn < n:
             raise ValueError("the recorded draws don't fit the moves")
         return drawn

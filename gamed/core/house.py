@@ -1,6 +1,4 @@
-"""The daemon's own player."""
-
-from __future__ import annotations
+"""The house bot: the daemon's own player, which thinks with its game's `think` function."""
 
 from collections.abc import Iterable
 from random import Random
@@ -9,21 +7,25 @@ from gamed.core.chance import generator
 from gamed.core.cpu_budget import CpuBudget
 from gamed.core.player import Player
 from gamed.core.record import Kind
+from gamed.core.scheduler import Scheduler
 from gamed.core.seat import Seat
 from gamed.core.steps import Steps
-from gamed.core.text import unique_name
+from gamed.util.text import unique_name
 
 HOUSE = "house"
 
 
 class HouseBot(Player):
-    kind = Kind.HOUSE
-    clocked = False  # Its time is the daemon's.
-    budget: CpuBudget | None = None
-    """That of the remote guest whom it plays, if there is one."""
+    """Thinks in the scheduler's background time, so it never delays another player's move."""
 
-    def __init__(self, name: str = HOUSE) -> None:
+    kind = Kind.HOUSE
+    has_clock = False  # Its speed depends on how busy the daemon is.
+    budget: CpuBudget | None = None
+    """If it plays a remote guest, the budget of that guest's address, which pays for its work."""
+
+    def __init__(self, scheduler: Scheduler, name: str = HOUSE) -> None:
         self.name = name
+        self._background = scheduler.background
 
     def begin(self, seat: Seat) -> None:
         self._rng: Random = generator(seat.match.record.seed, f"house {seat.index}")
@@ -31,32 +33,32 @@ class HouseBot(Player):
 
     def update(self, seat: Seat, asked: bool) -> None:
         if asked:
-            thinking = self._think(seat)
-            background = seat.match.arena.scheduler.background
-            background.cooperate(self.budget.throttled(thinking) if self.budget else thinking)
+            thinking = self._think_and_move(seat)
+            self._background.cooperate(self.budget.throttled(thinking) if self.budget else thinking)
 
-    def _think(self, seat: Seat) -> Steps[None]:
-        match, thought, turn = seat.match, None, -1
+    def _think_and_move(self, seat: Seat) -> Steps[None]:
+        match, search, turn = seat.match, None, -1
         assert match.game.think
         while seat.asked:
-            if thought is None or turn != match.turn:  # A player's leaving changed the position.
-                thought, turn = match.game.think(match.rules, seat.index, self._rng), match.turn
+            # Start again if another player's leaving has changed the position.
+            if search is None or turn != match.turn:
+                search, turn = match.game.think(match.rules, seat.index, self._rng), match.turn
             try:
                 try:
-                    next(thought)
+                    next(search)
                 except StopIteration as done:
                     if why := seat.play(done.value):
                         raise RuntimeError(f"the house played {done.value}: {why}") from None
                     return
             except Exception:
-                match.crash()
+                match.abort_for_bug()
             yield
 
 
-def house_bots(count: int, taken: Iterable[str] = ()) -> list[Player]:
-    """That many, each with a name of its own."""
+def house_bots(scheduler: Scheduler, count: int, taken: Iterable[str] = ()) -> list[Player]:
+    """Make house bots whose names differ from one another and from those that are `taken`."""
     names, bots = set(taken), list[Player]()
     for _ in range(count):
-        bots.append(HouseBot(unique_name(HOUSE, names.__contains__)))
+        bots.append(HouseBot(scheduler, unique_name(HOUSE, names.__contains__)))
         names.add(bots[-1].name)
     return bots

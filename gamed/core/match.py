@@ -1,9 +1,11 @@
-"""The one match loop.
+"""The one match loop, which referees every game.
 
-A match waits for its players to start up. Then it asks the seats that the rules name, gathers
-their answers, plays them as one turn and asks again, until the rules say that it is over. Players
-drive it by calling their seats, and one lazy alarm stands for all the deadlines. The last position
-and the result go out only once the record is stored.
+A match first waits for its players to start up. Then it asks the seats that the rules name, gathers
+their answers, plays them as one turn and asks again, until the rules say that it is over.
+
+The loop has no coroutine of its own. It advances when a player calls its seat, or when its alarm
+fires for a deadline. The last position and the result are held back until the record is stored, so
+nobody hears of a result that a crash could still lose.
 """
 
 from __future__ import annotations
@@ -12,42 +14,37 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Generic, Self, TypeVar, cast
 
 from msgspec.structs import replace
 from twisted.logger import Logger
 
 from gamed.core import replay
+from gamed.core.clock import MoveClock
+from gamed.core.deadlines import Alarm
+from gamed.core.game import Game
+from gamed.core.match_options import MatchOptions
 from gamed.core.player import Player
-from gamed.core.record import (
-    SECRET,
-    TICKS_PER_SECOND,
-    Fault,
-    Participant,
-    Reason,
-    Record,
-    Status,
-)
-from gamed.core.rules import ABSENT, Move
+from gamed.core.record import SECRET, Fault, Participant, Reason, Record, Status
+from gamed.core.rules import ABSENT, Move, RulesT
 from gamed.core.seat import Seat
-from gamed.core.settings import TimeControl, show_duration
-from gamed.core.terms import Terms
-from gamed.core.timekeeper import Alarm
-
-if TYPE_CHECKING:
-    from gamed.core.arena import Arena
+from gamed.core.settings import SettingsT, TimeControl, show_duration
+from gamed.core.timekeeper import Timekeeper
 
 log = Logger()
 T = TypeVar("T")
 
 NOBODY_STARTED = "no player could start"
-"""How the reason begins when a match is aborted for the faults of all its players."""
+"""How the reason begins when a match is aborted because all its players failed to start."""
 
-# Turns that wait for nobody are played this many at a time, to let the reactor run.
+# When turns need no answer, as in Quidditch, only this many are played before the reactor runs.
 _TURNS_IN_A_ROW = 20
+_EMPTY_SEAT = Player()
 
 
 class Phase(Enum):
+    """The stages that a match goes through, in order."""
+
     PREPARING = auto()
     PLAYING = auto()
     STORING = auto()
@@ -55,71 +52,87 @@ class Phase(Enum):
 
 
 def _participant(player: Player | Participant) -> Participant:
-    """Who has a seat, with nothing of how it went."""
+    """The record of who has a seat, with nothing about how the match went."""
     return Participant(player.name, player.kind, player.entry, version_hash=player.version_hash)
 
 
-class Match:
+class Match(Generic[SettingsT, RulesT]):
+    """One play of a game. `MatchView` describes the attributes that players may use.
+
+    When it is finished or aborted, it calls `on_over`. That must store the record, and afterwards
+    call `announce`.
+    """
+
     def __init__(
-        self, arena: Arena, match_id: str, players: Sequence[Player], terms: Terms, seed: int
+        self,
+        game: Game[SettingsT, RulesT],
+        players: Sequence[Player],
+        options: MatchOptions,
+        *,
+        match_id: str,
+        arena_name: str,
+        seed: int,
+        timekeeper: Timekeeper,
+        startup_time: float,
+        on_over: Callable[[Match], None],
     ) -> None:
         self.id = match_id
-        self.arena = arena
-        self.game = arena.game
-        self.terms = terms
-        self.settings: Any = terms.settings
-        self.keeper = arena.scheduler.keeper
+        self.game = game
+        self.options = options
+        self.settings = cast(SettingsT, options.settings)
         self.record = Record(
             id=match_id,
-            arena=arena.name,
-            game=self.game.name,
-            settings=terms.settings.model_dump(mode="json"),
+            arena=arena_name,
+            game=game.name,
+            settings=options.settings.model_dump(mode="json"),
             seed=seed,
-            rated=terms.rated,
+            rated=options.rated,
             started=time.time(),
-            origin=terms.origin,
-            fixture=terms.fixture,
+            origin=options.origin,
+            fixture=options.fixture,
             players=[_participant(player) for player in players],
         )
         self.names = self.record.names
-        self.rules = replay.start(self.game, terms.settings, self.record, self.record.log.draws)
-        control = TimeControl() if terms.practice else terms.settings.time_control()
-        self.seats = [
-            Seat(self, index, player, control if player.clocked else TimeControl())
-            for index, player in enumerate(players)
-        ]
+        self.rules = replay.start_position(game, self.settings, self.record, self.record.log.draws)
+        self.players = list(players)
+        """By seat. One who leaves is replaced by a player who ignores everything."""
+        self.seats: list[Seat[SettingsT, RulesT]] = []
+        for index, player in enumerate(players):
+            timed = player.has_clock and not options.practice
+            control = options.settings.time_control() if timed else TimeControl()
+            clock = MoveClock(timekeeper, control, player.meter)
+            self.seats.append(Seat(self, index, player.name, clock))
         self.phase = Phase.PREPARING
         self.turn = 0
-        """How many turns have been played."""
         self.last_moves: dict[int, Move | None] = {}
-        self.watchers: list[Callable[[Match], None]] = []
-        """Called with each new position, after the players. The last comes once it is stored."""
-        self.ended: Callable[[Match], None] | None = None
-        """Called last of all, by whoever started it."""
-        self._moves: dict[int, Move | None] = {}
-        self._owed = 0
-        self._released = False
-        self._startup_time = arena.startup_time or arena.scheduler.startup_time
-        self._running = False
+        self.watchers: list[Callable[[Match[SettingsT, RulesT]], None]] = []
+        """These are called with each new position, after the players are told of it."""
+        self.on_announced: Callable[[Match[SettingsT, RulesT]], None] | None = None
+        """Whoever started the match may set this, to be called after everyone else is told."""
+        self._timekeeper = timekeeper
+        self._startup_time = startup_time
+        self._on_over = on_over
+        self._alarm = Alarm(timekeeper, lambda: self._advance(self._enforce_deadlines))
+        self._startup_waits: dict[int, tuple[float, float]] = {}
+        """For each seat that is preparing: since when, and how many seconds it is allowed."""
+        self._answers: dict[int, Move | None] = {}
+        self._answers_awaited = 0
+        self._advancing = False
         self._next_turn_at = 0.0
-        self._shared: dict[Callable[[Match], Any], Any] = {}
-        self._alarm = Alarm(self.keeper, self._ring)
+        self._players_released = False
+        self._cache: dict[object, object] = {}
 
     @property
     def playing(self) -> bool:
-        """Its result is still open."""
         return self.phase in (Phase.PREPARING, Phase.PLAYING)
 
-    def shared(self, make: Callable[[Match], T]) -> T:
-        """`make(self)`, worked out once for each position, however many are sent it."""
-        try:
-            made: T = self._shared[make]
-        except KeyError:
-            made = self._shared[make] = make(self)
-        return made
+    def cached(self, make: Callable[[Self], T]) -> T:
+        if make not in self._cache:
+            self._cache[make] = make(self)
+        return cast(T, self._cache[make])
 
     def public_record(self) -> Record:
-        """The record as far as it may be known: with no result or last turn until it is stored."""
+        """The record as it may be shown: with no result, seed or last turn until it is stored."""
         record = self.record
         if self.phase is Phase.DONE:
             return record
@@ -134,171 +147,178 @@ class Match:
         )
 
     def start(self) -> None:
-        self._step(self._begin)
+        self._advance(self._seat_players)
 
     def abort(self, why: str) -> None:
         if self.playing:
             self.record.abort(why)
-            self._close()
+            self._end()
 
-    def crash(self) -> None:
-        """Call while handling an exception: a bug costs this match and no player."""
+    def abort_for_bug(self) -> None:
         log.failure("match {match} hit a bug", match=self.id)
         self.abort("the daemon hit a bug, which is in its log")
 
-    # What seats report
+    # What the seats report
 
-    def prepared(self) -> None:
-        self._step()
+    def seat_ready(self) -> None:
+        self._advance()
 
-    def answered(self, seat: Seat, move: Move | None) -> None:
-        moves = self.record.log
-        if seat.note and move:
-            moves.notes[len(moves.seats)] = seat.note
-        moves.seats.append(seat.index)
-        moves.moves.append(move)
-        moves.ticks.append(int(seat.used * TICKS_PER_SECOND + 0.5) if seat.asked else 0)
-        self._moves[seat.index] = move
-        if seat.asked:
-            seat.asked = False
-            self._owed -= 1
-        if not self._owed or move is None:
-            self._step()
+    def seat_answered(self, seat: Seat, move: Move | None) -> None:
+        clock = seat.clock
+        self.record.log.add_answer(seat.index, move, clock.used if clock.running else 0, seat.note)
+        self._answers[seat.index] = move
+        self._stop_waiting_for(seat)
+        if not self._answers_awaited or move is None:
+            self._advance()
 
-    def failed(self, seat: Seat, fault: Fault, for_good: bool) -> None:
-        if seat.out or not self.playing:
+    def seat_failed(self, seat: Seat, fault: Fault) -> None:
+        self._record_fault(seat, self.players[seat.index].explain(fault), self.game.in_turns)
+
+    def seat_left(self, seat: Seat, fault: Fault) -> None:
+        player = self.players[seat.index]
+        fault = player.explain(fault)
+        self.players[seat.index], player.seat = _EMPTY_SEAT, None
+        self._record_fault(seat, fault, puts_out=True)
+        player.unseated()
+
+    def _record_fault(self, seat: Seat, fault: Fault, puts_out: bool) -> None:
+        if seat.asked and fault.time_used is None:
+            seat.clock.lap()
+            fault = replace(fault, time_used=round(seat.clock.used, 4))
+        if seat.out_because or not self.playing:
             return
-        if for_good or self.phase is Phase.PREPARING:
-            seat.out = fault
+        if puts_out or self.phase is Phase.PREPARING:
+            seat.out_because = fault
         if self.phase is Phase.PREPARING:
             seat.ready()
-        elif seat.asked or (self.game.in_turns and seat.index not in self._moves):
-            self._miss(seat, fault)
+        elif seat.asked or (self.game.in_turns and seat.index not in self._answers):
+            self._record_missed_move(seat, fault)
+
+    def _record_missed_move(self, seat: Seat, fault: Fault) -> None:
+        seat.last_miss = fault
+        self.record.log.faults[len(self.record.log.seats)] = fault.reason
+        self.seat_answered(seat, None)
+
+    def _stop_waiting_for(self, seat: Seat) -> None:
+        if seat.clock.running:
+            seat.clock.running = False
+            self._answers_awaited -= 1
 
     # The loop
 
-    def _step(self, first: Callable[[], None] | None = None) -> None:
-        """Play on until someone must be waited for. Every way into the loop comes through here."""
-        if self._running:
+    def _advance(self, first: Callable[[], None] | None = None) -> None:
+        """Call `first`, and then play turns until someone must be waited for.
+
+        This is the only way into the loop. A player may answer from inside its own prompt, so a
+        nested call returns at once, and the outer call takes up the answer.
+        """
+        if self._advancing:
             return
-        self._running = True
+        self._advancing = True
         try:
             if first:
                 first()
             if self.phase is Phase.PREPARING and not any(seat.preparing for seat in self.seats):
-                self._open()
+                self._begin_play()
             turns = 0
-            while self.phase is Phase.PLAYING and (
-                not self._owed or (self._moves and self.game.in_turns)
-            ):
-                if turns == _TURNS_IN_A_ROW or (
-                    self._next_turn_at and self._next_turn_at > self.keeper.now()
-                ):
+            while self._turn_is_complete():
+                if turns == _TURNS_IN_A_ROW or self._next_turn_at > self._timekeeper.now():
                     self._alarm.set(self._next_turn_at)
                     break
                 turns += 1
-                self._play()
+                self._play_turn()
         except Exception:
-            self.crash()
+            self.abort_for_bug()
         finally:
-            self._running = False
+            self._advancing = False
 
-    def _begin(self) -> None:
-        limit = self._startup_time
+    def _turn_is_complete(self) -> bool:
+        """In a game of turns, a player's dropping out is played at once, as a turn of its own."""
+        return self.phase is Phase.PLAYING and (
+            not self._answers_awaited or (self.game.in_turns and bool(self._answers))
+        )
+
+    def _seat_players(self) -> None:
+        allowed = self._startup_time
+        if not self.game.must_be_ready:
+            allowed = self.settings.move_time or allowed
+        elif self.options.practice:
+            allowed = math.inf
         for seat in self.seats:
-            seat.player.seated(seat)
+            self.players[seat.index].seated(seat)
         for seat in self.seats:
-            seat.player.begin(seat)
+            self.players[seat.index].begin(seat)
             if seat.preparing:
-                if not self.game.must_be_ready:
-                    limit = self.settings.move_time or limit
-                elif self.terms.practice:
-                    limit = math.inf
-                seat.since, seat.allowed = self.keeper.now(), limit + seat.control.grace
-                self._alarm.set(seat.since + seat.allowed)
+                wait = self._timekeeper.now(), allowed + seat.clock.control.grace
+                self._startup_waits[seat.index] = wait
+                self._alarm.set(sum(wait))
 
-    def _open(self) -> None:
-        if self.game.in_turns and all(seat.out for seat in self.seats):
-            faults = (f"{seat.name}: {seat.out.detail}" for seat in self.seats if seat.out)
-            self.abort(f"{NOBODY_STARTED} ({'; '.join(faults)})")
+    def _begin_play(self) -> None:
+        failed = [(seat, seat.out_because) for seat in self.seats if seat.out_because]
+        if self.game.in_turns and len(failed) == len(self.seats):
+            faults = "; ".join(f"{seat.name}: {fault.detail}" for seat, fault in failed)
+            self.abort(f"{NOBODY_STARTED} ({faults})")
             return
         self.phase = Phase.PLAYING
         if self.game.in_turns:
-            for seat in self.seats:
-                if seat.out:
-                    self._miss(seat, seat.out)
-        if not self._moves:
-            self._ask()
+            for seat, fault in failed:
+                self._record_missed_move(seat, fault)
+        if not self._answers:
+            self._ask_for_moves()
 
-    def _miss(self, seat: Seat, fault: Fault) -> None:
-        seat.miss = fault
-        self.record.log.faults[len(self.record.log.seats)] = fault.reason
-        self.answered(seat, None)
-
-    def _play(self) -> None:
-        self.last_moves, self._moves = self._moves, {}
-        moves = self.record.log
+    def _play_turn(self) -> None:
+        self.last_moves, self._answers = self._answers, {}
         self.rules.play(self.last_moves)
-        moves.ends.append(len(moves.seats))
+        self.record.log.end_turn()
         self.turn += 1
-        self._shared.clear()
+        self._cache.clear()
         if self.rules.over:
             self._finish()
         else:
-            self._ask()
+            self._ask_for_moves()
 
-    def _ask(self) -> None:
+    def _ask_for_moves(self) -> None:
+        """Tell every player the new position, and start the clocks of those who are to move."""
         movers = self.rules.movers()
-        now, alarm = self.keeper.now, self._alarm
-        if self.terms.pace:
-            self._next_turn_at = now() + self.terms.pace
-        for seat in self.seats:
+        if self.options.pace:
+            self._next_turn_at = self._timekeeper.now() + self.options.pace
+        for seat, player in zip(self.seats, self.players, strict=True):
             if seat.index not in movers:
-                if seat.asked:  # Someone's dropping out has passed the turn on.
-                    seat.asked = False
-                    self._owed -= 1
-                seat.player.update(seat, False)
-            elif seat.asked or seat.out:
-                if seat.out:
-                    self._miss(seat, seat.out)
-                seat.player.update(seat, False)
+                self._stop_waiting_for(
+                    seat
+                )  # Another player's dropping out may have ended its turn.
+                player.update(seat, False)
+            elif seat.out_because:
+                self._record_missed_move(seat, seat.out_because)
+                player.update(seat, False)
+            elif seat.clock.running:  # It still owes the move that it was asked for before.
+                player.update(seat, False)
             else:
-                control = seat.control
-                limit = seat.clock if seat.clock < control.move else control.move
-                seat.asked, seat.used, seat.rejected = True, 0.0, None
-                seat.allowed, seat.since = limit + control.grace, math.inf
-                self._owed += 1
-                if seat.meter:
-                    seat.too_late = False
-                    seat.meter.mark(seat)
-                seat.player.update(seat, True)
-                seat.since = since = now()
-                if since + seat.allowed < alarm.at and seat.asked:
-                    alarm.set(since + seat.allowed)
+                seat.ask()
+                self._answers_awaited += 1
+                player.update(seat, True)
+                due = seat.clock.prompt_sent()
+                if seat.clock.running:
+                    self._alarm.set(due)
         if self.watchers:
-            self._show()
+            self._tell_watchers()
 
-    def _ring(self) -> None:
-        self._step(self._time_out)
-
-    def _time_out(self) -> None:
+    def _enforce_deadlines(self) -> None:
         for seat in self.seats:
-            if seat.preparing:
-                if not self._alarm.expired(seat.since, seat.allowed):
-                    continue
-                if not self.game.must_be_ready:
+            if seat.preparing and self._alarm.check_deadline(*self._startup_waits[seat.index]):
+                if self.game.must_be_ready:
+                    why = f"not ready to start within {show_duration(self._startup_time)}"
+                    self._time_out(seat, Fault(Reason.TIMEOUT, why))
+                else:
                     seat.ready()
-                    continue
-                limit = show_duration(self._startup_time)
-                fault = Fault(Reason.TIMEOUT, f"not ready to start within {limit}")
-            elif seat.asked and (late := seat.overdue(self._alarm)):
-                fault = late
-            else:
-                continue
-            seat.fail(fault)
-            seat.player.missed(seat, fault)
+            elif seat.asked and seat.clock.check_overdue(self._alarm):
+                self._time_out(seat, seat.timeout_fault())
 
-    def _show(self) -> None:
+    def _time_out(self, seat: Seat, fault: Fault) -> None:
+        seat.fail(fault)
+        self.players[seat.index].missed(seat, fault)
+
+    def _tell_watchers(self) -> None:
         for watcher in self.watchers[:]:
             try:
                 watcher(self)
@@ -312,45 +332,47 @@ class Match:
         standings = replay.standings(self.rules, self.record)
         for seat, player, standing in zip(self.seats, self.record.players, standings, strict=True):
             player.rank, player.reason, player.detail = standing
-            if standing.reason == ABSENT and seat.miss:
-                player.fault = seat.miss
-                player.reason, player.detail = seat.miss.reason.value, seat.miss.detail
-            elif seat.miss and standing.rank > 1:  # In some games a missed move is survived.
-                player.detail += f"; its last missed move: {seat.miss.detail}"
+            miss = seat.last_miss
+            if miss and standing.reason == ABSENT:
+                player.fault, player.reason, player.detail = miss, miss.reason.value, miss.detail
+            elif miss and standing.rank > 1:  # In some games a player survives a missed move.
+                player.detail += f"; its last missed move: {miss.detail}"
         self.record.status = Status.FINISHED
-        self._close()
+        self._end()
 
-    def _close(self) -> None:
+    def _end(self) -> None:
         self.phase = Phase.STORING
         self._alarm.cancel()
-        self.record.ended, self.record.turns = time.time(), self.turn
-        if self.record.fixture:
-            self.record.fixture = replace(self.record.fixture, course=self.record.course())
+        record = self.record
+        record.ended, record.turns = time.time(), self.turn
+        if record.fixture:
+            record.fixture = replace(record.fixture, moves_hash=record.moves_hash())
         for seat in self.seats:
-            seat.asked = seat.preparing = False
-        self.arena.scheduler.conclude(self)
+            seat.clock.running = seat.preparing = False
+        self._on_over(self)
 
     def announce(self) -> None:
-        """The record is stored: tell everyone."""
+        """Tell the players and the watchers how the match ended, now that its record is stored."""
         self.phase = Phase.DONE
         self.release_players()
         if self.record.status is Status.FINISHED:
-            self._show()
+            self._tell_watchers()
         self.watchers.clear()
 
     def release_players(self) -> None:
-        if self._released:
+        """Give the players the last position and the result, unless that has been done."""
+        if self._players_released:
             return
-        self._released = True
-        finished = self.record.status is Status.FINISHED
+        self._players_released = True
         for seat in self.seats:
             try:
-                if finished:
-                    seat.player.update(seat, False)
-                seat.player.seat = None
-                seat.player.finish(seat)
-                seat.player.unseated(self.arena)
+                if self.record.status is Status.FINISHED:
+                    self.players[seat.index].update(seat, False)
+                player = self.players[seat.index]  # It may have left on hearing the last position.
+                player.seat = None
+                player.finish(seat)
+                player.unseated()
             except Exception:
                 log.failure("could not tell a player the result of {match}", match=self.id)
-        if self.terms.released:
-            self.terms.released()
+        if self.options.on_early_release:
+            self.options.on_early_release()

@@ -1,91 +1,102 @@
-"""Whoever decides moves. A match can't tell one kind from another."""
+"""Whoever decides moves: a connection, a local process, a webhook or a house bot."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Generic, Protocol
 
+from gamed.core.clock import WaitMeter
 from gamed.core.record import Fault, Kind, Reason
+from gamed.core.rules import RulesT
+from gamed.core.seat import Seat
+from gamed.core.settings import SettingsT
+from gamed.util.json_types import JsonValue
 
-if TYPE_CHECKING:
-    from gamed.core.arena import Arena
-    from gamed.core.seat import Seat
-    from gamed.core.table import Table
-
-Tap = Callable[[bool, str], None]
-"""Hears each line that passes, after whether the daemon sent it."""
-
-
-class Meter:
-    """Knows how much of a local program's time went in waiting for a core. This base knows none."""
-
-    def mark(self, seat: Seat) -> None:
-        """The program is about to be asked for a move in this seat."""
-
-    def fair(self, charged: float, silent: bool = False) -> float:
-        """This charge for the move, less that wait, but never less than the CPU time it took."""
-        return charged
+Trace = Callable[[bool, str], None]
+"""Is called for each line that passes, with whether the daemon sent it, and the line."""
 
 
-class Player:
-    """The calls that a match makes. This base ignores them, and so also fills a deserted seat."""
+class TableView(Protocol):
+    """A table as the players who wait at it see it. `Table` is the implementation."""
+
+    @property
+    def name(self) -> str | None: ...
+
+    @property
+    def full(self) -> bool: ...
+
+    def admit(self, player: Player) -> None: ...
+
+    def remove(self, player: Player) -> None: ...
+
+
+class Player(Generic[SettingsT, RulesT]):
+    """The base class of all players, so that a match can't tell one kind from another.
+
+    It ignores what the match tells it. So a plain `Player` also fills a seat that was given up.
+    """
 
     name = ""
     kind = Kind.GUEST
-    clocked = True
-    entry: Any = None
-    """JSON data that the player brings to the rules, such as a team."""
+    has_clock = True
+    """Whether the time limits apply to it."""
+    entry: JsonValue = None
+    """Data that the player brings to the rules, such as a team."""
     version_hash: str | None = None
     """For a local engine, the version that it runs."""
     address: str | None = None
-    """The host that a remote player calls from. None on the daemon's own host."""
-    table: Table | None = None
-    seat: Seat | None = None
-    tap: Tap | None = None
-    meter: Meter | None = None
+    """The address that a remote player calls from. It is None on the daemon's own host."""
+    table: TableView | None = None
+    """Where it is waiting for a match."""
+    seat: Seat[SettingsT, RulesT] | None = None
+    trace: Trace | None = None
+    meter: WaitMeter | None = None
 
-    def seated(self, seat: Seat) -> None:
+    # A match calls these, in this order.
+
+    def seated(self, seat: Seat[SettingsT, RulesT]) -> None:
         self.seat = seat
 
-    def begin(self, seat: Seat) -> None:
-        """A match is starting. It waits for `seat.ready()`."""
+    def begin(self, seat: Seat[SettingsT, RulesT]) -> None:
+        """The match is starting. It waits until the player calls `seat.ready()`."""
         seat.ready()
 
-    def update(self, seat: Seat, asked: bool) -> None:
-        """There is a new position: the first, or the one after a turn.
+    def update(self, seat: Seat[SettingsT, RulesT], asked: bool) -> None:
+        """There is a new position: the first one, or the one after a turn.
 
         If `asked`, the clock starts when this returns, and runs until `seat.play()`. The last
         position comes only once the result is stored, just before `finish`.
         """
 
     def explain(self, fault: Fault) -> Fault:
-        """Add what the player's side knows to a fault that is about to be recorded."""
+        """Add what the player's side knows, such as stderr, to a fault that is to be recorded."""
         return fault
 
-    def missed(self, seat: Seat, fault: Fault) -> None:
-        """The match has stopped waiting for this player, whose time ran out."""
+    def missed(self, seat: Seat[SettingsT, RulesT], fault: Fault) -> None:
+        """The player's time ran out, and the match has stopped waiting for it."""
 
-    def finish(self, seat: Seat) -> None:
-        """The match is over, or aborted. `self.seat` is None again."""
+    def finish(self, seat: Seat[SettingsT, RulesT]) -> None:
+        """The match is finished or aborted. `self.seat` is already None again."""
 
-    def unseated(self, arena: Arena) -> None:
-        """It has left its match in this arena, or has been told the end."""
-        arena.unseated(self)
+    def unseated(self) -> None:
+        """The player has left its match early, or has returned from `finish`."""
+
+    # The arena, its tables and the operator call these.
+
+    def kept_waiting(self, why: str) -> None:
+        """The player is at a table, but can't be seated yet."""
 
     def dismiss(self, why: str) -> None:
-        """The daemon sends the player away."""
+        """Send the player away."""
         self.withdraw(Fault(Reason.FORFEIT, why))
 
-    def replaced(self) -> None:
-        """Someone else has logged in under this name."""
+    def login_replaced(self) -> None:
+        """Send the player away, because someone else has logged in to its account."""
         self.dismiss("a newer login took its place")
 
     def revoke(self) -> None:
-        """The token that this player logged in with is no longer valid."""
+        """Send the player away, because its token is no longer valid."""
         self.dismiss("the operator revoked its token")
-
-    def waits(self, why: str) -> None:
-        """The player is at a table, but can't be seated yet."""
 
     def withdraw(self, fault: Fault) -> None:
         """Leave the table or the match for good."""
@@ -95,8 +106,8 @@ class Player:
             self.seat.leave(fault)
 
 
-class NoShow(Player):
-    """Takes the seat of a player who failed before the match, and loses it for that fault."""
+class AbsentPlayer(Player):
+    """Takes the seat of a player who failed before the match, and loses for that fault."""
 
     def __init__(self, name: str, fault: Fault, kind: Kind = Kind.GUEST) -> None:
         self.name, self.fault, self.kind = name, fault, kind

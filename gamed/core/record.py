@@ -2,33 +2,41 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct, field, json
 
 from gamed.core.rules import Move
+from gamed.util.json_types import JsonObject, JsonValue
 
 TICKS_PER_SECOND = 10_000
+"""The time of a move is recorded as a whole number of ticks."""
 SECRET = -1
 """Stands for a seed that may not be shown yet."""
 
 
 class Status(StrEnum):
+    """Whether a match is being played, has a result, or was ended without one."""
+
     LIVE = "live"
     FINISHED = "finished"
     ABORTED = "aborted"
 
 
 class Kind(StrEnum):
+    """Who stands behind a player's name."""
+
     ACCOUNT = "account"
     GUEST = "guest"
     HOUSE = "house"
 
 
 class Origin(StrEnum):
+    """How a match came to be played."""
+
     QUEUE = "queue"
     TABLE = "table"
     PRACTICE = "practice"
@@ -41,10 +49,11 @@ class Fixture(Struct, frozen=True):
 
     tournament: str
     key: str
+    """Identifies the match within the tournament's schedule."""
     start_seed: str
     """Fixes the start position, which other matches share. It is never shown."""
-    course: str = ""
-    """The same for matches that went the same way, move for move."""
+    moves_hash: str = field(default="", name="course")
+    """See `Record.moves_hash`. The stored format calls it `course`."""
     worker: str | None = None
     """Which machine of a cluster played it."""
     absent: tuple[int, ...] = ()
@@ -60,6 +69,21 @@ class Reason(StrEnum):
     DISCONNECTED = "disconnected"
     CRASHED = "crashed"
     FORFEIT = "forfeit"
+
+
+class Outcome(StrEnum):
+    """How a finished match counts for one player. The values name the columns of standings."""
+
+    WIN = "wins"
+    DRAW = "draws"
+    LOSS = "losses"
+
+    @classmethod
+    def of(cls, rank: int, ranks: Sequence[int]) -> "Outcome":
+        """The best of `ranks` is a win, or a draw if it is shared. Any other is a loss."""
+        if rank > min(ranks):
+            return cls.LOSS
+        return cls.DRAW if ranks.count(rank) > 1 else cls.WIN
 
 
 class Fault(Struct, frozen=True, omit_defaults=True):
@@ -78,7 +102,7 @@ class Participant(Struct):
 
     name: str
     kind: Kind
-    entry: Any = None
+    entry: JsonValue = None
     rank: int | None = None
     reason: str | None = None
     detail: str | None = None
@@ -101,6 +125,7 @@ class Log(Struct):
     """The turns of a match, in columns, which cost little to append to, collect and compress.
 
     `seats`, `moves` and `ticks` have an item for each answer. Turn n ends before answer `ends[n]`.
+    `notes` and `faults` are by the index of the answer. `draws` has all the luck, in order.
     """
 
     seats: list[int] = []
@@ -111,7 +136,18 @@ class Log(Struct):
     faults: dict[int, Reason] = {}
     draws: list[int] = []
 
+    def add_answer(self, seat: int, move: Move | None, seconds: float, note: str) -> None:
+        if note and move:
+            self.notes[len(self.seats)] = note
+        self.seats.append(seat)
+        self.moves.append(move)
+        self.ticks.append(int(seconds * TICKS_PER_SECOND + 0.5))
+
+    def end_turn(self) -> None:
+        self.ends.append(len(self.seats))
+
     def turn(self, number: int) -> list[Answer]:
+        """The answers of one turn, counted from 0."""
         return [
             Answer(
                 self.seats[at],
@@ -124,7 +160,7 @@ class Log(Struct):
         ]
 
     def turns(self) -> Iterator[list[Answer]]:
-        """Goes on to turns that are played meanwhile."""
+        """Yield every turn, including any that are added while this is being iterated."""
         for number, _ in enumerate(self.ends):
             yield self.turn(number)
 
@@ -134,10 +170,12 @@ class Log(Struct):
 
 
 class Record(Struct):
+    """One match: its settings, seed, players, moves and result."""
+
     id: str
     arena: str
     game: str
-    settings: dict[str, Any]
+    settings: JsonObject
     seed: int
     rated: bool
     started: float
@@ -166,13 +204,14 @@ class Record(Struct):
 
     @property
     def ranks(self) -> tuple[int, ...]:
-        """By seat. They are 0 unless the match is finished."""
+        """The ranks by seat. They are all 0 unless the match is finished."""
         return tuple(player.rank or 0 for player in self.players)
 
-    def course(self) -> str:
+    def moves_hash(self) -> str:
+        """A hash that is the same for matches that went the same way, move for move."""
         log = self.log
-        told = self.names, self.settings, log.seats, log.moves, log.draws
-        return hashlib.sha256(json.encode(told)).hexdigest()[:24]
+        played = self.names, self.settings, log.seats, log.moves, log.draws
+        return hashlib.sha256(json.encode(played)).hexdigest()[:24]
 
     def abort(self, why: str) -> None:
         self.status, self.detail, self.rated = Status.ABORTED, why, False

@@ -2,28 +2,31 @@
 
 from collections import deque
 from collections.abc import Iterator
-from typing import Any
+from typing import cast
 
 from gamed.core.chance import Dice, replaying
 from gamed.core.game import Game
 from gamed.core.record import Answer, Record, Status
-from gamed.core.rules import ABSENT, Standing
-from gamed.core.settings import Settings
+from gamed.core.rules import ABSENT, Rules, RulesT, Standing
+from gamed.core.settings import Settings, SettingsT
 
 
-def start(game: Game, settings: Settings, record: Record, draws: list[int]) -> Any:
-    """The start position, with luck from the record's seeds, which is appended to `draws`."""
+def start_position(
+    game: Game[SettingsT, RulesT], settings: Settings, record: Record, draws: list[int]
+) -> RulesT:
+    """Make the start position. Its luck comes from the record's seeds, and is added to `draws`."""
     fixture = record.fixture
+    entries = [player.entry for player in record.players]
     dice = Dice(int(fixture.start_seed) if fixture else record.seed, draws)
-    rules = game.rules(settings, [player.entry for player in record.players], dice.roll)
+    rules = game.rules(cast(SettingsT, settings), entries, dice.roll)
     if fixture:
         dice.reseed(record.seed)
     return rules
 
 
 def replay(
-    game: Game, record: Record, redrawn: list[int] | None = None
-) -> Iterator[tuple[list[Answer], Any]]:
+    game: Game[SettingsT, RulesT], record: Record, redrawn: list[int] | None = None
+) -> Iterator[tuple[list[Answer], RulesT]]:
     """Yield the start position and the one after each turn, with the answers that led to it.
 
     It is the same object each time. Raises ValueError on a record that breaks the rules.
@@ -34,7 +37,7 @@ def replay(
         entries = [player.entry for player in record.players]
         rules = game.rules(settings, entries, replaying(record.log.draws))
     else:
-        rules = start(game, settings, record, redrawn)
+        rules = start_position(game, settings, record, redrawn)
     yield [], rules
     for number, answers in enumerate(record.log.turns(), 1):
         if rules.over:
@@ -49,22 +52,22 @@ def replay(
         yield answers, rules
 
 
-def standings(rules: Any, record: Record) -> list[Standing]:
+def standings(rules: Rules, record: Record) -> list[Standing]:
     """The rules' standings, except that an entrant who didn't come is last.
 
     Some games move for a missing player, who might otherwise draw or win.
     """
     by_rules: list[Standing] = list(rules.standings())
     absent = record.fixture.absent if record.fixture else ()
-    came = [own.rank for seat, own in enumerate(by_rules) if seat not in absent]
-    for seat, own in enumerate(by_rules) if absent else ():
-        rank = 1 + sum(other < own.rank for other in came)
+    came = [standing.rank for seat, standing in enumerate(by_rules) if seat not in absent]
+    for seat, standing in enumerate(by_rules) if absent else ():
+        rank = 1 + sum(other < standing.rank for other in came)
         if seat in absent:
             by_rules[seat] = Standing(1 + len(came), ABSENT, "it didn't come")
         elif len(came) == 1:
             by_rules[seat] = Standing(rank, "won", "by walkover")
         else:
-            by_rules[seat] = own._replace(rank=rank)
+            by_rules[seat] = standing._replace(rank=rank)
     return by_rules
 
 

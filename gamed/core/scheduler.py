@@ -1,85 +1,137 @@
-"""The one scheduler, which starts every match of every arena and tells listeners about them."""
+"""The one scheduler, which every match of every arena goes through.
 
-from __future__ import annotations
+It starts a match, has the record stored when the match is over, and only then announces the
+result. It also shares the reactor's spare time among long computations.
+"""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from twisted.internet.defer import Deferred
 from twisted.internet.task import Cooperator
 from twisted.logger import Logger
 
 from gamed.core.accounts import Accounts
-from gamed.core.arena import Arena
-from gamed.core.chance import generator, new_seed
-from gamed.core.game import Game
 from gamed.core.match import Match
 from gamed.core.player import Player
 from gamed.core.record import Record
-from gamed.core.settings import Settings
 from gamed.core.steps import Steps
-from gamed.core.terms import Terms
 from gamed.core.timekeeper import Timekeeper
 
 log = Logger()
 T = TypeVar("T")
 
-Vault = Callable[[Record, Callable[[], None]], None]
-"""Stores a record, and then calls back."""
+SaveRecord = Callable[[Record, Callable[[], None]], None]
+"""Stores a record, and then calls its second argument."""
 
-# Background work gets this much of each pass of the reactor.
-_SLICE = 0.002
-_SEATING_TRIES = 32
+# Background work gets this many seconds of each pass of the reactor.
+_BACKGROUND_SLICE = 0.002
+
+
+class Obstacle(NamedTuple):
+    """Why a player can't be seated yet, and after how many seconds to check again."""
+
+    why: str
+    retry_after: float
 
 
 class Listener:
-    """Hears of matches. To follow one turn by turn, add to its `watchers` when it starts."""
+    """Is told about matches. To follow one turn by turn, add to its `watchers` when it starts.
 
-    def player_named(self, arena: Arena, player: Player) -> None: ...
+    An exception in a listener is logged, and doesn't affect the match.
+    """
 
-    def arena_emptied(self, why: str) -> None:
-        """The arena is closed, and its last match is over."""
+    def player_named(self, player: Player) -> None:
+        """A player has been given its name in an arena."""
 
-    def match_started(self, match: Match) -> None: ...
+    def match_started(self, match: Match) -> None:
+        """The match has been made, and its players are about to be seated."""
 
     def match_ended(self, match: Match) -> None:
         """The match is finished or aborted, and its record is stored."""
 
+    def arena_emptied(self, why: str) -> None:
+        """The arena is closed, and its last match is over."""
+
 
 class Scheduler:
-    def __init__(self, keeper: Timekeeper, startup_time: float = 60.0) -> None:
-        self.keeper = keeper
-        self.reactor = keeper.reactor
+    """Holds the running matches, and everything that all arenas share."""
+
+    def __init__(self, timekeeper: Timekeeper, startup_time: float = 60.0) -> None:
+        self.timekeeper = timekeeper
+        self.reactor = timekeeper.reactor
         self.startup_time = startup_time
-        self.arenas: dict[str, Arena] = {}
+        """How long a player may take to be ready for a match."""
         self.matches: dict[str, Match] = {}
-        """Those that are being played or stored, the oldest first."""
+        """The matches that are being played or stored, by id, the oldest first."""
         self.listeners: list[Listener] = []
         self.holds: dict[str, str] = {}
-        """Why no match may start, by who says so."""
+        """The reasons why no match may start now, each under the name of whoever gave it."""
         self.accounts = Accounts()
-        self.vault: Vault | None = None
-        self.admission: Callable[[Player], tuple[str, float] | None] = lambda player: None
-        """Says why a player may not start a stored match yet, and how soon to ask again."""
+        self.save_record: SaveRecord | None = None
+        """The store sets this. Without a store, results are announced unsaved."""
+        self.check_admission: Callable[[Player], Obstacle | None] = lambda player: None
+        """The daemon sets this, to limit who may start a match that will be stored."""
         self.last_number = 0
+        """The `number` of the newest record."""
         self.background = Cooperator(_time_slice, lambda work: self.reactor.callLater(0, work))
         """Runs long computations, such as house bots, a little at a time."""
+        self._after_holds: dict[Callable[[], None], None] = {}
 
-    def add_arena(self, name: str, game: Game, settings: Settings) -> Arena:
-        arena = self.arenas[name] = Arena(self, name, game, settings)
-        return arena
+    # The life of a match. An arena calls these three in order, with its own listeners.
+
+    def start(self, match: Match, arena_listeners: Sequence[Listener]) -> None:
+        self.last_number = match.record.number = self.last_number + 1
+        self.matches[match.id] = match
+        self.timekeeper.running_matches += 1
+        self.notify(arena_listeners, lambda listener: listener.match_started(match))
+        match.start()
+
+    def store(self, match: Match, then: Callable[[], None]) -> None:
+        """Store the record of a match that is over, and call `then` in a later pass."""
+        self.timekeeper.running_matches -= 1
+        if self.save_record and match.options.stored:
+            if match.options.on_early_release:
+                self.reactor.callLater(0, match.release_players)
+            self.save_record(match.record, then)
+        else:
+            # Wait for the next pass, so that a player is never told from inside its own move.
+            self.reactor.callLater(0, then)
+
+    def announce(self, match: Match, arena_listeners: Sequence[Listener]) -> None:
+        del self.matches[match.id]
+        match.announce()
+        self.notify(arena_listeners, lambda listener: listener.match_ended(match))
+
+    def notify(self, arena_listeners: Sequence[Listener], call: Callable[[Listener], None]) -> None:
+        """Make a call on the scheduler's listeners, and then on those of one arena."""
+        for listener in (*self.listeners, *arena_listeners):
+            try:
+                call(listener)
+            except Exception:
+                log.failure("the listener {kind} failed", kind=type(listener).__name__)
+
+    # Holds
 
     def hold(self, holder: str, why: str) -> None:
+        """Keep tables from starting matches until `holder` calls `release_hold`."""
         self.holds[holder] = why
 
-    def release(self, holder: str) -> None:
+    def release_hold(self, holder: str) -> None:
         if self.holds.pop(holder, None):
-            for arena in self.arenas.values():
-                arena.review()
+            callbacks, self._after_holds = self._after_holds, {}
+            for callback in callbacks:
+                callback()
 
-    def compute(self, work: Steps[T]) -> Deferred[T]:
-        """Run a generator in the background, for what it returns. Cancelling stops it."""
+    def call_when_released(self, callback: Callable[[], None]) -> None:
+        """Call this once, when a hold is next released."""
+        self._after_holds[callback] = None
+
+    # Background work
+
+    def run_in_background(self, work: Steps[T]) -> Deferred[T]:
+        """Run a generator a little at a time, and fire with its result. This can be cancelled."""
         done: Deferred[T] = Deferred(lambda _: task.stop())
 
         def steps() -> Iterator[None]:
@@ -93,82 +145,7 @@ class Scheduler:
         task = self.background.cooperate(steps())
         return done
 
-    def start(
-        self,
-        arena: Arena,
-        players: Sequence[Player],
-        terms: Terms,
-        match_id: str | None = None,
-        started: Callable[[Match], None] | None = None,
-    ) -> Match:
-        """Start a match at once. Go through a table to respect holds."""
-        seed, seated = _seat(arena, players, terms)
-        match = Match(arena, match_id or arena.game.new_id(), seated, terms, seed)
-        self.last_number = match.record.number = self.last_number + 1
-        self.matches[match.id] = arena.matches[match.id] = match
-        self.keeper.matches += 1
-        if terms.rated:
-            arena.forms.met(match.record)
-        if started:
-            started(match)
-        self.tell(match.arena, lambda listener: listener.match_started(match))
-        match.start()
-        return match
-
-    def play(
-        self, arena: Arena, players: Sequence[Player], terms: Terms, match_id: str | None = None
-    ) -> Deferred[Match]:
-        """Start a match, and fire when it is over and stored."""
-        done: Deferred[Match] = Deferred()
-        self.start(arena, players, terms, match_id).ended = done.callback
-        return done
-
-    def conclude(self, match: Match) -> None:
-        def announce() -> None:
-            del self.matches[match.id], match.arena.matches[match.id]
-            match.announce()
-            self.tell(match.arena, lambda listener: listener.match_ended(match))
-            if match.arena.closed and not match.arena.matches:
-                match.arena.close(match.arena.closed)
-            if match.ended:
-                match.ended(match)
-
-        self.keeper.matches -= 1
-        if self.vault and match.terms.stored:
-            if match.terms.released:
-                self.reactor.callLater(0, match.release_players)
-            self.vault(match.record, announce)
-        else:
-            # Never from inside a player's own call, whether or not there is a store.
-            self.reactor.callLater(0, announce)
-
-    def tell(self, arena: Arena, event: Callable[[Listener], None]) -> None:
-        for listener in (*self.listeners, *arena.listeners):
-            try:
-                event(listener)
-            except Exception:
-                log.failure("a listener failed in {arena}", arena=arena.name)
-
 
 def _time_slice() -> Callable[[], bool]:
-    end = time.perf_counter() + _SLICE
+    end = time.perf_counter() + _BACKGROUND_SLICE
     return lambda: time.perf_counter() >= end
-
-
-def _seat(arena: Arena, players: Sequence[Player], terms: Terms) -> tuple[int, list[Player]]:
-    """Choose the seed, and seat the players by it.
-
-    On a ladder, seeds are drawn until one gives the first move to a player who is owed it, so the
-    seed still fixes the seats.
-    """
-    even_out = terms.rated and terms.seed is None and arena.game.in_turns
-    due = arena.forms.due_first(players) if even_out else players
-    for _ in range(_SEATING_TRIES):
-        seed = new_seed() if terms.seed is None else terms.seed
-        if terms.seated:
-            return seed, list(players)
-        by_name = sorted(players, key=lambda player: (player.name, player.kind))
-        seated = arena.game.seating(by_name, generator(seed, "seats"))
-        if seated[0] in due:
-            break
-    return seed, seated

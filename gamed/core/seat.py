@@ -1,155 +1,156 @@
-"""A player's place in one match, with its clock. A player acts on the match only through it."""
+"""A player's place in one match. A player acts on the match only through its seat."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from typing import Generic, Protocol, Self, TypeVar
 
-from msgspec.structs import replace
+from gamed.core.clock import MoveClock
+from gamed.core.game import Game
+from gamed.core.match_options import MatchOptions
+from gamed.core.record import Fault, Reason, Record
+from gamed.core.rules import Move, Moves, RulesT
+from gamed.core.settings import SettingsT
+from gamed.util.text import excerpt
 
-from gamed.core.player import Player
-from gamed.core.record import Fault, Reason
-from gamed.core.rules import Move
-from gamed.core.settings import TimeControl, show_duration
-from gamed.core.text import excerpt
-from gamed.core.timekeeper import Alarm
-
-if TYPE_CHECKING:
-    from gamed.core.match import Match
+T = TypeVar("T")
 
 NOT_ASKED = "no move is wanted from you now"
 TOO_LATE = "your time has run out"
 
-# Less than this, or than a thousandth of the time allowed, isn't worth the cost of metering.
-_WORTH_METERING = 0.001
-_METER_AGAIN = 0.1
-_NOBODY = Player()
+
+class MatchView(Protocol[SettingsT, RulesT]):
+    """A match as its seats and their players see it. `Match` is the implementation."""
+
+    id: str
+    options: MatchOptions
+    record: Record
+    names: list[str]
+    """The players' names, by seat."""
+    turn: int
+    """How many turns have been played."""
+
+    @property
+    def game(self) -> Game[SettingsT, RulesT]: ...
+
+    @property
+    def settings(self) -> SettingsT: ...
+
+    @property
+    def rules(self) -> RulesT:
+        """The current position."""
+
+    @property
+    def seats(self) -> Sequence[Seat[SettingsT, RulesT]]: ...
+
+    @property
+    def last_moves(self) -> Moves:
+        """The turn that led to the current position."""
+
+    @property
+    def playing(self) -> bool:
+        """Whether the result is still open."""
+
+    def cached(self, make: Callable[[Self], T]) -> T:
+        """Return `make(match)`, which is computed once for each position.
+
+        Use it for a message that many players or spectators are sent.
+        """
+
+    def abort(self, why: str) -> None:
+        """End the match with no result."""
+
+    def abort_for_bug(self) -> None:
+        """Log the exception that is being handled, and abort, so that no player loses by a bug."""
+
+    # Only a seat calls these. Each passes on what the player did.
+
+    def seat_ready(self) -> None: ...
+
+    def seat_answered(self, seat: Seat, move: Move | None) -> None: ...
+
+    def seat_failed(self, seat: Seat, fault: Fault) -> None: ...
+
+    def seat_left(self, seat: Seat, fault: Fault) -> None: ...
 
 
-class Seat:
-    def __init__(self, match: Match, index: int, player: Player, control: TimeControl) -> None:
+class Seat(Generic[SettingsT, RulesT]):
+    """Takes a player's moves, checks them against its clock and the rules, and passes them on."""
+
+    def __init__(
+        self, match: MatchView[SettingsT, RulesT], index: int, name: str, clock: MoveClock
+    ) -> None:
         self.match = match
         self.index = index
-        self.player = player
-        self.name = player.name
-        self.control = control
-        self.meter = player.meter
-        self.clock = control.total
-        """What is left on the Fischer clock, before the move now being waited for."""
-        self.asked = False
+        self.name = name
+        self.clock = clock
         self.preparing = True
-        self.too_late = False
-        self.since = 0.0
-        self.used = 0.0
-        """The time charged so far for this move, or for the last one."""
-        self.allowed = 0.0
+        """The match is waiting for the player to call `ready`."""
         self.note = ""
         """What the player said with its last move."""
-        self.out: Fault | None = None
-        """Why the player will never move again."""
-        self.miss: Fault | None = None
-        """Why the player last made no move."""
-        self.rejected: tuple[str, str] | None = None
+        self.out_because: Fault | None = None
+        """The fault after which the player will never move again, if there has been one."""
+        self.last_miss: Fault | None = None
+        """The fault that last cost the player a move, if there has been one."""
+        self._rejected: tuple[str, str] | None = None
+
+    @property
+    def asked(self) -> bool:
+        """Whether the match is waiting for a move from this seat."""
+        return self.clock.running
 
     def ready(self) -> None:
         """Say that the player has started up."""
         if self.preparing:
             self.preparing = False
-            self.match.prepared()
+            self.match.seat_ready()
 
     def play(
         self, move: Move, note: str = "", accepted: Callable[[], None] | None = None
     ) -> str | None:
-        """Make a move, or say why not, in which case the clock keeps running.
+        """Make a move. If it is refused, return why, and the clock keeps running.
 
-        `accepted` is called before anything that the move causes. A move that is `TOO_LATE` needs
-        no more from the caller, since the match is about to notice.
+        `accepted` is called before anything that the move causes. If the answer is `TOO_LATE`, the
+        caller need do nothing, because the match is about to record the timeout.
         """
-        if not self.asked:
+        if not self.clock.running:
             return NOT_ASKED
-        match = self.match
-        used = self.used + match.keeper.charge(self.since)
-        if self.meter and used > _WORTH_METERING and used * 1000 > self.allowed:
-            used = self.meter.fair(used)
-        if used > self.allowed:
-            self.too_late = True
+        seconds = self.clock.time_reply()
+        if seconds is None:
             return TOO_LATE
-        why: str | None = match.rules.check(self.index, move)
-        if why:
-            self.rejected = (move, why)
+        if why := self.match.rules.check(self.index, move):
+            self.reject(move, why)
             return why
-        self.used = used
+        self.clock.charge_move(seconds)
         self.note = note
-        self.clock += self.control.increment - used
         if accepted:
             accepted()
-        match.answered(self, move)
+        self.match.seat_answered(self, move)
         return None
 
     def reject(self, line: str, why: str) -> None:
-        """Note a failed try, to explain the timeout if no good one follows."""
-        self.rejected = (line, why)
-
-    def lap(self) -> None:
-        """Call on sending the next prompt of a move that takes several exchanges.
-
-        The time between the player's reply and that prompt was the daemon's.
-        """
-        if self.asked:
-            keeper = self.match.keeper
-            self.used += keeper.charge(self.since)
-            self.since = keeper.now()
-
-    def restart(self) -> None:
-        """Call on sending a prompt again, when the try before was no fault of the player's."""
-        if self.asked:
-            self.used, self.since = 0.0, self.match.keeper.now()
-
-    def time_left(self) -> float:
-        """The time that the player has for this move, as it may be told: without the grace."""
-        return max(0.0, min(self.control.move, self.clock) - self._spent())
-
-    def clock_left(self) -> float:
-        return max(0.0, self.clock - self._spent())
-
-    def _spent(self) -> float:
-        return self.used + self.match.keeper.charge(self.since) if self.asked else 0.0
+        """Remember a failed try, to explain the timeout if no good move follows."""
+        self._rejected = (line, why)
 
     def fail(self, fault: Fault) -> None:
         """Make no move. In a game of turns the player is then out, but is still told the rest."""
-        self._fail(self.player.explain(fault), for_good=self.match.game.in_turns)
+        self.match.seat_failed(self, fault)
 
     def leave(self, fault: Fault) -> None:
         """Give up the seat. The player hears no more of this match."""
-        fault = self.player.explain(fault)
-        player, self.player = self.player, _NOBODY
-        player.seat = None
-        self._fail(fault, for_good=True)
-        player.unseated(self.match.arena)
+        self.match.seat_left(self, fault)
 
-    def _fail(self, fault: Fault, for_good: bool) -> None:
-        if self.asked and fault.time_used is None:
-            self.used += self.match.keeper.charge(self.since)
-            fault = replace(fault, time_used=round(self.used, 4))
-        self.match.failed(self, fault, for_good)
+    # Only the match calls these.
 
-    def overdue(self, alarm: Alarm) -> Fault | None:
-        """The timeout, if the time for this move is up. If not, set the alarm for then."""
-        if not alarm.expired(self.since, self.allowed - self.used):
-            return None
-        keeper = self.match.keeper
-        used = self.used + keeper.silence(self.since)
-        if self.meter and not self.too_late:
-            used = self.meter.fair(used, silent=True)
-            if used < self.allowed:
-                alarm.set(keeper.now() + min(max(self.allowed - used, 0.002), _METER_AGAIN))
-                return None
-        self.used = used
-        detail = f"no move within {show_duration(min(self.control.move, max(0.0, self.clock)))}"
-        if self.clock < self.control.move:
-            detail += ", all that was left on the clock"
-        line = None
-        if self.rejected:
-            line = excerpt(self.rejected[0])
-            detail += f"; its last try was rejected: {excerpt(self.rejected[1])}"
-        return Fault(Reason.TIMEOUT, detail, line, round(self.used, 4))
+    def ask(self) -> None:
+        """Start waiting for a move."""
+        self._rejected = None
+        self.clock.begin_move()
+
+    def timeout_fault(self) -> Fault:
+        """The fault to record now that the clock has run out."""
+        detail, line = f"no move within {self.clock.describe_limit()}", None
+        if self._rejected:
+            line, why = map(excerpt, self._rejected)
+            detail += f"; its last try was rejected: {why}"
+        return Fault(Reason.TIMEOUT, detail, line, round(self.clock.used, 4))

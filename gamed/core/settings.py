@@ -3,9 +3,10 @@
 import math
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, NamedTuple, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
+from typing_extensions import TypeVar
 
 ARENA_NAME = re.compile(r"\w[\w.-]{0,63}")
 
@@ -14,7 +15,7 @@ _SECONDS_IN = {"ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d"
 _LONGEST = 100 * 365 * 86400
 
 
-def parse_duration(value: Any) -> float:
+def parse_duration(value: object) -> float:
     found = _DURATION.fullmatch(f"{value:f}" if type(value) is float else str(value).strip())
     if not found:
         raise ValueError("should be a duration such as 200ms, 5s, 3m or a number of seconds")
@@ -24,7 +25,7 @@ def parse_duration(value: Any) -> float:
     return round(seconds, 9)
 
 
-def _duration_or_none(value: Any) -> float | None:
+def _duration_or_none(value: object) -> float | None:
     return None if value is None or str(value).lower() == "none" else parse_duration(value)
 
 
@@ -46,13 +47,13 @@ def show_duration(seconds: float | None) -> str:
 
 
 class Model(BaseModel):
-    """A part of a file that users write."""
+    """The base of every model for a file that users write. It refuses unknown keys."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class TimeControl(NamedTuple):
-    """Seconds, with infinity for no limit."""
+    """A player's time limits in seconds. Infinity means no limit."""
 
     move: float = math.inf
     total: float = math.inf
@@ -61,6 +62,8 @@ class TimeControl(NamedTuple):
 
 
 class Settings(Model):
+    """An arena's settings. Each field is a key in the config, which docs/config.md describes."""
+
     start_delay: Duration = 1.0
     move_time: TimeLimit = None
     grace: Duration = 0.05
@@ -73,12 +76,12 @@ class Settings(Model):
         """The fewest and the most players of a match."""
         return 2, 2
 
-    def changed(self, changes: Mapping[str, Any]) -> Self:
-        """A copy with these changes, checked again."""
+    def changed(self, changes: Mapping[str, object]) -> Self:
+        """A copy with these changes. Raises `ValidationError` if the result is not valid."""
         return self.model_validate({**self.model_dump(mode="json"), **changes})
 
     def unfit_for_port(self) -> str | None:
-        """Why an arena can't have these settings, though some other match could."""
+        """Why an arena on a port can't have these settings, if only a local match can."""
         return None
 
     def most_turns(self, seats: int) -> float:
@@ -87,3 +90,7 @@ class Settings(Model):
 
     def time_control(self) -> TimeControl:
         return TimeControl(move=self.move_time or math.inf, grace=self.grace)
+
+
+SettingsT = TypeVar("SettingsT", bound=Settings, default=Settings, covariant=True)
+"""A game's own settings class. `RulesT` explains how the two are used."""

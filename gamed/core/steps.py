@@ -10,7 +10,7 @@ Steps = Generator[None, None, T]
 
 
 def complete(steps: Steps[T]) -> T:
-    """Do all of it at once, where there is no reactor to hold up."""
+    """Run the work to its end without a pause. Use this only where no reactor is running."""
     try:
         while True:
             next(steps)

@@ -3,83 +3,121 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from twisted.internet.interfaces import IDelayedCall
 
+from gamed.core.deadlines import EPSILON, Alarm
+from gamed.core.game import Game
 from gamed.core.house import house_bots
 from gamed.core.match import Match
+from gamed.core.match_options import MatchOptions
+from gamed.core.matchmaker import Matchmaker
 from gamed.core.player import Player
-from gamed.core.terms import Terms
-from gamed.core.timekeeper import EPSILON, Alarm, cancel
+from gamed.core.scheduler import Obstacle, Scheduler
+from gamed.util.reactor import cancel_timer
 
-if TYPE_CHECKING:
-    from gamed.core.arena import Arena
-
-# Players who have just met wait this much longer for someone else to come free.
+# Players who have just met wait this many more seconds for someone else to come free.
 _REMATCH_WAIT = 2.0
-# The one who has waited longest chooses among the next so many tables' worth of players.
-_CHOICE = 4
+# The matchmaker chooses among this many tables' worth of the players who have waited longest.
+_TABLES_TO_CHOOSE_FROM = 4
+# Only this many matches are started before the reactor gets to run again.
 _STARTS_IN_A_ROW = 20
 
 
-class Table:
-    """Starts a match `delay` after enough players are there, and again for those left over.
+class ArenaView(Protocol):
+    """An arena as its tables and their players see it. `Arena` implements and describes these."""
 
-    With an infinite delay it starts only on `start()`.
+    name: str
+    scheduler: Scheduler
+    matchmaker: Matchmaker
+
+    @property
+    def game(self) -> Game: ...
+
+    @property
+    def is_held(self) -> bool: ...
+
+    @property
+    def has_rated_match(self) -> bool: ...
+
+    def is_name_taken(self, name: str) -> bool: ...
+
+    def release_name(self, player: Player) -> None: ...
+
+    def obstacle_for(self, player: Player) -> Obstacle | None: ...
+
+    def table_changed(self, table: Table) -> None: ...
+
+    def start_match(
+        self,
+        players: Sequence[Player],
+        options: MatchOptions,
+        match_id: str | None = None,
+        on_start: Callable[[Match], None] | None = None,
+    ) -> Match: ...
+
+
+class Table:
+    """Starts a match `delay` seconds after enough players have come, and again for those left over.
+
+    With an infinite delay, a match starts only when `start` is called. If too few have come after
+    `house_after` seconds, house bots fill the other seats. Both default to the settings.
     """
 
     def __init__(
         self,
-        arena: Arena,
-        terms: Terms,
+        arena: ArenaView,
+        options: MatchOptions,
         *,
         delay: float | None = None,
         house_after: float | None = None,
     ) -> None:
         self.arena = arena
-        self._own_delay, self._own_house_after = delay, house_after
         self.waiting: dict[Player, float] = {}
-        """Since when each has waited, the longest first."""
+        """The players who can be seated, each with the time when it came, the earliest first."""
         self.match_id = arena.game.new_id()
         """The id that the next match will have."""
-        self.started: Callable[[Match], None] | None = None
-        self._enough_since = math.inf
-        self._keeper = arena.scheduler.keeper
-        self._alarm = Alarm(self._keeper, self._ring)
-        self._kept_back: dict[Player, IDelayedCall | None] = {}
-        self.configure(terms)
+        self.on_start: Callable[[Match], None] | None = None
+        self._given_delay, self._given_house_after = delay, house_after
+        self._enough_players_since = math.inf
+        self._timekeeper = arena.scheduler.timekeeper
+        self._alarm = Alarm(self._timekeeper, self._start_due_matches)
+        self._held_back: dict[Player, IDelayedCall | None] = {}
+        """The players who have an obstacle, each with the timer that will check it again."""
+        self.configure(options)
 
-    def configure(self, terms: Terms) -> None:
-        settings, delay, house_after = terms.settings, self._own_delay, self._own_house_after
-        self.terms = terms
+    def configure(self, options: MatchOptions) -> None:
+        settings, delay, house_after = options.settings, self._given_delay, self._given_house_after
+        self.options = options
         self.delay = settings.start_delay if delay is None else delay
         self.house_after = settings.house_after if house_after is None else house_after
         if self.waiting:
-            self.review()
+            self.schedule_next_match()
 
     @property
     def name(self) -> str | None:
-        return self.terms.table
+        return self.options.table_name
 
     @property
     def empty(self) -> bool:
-        return not (self.waiting or self._kept_back)
-
-    def players(self) -> list[Player]:
-        return [*self.waiting, *self._kept_back]
-
-    @property
-    def by_hand(self) -> bool:
-        return self.delay == math.inf
+        return not (self.waiting or self._held_back)
 
     @property
     def full(self) -> bool:
-        return len(self.waiting) >= self.terms.settings.seats()[1]
+        return len(self.waiting) >= self.options.settings.seats()[1]
+
+    @property
+    def starts_manually(self) -> bool:
+        return self.delay == math.inf
+
+    def players(self) -> list[Player]:
+        return [*self.waiting, *self._held_back]
 
     def add(self, player: Player) -> None:
+        """Move a player here from wherever it was waiting."""
         if player.table is not self:
             if player.table:
                 player.table.remove(player)
@@ -87,74 +125,88 @@ class Table:
             self.admit(player)
 
     def admit(self, player: Player) -> None:
-        """Let a player who is here wait for a seat, unless the arena keeps it back for now."""
-        obstacle = None if self.by_hand or not self.terms.stored else self.arena.obstacle(player)
+        """Let a player who is here wait for a seat, or hold it back if it has an obstacle."""
+        limited = self.options.stored and not self.starts_manually
+        obstacle = self.arena.obstacle_for(player) if limited else None
+        if obstacle and player not in self._held_back:
+            player.kept_waiting(obstacle.why)
+        cancel_timer(self._held_back.pop(player, None))
         if not obstacle:
-            cancel(self._kept_back.pop(player, None))
-            self.waiting.setdefault(player, self._keeper.now())
+            self.waiting.setdefault(player, self._timekeeper.now())
+        elif obstacle.retry_after == math.inf:
+            self._held_back[player] = None
         else:
-            why, seconds = obstacle
-            if player not in self._kept_back:
-                player.waits(why)
-            cancel(self._kept_back.pop(player, None))
-            later = self._keeper.reactor.callLater
-            self._kept_back[player] = (
-                later(seconds, self.admit, player) if seconds < math.inf else None
-            )
-        self.review()
+            call_later = self._timekeeper.reactor.callLater
+            self._held_back[player] = call_later(obstacle.retry_after, self.admit, player)
+        self.schedule_next_match()
 
     def remove(self, player: Player) -> None:
         self.waiting.pop(player, None)
-        cancel(self._kept_back.pop(player, None))
+        cancel_timer(self._held_back.pop(player, None))
         player.table = None
-        self.review()
+        self.schedule_next_match()
 
     def add_house(self) -> Player:
-        (bot,) = house_bots(1, (player.name for player in self.waiting))
+        (bot,) = house_bots(self.arena.scheduler, 1, (player.name for player in self.waiting))
         self.add(bot)
         return bot
 
     def start(self, players: list[Player] | None = None) -> Match:
-        """Start a match now, by default for everyone here, however few."""
+        """Start a match now. By default it is for everyone who is waiting, however few."""
         players = players or list(self.waiting)
         match_id, self.match_id = self.match_id, self.arena.game.new_id()
         for player in players:
             self.remove(player)
-        return self.arena.scheduler.start(self.arena, players, self.terms, match_id, self.started)
+        return self.arena.start_match(players, self.options, match_id, self.on_start)
 
-    def review(self) -> None:
-        """Work out when the next match is due."""
-        self.arena.track(self)
-        if len(self.waiting) < self.terms.settings.seats()[0]:
-            self._enough_since = math.inf
-        elif self._enough_since == math.inf:
-            self._enough_since = self._keeper.now()
+    def schedule_next_match(self) -> None:
+        """Set the alarm for when the next match is due. Call this after any change."""
+        self.arena.table_changed(self)
+        if len(self.waiting) < self.options.settings.seats()[0]:
+            self._enough_players_since = math.inf
+        elif self._enough_players_since == math.inf:
+            self._enough_players_since = self._timekeeper.now()
         if not self.waiting:
             self._alarm.cancel()
-        elif not self.arena.held:
-            self._alarm.set(self._due())
+        elif not self.arena.is_held:
+            self._alarm.set(self._next_match_due())
 
-    def _due(self) -> float:
-        if self._enough_since < math.inf:
-            return self._enough_since + self.delay
-        if self.house_after is None or not self.arena.game.think or self.by_hand:
+    def _next_match_due(self) -> float:
+        if self._enough_players_since < math.inf:
+            return self._enough_players_since + self.delay
+        if self.house_after is None or not self.arena.game.think or self.starts_manually:
             return math.inf
         return next(iter(self.waiting.values())) + self.house_after
 
-    def _ring(self) -> None:
-        fewest, most = self.terms.settings.seats()
-        now = self._keeper.now() + EPSILON
+    def _start_due_matches(self) -> None:
+        fewest, most = self.options.settings.seats()
+        now = self._timekeeper.now() + EPSILON
         for _ in range(_STARTS_IN_A_ROW):
-            if not self.waiting or self.arena.held or self._due() > now:
+            if not self.waiting or self.arena.is_held or self._next_match_due() > now:
                 break
             bots = [self.add_house() for _ in range(fewest - len(self.waiting))]
-            players = list(islice(self.waiting, most * _CHOICE))
-            if self is self.arena.queue and not bots:
-                players = self.arena.forms.pick(players, most)
-                patience = self.waiting[players[0]] + self.delay + _REMATCH_WAIT
-                if now < patience and self.arena.rivals_coming(players):
-                    self._alarm.cancel()
-                    self._alarm.set(patience)
-                    return
-            self.start(players[:most])
-        self.review()
+            players = list(self.waiting) if bots else self._choose_players(most, now)
+            if not players:
+                return
+            self.start(players)
+        self.schedule_next_match()
+
+    def _choose_players(self, most: int, now: float) -> list[Player]:
+        """Return the next match's players, or else set the alarm for later and return none."""
+        return list(islice(self.waiting, most))
+
+
+class PublicQueue(Table):
+    """The table at which an arena's players wait by default. A matchmaker pairs them."""
+
+    def _choose_players(self, most: int, now: float) -> list[Player]:
+        matchmaker = self.arena.matchmaker
+        candidates = list(islice(self.waiting, most * _TABLES_TO_CHOOSE_FROM))
+        players = matchmaker.choose_players(candidates, most)
+        # Put off a rematch for a moment if other players will soon be back from their match.
+        latest_start = self.waiting[players[0]] + self.delay + _REMATCH_WAIT
+        if now < latest_start and matchmaker.is_rematch(players) and self.arena.has_rated_match:
+            self._alarm.cancel()
+            self._alarm.set(latest_start)
+            return []
+        return players

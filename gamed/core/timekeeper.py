@@ -1,130 +1,88 @@
-"""How long a player took, leaving out what was the daemon's fault.
+"""Measuring how long a player took, without charging it for the daemon's own delays.
 
-A reply is charged from when its prompt was written to the earliest moment at which it can have
-arrived, not to when the daemon got round to it. A silent player is charged only up to the last
-look at the input that is wholly dealt with. Time in which the daemon was frozen is taken off
-both, since its players may have been frozen with it. Time in which it was merely busy is not, so
-keeping it busy buys nobody anything.
+One reactor serves every player, so a reply may wait in the kernel while the daemon does other work.
+The daemon may also be frozen, as when its virtual machine is suspended. Three rules keep those
+delays off the players' clocks:
 
-Whoever watches the reactor's poll supplies those facts. With no such watcher, this charges plain
-reactor time.
+1. A reply is charged from when its prompt was written until the earliest moment at which the reply
+   can have arrived. It is not charged until the moment at which the daemon read it.
+2. A silent player is charged only up to the last poll of the sockets whose input has all been
+   handled. So nobody times out while their reply is waiting to be read.
+3. Time in which the daemon was frozen is subtracted, because local players may have been frozen
+   with it. Time in which it was only busy is not subtracted, so a player gains nothing by keeping
+   the daemon busy.
+
+`net/twisted_private/poll_watcher.py` supplies the facts that these rules need. Without it, as in
+tests on `task.Clock`, players are charged plain reactor time.
 """
 
 import math
 from collections import deque
 from collections.abc import Callable
+from typing import NamedTuple, ParamSpec
 
-from twisted.internet.interfaces import IDelayedCall, IReactorTime
+from gamed.util.reactor import Reactor
 
-EPSILON = 1e-9
+P = ParamSpec("P")
+
+
+class _Freeze(NamedTuple):
+    start: float
+    end: float
+    seconds: float
 
 
 class Timekeeper:
-    def __init__(self, reactor: IReactorTime) -> None:
+    """The source of time for all clocks and deadlines. There is one for each reactor."""
+
+    def __init__(self, reactor: Reactor) -> None:
         self.reactor = reactor
         self.now: Callable[[], float] = reactor.seconds
-        self.arrived: float | None = None
-        """The input now being handled arrived no earlier than this."""
-        self.seen: float | None = None
-        """All input that arrived before this is handled by the time that timers run."""
-        self.blurred = False
-        """The daemon was busy for so long that `arrived` is worth improving on."""
-        self.matches = 0
-        """While any are running, freezes must be measured closely."""
-        self._freezes: deque[tuple[float, float, float]] = deque(maxlen=4096)
-        self._thawed = -math.inf
+        self.input_arrived_at: float | None = None
+        """The input that is now being handled arrived no earlier than this."""
+        self.input_handled_until: float | None = None
+        """All input that arrived before this has been handled by the time that timers run."""
+        self.poll_was_late = False
+        """The last poll was so long after the one before that `input_arrived_at` is only rough.
 
-    def froze(self, start: float, end: float, seconds: float) -> None:
-        """The daemon didn't run for this long, somewhere between `start` and `end`."""
-        self._freezes.append((start, end, seconds))
-        self._thawed = end
+        A protocol should then ask the kernel when its input came, and use `handle_as_of`.
+        """
+        self.running_matches = 0
+        """While this is above 0, the poll watcher wakes often enough to measure freezes."""
+        self._freezes: deque[_Freeze] = deque(maxlen=4096)
+        self._last_freeze_ended = -math.inf
 
-    def as_of(self, arrival: float, handle: Callable[..., object], *data: object) -> None:
-        """Handle input that the daemon was slow to read, knowing better when it came."""
-        roughly = self.arrived
-        self.arrived = max(roughly or 0.0, arrival) or None
+    def record_freeze(self, start: float, end: float, seconds: float) -> None:
+        """Note that the daemon didn't run for `seconds`, somewhere between `start` and `end`."""
+        self._freezes.append(_Freeze(start, end, seconds))
+        self._last_freeze_ended = end
+
+    def handle_as_of(
+        self, arrival: float, handle: Callable[P, object], *args: P.args, **kwargs: P.kwargs
+    ) -> None:
+        """Call `handle` for input that is known to have come no earlier than `arrival`."""
+        estimate = self.input_arrived_at
+        self.input_arrived_at = max(estimate or 0.0, arrival) or None
         try:
-            handle(*data)
+            handle(*args, **kwargs)
         finally:
-            self.arrived = roughly
+            self.input_arrived_at = estimate
 
-    def charge(self, since: float) -> float:
-        """The time taken by the reply now being handled, to a prompt written at `since`."""
-        until = self.arrived or self.now()
-        if self._thawed > since:
-            return self._unfrozen(since, until)
-        return until - since if until > since else 0.0
+    def reply_time(self, prompted_at: float) -> float:
+        """The seconds to charge for the reply that is now being handled."""
+        until = self.input_arrived_at or self.now()
+        if self._last_freeze_ended > prompted_at:
+            return self._without_freezes(prompted_at, until)
+        return until - prompted_at if until > prompted_at else 0.0
 
-    def silence(self, since: float) -> float:
-        """How long a player has surely been silent. Only for use from a timer."""
-        return self._unfrozen(since, self.seen or self.now())
+    def silent_time(self, prompted_at: float) -> float:
+        """The seconds for which a player has certainly not replied. Call this only from a timer."""
+        return self._without_freezes(prompted_at, self.input_handled_until or self.now())
 
-    def _unfrozen(self, since: float, until: float) -> float:
+    def _without_freezes(self, since: float, until: float) -> float:
         taken = until - since
         for start, end, seconds in reversed(self._freezes):
             if end <= since:
                 break
             taken -= max(0.0, min(seconds, min(end, until) - max(start, since)))
         return max(0.0, taken)
-
-
-def cancel(call: IDelayedCall | None) -> None:
-    """Call off a timer, if there is one that has yet to run."""
-    if call and call.active():
-        call.cancel()
-
-
-class Alarm:
-    """A timer that is moved only to an earlier time, so a deadline that is met costs nothing.
-
-    It may therefore ring early. `ring` works out what is really due, and sets it again.
-    """
-
-    __slots__ = ("_call", "_keeper", "_ring", "at")
-
-    def __init__(self, keeper: Timekeeper, ring: Callable[[], None]) -> None:
-        self._keeper = keeper
-        self._ring = ring
-        self._call: IDelayedCall | None = None
-        self.at = math.inf
-
-    def set(self, at: float) -> None:
-        if at < self.at:
-            self.cancel()
-            self.at = at
-            self._call = self._keeper.reactor.callLater(max(0, at - self._keeper.now()), self._fire)
-
-    def expired(self, since: float, allowed: float) -> bool:
-        """Whether a wait has used up its time. If not, ring again when it will have."""
-        keeper = self._keeper
-        left = allowed - keeper.silence(since)
-        if left > EPSILON:
-            self.set(max(since, keeper.seen or keeper.now()) + left)
-        return left <= EPSILON
-
-    def cancel(self) -> None:
-        if self._call:
-            self._call.cancel()
-        self._call, self.at = None, math.inf
-
-    def _fire(self) -> None:
-        self._call, self.at = None, math.inf
-        self._ring()
-
-
-class Deadline:
-    """A single fair wait outside a match, such as a handshake."""
-
-    __slots__ = ("_alarm", "_expire", "_seconds", "_since")
-
-    def __init__(self, keeper: Timekeeper, seconds: float, expire: Callable[[], None]) -> None:
-        self._since, self._seconds, self._expire = keeper.now(), seconds, expire
-        self._alarm = Alarm(keeper, self._check)
-        self._alarm.set(self._since + seconds)
-
-    def cancel(self) -> None:
-        self._alarm.cancel()
-
-    def _check(self) -> None:
-        if self._alarm.expired(self._since, self._seconds):
-            self._expire()

@@ -21,15 +21,15 @@ from twisted.internet.threads import deferToThread
 from twisted.python.failure import Failure
 
 from gamed.core.settings import show_duration
-from gamed.core.text import blank_tokens
-from gamed.core.timekeeper import cancel
 from gamed.engines import folders, working_copy
-from gamed.engines.confined import Confined
-from gamed.engines.failures import HostFailed, Unfit
+from gamed.engines.command_line import CannotStart, HostRefused, describe_exit
+from gamed.engines.confined_process import ConfinedProcess
+from gamed.engines.failures import EntrantFailed, HostFailed
+from gamed.engines.process import EngineProcess, OutputCollector
 from gamed.engines.program import Allowance, Program, digest
-from gamed.files import replacing
-from gamed.net.commands import CannotStart, HostRefused, describe_exit
-from gamed.net.engine import Engine, Sink
+from gamed.util.files import replacing
+from gamed.util.reactor import cancel_timer
+from gamed.util.text import blank_tokens
 
 _LOG_KEPT = 32 * 1024
 _MEASURE_EVERY = 0.2
@@ -39,8 +39,8 @@ _building: defaultdict[Path, DeferredLock] = defaultdict(DeferredLock)
 async def build(reactor: Any, version: Program, builds: Path) -> tuple[Program, str]:
     """Return a frozen program as it is to run, and its build's log.
 
-    Raises `Unfit` or `HostFailed`. A program with no sandbox could write to its files, so it gets
-    a copy even if there is nothing to build.
+    Raises `EntrantFailed` or `HostFailed`. A program with no sandbox could write to its files, so
+    it gets a copy even if there is nothing to build.
     """
     if version.sandbox and not version.build:
         return version, ""
@@ -81,7 +81,7 @@ async def _build_in(reactor: Any, version: Program, target: Path) -> str:
     running = _RunningBuild(reactor, replace(version, files=str(target)))
     try:
         return await running.finish(target)
-    except Unfit as error:
+    except EntrantFailed as error:
         # A program with no sandbox is trusted, so its word that the disk was full is evidence.
         causes = (os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT))
         if full := next((cause for cause in causes if cause in error.log), None):
@@ -110,7 +110,7 @@ async def _build_in_sandbox(reactor: Any, version: Program, target: Path) -> str
         return log
 
 
-class _RunningBuild(Sink):
+class _RunningBuild(OutputCollector):
     """A build's command, held to its limits of time and size."""
 
     def __init__(self, reactor: Any, program: Program) -> None:
@@ -121,14 +121,14 @@ class _RunningBuild(Sink):
         self._allowance = Allowance.model_validate(program.allowance)
         self._host_failures: list[str] = []
         try:
-            self.engine = Confined(reactor, self, program, program.build, building=True)
+            self.engine = ConfinedProcess(reactor, self, program, program.build, building=True)
         except HostRefused as error:
             raise HostFailed(str(error)) from None
         except CannotStart as error:
-            raise Unfit(f"can't build: {error}") from None
+            raise EntrantFailed(f"can't build: {error}") from None
         self.engine.host_failed = self._host_failures.append
 
-    def makeConnection(self, engine: Engine) -> None:
+    def makeConnection(self, engine: EngineProcess) -> None:
         """Its input stays open for the line that the sandbox waits for."""
 
     def dataReceived(self, data: bytes) -> None:
@@ -146,31 +146,31 @@ class _RunningBuild(Sink):
             raise HostFailed(self._host_failures[0])
 
     async def finish(self, folder: Path, sandbox_ended: int | None = None) -> str:
-        """Wait for the end, and return the log. Raises `Unfit` or `HostFailed`."""
+        """Wait for the end, and return the log. Raises `EntrantFailed` or `HostFailed`."""
         engine, limit = self.engine, self._allowance.build_time
         if not self.ready.called:
             self.ready.callback(None)
         engine.end_input()
         timer = self._reactor.callLater(
-            limit, engine.condemn, f"it took over {show_duration(limit)}"
+            limit, engine.kill_for_limit, f"it took over {show_duration(limit)}"
         )
         looks = LoopingCall(self._look_at_size, folder)
         looks.clock = self._reactor
         last_look = looks.start(_MEASURE_EVERY, now=False)
         await engine.ended
-        cancel(timer)
+        cancel_timer(timer)
         if looks.running:
             looks.stop()
         await last_look
         self.check_host()
         try:
-            if engine.verdict:
-                raise Unfit(engine.verdict.detail)
+            if engine.limit_fault:
+                raise EntrantFailed(engine.limit_fault.detail)
             await deferToThread(self._check_outcome, folder, sandbox_ended)
             if engine.status:
-                raise Unfit(f"it {describe_exit(engine.exit_status(engine.status))}")
-        except Unfit as error:
-            raise Unfit(f"can't build: {error}", self._log) from None
+                raise EntrantFailed(f"it {describe_exit(engine.exit_status(engine.status))}")
+        except EntrantFailed as error:
+            raise EntrantFailed(f"can't build: {error}", self._log) from None
         return self._log
 
     @property
@@ -179,8 +179,8 @@ class _RunningBuild(Sink):
 
     def _look_at_size(self, folder: Path) -> Deferred[None]:
         def too_large(failure: Failure) -> None:
-            failure.trap(Unfit)
-            self.engine.condemn(str(failure.value))
+            failure.trap(EntrantFailed)
+            self.engine.kill_for_limit(str(failure.value))
 
         looking: Deferred[None] = deferToThread(self._check_size, folder)
         return looking.addErrback(too_large)

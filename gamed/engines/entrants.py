@@ -12,15 +12,16 @@ from pydantic import AfterValidator, create_model
 
 from gamed.core.accounts import appearance
 from gamed.core.settings import Model
-from gamed.core.text import NAME_LENGTH, clean, exact_name
-from gamed.engines import memory, reach, sandbox
+from gamed.engines import environment, sandbox
+from gamed.engines.accounting import memory
+from gamed.engines.command_line import CannotStart
 from gamed.engines.privacy import Privacy
 from gamed.engines.program import Allowance, Command, Program
 from gamed.hosted import HostedGame
-from gamed.net.commands import CannotStart
-from gamed.net.webhooks.url import Refused, parse_url
-from gamed.userfile import BadFile, UserFile
-from gamed.wording import Where
+from gamed.net.webhooks.url import UrlRefused, parse_url
+from gamed.util.text import NAME_LENGTH, clean, exact_name
+from gamed.util.user_file import BadFile, UserFile
+from gamed.util.wording import Where
 
 BOT_FILE = "bot.yaml"
 
@@ -66,7 +67,7 @@ class Entrant(msgspec.Struct, kw_only=True):
     """What is wrong with a found one's files."""
 
 
-class Roster:
+class EntrantReader:
     """Reads entrants, and notes their faults in the file."""
 
     def __init__(
@@ -92,7 +93,7 @@ class Roster:
 
     def add_listed(self, listed: Any, where: Where) -> None:
         if not isinstance(listed, list):
-            self._file.fault(where, "should be a list, each item beginning with a dash")
+            self._file.add_problem(where, "should be a list, each item beginning with a dash")
             return
         model = _with_options(_Listed, self._game.engine_options)
         for at, data in enumerate(listed):
@@ -105,18 +106,18 @@ class Roster:
             if keys := self._file.validate(model, data, place):
                 try:
                     self._entrants.append((place, self._listed(keys)))
-                except (ValueError, CannotStart, Refused) as error:
-                    self._file.fault(place, str(error))
+                except (ValueError, CannotStart, UrlRefused) as error:
+                    self._file.add_problem(place, str(error))
 
     def add_folders(self, parent: Path, where: Where) -> None:
         try:
             folders = [path for path in sorted(parent.iterdir()) if path.is_dir()]
         except OSError as error:
-            self._file.fault(where, f"{parent}: {error.strerror}")
+            self._file.add_problem(where, f"{parent}: {error.strerror}")
             return
         folders = [path for path in folders if not path.name.startswith((".", "__"))]
         if not folders:
-            self._file.fault(where, f"{parent} has no sub-folders")
+            self._file.add_problem(where, f"{parent} has no sub-folders")
         names = {"", *(appearance(entrant.name) for _, entrant in self._entrants)}
         names |= {appearance(path.name) for path in folders}
         for folder in folders:
@@ -137,19 +138,21 @@ class Roster:
         names: set[str] = set()
         for where, entrant in self._entrants:
             if appearance(entrant.name) in names:
-                self._file.fault(where, f"there is another entrant called {entrant.name}")
+                self._file.add_problem(where, f"there is another entrant called {entrant.name}")
             names.add(appearance(entrant.name))
         programs = {own.name: own.program for _, own in self._entrants if own.program}
         if programs and not self._travels:
             if why := memory.trouble():
-                self._file.fault(next(where for where, own in self._entrants if own.program), why)
+                self._file.add_problem(
+                    next(where for where, own in self._entrants if own.program), why
+                )
             elif self._in_sandbox and (why := sandbox.trouble()):
-                self._file.fault(("sandbox",), why)
+                self._file.add_problem(("sandbox",), why)
         privacy = Privacy(programs, self._secrets)
         for where, entrant in self._entrants:
             if entrant.program:
                 for breach in privacy.breaches(entrant.program):
-                    self._file.fault(where, f"{entrant.name} {breach}")
+                    self._file.add_problem(where, f"{entrant.name} {breach}")
                 entrant.program = privacy.shield(entrant.program)
         return [entrant for _, entrant in self._entrants]
 
@@ -226,7 +229,7 @@ class Roster:
             share=self._share,
         )
         if not self._travels:
-            reach.locate(program, program.build or program.command)
+            environment.locate(program, program.build or program.command)
         return Entrant(name=name, program=program)
 
 
@@ -236,4 +239,4 @@ def _misnamed(folder: Path) -> str | None:
 
 
 def _installed(word: str) -> bool:
-    return os.path.dirname(word) in reach.SYSTEM_PATH.split(":")
+    return os.path.dirname(word) in environment.SYSTEM_PATH.split(":")

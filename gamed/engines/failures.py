@@ -15,7 +15,7 @@ class HostFailed(Exception):
     """Something went wrong that is no entrant's fault."""
 
 
-class Unfit(Exception):
+class EntrantFailed(Exception):
     """A program can't be built or started, through its own fault."""
 
     def __init__(self, why: str, log: str = "") -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import ByteSize
 
-from gamed.engines.failures import Unfit
+from gamed.engines.failures import EntrantFailed
 
 Keep = Callable[[Path], bool]
 """Says whether something inside a folder counts as part of it."""
@@ -36,23 +36,27 @@ def _walk(top: Path, keep: Keep) -> Iterator[tuple[Path, os.stat_result]]:
 
 
 def check_size(tops: Iterable[Path], limit: int, keep: Keep = everything) -> None:
-    """Raise `Unfit` unless a copy of these would fit in `limit` bytes, and could be made."""
+    """Raise `EntrantFailed` unless these can be copied, and fit in `limit` bytes."""
     size = 0
     for top in tops:
         for path, facts in _walk(top, keep):
             size += max(facts.st_size, _BLOCK)
             if size > limit:
-                raise Unfit(f"its files take more than {ByteSize(limit).human_readable()} (disk)")
+                raise EntrantFailed(
+                    f"its files take more than {ByteSize(limit).human_readable()} (disk)"
+                )
             if len(path.parts) - len(top.parts) > _DEEPEST or len(bytes(path)) > _LONGEST_PATH:
-                raise Unfit(f"its folders are nested more than {_DEEPEST} deep, or too long a path")
+                raise EntrantFailed(
+                    f"its folders are nested more than {_DEEPEST} deep, or too long a path"
+                )
 
 
 def check_readable(top: Path, keep: Keep = everything) -> None:
-    """Raise `Unfit` unless all of it can be read. A failure to copy it is then the host's."""
+    """Raise `EntrantFailed` unless all of it can be read. A failed copy is then the host's."""
     for path, facts in _walk(top, keep):
         wanted = os.R_OK | (os.X_OK if stat.S_ISDIR(facts.st_mode) else 0)
         if not stat.S_ISLNK(facts.st_mode) and not os.access(path, wanted):
-            raise Unfit(f"can't read {path.relative_to(top.parent)}: permission is denied")
+            raise EntrantFailed(f"can't read {path.relative_to(top.parent)}: permission is denied")
 
 
 def hash_of(top: Path, keep: Keep = everything) -> str:

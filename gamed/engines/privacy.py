@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from gamed.engines import reach
+from gamed.engines import environment
 from gamed.engines.program import Program
 
 
@@ -33,9 +33,11 @@ class Privacy:
         hidden = list(self._secrets)
         if program.sandbox:
             mine = set(_own(program))
-            hidden = reach.exposed(program, (path for path in self._private if path not in mine))
+            hidden = environment.exposed(
+                program, (path for path in self._private if path not in mine)
+            )
         return replace(program, secrets=tuple(map(str, hidden)))
 
 
 def _own(program: Program) -> list[Path]:
-    return [Path(program.home)] if program.whole else list(reach.travelling(program))
+    return [Path(program.home)] if program.whole else list(environment.travelling(program))

@@ -1,9 +1,8 @@
-"""An arena's own players, who queue again and again."""
+"""An arena's residents: players that the config lists, and that queue again after every match."""
 
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from msgspec.structs import replace
 from twisted.internet.defer import Deferred
@@ -12,158 +11,158 @@ from twisted.internet.threads import deferToThread
 from twisted.logger import Logger
 
 from gamed.core.arena import Arena
-from gamed.core.house import HouseBot
 from gamed.core.match import Match
-from gamed.core.player import NoShow, Player
+from gamed.core.player import AbsentPlayer, Player
 from gamed.core.record import Kind
 from gamed.core.scheduler import Listener
-from gamed.engines import accounting, cores, versions
-from gamed.engines.build import build
+from gamed.engines import versions
+from gamed.engines.accounting import cores
+from gamed.engines.accounting import method as accounting
 from gamed.engines.entrants import Entrant
-from gamed.engines.failures import HostFailed, Unfit
-from gamed.engines.program import Program
-from gamed.engines.stable import Stable
+from gamed.engines.failures import EntrantFailed, HostFailed
+from gamed.engines.players import EntrantPlayers
 from gamed.hosted import HostedGame
-from gamed.net.limits import Gate
-from gamed.net.webhooks.guard import Anywhere, Guard
-from gamed.net.webhooks.player import enlist
-from gamed.net.webhooks.url import Refused
+from gamed.net.limits import ConnectionLimiter
 from gamed.store.store import Store
 
 log = Logger()
 
-_LOOK_EVERY = 0.1
-_LONGEST_PAUSE = 300.0
+_CHECK_EVERY = 0.1
+_LONGEST_RETRY_DELAY = 300.0
+
+# The cores are shared by all arenas, so a match in one can keep another's residents waiting.
 _of_all_arenas: list["Residents"] = []
 
 
 def frozen(entrants: Sequence[Entrant], folder: Path) -> tuple[list[Entrant], list[str]]:
-    """The residents with their files frozen as they are now, and why any are not. It blocks."""
+    """Freeze the residents' files as they are now. Also return why any couldn't be. It blocks."""
     residents, failures = list(entrants), []
     for at, entrant in enumerate(entrants):
         try:
             if entrant.program:
                 residents[at] = replace(entrant, program=versions.freeze(entrant.program, folder))
-        except (Unfit, HostFailed) as error:
+        except (EntrantFailed, HostFailed) as error:
             failures.append(f"resident {entrant.name}: {error}")
     return residents, failures
 
 
 class Residents(Listener):
-    """They count as accounts, since the operator vouches for them and holds their names.
+    """Keeps one arena's residents in its public queue, until `retire` is called.
 
-    A program plays as the version that it is given here, whatever happens to its files later.
+    They count as accounts, because the operator vouches for them and reserves their names. A
+    program plays as the version that it is given here, whatever happens to its files later.
     """
 
     def __init__(
-        self, arena: Arena, game: HostedGame, gate: Gate, entrants: Sequence[Entrant], store: Store
+        self,
+        arena: Arena,
+        game: HostedGame,
+        limiter: ConnectionLimiter,
+        entrants: Sequence[Entrant],
+        store: Store,
     ) -> None:
         self.arena, self.entrants = arena, entrants
-        self._reactor: Any = arena.scheduler.reactor
-        self._stable = Stable(arena, game, gate, ponder=False)
-        self._guard = Guard(arena.scheduler.keeper, gate, Anywhere())
+        self._reactor = arena.scheduler.reactor
         self._store = store
-        self._need_a_core: dict[Player, bool] = {}
+        self._players = EntrantPlayers(
+            arena, game, limiter, store.builds, kind=Kind.ACCOUNT, ponder=False
+        )
+        self._needing_core: dict[Player, bool] = {}
         """Engines with no cgroup that want a match, and whether each is kept out of the queue."""
-        arena.listeners.append(self)  # After the stable, which claims a new match's cores.
+        self._retired = False
+        self._still_playing = len(entrants)
+        # This must come after the pool's listener, which claims a new match's cores.
+        arena.listeners.append(self)
         _of_all_arenas.append(self)
         if any(entrant.program for entrant in entrants):
             log.info("{arena}: {how}", arena=arena.name, how=accounting.describe())
-        self._retired = False
-        self._staying = len(entrants)
-        arena.reserved = {entrant.name for entrant in entrants}
+        arena.resident_names = {entrant.name for entrant in entrants}
         for entrant in entrants:
-            Deferred.fromCoroutine(self._reside(entrant))
+            Deferred.fromCoroutine(self._keep_playing(entrant))
 
     def retire(self) -> None:
-        """Each leaves once its match is over."""
+        """Have each resident leave once its current match is over."""
         self._retired = True
-        self.arena.reserved = ()
+        self.arena.resident_names = ()
 
     def match_started(self, match: Match) -> None:
         for residents in _of_all_arenas:
             residents._queue_only_for_a_free_core()
 
-    def _queue_only_for_a_free_core(self) -> None:
-        full = cores.claims.all_taken()
-        for player, kept_out in self._need_a_core.items():
-            if full and player.table:
-                player.table.remove(player)
-                self._need_a_core[player] = True
-            elif kept_out and not full and self._wanted:
-                self._need_a_core[player] = False
-                if self.arena.players.get(player.name) is player:  # It hasn't ended meanwhile.
-                    self.arena.queue.add(player)
-
     @property
     def _wanted(self) -> bool:
         return not (self._retired or self.arena.closed)
 
-    async def _reside(self, entrant: Entrant) -> None:
-        version, program, pause = entrant.program, None, 1.0
+    async def _keep_playing(self, entrant: Entrant) -> None:
+        delay = 1.0
         while self._wanted:
             try:
-                if version and not version.version_hash:  # It couldn't be frozen at the start.
-                    version = await deferToThread(versions.freeze, version, self._store.versions)
-                if version and not program:
-                    program = await self._prepare(entrant.name, version)
-                await self._play_once(await self._player(entrant, program))
-                pause = 1.0
-            except (Unfit, HostFailed, Refused, OSError) as error:
-                said = getattr(error, "log", "").strip().rpartition("\n")[2]
-                text = "resident {name!r} of {arena}: {why} {said}; trying again in {pause:g} s"
+                if entrant.name not in self._players.entrants:
+                    await self._prepare(entrant)
+                await self._play_once(await self._players.player(entrant.name, self.arena.queue))
+                delay = 1.0
+            except (EntrantFailed, HostFailed, OSError) as error:
                 log.warn(
-                    text,
+                    "resident {name!r} of {arena}: {why} {said}; trying again in {delay:g} s",
                     name=entrant.name,
                     arena=self.arena.name,
                     why=error,
-                    said=said,
-                    pause=pause,
+                    said=getattr(error, "log", "").strip().rpartition("\n")[2],
+                    delay=delay,
                 )
-                await deferLater(self._reactor, pause)
-                pause = min(2 * pause, _LONGEST_PAUSE)
-        self._staying -= 1
-        if not self._staying:
+                await deferLater(self._reactor, delay)
+                delay = min(2 * delay, _LONGEST_RETRY_DELAY)
+        self._still_playing -= 1
+        if not self._still_playing:
             self.arena.listeners.remove(self)
             _of_all_arenas.remove(self)
-            await self._stable.close()
+            await self._players.pool.close()
 
-    async def _prepare(self, name: str, version: Program) -> Program:
-        register = partial(versions.register, arena=self.arena.name, author=name, version=version)
+    async def _prepare(self, entrant: Entrant) -> None:
+        """Record a program's version in the store, and build it."""
+        name, arena, version = entrant.name, self.arena.name, entrant.program
+        if not version:
+            await self._players.add(entrant)
+            return
+        if not version.version_hash:  # It couldn't be frozen when the daemon started.
+            version = await deferToThread(versions.freeze, version, self._store.versions)
+        register = partial(versions.register, arena=arena, author=name, version=version)
         number = await self._store.insist(register)
-        program, _ = await build(self._reactor, version, self._store.builds)
+        await self._players.add(replace(entrant, program=version))
         text = "resident {name!r} of {arena} plays as version {number}, {hash}"
-        log.info(text, name=name, arena=self.arena.name, number=number, hash=version.version_hash)
-        return program
-
-    async def _player(self, entrant: Entrant, program: Program | None) -> Player:
-        if program:
-            return await self._stable.player(entrant.name, program, Kind.ACCOUNT)
-        if entrant.url:
-            return await enlist(entrant.url, self.arena.queue, self._guard, account=entrant.name)
-        return HouseBot(entrant.name)
+        log.info(text, name=name, arena=arena, number=number, hash=version.version_hash)
 
     async def _play_once(self, player: Player) -> None:
-        if isinstance(player, NoShow):
-            raise Unfit(f"can't start: {player.fault.detail}", player.fault.stderr or "")
+        """Queue the player, and return when its match is over or it is no longer wanted."""
+        if isinstance(player, AbsentPlayer):
+            raise EntrantFailed(f"can't start: {player.fault.detail}", player.fault.stderr or "")
         arena = self.arena
+        # After a reload, the resident's old version may still be in a match under the same name.
         while self._wanted and (holder := arena.players.get(player.name)) and holder.seat:
-            await deferLater(self._reactor, _LOOK_EVERY)  # Its forerunner, from before a reload.
+            await deferLater(self._reactor, _CHECK_EVERY)
         if self._wanted:
-            arena.claim(player, player.name)
+            arena.claim_name(player, player.name)
             arena.queue.add(player)
         if player.meter and not accounting.has_cgroups():
-            self._need_a_core[player] = False
-
-        def waiting() -> bool:
-            return bool(player.table) or self._need_a_core.get(player, False)
-
-        while player.seat or (waiting() and self._wanted):
-            if self._need_a_core:
+            self._needing_core[player] = False
+        while player.seat or (self._wanted and (player.table or self._needing_core.get(player))):
+            if self._needing_core:
                 self._queue_only_for_a_free_core()
-            await deferLater(self._reactor, _LOOK_EVERY)
-        self._need_a_core.pop(player, None)
+            await deferLater(self._reactor, _CHECK_EVERY)
+        self._needing_core.pop(player, None)
         if player.table or not self._wanted:
             player.dismiss("it is no longer a resident")
-        self._stable.played(player)
-        arena.release(player)
+        self._players.pool.match_is_over(player)
+        arena.release_name(player)
+
+    def _queue_only_for_a_free_core(self) -> None:
+        """Without cgroups, an engine's clock is fair only if its match has a core to itself."""
+        full = cores.claims.all_taken()
+        for player, kept_out in self._needing_core.items():
+            if full and player.table:
+                player.table.remove(player)
+                self._needing_core[player] = True
+            elif kept_out and not full and self._wanted:
+                self._needing_core[player] = False
+                if self.arena.players.get(player.name) is player:  # It hasn't ended meanwhile.
+                    self.arena.queue.add(player)

@@ -10,9 +10,9 @@ from glob import glob
 from pathlib import Path
 
 from gamed.engines import syscall_filter
+from gamed.engines.command_line import CannotStart
+from gamed.engines.environment import SYSTEM, beyond_system, environment, is_system, locate
 from gamed.engines.program import Allowance, Program
-from gamed.engines.reach import SYSTEM, beyond_system, environment, is_system, locate
-from gamed.net.commands import CannotStart
 
 _FROM_ETC = "alternatives ld.so.* localtime java* python3* mono ssl/openssl.cnf crypto-policies"
 _OPEN_FILES = 1024

@@ -5,7 +5,7 @@ import errno
 import os
 from functools import cache
 
-from gamed.net.commands import HostRefused
+from gamed.engines.command_line import HostRefused
 
 _ALLOW, _RETURN_ERRNO = 0x7FFF0000, 0x00050000
 _ERRORS = {

@@ -16,8 +16,8 @@ import msgspec
 from msgspec.structs import replace
 from sqlalchemy import Connection, func, insert, select
 
-from gamed.engines import folders, reach
-from gamed.engines.failures import HostFailed, Unfit
+from gamed.engines import environment, folders
+from gamed.engines.failures import EntrantFailed, HostFailed
 from gamed.engines.program import Allowance, Program, digest
 from gamed.store import schema
 
@@ -25,7 +25,7 @@ _placing = threading.Lock()
 
 
 def freeze(program: Program, versions: Path) -> Program:
-    """The program as it runs from a frozen copy in `versions`. Raises `Unfit` or `HostFailed`."""
+    """The program with a frozen copy in `versions`. Raises `EntrantFailed` or `HostFailed`."""
     program = replace(program, named=_layout(program))
     try:
         sources = _sources(program)
@@ -38,7 +38,7 @@ def freeze(program: Program, versions: Path) -> Program:
         if frozen := reopen(program, versions, _version_hash(program, hashes)):
             return frozen
     except (PermissionError, FileNotFoundError, NotADirectoryError) as error:
-        raise Unfit(f"can't read {error.filename}: {error.strerror}") from None
+        raise EntrantFailed(f"can't read {error.filename}: {error.strerror}") from None
     except OSError as error:
         raise HostFailed(f"can't read its files: {error.strerror}") from None
     try:
@@ -96,7 +96,7 @@ def _layout(program: Program) -> dict[str, str]:
     """Where each file that the command names goes in the copy. They keep their relative places."""
     if program.whole:
         return {}
-    files = [file for file in program.named_files() if not reach.is_installed(program, file)]
+    files = [file for file in program.named_files() if not environment.is_installed(program, file)]
     top = os.path.commonpath([file.parent for file in files]) if files else ""
     return {str(file): str(file.relative_to(top)) for file in files}
 
@@ -143,5 +143,5 @@ def _frozen(program: Program, folder: Path) -> Program:
 def _version_hash(program: Program, hashes: dict[str, str]) -> str:
     """It doesn't depend on where the files were, so the same hand-in is the same version."""
     commands = (program.command, program.build or ())
-    placeless = [reach.in_copy(replace(program, files=""), command) for command in commands]
+    placeless = [environment.in_copy(replace(program, files=""), command) for command in commands]
     return digest({os.fsencode(name).hex(): own for name, own in hashes.items()}, placeless)

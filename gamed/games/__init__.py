@@ -7,8 +7,10 @@ from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
-from gamed.hosted import HostedGame
+if TYPE_CHECKING:  # Importing a game's rules runs this file, and must not load Twisted.
+    from gamed.hosted import HostedGame
 
 
 @cache
@@ -29,7 +31,7 @@ def names() -> list[str]:
 
 
 @cache
-def load(name: str) -> HostedGame:
+def load(name: str) -> "HostedGame":
     """Raises KeyError for a game that isn't installed."""
     game: HostedGame = resolve_name(_own().get(name) or _all()[name])
     return game

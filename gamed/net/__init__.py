@@ -1,1 +1,5 @@
-"""Lines, processes and webhooks. Nothing here knows a game."""
+"""Sockets, line protocols and webhook calls. Nothing here knows a game.
+
+A game's protocol is a `LinePlayer` (`player.py`), which is a `LineProtocol` (`lines.py`), which is
+Twisted's `LineReceiver`.
+"""

@@ -39,7 +39,7 @@ class Limits(Model):
     free_space: ByteSize | None = None
 
 
-class Bucket:
+class TokenBucket:
     """Allows `size` at once, and `size` more in each `period`."""
 
     __slots__ = ("_at", "_level", "_now", "_rate", "_size")
@@ -69,13 +69,13 @@ class Bucket:
         return max(0.0, (1 - self._level) / self._rate)
 
 
-def raise_open_files() -> None:
+def raise_open_file_limit() -> None:
     hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     with suppress(ValueError, OSError):  # macOS reports a hard limit that it doesn't grant.
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
 
 
-class Gate:
+class ConnectionLimiter:
     """Holds the limits that are in force, and what each address has used, over all ports."""
 
     def __init__(self, limits: Limits) -> None:
@@ -86,7 +86,7 @@ class Gate:
         self._room = files - min(_SPARE_FILES, files // 3)
         # The limit is part of each key, so that a reload which changes it takes effect at once.
         self._cpu_budgets: LRUCache[tuple[str, float], CpuBudget] = LRUCache(_ADDRESSES_KEPT)
-        self._forecast_rolls: LRUCache[tuple[str, int], Bucket] = LRUCache(_ADDRESSES_KEPT)
+        self._forecast_rolls: LRUCache[tuple[str, int], TokenBucket] = LRUCache(_ADDRESSES_KEPT)
 
     def cpu_budget(self, who: str | None, reactor: IReactorTime) -> CpuBudget:
         """This caller's share of the CPU. The daemon's own host, which is None, has no limit."""
@@ -95,10 +95,10 @@ class Gate:
         seconds = self.limits.cpu_per_address
         return self._cpu_budgets.setdefault((who, seconds), CpuBudget(reactor, seconds))
 
-    def forecast_rolls(self, who: str, now: Callable[[], float]) -> Bucket:
+    def forecast_rolls(self, who: str, now: Callable[[], float]) -> TokenBucket:
         """The rolls of the dice that are left for this caller's forecasts."""
         most = self.limits.forecast_rolls
-        return self._forecast_rolls.setdefault((who, most), Bucket(most, 60, now))
+        return self._forecast_rolls.setdefault((who, most), TokenBucket(most, 60, now))
 
     def enter(self, who: str | None) -> str | None:
         """Count a connection from this caller, or say why it is turned away."""

@@ -1,44 +1,48 @@
-"""What carries a line protocol's bytes."""
+"""What carries a line protocol's bytes: a socket, an engine's pipes or a WebSocket.
 
-import socket
+A fair clock needs two things that a Twisted transport doesn't offer: a write that happens at once,
+and the time at which input arrived. So a `LineProtocol` talks to a `Link` instead.
+"""
+
 from collections.abc import Callable
-from contextlib import suppress
-from typing import Any
 
-from OpenSSL import SSL
-from twisted.internet.interfaces import IDelayedCall, IReactorTime
+from twisted.internet.interfaces import IDelayedCall, IReactorTime, ITransport
 from twisted.protocols.tls import TLSMemoryBIOProtocol
 
-from gamed.core.player import Meter
+from gamed.core.clock import WaitMeter
 from gamed.core.record import Fault
-from gamed.core.timekeeper import cancel
-from gamed.net import arrival
+from gamed.net import arrival, sockets
 from gamed.net.addresses import caller
-from gamed.net.outbox import bare, socket_outbox
+from gamed.net.twisted_private.immediate_writer import socket_writer
+from gamed.net.twisted_private.transports import has_unread_tls_record, socket_transport
+from gamed.util.reactor import cancel_timer
 
-# How long a peer gets to read its last lines.
+# After a close, the peer gets this many seconds to read its last lines.
 _LINGER = 5.0
+# A small read bounds what one flooding client adds to a pass of the reactor.
+_READ_SIZE = 16384
 
 
 class Link:
-    """A transport that brings its own way of sending is one of these. A socket gets wrapped."""
+    """The base of all links. Pass one to `makeConnection` in place of a transport."""
 
     address: str | None = None
-    """The caller, or None for the daemon's own host."""
-    engine = False
-    """The other end is a local program, which is sent none of the daemon's extra words."""
+    """The peer's address, or None if it is on the daemon's own host."""
+    is_engine = False
+    """The peer is a local program. It gets no comments, and can't send slash commands."""
     disconnecting = False
     input_ended = False
-    meter: Meter | None = None
+    meter: WaitMeter | None = None
 
     send: Callable[[bytes], int]
-    """Writes now, and returns how many bytes are waiting for the reader."""
+    """Writes now, and returns how many bytes are still waiting for the peer to read."""
 
     def close(self) -> None:
         """Close once the last lines are out, and in any case soon."""
         raise NotImplementedError
 
     def abort(self) -> None:
+        """Close now, and drop whatever is unsent."""
         self.close()
 
     def turn_away(self) -> None:
@@ -46,70 +50,73 @@ class Link:
         self.close()
 
     def stop_reading(self) -> None:
-        """Nothing more that the peer sends matters."""
+        """Ignore anything more that the peer sends."""
 
     def closed(self) -> None:
-        """The connection is lost."""
+        """The protocol calls this when the connection is lost."""
 
     def arrival(self) -> float:
-        """When the newest input arrived at the earliest, or 0 if that isn't known."""
+        """The earliest time at which the newest input can have come, or 0 if that isn't known."""
         return 0.0
 
-    def vanished(self) -> bool:
-        """Whether a peer that has stopped sending has now gone altogether."""
+    def peer_has_gone(self) -> bool:
+        """Whether a peer that had only stopped sending has now gone altogether."""
         return False
 
     def explain(self, fault: Fault) -> Fault:
+        """Add what the link knows, such as an exit status, to a player's fault."""
         return fault
 
 
 class SocketLink(Link):
-    def __init__(self, transport: Any, reactor: IReactorTime) -> None:
+    """A link over a TCP or Unix socket, with or without TLS."""
+
+    def __init__(self, transport: ITransport, reactor: IReactorTime) -> None:
         self.address = caller(getattr(transport.getPeer(), "host", None))
+        self._tls = transport if isinstance(transport, TLSMemoryBIOProtocol) else None
         self._transport = transport
+        self._stream = socket_transport(transport)
+        self._stream.bufferSize = _READ_SIZE
+        self._socket = self._stream.getHandle()
+        sockets.tune(self._socket)
         self._reactor = reactor
-        self._socket: socket.socket = bare(transport).getHandle()
-        self._outbox = socket_outbox(transport)
-        self._lingering: IDelayedCall | None = None
-        self.send = self._outbox.write
+        self._writer = socket_writer(transport)
+        self._abort_timer: IDelayedCall | None = None
+        self.send = self._writer.write
 
     def close(self) -> None:
         if not self.disconnecting:
             self.disconnecting = True
-            self._outbox.release()
-            self._lingering = self._reactor.callLater(_LINGER, self.abort)
-        if self.input_ended or isinstance(self._transport, TLSMemoryBIOProtocol):
+            self._writer.release()
+            self._abort_timer = self._reactor.callLater(_LINGER, self.abort)
+        if self.input_ended or self._tls:
             self._transport.loseConnection()
         else:
-            # A full close would answer a reply that is on its way with a reset.
-            self._transport.loseWriteConnection()
+            # Close only our side. A full close would answer a reply on its way with a reset.
+            self._stream.loseWriteConnection()
 
     def abort(self) -> None:
         self.disconnecting = True
-        self._outbox.stopProducing()
-        bare(self._transport).abortConnection()
+        self._writer.stopProducing()
+        self._stream.abortConnection()
 
     def turn_away(self) -> None:
-        self._outbox.release()
+        self._writer.release()
         self.disconnecting = True
-        bare(self._transport).loseConnection()
+        self._stream.loseConnection()
 
     def stop_reading(self) -> None:
-        bare(self._transport).stopReading()
+        self._stream.stopReading()
 
     def closed(self) -> None:
         self.disconnecting = self.input_ended = True
-        cancel(self._lingering)
+        cancel_timer(self._abort_timer)
 
     def arrival(self) -> float:
-        return 0.0 if self._more_tls_records() else arrival.on_socket(self._socket)
+        # TLS delivers a read one record at a time, and the kernel's time is that of the last.
+        if self._tls and has_unread_tls_record(self._tls):
+            return 0.0
+        return arrival.on_socket(self._socket)
 
-    def _more_tls_records(self) -> bool:
-        """TLS delivers one read a record at a time, and only the last record is the newest."""
-        if isinstance(self._transport, TLSMemoryBIOProtocol):
-            with suppress(SSL.Error):
-                return bool(self._transport.getHandle().recv(1, socket.MSG_PEEK))
-        return False
-
-    def vanished(self) -> bool:
-        return bool(self._socket.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR))
+    def peer_has_gone(self) -> bool:
+        return sockets.has_error(self._socket)

@@ -1,87 +1,96 @@
-"""The base of every game's line protocol: names, tables, and explanations for people."""
+"""The base of every game's line protocol, which makes a connection into a player.
+
+It does what all games share: the handshake's time limit, names and accounts, queueing, the slash
+commands, and the explanations that people get after /verbose.
+"""
 
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import ClassVar
+
+from twisted.internet.interfaces import ITransport
 
 from gamed.core.arena import Arena
-from gamed.core.match import Match
-from gamed.core.narration import result_text, shown_names
+from gamed.core.deadlines import Deadline
 from gamed.core.player import Player
-from gamed.core.record import Fault, Reason, Status
-from gamed.core.seat import Seat
-from gamed.core.settings import show_duration
+from gamed.core.record import Fault, Kind, Reason, Status
+from gamed.core.record_text import result_text, shown_names
+from gamed.core.rules import RulesT
+from gamed.core.seat import MatchView, Seat
+from gamed.core.settings import SettingsT, show_duration
 from gamed.core.table import Table
-from gamed.core.text import NAME_RULE, clean_name
-from gamed.core.timekeeper import Deadline
-from gamed.net import words
-from gamed.net.limits import Gate
-from gamed.net.lines import Lines
+from gamed.net import slash_commands
+from gamed.net.limits import ConnectionLimiter
+from gamed.net.lines import LineProtocol
+from gamed.net.link import Link
+from gamed.util.text import NAME_RULE, clean_name
 
 
-class LinePlayer(Lines, Player):
+class LinePlayer(LineProtocol, Player[SettingsT, RulesT]):
     """A game's protocol subclasses this, and only translates between lines and its seat.
 
-    Lines come to `hear`, and the match's calls to `begin`, `prompt` and `finish`. A subclass calls
-    `take_name` when it knows the player's name, and `enqueue` whenever the player can be seated.
+    Lines come to `hear`. The match calls `begin`, then `prompt` for each position, then `ended`. A
+    subclass calls `take_name` when it knows the player's name, and `enqueue` whenever the player is
+    ready for a match. docs/adding-a-game.md has an example.
     """
 
     HELP: ClassVar[str]
     """The game's part of /help: its protocol, with lines to copy."""
-
-    may_refuse_more: ClassVar[bool] = False
-    """The protocol doesn't require a program to play a second match."""
+    may_decline_second_match: ClassVar[bool] = False
+    """The protocol doesn't require a program to play more than one match."""
 
     verbose = False
+    """A person is playing, so boards are drawn and everything is explained."""
     hears_results = False
-    """Without being `verbose`, it is told each result and what it did wrong."""
+    """It is told each result and its own mistakes, even though it isn't `verbose`."""
     one_match = False
     """The connection closes after its next match, whatever the game would do."""
-    patient = False
-    """Its handshake has no limit."""
+    no_handshake_limit = False
     token: str | None = None
-    """What it logged in with."""
-    names_matches = False
-    """Say each match's id and the seat, so that a web page can draw the board."""
-    seated_by: Callable[["LinePlayer"], None] | None = None
-    """Set by whoever brought this player, to take it on `enqueue` in place of the arena's queue."""
-    again: bool | None = None
-    """Set by whoever brought this player, to say whether it stays, in place of `requeue`."""
-    gone: Callable[[Fault], None] | None = None
-    """Called when the connection closes."""
+    """The token that it logged in with."""
+    close_reason: Fault | None = None
+    """Once the connection has closed, why it did."""
 
-    farewell: Fault | None = None
-    """Why the connection closed."""
+    # Code that makes a player itself, such as the launcher of engines, may set these.
+    on_ready: Callable[[], None] | None = None
+    """If this is set, `enqueue` calls it, and doesn't put the player at a table."""
+    on_closed: Callable[[], None] | None = None
+    plays_again_override: bool | None = None
+    """If this is set, it takes the place of the setting `requeue`."""
+    announces_match_ids = False
+    """It is told each match's id and its seat, so that a web page can draw the board."""
 
     _next_table: Callable[[], Table] | None = None
     _handshake: Deadline | None = None
 
-    def __init__(self, arena: Arena, gate: Gate) -> None:
-        super().__init__(arena.scheduler.keeper, gate)
+    def __init__(self, arena: Arena[SettingsT, RulesT], limiter: ConnectionLimiter) -> None:
+        super().__init__(arena.scheduler.timekeeper, limiter)
         self.arena = arena
 
-    # For a game's protocol to implement, beside `greet`, `refuse`, `begin` and `missed`
+    # A game's protocol implements these, as well as `greet` and `refuse`. It may also override
+    # `begin` and `missed`.
 
     def hear(self, line: str) -> None:
-        """A line of the game's own has come."""
+        """A line of the game's protocol has come. It is stripped, and is never blank."""
         raise NotImplementedError
 
-    def prompt(self, seat: Seat, asked: bool) -> None:
-        """Send what the game sends for a new position. See `Player.update`."""
+    def prompt(self, seat: Seat[SettingsT, RulesT], asked: bool) -> None:
+        """Send what the game sends for a new position. If `asked`, the clock starts on return."""
         raise NotImplementedError
 
-    def ended(self, seat: Seat) -> None:
+    def ended(self, seat: Seat[SettingsT, RulesT]) -> None:
         """The match is finished and stored. Send its result, and then queue, wait or close."""
         raise NotImplementedError
 
-    def chose_table(self) -> None:
-        """/join or /practice was said. A game whose players can sit idle queues them here."""
+    def table_chosen(self) -> None:
+        """The player sent /join or /practice. If it may be idle and not queued, queue it here."""
 
-    # For a game's protocol to call
+    # A game's protocol calls these.
 
     @property
-    def stays(self) -> bool:
+    def plays_again(self) -> bool:
         """Whether to `enqueue` again after a match."""
-        return bool(self.arena.settings.requeue if self.again is None else self.again)
+        override = self.plays_again_override
+        return self.arena.settings.requeue if override is None else override
 
     def await_handshake(self, wanted: str) -> None:
         """Close unless the player is named in time. `wanted` says what it has to send."""
@@ -92,8 +101,8 @@ class LinePlayer(Lines, Player):
             self.close(Fault(Reason.TIMEOUT, why))
 
         self.end_handshake()
-        if not self.patient:
-            self._handshake = Deadline(self.keeper, self.limits.handshake, expire)
+        if not self.no_handshake_limit:
+            self._handshake = Deadline(self.timekeeper, self.limits.handshake, expire)
 
     def end_handshake(self) -> None:
         if self._handshake:
@@ -101,20 +110,20 @@ class LinePlayer(Lines, Player):
             self._handshake = None
 
     def take_name(self, wish: str) -> bool:
-        """Name the player, unless it has a name. On False it was refused, and told why."""
+        """Name the player, unless it has a name. Return False if it was refused, and told why."""
         if not self.name:
             account = self.token and self.arena.scheduler.accounts.owner(self.token)
             if self.token and not account:
                 self.revoke()
                 return False
             if not account and not self.arena.settings.guests:
-                self.expel(f"{words.ACCOUNTS_ONLY}: send /auth TOKEN first")
+                self.refuse_and_close(f"{slash_commands.ACCOUNTS_ONLY}: send /auth TOKEN first")
                 return False
             name = account or clean_name(wish)
             if not name:
                 self.refuse(NAME_RULE)
                 return False
-            self.arena.claim(self, name)
+            self.arena.claim_name(self, name)
         self.end_handshake()
         return True
 
@@ -122,77 +131,73 @@ class LinePlayer(Lines, Player):
         """Wait for a match: where /join or /practice said, or else in the public queue."""
         if self.closed or self.seat:
             return
-        if self.seated_by:
-            self.seated_by(self)
-            return
-        if self.arena.closed:
+        if self.on_ready:
+            self.on_ready()
+        elif self.arena.closed:
             self.dismiss(self.arena.closed)
-            return
-        table = self.arena.table_for(self, self._next_table)
-        if table is not self.table:
-            if not table.terms.practice:
+        elif (table := self.arena.table_for(self, self._next_table)) is not self.table:
+            if not table.options.practice:
                 self.tell(f"Waiting for opponents{f' at {table.name}' if table.name else ''}.")
             table.add(self)
 
-    def go_next(self, table: Callable[[], Table] | None) -> None:
+    def choose_next_table(self, table: Callable[[], Table] | None) -> None:
         """Choose the table for the next match, and move there now if already waiting."""
         self._next_table = table
         if self.table:
             self.enqueue()
 
+    # Explanations. They are sent as lines that begin with "#".
+
     def comment(self, text: str) -> None:
-        """Send lines that are no part of the game's protocol."""
+        """Send an explanation to any player."""
         self.send("".join(f"# {line}\n" for line in text.split("\n")).encode())
 
     def tell(self, text: str) -> None:
-        """Explain something to a person who asked for that with /verbose."""
+        """Send an explanation only to a player who has sent /verbose."""
         if self.verbose:
             self.comment(text)
 
     def warn(self, text: str) -> None:
-        """Like `tell`, for what went wrong."""
+        """Explain what went wrong, to a player who has sent /verbose or `/verbose results`."""
         if self.verbose or self.hears_results:
             self.comment(text)
 
-    def name_match(self, match: Match, seat: int | None = None) -> None:
-        if self.names_matches:
-            self.comment(f"match {match.id}" + ("" if seat is None else f" seat {seat}"))
-
-    def show_board(self, match: Match) -> None:
+    def show_board(self, match: MatchView) -> None:
         if self.verbose:
-            self.comment(match.shared(_board))
+            self.comment(match.cached(_draw_board))
 
-    def show_result(self, match: Match) -> None:
+    def show_result(self, match: MatchView) -> None:
         if self.verbose or self.hears_results:
-            you = f"\nYou were {self.name}." * (self.name in match.names)
+            you = f"\nYou were {self.name}." if self.name in match.names else ""
             self.comment(result_text(match.record) + you)
 
-    def show_position(self, seat: Seat, asked: bool) -> None:
+    def show_position(self, seat: Seat[SettingsT, RulesT], asked: bool) -> None:
         self.show_board(seat.match)
         if asked:
             self.show_clock(seat)
 
     def show_clock(self, seat: Seat) -> None:
-        self.tell(f"Your move. Time: {show_duration(seat.time_left())}.")
+        self.tell(f"Your move. Time: {show_duration(seat.clock.left_for_move())}.")
 
-    # From the match
+    # The match and the arena call these. `Player` describes them.
 
-    def update(self, seat: Seat, asked: bool) -> None:
+    def seated(self, seat: Seat[SettingsT, RulesT]) -> None:
+        super().seated(seat)
+        self._next_table = None
+        if self.announces_match_ids:
+            self.comment(f"match {seat.match.id} seat {seat.index}")
+        if self.close_reason:  # It disconnected while its match was being set up.
+            seat.leave(self.close_reason)
+
+    def update(self, seat: Seat[SettingsT, RulesT], asked: bool) -> None:
         if self.verbose:
             self.show_position(seat, asked)
         self.prompt(seat, asked)
 
-    def seated(self, seat: Seat) -> None:
-        super().seated(seat)
-        self._next_table = None
-        self.name_match(seat.match, seat.index)
-        if self.farewell:  # It went while a match was being made up for it.
-            seat.leave(self.farewell)
-
     def explain(self, fault: Fault) -> Fault:
         return self.link.explain(fault)
 
-    def finish(self, seat: Seat) -> None:
+    def finish(self, seat: Seat[SettingsT, RulesT]) -> None:
         self.show_result(seat.match)
         if seat.match.record.status is Status.ABORTED:
             self.close()
@@ -201,52 +206,102 @@ class LinePlayer(Lines, Player):
             if self.one_match:
                 self.close()
 
-    def unseated(self, arena: Arena) -> None:
-        self.arena.unseated(self)  # A tournament's match is in an arena of its own.
+    def unseated(self) -> None:
+        self.arena.player_unseated(self)
+
+    def kept_waiting(self, why: str) -> None:
+        self.warn(why)
 
     def dismiss(self, why: str) -> None:
         self.warn(why)
         self.close(Fault(Reason.FORFEIT, why))
 
-    def replaced(self) -> None:
-        self.comment(words.REPLACED)
+    def login_replaced(self) -> None:
+        self.comment(slash_commands.REPLACED)
         self.close()
 
     def revoke(self) -> None:
-        self.comment(words.REVOKED)
+        self.comment(slash_commands.REVOKED)
         self.close(Fault(Reason.FORFEIT, "the operator revoked its token"))
 
-    def waits(self, why: str) -> None:
-        self.warn(why)
+    # The connection calls these. `LineProtocol` describes them.
 
-    # From the connection
-
-    def makeConnection(self, transport: Any) -> None:
-        self.meter = getattr(transport, "meter", None)
+    def makeConnection(self, transport: ITransport | Link) -> None:
+        self.meter = transport.meter if isinstance(transport, Link) else None
         super().makeConnection(transport)
         self.address = self.link.address
 
     def receive(self, line: str) -> None:
-        if line[0] != "/" or self.link.engine or not words.obey(self, line):
+        if line[0] == "/" and not self.link.is_engine and (command := slash_commands.parse(line)):
+            getattr(self, f"slash_{command.name}")(command.argument)
+        else:
             self.hear(line)
 
     def interrupted(self) -> None:
         self.comment("Type /quit or press Ctrl-D to leave.")
 
-    def left(self, fault: Fault) -> None:
-        self.farewell = fault
+    def disconnected(self, fault: Fault) -> None:
+        self.close_reason = fault
         self.end_handshake()
-        self.arena.release(self)
+        self.arena.release_name(self)
         self.withdraw(fault)
-        if self.gone:
-            self.gone(fault)
+        if self.on_closed:
+            self.on_closed()
 
-    def broke(self) -> None:
+    def handle_bug(self) -> None:
         if self.seat:
-            self.seat.match.crash()
+            self.seat.match.abort_for_bug()
         else:
-            super().broke()
+            super().handle_bug()
+
+    # Each slash command has a method here, which is given the rest of the line.
+
+    def slash_help(self, argument: str) -> None:
+        self.comment(slash_commands.help_text(self.HELP, bool(self.arena.game.think)))
+
+    def slash_verbose(self, argument: str) -> None:
+        if argument.lower() == "results":
+            self.hears_results = True
+            return
+        self.verbose = True
+        self.comment("From now on the board is drawn, and what happens is explained.")
+        if self.seat and self.seat.match.playing:
+            self.show_board(self.seat.match)
+
+    def slash_practice(self, argument: str) -> None:
+        self.verbose = True
+        if not self.arena.game.think:
+            self.comment(f"{self.arena.game.title} has no moves to practise. See /help.")
+            return
+        self.one_match = argument.lower() == "only" and not self.seat
+        self.no_handshake_limit = True
+        self.end_handshake()
+        self.comment("Your next match is against the house bot, with no clock and no rating.")
+        self.choose_next_table(self.arena.practice_table)
+        self.table_chosen()
+
+    def slash_join(self, argument: str) -> None:
+        name = clean_name(argument)
+        if not name:
+            self.comment("Say which table: /join NAME")
+        elif (table := self.arena.tables.get(name)) and table.starts_manually and table.full:
+            self.comment(f"The table {name} is full.")
+        else:
+            self.choose_next_table(lambda: self.arena.private_table(name))
+            self.table_chosen()
+
+    def slash_auth(self, token: str) -> None:
+        if self.name or self.token:
+            self.comment("It is too late for /auth: send it once, before you are named.")
+        elif self.arena.scheduler.accounts.owner(token):
+            self.token, self.kind = token, Kind.ACCOUNT
+        else:
+            self.comment(slash_commands.WRONG_TOKEN)
+            self.close()
+
+    def slash_quit(self, argument: str) -> None:
+        self.close(Fault(Reason.FORFEIT, "it left with /quit", "/quit"))
 
 
-def _board(match: Match) -> str:
+def _draw_board(match: MatchView) -> str:
     return match.game.draw(match.rules, shown_names(match.record))

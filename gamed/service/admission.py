@@ -12,9 +12,9 @@ from gamed.core.house import HouseBot
 from gamed.core.match import Match
 from gamed.core.player import Player
 from gamed.core.record import Kind
-from gamed.core.scheduler import Listener
+from gamed.core.scheduler import Listener, Obstacle
 from gamed.core.timekeeper import Timekeeper
-from gamed.net.limits import Bucket, Gate
+from gamed.net.limits import ConnectionLimiter, TokenBucket
 
 log = Logger()
 
@@ -26,37 +26,39 @@ MOST_HOUSE_MATCHES = 100
 
 
 class Admission(Listener):
-    def __init__(self, keeper: Timekeeper, gate: Gate, folder: Path) -> None:
-        self._now, self._gate, self._folder = keeper.now, gate, folder
-        self._buckets: LRUCache[tuple[str, int], Bucket] = LRUCache(_ADDRESSES_KEPT)
+    def __init__(self, timekeeper: Timekeeper, limiter: ConnectionLimiter, folder: Path) -> None:
+        self._now, self._limiter, self._folder = timekeeper.now, limiter, folder
+        self._reactor = timekeeper.reactor
+        self._buckets: LRUCache[tuple[str, int], TokenBucket] = LRUCache(_ADDRESSES_KEPT)
         self._house_matches: dict[Match, str] = {}
         """The live matches of two or more house bots, each with the address of its guest."""
         self._house_matches_at: Counter[str] = Counter()
         self._looked = -math.inf
         self._low = False
 
-    def obstacle(self, player: Player) -> tuple[str, float] | None:
+    def obstacle(self, player: Player) -> Obstacle | None:
         if player.kind is not Kind.GUEST:
             return None
         if self._low_on_space():
-            return "Guests' matches are stopped: the disk is nearly full (limits.free_space).", 2.0
+            why = "Guests' matches are stopped: the disk is nearly full (limits.free_space)."
+            return Obstacle(why, 2.0)
         if player.address and (wait := self._bucket(player.address).wait()):
             why = "Guests at your address have played too many matches (limits.guest_matches)."
-            return why, max(wait, 0.1)
+            return Obstacle(why, max(wait, 0.1))
         if player.address and self._house_matches_at[player.address] >= MOST_HOUSE_MATCHES:
             why = f"Your address has {MOST_HOUSE_MATCHES} matches of house bots still under way."
-            return why, 2.0
+            return Obstacle(why, 2.0)
         return None
 
     def match_started(self, match: Match) -> None:
-        players = [seat.player for seat in match.seats]
+        players = match.players
         addresses = [own.address for own in players if own.kind is Kind.GUEST and own.address]
-        for address in addresses if match.terms.stored else ():
+        for address in addresses if match.options.stored else ():
             self._bucket(address).owe()
         bots = [player for player in players if isinstance(player, HouseBot)]
         payer = addresses[0] if addresses else None
         for bot in bots:
-            bot.budget = self._gate.cpu_budget(payer, match.keeper.reactor) if payer else None
+            bot.budget = self._limiter.cpu_budget(payer, self._reactor) if payer else None
         if payer and len(bots) > 1:
             self._house_matches[match] = payer
             self._house_matches_at[payer] += 1
@@ -65,9 +67,9 @@ class Admission(Listener):
         if payer := self._house_matches.pop(match, None):
             self._house_matches_at -= Counter([payer])
 
-    def _bucket(self, address: str) -> Bucket:
-        most = self._gate.limits.guest_matches
-        return self._buckets.setdefault((address, most), Bucket(most, 60, self._now))
+    def _bucket(self, address: str) -> TokenBucket:
+        most = self._limiter.limits.guest_matches
+        return self._buckets.setdefault((address, most), TokenBucket(most, 60, self._now))
 
     def _low_on_space(self) -> bool:
         if self._now() - self._looked >= _LOOK_EVERY:
@@ -76,7 +78,7 @@ class Admission(Listener):
                 disk = shutil.disk_usage(self._folder)
             except OSError:
                 return self._low  # The store reports a folder that has gone.
-            floor: int | None = self._gate.limits.free_space
+            floor: int | None = self._limiter.limits.free_space
             low = disk.free < (min(_USUAL_FLOOR, disk.total // 20) if floor is None else floor)
             if low and not self._low:
                 log.warn("free space is below limits.free_space, so guests' matches are stopped")

@@ -15,26 +15,28 @@ from twisted.internet.task import deferLater
 from twisted.internet.threads import deferToThread
 from twisted.logger import ILogObserver, Logger
 
-from gamed import collector, config, games
-from gamed.config import Config
+from gamed import games
+from gamed.config import daemon_config
+from gamed.config.daemon_config import Config
 from gamed.core.arena import Arena
 from gamed.core.scheduler import Scheduler
 from gamed.engines import residents
 from gamed.engines.entrants import Entrant
 from gamed.engines.residents import Residents
-from gamed.net.limits import Gate, raise_open_files
-from gamed.net.pollwatch import keep_time
-from gamed.net.ports import Builder, CannotListen
-from gamed.net.webhooks.player import ends_sent
+from gamed.net.limits import ConnectionLimiter, raise_open_file_limit
+from gamed.net.ports import CallableFactory, CannotListen
+from gamed.net.twisted_private.poll_watcher import install_timekeeper, warn_if_timing_is_unfair
+from gamed.net.webhooks.player import wait_for_end_calls
 from gamed.service.logs import LineLog
 from gamed.service.open_ports import OpenPort, OpenPorts
 from gamed.service.pauses import ArenaPauses
 from gamed.service.systemd import Notifier
 from gamed.store.database import StoreError
 from gamed.store.store import Store
-from gamed.tournaments.desk import Desk
-from gamed.userfile import BadFile
-from gamed.wording import Where
+from gamed.tournaments.manager import TournamentManager
+from gamed.util import garbage_collection
+from gamed.util.user_file import BadFile
+from gamed.util.wording import Where
 
 log = Logger()
 
@@ -48,17 +50,18 @@ class NotReloaded(Exception):
 
 
 class Daemon(Service):
-    """`tap` gives it a factory for each section but the arenas, and hooks to call."""
+    """`trace` gives it a factory for each section but the arenas, and hooks to call."""
 
     def __init__(self, reactor: Any, config: Config, line_log: LineLog | None) -> None:
-        raise_open_files()
+        raise_open_file_limit()
         self.reactor = reactor
         self.config = config
-        self.gate = Gate(config.sections.limits)
-        self.scheduler = Scheduler(keep_time(reactor))
-        self.store = Store(config.sections.data_dir, self.scheduler)
-        self.desk = Desk(self.scheduler, self.gate, self.store)
-        self.pauses = ArenaPauses(self.scheduler, self.store)
+        self.limiter = ConnectionLimiter(config.sections.limits)
+        self.scheduler = Scheduler(install_timekeeper(reactor))
+        self.arenas: dict[str, Arena] = {}
+        self.store = Store(config.sections.data_dir, self.scheduler, self.arenas)
+        self.tournaments = TournamentManager(self.scheduler, self.arenas, self.limiter, self.store)
+        self.pauses = ArenaPauses(self.arenas, self.store)
         self.ports = OpenPorts(reactor)
         self.factories: dict[Where, Any] = {}
         self.on_config: list[Callable[[Config], None]] = []
@@ -78,8 +81,8 @@ class Daemon(Service):
     def listen(self) -> None:
         """Open the ports, before twistd gives up root. Raises `StoreError` or `CannotListen`."""
         self.store.probe()
-        self.scheduler.arenas.update(self._arenas(self.config))
-        self.ports.open(self.config.endpoints(), self._factories(self.scheduler.arenas))
+        self.arenas.update(self._arenas(self.config))
+        self.ports.open(self.config.endpoints(), self._factories(self.arenas))
 
     def startService(self) -> None:
         super().startService()
@@ -98,11 +101,12 @@ class Daemon(Service):
         signal.signal(signal.SIGUSR1, signal.SIG_IGN)
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: later(self._signalled))
-        collector.settle()
+        garbage_collection.freeze_and_resume()
         frozen, _ = self._freeze_residents(self.config)  # Any that fail are logged and tried again.
+        warn_if_timing_is_unfair(self.reactor)
         log.info("gamed is ready")
         self._house_residents(frozen)
-        Deferred.fromCoroutine(self.desk.carry_on(self.config.path.absolute()))
+        Deferred.fromCoroutine(self.tournaments.carry_on(self.config.path.absolute()))
         self._systemd.ready(f"Serving {', '.join(self.config.arenas)}")
 
     # Reloading
@@ -123,7 +127,9 @@ class Daemon(Service):
                 self._systemd.ready(f"Serving {', '.join(self.config.arenas)}")
 
     async def _reload(self) -> list[str]:
-        wanted: Config = await deferToThread(config.load, self.config.path)  # It tries the sandbox.
+        wanted: Config = await deferToThread(
+            daemon_config.load, self.config.path
+        )  # It tries the sandbox.
         frozen, failures = await deferToThread(self._freeze_residents, wanted)
         if failures:
             raise BadFile("\n".join(failures))
@@ -143,7 +149,7 @@ class Daemon(Service):
         """The arenas of a config: those that are there already, and new ones."""
         arenas = {}
         for name, own in wanted.arenas.items():
-            arena = self.scheduler.arenas.get(name)
+            arena = self.arenas.get(name)
             fits = arena and arena.game is own.game
             arenas[name] = (
                 arena if arena and fits else Arena(self.scheduler, name, own.game, own.settings)
@@ -153,31 +159,31 @@ class Daemon(Service):
 
     def _factories(self, arenas: dict[str, Arena]) -> dict[Where, Any]:
         return self.factories | {
-            ("arenas", name): Builder(
-                partial(games.load(arena.game.name).protocol, arena, self.gate)
+            ("arenas", name): CallableFactory(
+                partial(games.load(arena.game.name).protocol, arena, self.limiter)
             )
             for name, arena in arenas.items()
         }
 
     async def _arrange(self, wanted: Config) -> list[OpenPort]:
         """Make the ports and the arenas what the config says, or change nothing."""
-        scheduler, arenas = self.scheduler, self._arenas(wanted)
+        arenas = self._arenas(wanted)
         opened = await self.ports.change(wanted.endpoints(), self._factories(arenas))
         for name, old in self.config.arenas.items():
-            arena = scheduler.arenas.get(name)
+            arena = self.arenas.get(name)
             if arena and arenas.get(name) is not arena:
-                del scheduler.arenas[name]
+                del self.arenas[name]
                 arena.close("The operator has removed this arena.")
                 log.info("{name} is removed", name=name)
             elif arena and old.settings != wanted.arenas[name].settings:
                 arena.configure(wanted.arenas[name].settings)
-        scheduler.arenas.update(arenas)
+        self.arenas.update(arenas)
         self.config = wanted
         return opened
 
     def _apply(self, opened: list[OpenPort]) -> None:
         sections = self.config.sections
-        self.gate.limits = sections.limits
+        self.limiter.limits = sections.limits
         self.scheduler.startup_time = sections.limits.handshake
         if self._log:
             self._log.format = sections.log_format
@@ -191,7 +197,7 @@ class Daemon(Service):
             if own.where[0] == "arenas":
                 if str(name) in self.pauses:
                     log.warn("{name} is paused; to start matches: gamed ctl resume", name=name)
-                Deferred.fromCoroutine(self.store.recall(self.scheduler.arenas[str(name)]))
+                Deferred.fromCoroutine(self.store.recall(self.arenas[str(name)]))
 
     def _freeze_residents(self, wanted: Config) -> tuple[dict[str, list[Entrant]], list[str]]:
         """Each arena's residents as their files are now, and why any couldn't be frozen."""
@@ -207,8 +213,8 @@ class Daemon(Service):
                 self._residents.pop(name).retire()
         for name, entrants in frozen.items():
             if entrants and name not in self._residents:
-                arena, game = self.scheduler.arenas[name], self.config.arenas[name].game
-                self._residents[name] = Residents(arena, game, self.gate, entrants, self.store)
+                arena, game = self.arenas[name], self.config.arenas[name].game
+                self._residents[name] = Residents(arena, game, self.limiter, entrants, self.store)
 
     # Stopping
 
@@ -227,23 +233,27 @@ class Daemon(Service):
         scheduler.hold("drain", _STOPPING)
         await self.ports.close("arenas")
         for match in list(scheduler.matches.values()):
-            if match.terms.practice or not match.terms.stored:
+            if match.options.practice or not match.options.stored:
                 match.abort(_STOPPING)
-        for arena in scheduler.arenas.values():
+        for arena in self.arenas.values():
             arena.close("The daemon is stopping.")
-        if scheduler.keeper.matches:
+        if scheduler.timekeeper.running_matches:
             text = "stopping: {count} matches get {limit:g} s to end; signal again to abort them"
-            log.info(text, count=scheduler.keeper.matches, limit=limit)
+            log.info(text, count=scheduler.timekeeper.running_matches, limit=limit)
         end = self.reactor.seconds() + limit
-        while scheduler.keeper.matches and self._signals < 2 and self.reactor.seconds() < end:
+        while (
+            scheduler.timekeeper.running_matches
+            and self._signals < 2
+            and self.reactor.seconds() < end
+        ):
             await deferLater(self.reactor, 0.05)
         for match in list(scheduler.matches.values()):
             match.abort("the daemon was stopped")
         for _ in range(_FLUSH_TRIES if self._signals < 2 else 1):
             await self.store.flush()
         await self.ports.close()
-        await ends_sent(scheduler)
-        if self.gate.open or scheduler.last_number:
+        await wait_for_end_calls(scheduler)
+        if self.limiter.open or scheduler.last_number:
             await deferLater(self.reactor, _LAST_WORDS)
         await self.store.close()
         if self.store.waiting:

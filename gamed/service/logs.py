@@ -10,9 +10,9 @@ import msgspec
 from twisted.logger import ILogObserver, LogEvent, LogLevel, formatEvent
 from zope.interface import implementer
 
-from gamed.core.report import timestamp
-from gamed.core.text import blank_tokens
-from gamed.net.limits import Bucket
+from gamed.core.record_json import timestamp
+from gamed.net.limits import TokenBucket
+from gamed.util.text import blank_tokens
 
 _PRIORITIES = {"debug": 7, "info": 6, "warn": 4, "error": 3, "critical": 2}
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
@@ -26,7 +26,7 @@ class LineLog:
         self._out = out
         stat = os.fstat(out.fileno())
         self._journal = os.environ.get("JOURNAL_STREAM") == f"{stat.st_dev}:{stat.st_ino}"
-        self._repeats: dict[Any, Bucket] = {}
+        self._repeats: dict[Any, TokenBucket] = {}
 
     def __call__(self, event: LogEvent) -> None:
         level = event.get("log_level", LogLevel.info)
@@ -60,4 +60,4 @@ class LineLog:
     def _may_repeat(self, event: LogEvent, failure: Any) -> bool:
         """Whatever a client can provoke, it can't fill the log with."""
         kind = event.get("log_namespace"), failure and failure.type
-        return self._repeats.setdefault(kind, Bucket(_REPEATS_A_MINUTE, 60)).take()
+        return self._repeats.setdefault(kind, TokenBucket(_REPEATS_A_MINUTE, 60)).take()

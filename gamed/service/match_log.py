@@ -15,13 +15,13 @@ class MatchLog(Listener):
     """Names are quoted, so that none can pose as another field."""
 
     def match_started(self, match: Match) -> None:
-        if match.terms.stored:
+        if match.options.stored:
             players = ",".join(map(_quoted, match.names))
             _event("match_started", match, f"players={players}", players=match.names)
 
     def match_ended(self, match: Match) -> None:
         record = match.record
-        if match.terms.stored:
+        if match.options.stored:
             players = [
                 {"name": p.name, "rank": p.rank, "reason": p.reason}
                 | ({"detail": p.detail, "line": p.fault.line} if p.fault else {})
@@ -38,9 +38,9 @@ class MatchLog(Listener):
 
 
 def _event(name: str, match: Match, text: str, **fields: Any) -> None:
-    fields = {"event": name, "match": match.id, "arena": match.arena.name, **fields}
+    fields = {"event": name, "match": match.id, "arena": match.record.arena, **fields}
     log.info(
-        "{text}", text=f"{name} match={match.id} arena={match.arena.name} {text}", fields=fields
+        "{text}", text=f"{name} match={match.id} arena={match.record.arena} {text}", fields=fields
     )
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import accumulate
 from typing import Any
 
@@ -16,10 +16,11 @@ from prometheus_client import (
 from prometheus_client.core import GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from gamed.core.arena import Arena
 from gamed.core.match import Match
 from gamed.core.record import TICKS_PER_SECOND
 from gamed.core.scheduler import Listener, Scheduler
-from gamed.net.limits import Gate
+from gamed.net.limits import ConnectionLimiter
 from gamed.store.store import Store
 
 _BOUNDS = (0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0)
@@ -27,8 +28,15 @@ _LAG_EVERY = 0.25
 
 
 class Metrics(Listener, Collector):
-    def __init__(self, scheduler: Scheduler, gate: Gate, store: Store) -> None:
-        self._scheduler, self._gate, self._store = scheduler, gate, store
+    def __init__(
+        self,
+        scheduler: Scheduler,
+        arenas: Mapping[str, Arena],
+        limiter: ConnectionLimiter,
+        store: Store,
+    ) -> None:
+        self._arenas = arenas
+        self._scheduler, self._limiter, self._store = scheduler, limiter, store
         self._registry = registry = CollectorRegistry()
         self._matches = Counter(
             "gamed_matches", "Matches that ended.", ["arena", "status"], registry=registry
@@ -48,15 +56,15 @@ class Metrics(Listener, Collector):
         return generate_latest(self._registry)
 
     def watch_lag(self, due: float | None = None) -> None:
-        now = self._scheduler.keeper.now()
+        now = self._scheduler.timekeeper.now()
         if due:
             self._lag.observe(max(0.0, now - due))
         self._scheduler.reactor.callLater(_LAG_EVERY, self.watch_lag, now + _LAG_EVERY)
 
     def match_ended(self, match: Match) -> None:
-        if not match.terms.stored:
+        if not match.options.stored:
             return
-        record, arena = match.record, match.arena.name
+        record, arena = match.record, match.record.arena
         self._matches.labels(arena, record.status).inc()
         for player in record.players:
             if player.fault:
@@ -69,7 +77,7 @@ class Metrics(Listener, Collector):
     def collect(self) -> Iterator[Metric]:
         reactor: Any = self._scheduler.reactor
         for name, text, value in (
-            ("connections", "Open connections, on all ports.", self._gate.open),
+            ("connections", "Open connections, on all ports.", self._limiter.open),
             ("store_backlog", "Results that wait to be stored.", len(self._store.waiting)),
             ("store_failing", "1 while the store can't be written.", bool(self._store.trouble)),
             ("store_repairs", "Repairs of the store's files.", len(self._store.repairs)),
@@ -84,7 +92,7 @@ class Metrics(Listener, Collector):
                 ("live_matches", "Matches being played."),
             )
         )
-        for name, arena in self._scheduler.arenas.items():
+        for name, arena in self._arenas.items():
             players.add_metric([name], len(arena.players))
             queued.add_metric([name], len(arena.queue.waiting))
             live.add_metric([name], len(arena.matches))

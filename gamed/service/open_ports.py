@@ -8,8 +8,8 @@ from twisted.internet.defer import maybeDeferred
 
 from gamed.net import ports
 from gamed.net.endpoints import port_number
-from gamed.net.ports import CannotListen, Switch
-from gamed.wording import Where, dotted
+from gamed.net.ports import CannotListen, ReloadableFactory
+from gamed.util.wording import Where, dotted
 
 Key = tuple[Where, str]
 """The section of the config that a port is for, and its endpoint."""
@@ -19,7 +19,7 @@ Key = tuple[Where, str]
 class OpenPort:
     where: Where
     endpoint: str
-    switch: Switch
+    switch: ReloadableFactory
     port: Any
 
     @property
@@ -73,7 +73,7 @@ class OpenPorts:
 
     def open(self, wanted: Iterable[Key], by_section: dict[Where, Any]) -> None:
         for key in wanted:
-            self._listen(key, Switch(by_section[key[0]]))
+            self._listen(key, ReloadableFactory(by_section[key[0]]))
 
     async def change(self, wanted: Iterable[Key], by_section: dict[Where, Any]) -> list[OpenPort]:
         """Listen on just these, and return the new ones. On `CannotListen` nothing has changed.
@@ -84,7 +84,7 @@ class OpenPorts:
         factories = {key: by_section[key[0]] for key in wanted}
         try:
             await self._bind(factories)
-            tls = {key: _named(key, ports.secure, key[1], new) for key, new in factories.items()}
+            tls = {key: _named(key, ports.with_tls, key[1], new) for key, new in factories.items()}
         except CannotListen:
             await self._close([key for key in self._open if key not in before])
             for key, old in before.items():
@@ -113,9 +113,9 @@ class OpenPorts:
                 raise CannotListen(f"{dotted(key[0])}: moving a systemd socket needs a restart")
             if blocker in self._open:
                 await self._close([blocker])
-            self._listen(key, Switch(factories[key]))
+            self._listen(key, ReloadableFactory(factories[key]))
 
-    def _listen(self, key: Key, switch: Switch) -> None:
+    def _listen(self, key: Key, switch: ReloadableFactory) -> None:
         port = _named(key, ports.listen, self._reactor, key[1], switch)
         self._open[key] = OpenPort(*key, switch, port)
 

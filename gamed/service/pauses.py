@@ -1,9 +1,11 @@
 """The operator's pauses of arenas, which outlast a reload and a restart."""
 
+from collections.abc import Mapping
+
 from sqlalchemy import Connection
 from twisted.internet.defer import Deferred
 
-from gamed.core.scheduler import Scheduler
+from gamed.core.arena import Arena
 from gamed.store import pauses
 from gamed.store.errors import StoreError
 from gamed.store.store import Store
@@ -15,8 +17,8 @@ ALL = ""
 class ArenaPauses:
     """Only a daemon has one, so a pause never holds a command that plays in the same folder."""
 
-    def __init__(self, scheduler: Scheduler, store: Store) -> None:
-        self._scheduler, self._store = scheduler, store
+    def __init__(self, arenas: Mapping[str, Arena], store: Store) -> None:
+        self._arenas, self._store = arenas, store
         self._names: frozenset[str] = frozenset()
 
     def __contains__(self, arena: str) -> bool:
@@ -26,9 +28,9 @@ class ArenaPauses:
         self._names = self._store.read_at_start(pauses.load)
 
     def apply(self) -> None:
-        for name, arena in self._scheduler.arenas.items():
+        for name, arena in self._arenas.items():
             arena.paused = name in self
-            arena.review()
+            arena.schedule_matches()
 
     def set(self, name: str, paused: bool) -> None:
         """Pause or resume an arena, or `ALL`, at once. Follow it with `save`."""
@@ -38,7 +40,7 @@ class ArenaPauses:
             self._names = frozenset()
         else:
             if ALL in self._names:
-                self._names |= frozenset(self._scheduler.arenas)
+                self._names |= frozenset(self._arenas)
             self._names -= {ALL, name}
         self.apply()
 

@@ -4,10 +4,10 @@ import sqlite3
 import time
 from pathlib import Path
 
-from gamed.core.text import plural
 from gamed.store.errors import StoreError, damaged
 from gamed.store.layout import RESCUED, Header, StoreFiles
 from gamed.store.locks import Owner, find_owner
+from gamed.util.text import plural
 
 # A daemon repairs its files within a second or two, and one that is starting opens them.
 _DAEMON_PATIENCE = 10.0

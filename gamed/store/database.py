@@ -8,12 +8,12 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection, Engine, QueuePool, create_engine, event
 
-from gamed.files import replacing
 from gamed.store import checks, locks
 from gamed.store.errors import StoreError as StoreError
 from gamed.store.errors import explained
 from gamed.store.layout import FILE_NAME as FILE_NAME
 from gamed.store.layout import StoreFiles
+from gamed.util.files import replacing
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 VERSION = len(list(_MIGRATIONS.glob("versions/v*.py")))

@@ -21,11 +21,11 @@ from typing import TypeVar
 from sqlalchemy import Connection
 from twisted.logger import Logger
 
-from gamed.core.report import timestamp
-from gamed.files import replacing
+from gamed.core.record_json import timestamp
 from gamed.store import checks, database, locks
 from gamed.store.errors import FAILURES, cause, explained, is_damage
 from gamed.store.layout import FILE_NAME, RESCUED, Header, State, StoreFiles
+from gamed.util.files import replacing
 
 log = Logger()
 T = TypeVar("T")

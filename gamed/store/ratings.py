@@ -11,7 +11,7 @@ from functools import lru_cache
 from msgspec import Struct
 from openskill.models import PlackettLuce
 
-from gamed.core.record import TICKS_PER_SECOND, Kind, Record
+from gamed.core.record import TICKS_PER_SECOND, Kind, Outcome, Record
 
 # openskill's defaults, times 60, to read like Elo. Tau keeps a rating able to move.
 START, START_UNCERTAINTY = 1500.0, 500.0
@@ -49,10 +49,10 @@ def comparisons(record: Record) -> list[tuple[list[int], list[int]]]:
     """Groups of seats whose ratings the match moves, each with the seats that are compared."""
     if not record.rated:
         return []
-    everyone = list(range(len(record.players)))
-    accounts = [seat for seat in everyone if record.players[seat].kind is Kind.ACCOUNT]
-    others = [seat for seat in everyone if seat not in accounts]
-    found = [(others, everyone)] if others else []
+    all_players = list(range(len(record.players)))
+    accounts = [seat for seat in all_players if record.players[seat].kind is Kind.ACCOUNT]
+    others = [seat for seat in all_players if seat not in accounts]
+    found = [(others, all_players)] if others else []
     return [*found, (accounts, accounts)] if len(accounts) > 1 else found
 
 
@@ -65,14 +65,12 @@ def count(record: Record, figures: Sequence[Figures]) -> None:
     ranks = record.ranks
     for seats, compared in comparisons(record):
         theirs = [ranks[seat] for seat in compared]
-        best = min(theirs)
-        shared = theirs.count(best) > 1
         for seat in seats:
-            own = figures[seat]
+            own, outcome = figures[seat], Outcome.of(ranks[seat], theirs)
             own.matches += 1
-            own.wins += ranks[seat] == best and not shared
-            own.draws += ranks[seat] == best and shared
-            own.losses += ranks[seat] != best
+            own.wins += outcome is Outcome.WIN
+            own.draws += outcome is Outcome.DRAW
+            own.losses += outcome is Outcome.LOSS
 
 
 def uncount(record: Record, figures: Sequence[Figures]) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, RowMapping, Select, exists, func, literal_column, select
 
 from gamed.core.record import Kind, Record, Status
-from gamed.core.report import timestamp
+from gamed.core.record_json import timestamp
 from gamed.store import ratings, rows
 from gamed.store.database import StoreError
 from gamed.store.schema import (

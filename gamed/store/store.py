@@ -2,7 +2,7 @@
 
 import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -16,16 +16,16 @@ from twisted.logger import Logger
 from twisted.python.failure import Failure
 from twisted.python.threadpool import ThreadPool
 
-from gamed.core import narration
+from gamed.core import record_text
 from gamed.core.arena import Arena
 from gamed.core.record import Kind, Log, Record
 from gamed.core.scheduler import Scheduler
-from gamed.core.timekeeper import cancel
 from gamed.store import locks, reads, writes
 from gamed.store.errors import StoreError, cause, explained
 from gamed.store.layout import FILE_NAME
 from gamed.store.live import READERS, LiveDatabase
 from gamed.store.ratings import Figures
+from gamed.util.reactor import cancel_timer
 
 log = Logger()
 P = ParamSpec("P")
@@ -44,7 +44,10 @@ _RECENT_PLAYERS = 5000
 class Store:
     """Is the scheduler's vault. While it can't write, results wait here and no match starts."""
 
-    def __init__(self, folder: Path, scheduler: Scheduler) -> None:
+    def __init__(
+        self, folder: Path, scheduler: Scheduler, arenas: Mapping[str, Arena] | None = None
+    ) -> None:
+        self._arenas = {} if arenas is None else arenas
         self.folder = folder
         self.path = folder / FILE_NAME
         self.builds = folder.absolute() / "builds"
@@ -85,7 +88,7 @@ class Store:
         self._read_threads = ThreadPool(0, READERS, "store-read")
         for pool in (self._write_thread, self._read_threads):
             pool.start()
-        scheduler.vault = self.keep
+        scheduler.save_record = self.keep
         self._maintenance = self._reactor.callLater(_MAINTAIN_EVERY, self._maintain)
 
     def read_at_start(self, ask: Callable[[Connection], T]) -> T:
@@ -105,10 +108,12 @@ class Store:
         """A commit costs as much as a hundred moves, so while others are playing, share it."""
         scheduler = self._scheduler
         newest = scheduler.matches.get(self.waiting[-1][0].id)
-        more_coming = scheduler.keeper.matches or (newest and newest.terms.released)
+        more_coming = scheduler.timekeeper.running_matches or (
+            newest and newest.options.on_early_release
+        )
         if not more_coming or len(self.waiting) >= _GROUP:
             return 0.0
-        return max(0.0, self._written_at + _GATHER - scheduler.keeper.now())
+        return max(0.0, self._written_at + _GATHER - scheduler.timekeeper.now())
 
     def read(
         self, ask: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -148,8 +153,8 @@ class Store:
         for kind, name, rating in await self.read(
             reads.recent_ratings, arena.name, _RECENT_PLAYERS
         ):
-            form = arena.forms.of(Kind(kind), name)
-            form.rating = rating if form.rating is None else form.rating
+            if arena.matchmaker.rating(Kind(kind), name) is None:
+                arena.matchmaker.set_rating(Kind(kind), name, rating)
 
     def flush(self) -> Deferred[None]:
         """Fires when nothing waits any more, or the next write has failed."""
@@ -162,15 +167,15 @@ class Store:
         """Try once more, and log each result that is still not stored, as the last place for it."""
         await self.flush()
         self._closing = True
-        cancel(self._retry)
-        cancel(self._maintenance)
+        cancel_timer(self._retry)
+        cancel_timer(self._maintenance)
         for pool in (self._read_threads, self._write_thread):
             pool.stop()
         for record, _ in self.waiting:
             log.critical(
                 "match {match} was not stored: {result}; its record is {record}",
                 match=record.id,
-                result=narration.result_line(record),
+                result=record_text.result_line(record),
                 record=msgspec.json.encode(record).decode(),
             )
         self._database.close()
@@ -200,7 +205,7 @@ class Store:
         if self.trouble:
             log.info("the store can be written again")
             self.trouble = None
-            self._scheduler.release(HOLD)
+            self._scheduler.release_hold(HOLD)
 
     def _write_group(self, size: int = _GROUP) -> None:
         records = [record for record, _ in islice(self.waiting, size)]
@@ -219,11 +224,11 @@ class Store:
     def _written(self, changed: list[Figures], records: list[Record]) -> None:
         self._release_matches()
         for own in changed:
-            if arena := self._scheduler.arenas.get(own.arena):
-                arena.forms.of(Kind(own.kind), own.name).rating = own.rating
+            if arena := self._arenas.get(own.arena):
+                arena.matchmaker.set_rating(Kind(own.kind), own.name, own.rating)
         announcements = [self.waiting.popleft()[1] for _ in records]
         self._writing = bool(self.waiting)
-        self._written_at = self._scheduler.keeper.now()
+        self._written_at = self._scheduler.timekeeper.now()
         if self._writing:
             self._retry = self._reactor.callLater(self._gather_for(), self._write_group)
         for announce in announcements:

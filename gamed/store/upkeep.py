@@ -10,11 +10,11 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, func, select
 
-from gamed.files import replacing, sync_folder
 from gamed.store import checks, database, locks
 from gamed.store.errors import StoreError, explained
 from gamed.store.layout import FILE_NAME, StoreFiles
 from gamed.store.schema import logs, matches
+from gamed.util.files import replacing, sync_folder
 
 _BATCH = 200
 

@@ -10,13 +10,13 @@ from sqlalchemy import Connection, case, exists, func, select
 from sqlalchemy.dialects.sqlite import insert
 
 from gamed.core.record import Fixture, Record
-from gamed.core.report import timestamp
+from gamed.core.record_json import timestamp
 from gamed.store import reads, replaced
 from gamed.store.schema import matches, seats, tournaments
 from gamed.tournaments import resume
 from gamed.tournaments.attendance import ABSENT
-from gamed.tournaments.charter import Charter, State
 from gamed.tournaments.ledger import Ledger, Result
+from gamed.tournaments.stored import State, StoredTournament
 
 _LISTED = 100
 _PAGE = 200
@@ -24,7 +24,9 @@ _FAULT = case((seats.c.fault.is_not(None), seats.c.reason))
 _WAS_ABSENT = func.json_extract(seats.c.fault, "$.detail") == ABSENT.detail
 
 
-def saver(charter: Charter, state: State, file: str | None) -> Callable[[Connection], None]:
+def saver(
+    charter: StoredTournament, state: State, file: str | None
+) -> Callable[[Connection], None]:
     """`file` is what a daemon is to carry on from after a restart."""
     values = {"state": state.value, "file": file, "charter": msgspec.json.encode(charter).decode()}
     statement = insert(tournaments).values(name=charter.name, created=time.time(), **values)
@@ -38,14 +40,14 @@ def saver(charter: Charter, state: State, file: str | None) -> Callable[[Connect
     return save
 
 
-def begun(db: Connection, name: str) -> Charter | None:
+def begun(db: Connection, name: str) -> StoredTournament | None:
     """Its charter, if it has a result. Until then it can be changed at will."""
     played = exists().where(matches.c.tournament == name, matches.c.status == "finished")
     text = db.scalar(select(tournaments.c.charter).where(tournaments.c.name == name, played))
-    return msgspec.json.decode(text, type=Charter) if text else None
+    return msgspec.json.decode(text, type=StoredTournament) if text else None
 
 
-def load(db: Connection, name: str) -> tuple[Charter | None, dict[str, Result]]:
+def load(db: Connection, name: str) -> tuple[StoredTournament | None, dict[str, Result]]:
     stored = db.execute(select(tournaments).where(tournaments.c.name == name)).first()
     query = (
         select(matches.c.id, matches.c.fixture, seats.c.rank, _FAULT, _WAS_ABSENT)
@@ -59,12 +61,12 @@ def load(db: Connection, name: str) -> tuple[Charter | None, dict[str, Result]]:
         ranks, faults, absences = zip(*(row[2:] for row in seated), strict=True)
         # Format 1 recorded absence only as a fault.
         absent = fixture.absent or tuple(compress(range(len(ranks)), absences))
-        result = Result(match_id, ranks, fixture.course, faults, absent)
+        result = Result(match_id, ranks, fixture.moves_hash, faults, absent)
         results.setdefault(fixture.key, result)
     if not stored:
         return None, results
     fields = msgspec.json.decode(stored.charter)
-    charter = msgspec.convert(fields, Charter)
+    charter = msgspec.convert(fields, StoredTournament)
     if "scoring" not in fields:
         resume.upgrade(charter, results, finished=stored.state == State.FINISHED)
     return charter, results

@@ -12,16 +12,17 @@ from twisted.internet.threads import deferToThread
 
 from gamed.core.chance import new_seed
 from gamed.core.settings import Settings
-from gamed.core.text import quoted
-from gamed.engines import cores, versions
+from gamed.engines import versions
+from gamed.engines.accounting import cores
 from gamed.engines.entrants import Entrant
-from gamed.engines.failures import HostFailed, Unfit, with_retries
+from gamed.engines.failures import EntrantFailed, HostFailed, with_retries
 from gamed.engines.program import Program, digest
-from gamed.tournaments.charter import Charter, Entry, spoilers
-from gamed.tournaments.event import Event
-from gamed.tournaments.venue import Venue
-from gamed.userfile import BadFile
-from gamed.wording import nearest
+from gamed.tournaments.executors.interface import MatchExecutor
+from gamed.tournaments.stored import Entry, StoredTournament, spoilers
+from gamed.tournaments.tournament_config import TournamentConfig
+from gamed.util.text import quoted
+from gamed.util.user_file import BadFile
+from gamed.util.wording import nearest
 
 _OPENINGS_HASHED, _BOOK_HASHED = 200, 50_000
 # These say how players come to a table, which in a tournament is not their business.
@@ -35,12 +36,14 @@ _HOSTS_FAILURE = "that is the host's failure, and counts against nobody; mend it
 class TooFewEntrants(BadFile):
     """The tournament can't be played. Its charter has each entrant's log, for the reports."""
 
-    def __init__(self, why: str, charter: Charter) -> None:
+    def __init__(self, why: str, charter: StoredTournament) -> None:
         super().__init__(why)
         self.charter = charter
 
 
-async def freeze(reactor: IReactorTime, event: Event, folder: Path, begun: Charter | None) -> None:
+async def freeze(
+    reactor: IReactorTime, event: TournamentConfig, folder: Path, begun: StoredTournament | None
+) -> None:
     """Give each of the event's programs its version. Raises `BadFile` if the host can't.
 
     Given `begun`, entrants keep the versions that they have in it, whatever their files now hold.
@@ -55,7 +58,7 @@ async def freeze(reactor: IReactorTime, event: Event, folder: Path, begun: Chart
             try:
                 earlier = version_hash and versions.reopen(program, folder, version_hash)
                 entrant.program = earlier or versions.freeze(program, folder)
-            except Unfit as error:
+            except EntrantFailed as error:
                 entrant.fault = str(error)
             except HostFailed as error:
                 raise HostFailed(f"{entrant.name}: {error}") from None
@@ -91,7 +94,7 @@ def _entry(entrant: Entrant) -> Entry:
     return Entry(name=entrant.name, prints=prints, version_hash=program.version_hash)
 
 
-def _book(event: Event) -> str:
+def _book(event: TournamentConfig) -> str:
     if not (event.openings and event.keys.openings):
         return ""
     if not (event.path.parent / os.path.expanduser(event.keys.openings)).is_file():
@@ -100,11 +103,11 @@ def _book(event: Event) -> str:
     return digest([event.openings(number, rng) for number in range(_BOOK_HASHED)])
 
 
-def _draft(event: Event, old: Charter | None) -> Charter:
+def _draft(event: TournamentConfig, old: StoredTournament | None) -> StoredTournament:
     keys = event.keys
     seed = str(keys.seed) if keys.seed is not None else old.seed if old else str(new_seed())
     openings = [event.opening(seed, n) for n in range(_OPENINGS_HASHED if event.openings else 0)]
-    return Charter(
+    return StoredTournament(
         name=event.name,
         game=event.game.name,
         settings=event.settings.model_dump(mode="json", exclude=_NO_MATTER),
@@ -124,10 +127,14 @@ def _draft(event: Event, old: Charter | None) -> Charter:
 
 
 async def enrol(
-    reactor: IReactorTime, event: Event, venue: Venue, old: Charter | None, redo: Collection[str]
-) -> Charter:
+    reactor: IReactorTime,
+    event: TournamentConfig,
+    executor: MatchExecutor,
+    old: StoredTournament | None,
+    redo: Collection[str],
+) -> StoredTournament:
     """Call `freeze` first. `old` is the stored charter, if it has results. Raises `BadFile`."""
-    charter: Charter = await deferToThread(_draft, event, old)
+    charter: StoredTournament = await deferToThread(_draft, event, old)
     names = [entrant.name for entrant in event.entrants]
     faults = [
         f"--redo {name}: no such entrant; {nearest(name, names)}"
@@ -147,11 +154,11 @@ async def enrol(
     _refuse(event, faults)
     before = {entry.name: entry for entry in old.entries} if old else {}
     building, trying = (
-        DeferredSemaphore(max(cores.count(), venue.room)),
+        DeferredSemaphore(max(cores.count(), executor.room)),
         DeferredSemaphore(_TRIED_AT_ONCE),
     )
 
-    async def vet(entrant: Entrant, entry: Entry) -> None:
+    async def check_entrant(entrant: Entrant, entry: Entry) -> None:
         was = before.get(entry.name)
         if was:
             # The command that began a redo also carries it on.
@@ -166,10 +173,10 @@ async def enrol(
             return
         try:
             if entrant.fault:
-                raise Unfit(f"can't start: {entrant.fault}")
+                raise EntrantFailed(f"can't start: {entrant.fault}")
             async with building if entrant.program and entrant.program.build else trying:
-                entry.log = await with_retries(reactor, partial(venue.vet, entrant))
-        except Unfit as error:
+                entry.log = await with_retries(reactor, partial(executor.check_entrant, entrant))
+        except EntrantFailed as error:
             entry.withdrawn, entry.log = str(error), error.log
             if not entrant.found or (was and not was.withdrawn):
                 tail = quoted(error.log, _LOG_LINES_SHOWN)
@@ -178,7 +185,9 @@ async def enrol(
             faults.extend((f"{entry.name}: {error}", _HOSTS_FAILURE))
 
     pairs = zip(event.entrants, charter.entries, strict=True)
-    await gatherResults([Deferred.fromCoroutine(vet(*pair)) for pair in pairs], consumeErrors=True)
+    await gatherResults(
+        [Deferred.fromCoroutine(check_entrant(*pair)) for pair in pairs], consumeErrors=True
+    )
     _refuse(event, faults)
     if not charter.playable:
         faults = [f"{own.name}: {own.withdrawn}" for own in charter.entries if own.withdrawn]
@@ -191,10 +200,10 @@ async def enrol(
     return charter
 
 
-def _refuse(event: Event, faults: list[str]) -> None:
+def _refuse(event: TournamentConfig, faults: list[str]) -> None:
     if faults:
         raise BadFile(_message(event, faults))
 
 
-def _message(event: Event, faults: list[str]) -> str:
+def _message(event: TournamentConfig, faults: list[str]) -> str:
     return "\n".join(f"{event.path.name}: {fault}" for fault in faults)

@@ -17,9 +17,9 @@ from gamed.core.chance import generator
 from gamed.core.record import Record
 from gamed.tournaments import pairings
 from gamed.tournaments.attendance import Attendance
-from gamed.tournaments.charter import Charter, Format, Scoring
 from gamed.tournaments.pairings import Table
 from gamed.tournaments.sprt import Sprt
+from gamed.tournaments.stored import Format, Scoring, StoredTournament
 
 # Two engines that always play the same match would keep a test going for ever.
 _MOST_REPEATED_PAIRS = 50
@@ -36,7 +36,7 @@ class Slot(NamedTuple):
 class Result(NamedTuple):
     id: str
     ranks: tuple[int, ...]
-    course: str
+    moves_hash: str
     faults: tuple[str | None, ...] = ()
     """By seat, the reason for a loss by fault."""
     absent: tuple[int, ...] = ()
@@ -46,7 +46,9 @@ class Result(NamedTuple):
     def of(cls, record: Record) -> "Result":
         assert record.fixture
         faults = tuple(own.reason if own.fault else None for own in record.players)
-        return cls(record.id, record.ranks, record.fixture.course, faults, record.fixture.absent)
+        return cls(
+            record.id, record.ranks, record.fixture.moves_hash, faults, record.fixture.absent
+        )
 
 
 class Tie(NamedTuple):
@@ -75,7 +77,7 @@ Sums = dict[tuple[int, int], tuple[int, int, int]]
 
 
 class Ledger:
-    def __init__(self, charter: Charter, results: dict[str, Result]) -> None:
+    def __init__(self, charter: StoredTournament, results: dict[str, Result]) -> None:
         """`results` may hold any that are stored. Only those in the schedule count."""
         self.charter, self.results = charter, results
         self.names = [entry.name for entry in charter.field]
@@ -346,8 +348,8 @@ class Ledger:
 
     def _add(self, slot: Slot) -> None:
         result = self.results[self.key(slot)]
-        fresh = result.course not in self._courses
-        self._courses.add(result.course)
+        fresh = result.moves_hash not in self._courses
+        self._courses.add(result.moves_hash)
         self.matches += 1
         self.repeats += not fresh
         self.attendance.add(slot.stage, slot.seats, [slot.seats[at] for at in result.absent])
@@ -371,7 +373,7 @@ class Ledger:
     def _judge(self, slots: list[Slot], test: Sprt) -> None:
         for slot in slots:
             self._add(slot)
-        courses = tuple(self.results[self.key(slot)].course for slot in slots)
+        courses = tuple(self.results[self.key(slot)].moves_hash for slot in slots)
         if courses in self._pair_courses:
             self._repeated_pairs += 1
             if self._repeated_pairs == _MOST_REPEATED_PAIRS:

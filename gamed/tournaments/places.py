@@ -1,7 +1,7 @@
 """What decides an entrant's place besides its points: Buchholz, and the round that it reached."""
 
-from gamed.tournaments.charter import Scoring
 from gamed.tournaments.ledger import Ledger
+from gamed.tournaments.stored import Scoring
 
 
 def buchholz(ledger: Ledger) -> list[float]:

@@ -7,11 +7,11 @@ it is given more matches to play. An unfinished one carries on under the current
 from msgspec.structs import replace
 
 from gamed.tournaments import pairings
-from gamed.tournaments.charter import Charter, Format, Scoring
 from gamed.tournaments.ledger import Ledger, Result
+from gamed.tournaments.stored import Format, Scoring, StoredTournament
 
 
-def upgrade(charter: Charter, results: dict[str, Result], finished: bool) -> None:
+def upgrade(charter: StoredTournament, results: dict[str, Result], finished: bool) -> None:
     """Fill in what gamed 0.2 didn't store in a charter."""
     if charter.format is Format.KNOCKOUT:
         ledger = Ledger(replace(charter, scoring=Scoring.ORIGINAL), results)
@@ -47,7 +47,7 @@ def _winners_built_on(ledger: Ledger) -> dict[str, str]:
     return kept
 
 
-def carry_over(old: Charter, new: Charter, results: dict[str, Result]) -> None:
+def carry_over(old: StoredTournament, new: StoredTournament, results: dict[str, Result]) -> None:
     """Copy to a new run's charter what still holds of the stored one.
 
     The matches that the host failed are left out, so that they are tried again. The exception is

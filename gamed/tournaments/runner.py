@@ -13,21 +13,21 @@ from twisted.internet.defer import Deferred
 from twisted.internet.threads import deferToThread
 from twisted.logger import Logger
 
-from gamed.core.bell import Bell
 from gamed.core.match import NOBODY_STARTED
-from gamed.core.player import NoShow, Player
+from gamed.core.player import AbsentPlayer, Player
 from gamed.core.record import Fixture, Record, Status
 from gamed.core.scheduler import Scheduler
 from gamed.engines import versions
 from gamed.engines.failures import HostFailed
 from gamed.store.store import Store
 from gamed.tournaments import archive, pairings, resume
-from gamed.tournaments.charter import Charter, State
 from gamed.tournaments.enrol import TooFewEntrants, enrol, freeze
-from gamed.tournaments.event import Event
+from gamed.tournaments.executors.interface import MatchExecutor, MatchJob, Postponed
 from gamed.tournaments.ledger import Ledger, Result, Slot, Unpaired
-from gamed.tournaments.venue import Job, Postponed, Venue
-from gamed.tournaments.waiting import WaitingRoom
+from gamed.tournaments.stored import State, StoredTournament
+from gamed.tournaments.tournament_config import TournamentConfig
+from gamed.tournaments.waiting_room import WaitingRoom
+from gamed.util.wakeup import Wakeup
 
 log = Logger()
 
@@ -43,11 +43,17 @@ _IN_A_ROW = 500
 _PAIRED_IN_A_THREAD = 50
 
 
-class Runner:
+class TournamentRunner:
     ledger: Ledger
 
     def __init__(
-        self, event: Event, scheduler: Scheduler, store: Store, venue: Venue, *, in_daemon: bool
+        self,
+        event: TournamentConfig,
+        scheduler: Scheduler,
+        store: Store,
+        executor: MatchExecutor,
+        *,
+        in_daemon: bool,
     ) -> None:
         self.event = event
         self.state = State.RUNNING
@@ -57,7 +63,7 @@ class Runner:
         self._taking_room: set[Slot] = set()
         self.failures: list[str] = []
         """Why each unplayed match is so."""
-        self._scheduler, self._store, self._venue = scheduler, store, venue
+        self._scheduler, self._store, self._executor = scheduler, store, executor
         self._reactor: Any = scheduler.reactor
         self._file = str(event.path) if in_daemon else None
         self._accounts = event.accounts
@@ -72,7 +78,7 @@ class Runner:
         self._later: defaultdict[str, list[Slot]] = defaultdict(list)
         """Slots that are put off, by the account that they wait for."""
         self._room: WaitingRoom | None = None
-        self._bell = Bell(self._reactor)
+        self._wakeup = Wakeup(self._reactor)
 
     async def prepare(self, redo: Collection[str] = (), *, keep_versions: bool = False) -> None:
         """Freeze, check and build the entrants. Raises `BadFile`.
@@ -92,12 +98,12 @@ class Runner:
             self._paused |= bool(self._file and old and old.paused)
             await self._save()
         except Exception:
-            await self._venue.close()
+            await self._executor.close()
             raise
 
-    async def _enrol(self, old: Charter | None, redo: Collection[str]) -> Charter:
+    async def _enrol(self, old: StoredTournament | None, redo: Collection[str]) -> StoredTournament:
         try:
-            charter = await enrol(self._reactor, self.event, self._venue, old, redo)
+            charter = await enrol(self._reactor, self.event, self._executor, old, redo)
         except TooFewEntrants as error:
             if not old:
                 await self._store.insist(archive.saver(error.charter, State.STOPPED, None))
@@ -143,14 +149,14 @@ class Runner:
     async def _clear_up(self) -> None:
         if self._room:
             self._room.close()
-        await self._venue.close()
+        await self._executor.close()
 
     @property
     def room(self) -> int:
         """How many matches can be played at once."""
         if len(self._single) < len(self.event.entrants):
-            return self._venue.room
-        return min(self._venue.room, len(self.ledger.names) // self.event.table_size)
+            return self._executor.room
+        return min(self._executor.room, len(self.ledger.names) // self.event.table_size)
 
     @property
     def absent(self) -> list[str]:
@@ -173,8 +179,8 @@ class Runner:
 
     def stop(self, why: str) -> None:
         self.state = State.STOPPED
-        self._venue.abort(why)
-        self._bell.ring()
+        self._executor.abort(why)
+        self._wakeup.wake()
 
     async def _save(self) -> None:
         self._unsaved = False
@@ -185,11 +191,11 @@ class Runner:
         ledger, slots, more = self.ledger, iter(stage), True
         while more or self._has_work():
             if self.state is not State.RUNNING or ledger.verdict:
-                self._venue.abort(
+                self._executor.abort(
                     "the test has its verdict" if ledger.verdict else "it was stopped"
                 )
                 while self.playing:
-                    await self._bell.wait(_LOOK_AGAIN)
+                    await self._wakeup.wait(_LOOK_AGAIN)
                 return
             for _ in range(_IN_A_ROW):
                 if not more or len(self._next) >= _MOST_PASSED_OVER or ledger.verdict:
@@ -205,7 +211,7 @@ class Runner:
                     await self._save()
             catching_up = more and len(self._next) < _MOST_PASSED_OVER
             if more or self._has_work():
-                await self._bell.wait(0 if catching_up else _LOOK_AGAIN)
+                await self._wakeup.wait(0 if catching_up else _LOOK_AGAIN)
 
     def _has_work(self) -> bool:
         return bool(self._next or self._later or self._retry_at or self.playing)
@@ -241,10 +247,10 @@ class Runner:
         if last and waiting:
             self._later[""] += waiting
         elif not last and self._later and not self._next:
-            self._bell.ring()
+            self._wakeup.wake()
 
     def _can_start_another(self) -> bool:
-        has_room = len(self._taking_room) < self._venue.room
+        has_room = len(self._taking_room) < self._executor.room
         return has_room and len(self._retry_at) < _MOST_FAILING and self.state is State.RUNNING
 
     def _start(self, slot: Slot, names: list[str], last: bool) -> None:
@@ -253,7 +259,7 @@ class Runner:
         present = {name: own for name in wanted if room and (own := room.call(name, last))}
         if missing := wanted - present.keys():
             self._later[min(missing)].append(slot)
-        elif all(isinstance(present.get(name), NoShow) for name in names):
+        elif all(isinstance(present.get(name), AbsentPlayer) for name in names):
             self._give_up(slot, "none of them was there", deserted=True)
         else:
             self._busy |= self._single.intersection(names)
@@ -263,17 +269,19 @@ class Runner:
 
     def _arrived(self, account: str) -> None:
         self._next += self._later.pop(account, ())
-        self._bell.ring()
+        self._wakeup.wake()
 
     async def _play(self, slot: Slot, names: list[str], present: dict[str, Player]) -> None:
         ledger, failure = self.ledger, None
 
         def freed() -> None:
             self._taking_room.discard(slot)
-            self._bell.ring()
+            self._wakeup.wake()
 
         try:
-            record: Record = await self._venue.play(self._job(slot, names, present), present, freed)
+            record: Record = await self._executor.play(
+                self._job(slot, names, present), present, freed
+            )
             if record.status is Status.FINISHED:
                 ledger.results[ledger.key(slot)] = Result.of(record)
                 ledger.count(slot)
@@ -312,13 +320,15 @@ class Runner:
         if self._given_up_in_a_row == _MOST_FAILING:
             self.stop("the host is failing every match")
 
-    def _job(self, slot: Slot, names: list[str], present: dict[str, Player]) -> Job:
+    def _job(self, slot: Slot, names: list[str], present: dict[str, Player]) -> MatchJob:
         ledger, seed = self.ledger, self.ledger.charter.seed
         opening = self.event.opening(seed, slot.opening)
-        absent = tuple(at for at, name in enumerate(names) if isinstance(present.get(name), NoShow))
+        absent = tuple(
+            at for at, name in enumerate(names) if isinstance(present.get(name), AbsentPlayer)
+        )
         start_seed = _derive(seed, f"start {slot.opening}")
         fixture = Fixture(self.event.name, ledger.key(slot), start_seed, absent=absent)
-        return Job(names, opening, _derive(seed, ledger.place(slot)), fixture)
+        return MatchJob(names, opening, _derive(seed, ledger.place(slot)), fixture)
 
 
 def _pair(stage: Unpaired) -> list[pairings.Table]:

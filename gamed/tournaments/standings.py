@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 from gamed.tournaments import elo, places
-from gamed.tournaments.charter import Format, Scoring, State
 from gamed.tournaments.ledger import Ledger, Slot, Sums, Tie
 from gamed.tournaments.sprt import estimate
+from gamed.tournaments.stored import Format, Scoring, State
 
 _LARGEST_CROSS_TABLE = 64
 _RESULTS_IN_A_CELL = 6

@@ -4,15 +4,15 @@ import math
 from datetime import timedelta
 from typing import Any
 
-from gamed.core.text import columns, excerpt, plural, quoted
-from gamed.tournaments.charter import Format, State
-from gamed.tournaments.event import Event
 from gamed.tournaments.ledger import Ledger
+from gamed.tournaments.stored import Format, State
+from gamed.tournaments.tournament_config import TournamentConfig
+from gamed.util.text import columns, excerpt, plural, quoted
 
 _LARGEST_CROSS_TABLE = 16
 
 
-def preview(event: Event, ledger: Ledger, room: int) -> str:
+def preview(event: TournamentConfig, ledger: Ledger, room: int) -> str:
     """Who plays, how many matches that is, and the longest that they can take."""
     charter = ledger.charter
     lines = [

@@ -1,11 +1,12 @@
 """The JSON API: arenas, matches, ladders and health."""
 
+from collections.abc import Mapping
 from itertools import islice
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from gamed.core import report
+from gamed.core import record_json
 from gamed.core.arena import Arena
 from gamed.core.record import Kind, Record, Status
 from gamed.core.scheduler import Scheduler
@@ -49,7 +50,10 @@ class PlayerQuery(BaseModel):
 
 
 class Api:
-    def __init__(self, scheduler: Scheduler, store: Store, policy: WebPolicy) -> None:
+    def __init__(
+        self, scheduler: Scheduler, arenas: Mapping[str, Arena], store: Store, policy: WebPolicy
+    ) -> None:
+        self._arenas = arenas
         self._scheduler, self._store, self._policy = scheduler, store, policy
 
     def add_to(self, router: Router) -> None:
@@ -66,7 +70,7 @@ class Api:
         return {"status": "ok"} | ({"repaired": repairs[-1]} if repairs else {})
 
     def arenas(self, call: Call) -> Any:
-        return {"arenas": [self._arena(arena) for arena in self._scheduler.arenas.values()]}
+        return {"arenas": [self._arena(arena) for arena in self._arenas.values()]}
 
     def _arena(self, arena: Arena) -> dict[str, Any]:
         ports = self._policy.arena_ports.get(arena.name, ())
@@ -82,7 +86,7 @@ class Api:
             "queued": len(arena.queue.waiting),
             "queue": [player.name for player in queue],
             "queue_kinds": [player.kind for player in queue],
-            "live": sum(match.terms.stored for match in arena.matches.values()),
+            "live": sum(match.options.stored for match in arena.matches.values()),
         }
 
     async def matches(self, call: Call) -> Any:
@@ -94,21 +98,23 @@ class Api:
         # The live ones first: one that ends meanwhile is then met twice, and never missed.
         if query.status in (None, Status.LIVE):
             newest = reversed(self._scheduler.matches.values())
-            live = (match for match in newest if match.terms.stored and query.admits(match.record))
+            live = (
+                match for match in newest if match.options.stored and query.admits(match.record)
+            )
             found = {match.record.number: match.public_record() for match in islice(live, wanted)}
         if query.status is not Status.LIVE:
             filters = query.model_dump() | {"limit": wanted}
             found |= {r.number: r for r in await self._store.read(reads.latest, **filters)}
         page = sorted(found, reverse=True)[: query.limit]
         return {
-            "matches": [report.summary(found[number]) for number in page],
+            "matches": [record_json.summary(found[number]) for number in page],
             "next": str(page[-1]) if len(found) > len(page) else None,
         }
 
     async def leaderboard(self, call: Call, arena: str) -> Any:
         query = call.query(LadderQuery)
         page = await self._store.read(reads.leaderboard, arena, **query.model_dump())
-        known = page["players"] or arena in self._scheduler.arenas
+        known = page["players"] or arena in self._arenas
         if not (known or arena in await self._store.read(reads.arenas)):
             raise HttpError(404, "there is no such arena")
         return page

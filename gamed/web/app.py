@@ -1,10 +1,13 @@
 """The web port's routes."""
 
+from collections.abc import Mapping
+
+from gamed.core.arena import Arena
 from gamed.core.scheduler import Scheduler
-from gamed.net.limits import Gate
+from gamed.net.limits import ConnectionLimiter
 from gamed.net.webhooks.guard import Guard
 from gamed.store.store import Store
-from gamed.tournaments.desk import Desk
+from gamed.tournaments.manager import TournamentManager
 from gamed.web.api import Api
 from gamed.web.exhibition import Exhibitions
 from gamed.web.feed import Feeds
@@ -19,19 +22,24 @@ from gamed.web.tournaments import Tournaments
 
 
 def make_site(
-    scheduler: Scheduler, gate: Gate, policy: WebPolicy, store: Store, desk: Desk
+    scheduler: Scheduler,
+    arenas: Mapping[str, Arena],
+    limiter: ConnectionLimiter,
+    policy: WebPolicy,
+    store: Store,
+    tournaments: TournamentManager,
 ) -> WebSite:
-    router, pages = Router(gate, policy), Pages(policy)
-    reels = Reels(scheduler, gate, store.find)
-    feeds = Feeds(scheduler, gate, reels)
+    router, pages = Router(limiter, policy), Pages(policy)
+    reels = Reels(scheduler, limiter, store.find)
+    feeds = Feeds(scheduler, limiter, reels)
     scheduler.listeners += [reels, feeds]
     for routes in (
-        Api(scheduler, store, policy),
+        Api(scheduler, arenas, store, policy),
         feeds,
-        Tournaments(desk),
-        Lobby(scheduler, gate, Guard(scheduler.keeper, gate, policy), reels),
-        Stage(scheduler, gate, policy, pages, Exhibitions(scheduler, feeds.channels)),
+        Tournaments(tournaments),
+        Lobby(scheduler, arenas, limiter, Guard(scheduler.timekeeper, limiter, policy), reels),
+        Stage(scheduler, arenas, limiter, policy, pages, Exhibitions(scheduler, feeds.channels)),
         pages,
     ):
         routes.add_to(router)
-    return WebSite(router, scheduler.keeper, gate)
+    return WebSite(router, scheduler.timekeeper, limiter)

@@ -7,11 +7,11 @@ from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import BaseModel, ValidationError
 
-from gamed.net import wire
+from gamed.net import json_codec
 from gamed.net.addresses import Address, caller, parse_address
 from gamed.net.limits import Limits
+from gamed.util.wording import dotted, explain
 from gamed.web.policy import WebPolicy
-from gamed.wording import dotted, explain
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -53,7 +53,7 @@ class Call:
         """The JSON body. An empty one is an empty object."""
         raw = self.request.content.read().strip() or b"{}"
         try:
-            data = wire.decode(raw.decode("utf-8-sig", "replace"), self._limits.json_depth)
+            data = json_codec.decode(raw.decode("utf-8-sig", "replace"), self._limits.json_depth)
         except ValueError as error:
             raise HttpError(400, f"the body is {error}") from None
         return validate(model, data)

@@ -6,9 +6,9 @@ from typing import Any
 from gamed.core.arena import Arena
 from gamed.core.house import house_bots
 from gamed.core.match import Match
+from gamed.core.match_options import MatchOptions
 from gamed.core.record import Origin
 from gamed.core.scheduler import Scheduler
-from gamed.core.terms import Terms
 
 _AUDIENCE_LEAVES = 20.0
 _BOTS = 4
@@ -26,11 +26,15 @@ class Exhibitions:
         match = self._matches.get(arena)
         if match and match.playing:
             return match
-        if not arena.settings.exhibition or arena.held:
+        if not arena.settings.exhibition or arena.is_held:
             return None
         fewest, most = arena.settings.seats()
-        terms = Terms(settings=arena.settings, origin=Origin.EXHIBITION, pace=arena.game.pace)
-        match = self._scheduler.start(arena, house_bots(max(fewest, min(most, _BOTS))), terms)
+        options = MatchOptions(
+            settings=arena.settings, origin=Origin.EXHIBITION, pace=arena.game.pace
+        )
+        match = arena.start_match(
+            house_bots(self._scheduler, max(fewest, min(most, _BOTS))), options
+        )
         self._matches[arena] = match
         self._check = self._check or self._scheduler.reactor.callLater(_AUDIENCE_LEAVES, self._thin)
         return match

@@ -9,12 +9,12 @@ from twisted.internet.defer import Deferred
 from twisted.internet.task import deferLater
 from twisted.logger import Logger
 
-from gamed.core.bell import Bell
 from gamed.core.match import Match
 from gamed.core.record import Status
 from gamed.core.scheduler import Listener, Scheduler
 from gamed.core.steps import Steps
-from gamed.net.limits import Gate
+from gamed.net.limits import ConnectionLimiter
+from gamed.util.wakeup import Wakeup
 from gamed.web.call import Call, HttpError
 from gamed.web.reel_cache import Reels
 from gamed.web.reels import Reel
@@ -40,24 +40,28 @@ class Viewer(WebSocket):
     def lost(self) -> None:
         if self.channel:
             self.channel.viewers.pop(self, None)
-            self.channel.bell.ring()
+            self.channel.wakeup.wake()
 
 
 class Channel:
     """The viewers of one live match."""
 
-    def __init__(self, match: Match, reel: Reel) -> None:
+    def __init__(self, scheduler: Scheduler, match: Match, reel: Reel) -> None:
+        self._scheduler = scheduler
         self.match, self.reel = match, reel
         self.viewers: dict[Viewer, None] = {}
-        self.bell = Bell(match.keeper.reactor)
+        self.wakeup = Wakeup(scheduler.reactor)
 
-    async def run(self, reels: Reels, gate: Gate) -> None:
-        scheduler, sent = self.match.arena.scheduler, self.reel.record.turns
+    def match_changed(self, match: Match) -> None:
+        self.wakeup.wake()
+
+    async def run(self, reels: Reels, limiter: ConnectionLimiter) -> None:
+        scheduler, sent = self._scheduler, self.reel.record.turns
         while self.viewers:
             record = self.reel.record
             over = record.status is not Status.LIVE
             if record.turns == sent and not over:
-                await self.bell.wait()
+                await self.wakeup.wait()
                 continue
             newest = range(max(sent + 1, record.turns + 1 - _NEWEST), record.turns + 1)
             message = b'{"turns":%d,"frames":%s' % (
@@ -65,7 +69,9 @@ class Channel:
                 await reels.frames(self.reel, newest),
             )
             message += b',"match":%s}' % self.reel.state() if over else b"}"
-            await scheduler.compute(self._tell(frame(message.decode()), gate.limits.queued_output))
+            await scheduler.run_in_background(
+                self._tell(frame(message.decode()), limiter.limits.queued_output)
+            )
             if over:
                 return
             sent = record.turns
@@ -80,8 +86,8 @@ class Channel:
 
 
 class Feeds(Listener):
-    def __init__(self, scheduler: Scheduler, gate: Gate, reels: Reels) -> None:
-        self._scheduler, self._gate, self._reels = scheduler, gate, reels
+    def __init__(self, scheduler: Scheduler, limiter: ConnectionLimiter, reels: Reels) -> None:
+        self._scheduler, self._limiter, self._reels = scheduler, limiter, reels
         self.channels: dict[str, Channel] = {}
 
     def add_to(self, router: Router) -> None:
@@ -106,14 +112,16 @@ class Feeds(Listener):
     async def follow(self, call: Call, match_id: str) -> Reply:
         call.refuse_other_sites()
         reel = await self._find(call, match_id, fresh=True)
-        viewer = Viewer(call, self._scheduler.keeper, self._gate.limits)
+        viewer = Viewer(call, self._scheduler.timekeeper, self._limiter.limits)
         viewer.socket.send(frame(f'{{"match":{reel.state().decode()}}}'))
         match = self._scheduler.matches.get(match_id)
         if not match:
             viewer.hang_up()
             return TAKEN_OVER
         fresh = match_id not in self.channels
-        viewer.channel = channel = self.channels.setdefault(match_id, Channel(match, reel))
+        viewer.channel = channel = self.channels.setdefault(
+            match_id, Channel(self._scheduler, match, reel)
+        )
         channel.viewers[viewer] = None
         if fresh:
             Deferred.fromCoroutine(self._run(channel))
@@ -121,7 +129,7 @@ class Feeds(Listener):
 
     def match_ended(self, match: Match) -> None:
         if channel := self.channels.get(match.id):
-            channel.bell.ring()
+            channel.wakeup.wake()
 
     async def _find(self, call: Call, match_id: str, *, fresh: bool = False) -> Reel:
         reel = await self._reels.find(match_id, call.caller, fresh=fresh)
@@ -131,13 +139,13 @@ class Feeds(Listener):
 
     async def _run(self, channel: Channel) -> None:
         watchers: list[Any] = channel.match.watchers
-        watchers.append(channel.bell.ring)
+        watchers.append(channel.match_changed)
         try:
-            await channel.run(self._reels, self._gate)
+            await channel.run(self._reels, self._limiter)
         except Exception:
             log.failure("the feed of match {match} hit a bug", match=channel.match.id)
         del self.channels[channel.match.id]
-        if channel.bell.ring in watchers:
-            watchers.remove(channel.bell.ring)
+        if channel.match_changed in watchers:
+            watchers.remove(channel.match_changed)
         for viewer in list(channel.viewers):
             viewer.hang_up()

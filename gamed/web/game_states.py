@@ -41,7 +41,9 @@ class GameStates(Listener):
             return None
         record, rules = match.public_record(), match.rules
         if record.turns < match.turn:  # The last position would give the result away.
-            rules = await self._scheduler.compute(_position(match.game, record, record.turns))
+            rules = await self._scheduler.run_in_background(
+                _position(match.game, record, record.turns)
+            )
         return calls.state(record, rules)
 
     async def _stored(self, match_id: str, caller: str | None) -> bytes | None:

@@ -8,18 +8,18 @@ import coolname
 from twisted.internet.defer import DeferredLock
 
 from gamed.core.arena import Arena
+from gamed.core.deadlines import Deadline
 from gamed.core.match import Match
+from gamed.core.match_options import MatchOptions
 from gamed.core.player import Player
 from gamed.core.record import Kind
 from gamed.core.settings import Settings, show_duration
 from gamed.core.table import Table
-from gamed.core.terms import Terms
-from gamed.core.text import NAME_LENGTH, unique_name
-from gamed.core.timekeeper import Deadline
 from gamed.net.webhooks.calls import new_player_id
 from gamed.net.webhooks.guard import Guard
 from gamed.net.webhooks.player import enlist
 from gamed.net.webhooks.url import BotUrl, parse_url
+from gamed.util.text import NAME_LENGTH, unique_name
 from gamed.web.call import HttpError
 
 EXPIRY = 3600.0
@@ -39,14 +39,16 @@ class Gathering:
         """`closed` is called when it starts or expires."""
         self.id = new_id()
         self.arena = arena
-        self.table = Table(arena, Terms(settings=settings, table=self.id), delay=math.inf)
+        self.table = Table(
+            arena, MatchOptions(settings=settings, table_name=self.id), delay=math.inf
+        )
         self.table.match_id = self.id
         arena.tables[self.id] = self.table
         self._closed = closed
         self._open = True
         self._bots: dict[BotUrl, Player] = {}
         self._greeting: dict[BotUrl, DeferredLock] = {}
-        self._expiry = Deadline(arena.scheduler.keeper, EXPIRY, self._expire)
+        self._expiry = Deadline(arena.scheduler.timekeeper, EXPIRY, self._expire)
 
     async def add_bot(
         self, url: str, guard: Guard, caller: str | None, name: str | None, account: str | None
@@ -66,7 +68,7 @@ class Gathering:
                 )
                 self._check_admission(account)
                 if account:
-                    self.arena.claim(player, account)
+                    self.arena.claim_name(player, account)
                 self.table.add(player)
                 self._bots[key] = player
                 return player
@@ -84,7 +86,7 @@ class Gathering:
 
     def start(self, caller: str | None) -> Match:
         arena, players = self.arena, list(self.table.waiting)
-        if arena.held:
+        if arena.is_held:
             why = arena.closed or "; ".join(arena.scheduler.holds.values()) or "the arena is paused"
             raise HttpError(503, f"no match can start now: {why}")
         if not players:
@@ -93,7 +95,7 @@ class Gathering:
         if caller and all(player.kind is Kind.HOUSE for player in players):
             raise HttpError(409, "the game has only house bots; add a bot of your own first")
         for player in players:
-            if obstacle := arena.obstacle(player):
+            if obstacle := arena.obstacle_for(player):
                 raise HttpError(429, f"{player.name} can't start yet: {obstacle[0]}")
         self._part_names(players)
         self._close()
@@ -104,7 +106,7 @@ class Gathering:
         return player if player and player.table is self.table else None
 
     def _check_room(self, promised: int = 0) -> None:
-        most = self.table.terms.settings.seats()[1]
+        most = self.table.options.settings.seats()[1]
         if len(self.table.waiting) + promised >= most:
             raise HttpError(409, f"the game is full: it takes {most} players")
 
@@ -124,7 +126,7 @@ class Gathering:
             if player not in holders:
                 if player.name in names:
                     player.name = unique_name(
-                        player.name, lambda wish: wish in names or self.arena.taken(wish)
+                        player.name, lambda wish: wish in names or self.arena.is_name_taken(wish)
                     )
                 names.add(player.name)
 

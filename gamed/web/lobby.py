@@ -4,7 +4,7 @@ Whoever knows a game's id can do all of that, so it is listed nowhere until the 
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pydantic import ConfigDict
@@ -12,20 +12,20 @@ from pydantic import ConfigDict
 from gamed.core.arena import Arena
 from gamed.core.scheduler import Scheduler
 from gamed.core.settings import Model, Settings
-from gamed.core.text import excerpt
 from gamed.hosted import calls_of
-from gamed.net.limits import Gate
+from gamed.net.limits import ConnectionLimiter
 from gamed.net.webhooks.calls import Calls, introduce
 from gamed.net.webhooks.guard import Forbidden, Guard
 from gamed.net.webhooks.lookups import TooManyLookups
 from gamed.net.webhooks.player import BadBot
-from gamed.net.webhooks.url import Refused
+from gamed.net.webhooks.url import UrlRefused
+from gamed.util.text import excerpt
+from gamed.util.wording import nearest
 from gamed.web.call import Call, HttpError, validate
 from gamed.web.game_states import GameStates
 from gamed.web.gathering import Gathering
 from gamed.web.reel_cache import Reels
 from gamed.web.router import Reply, Router
-from gamed.wording import nearest
 
 _STATUS = {Forbidden: 403, BadBot: 422, TooManyLookups: 429}
 _NO_SUCH_GAME = "there is no such game, or it has expired; POST /game makes one"
@@ -45,8 +45,16 @@ class _NewPlayer(Model):
 
 
 class Lobby:
-    def __init__(self, scheduler: Scheduler, gate: Gate, guard: Guard, reels: Reels) -> None:
-        self._scheduler, self._gate, self._guard = scheduler, gate, guard
+    def __init__(
+        self,
+        scheduler: Scheduler,
+        arenas: Mapping[str, Arena],
+        limiter: ConnectionLimiter,
+        guard: Guard,
+        reels: Reels,
+    ) -> None:
+        self._arenas = arenas
+        self._scheduler, self._limiter, self._guard = scheduler, limiter, guard
         self._states = GameStates(scheduler, reels)
         self._open: dict[str, Gathering] = {}
         self._by_caller: Counter[str | None] = Counter()
@@ -60,7 +68,7 @@ class Lobby:
         router.add("GET /api/lobbies/<id>", self._describe)
 
     async def _create(self, call: Call) -> Reply:
-        wish, caller, limits = call.body(_NewGame), call.caller, self._gate.limits
+        wish, caller, limits = call.body(_NewGame), call.caller, self._limiter.limits
         arena, calls = self._arena(wish.arena)
         settings = _settings(arena.settings, calls.options, wish.model_extra or {})
         if caller and self._by_caller[caller] >= limits.lobbies_per_address:
@@ -93,7 +101,7 @@ class Lobby:
             player = await gathering.add_bot(
                 wish.player_url, self._guard, call.caller, wish.name, account
             )
-        except Refused as error:
+        except UrlRefused as error:
             raise HttpError(_STATUS.get(type(error), 400), f"player_url: {error}") from None
         if account and self._scheduler.accounts.owner(wish.token) != account:
             player.revoke()
@@ -123,7 +131,7 @@ class Lobby:
             return {
                 "started": False,
                 "arena": table.arena.name,
-                "seats": table.terms.settings.seats()[1],
+                "seats": table.options.settings.seats()[1],
                 "players": [{"name": own.name, "kind": own.kind} for own in table.waiting],
             }
         if await self._states.get(game_id, call.caller):
@@ -140,7 +148,7 @@ class Lobby:
     def _arena(self, name: str | None) -> tuple[Arena, Calls]:
         choices = {
             arena.name: (arena, calls)
-            for arena in self._scheduler.arenas.values()
+            for arena in self._arenas.values()
             if (calls := calls_of(arena.game)) and not arena.closed
         }
         if not choices:

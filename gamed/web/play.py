@@ -9,7 +9,7 @@ from gamed.web.websocket import WebSocket, frame
 class PlaySocket(WebSocket, Link):
     def __init__(self, call: Call, protocol: LinePlayer) -> None:
         self.address = call.caller
-        super().__init__(call, protocol.keeper, protocol.limits)
+        super().__init__(call, protocol.timekeeper, protocol.limits)
         self.send = self._send
         self._protocol = protocol
         protocol.makeConnection(self)

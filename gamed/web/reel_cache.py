@@ -16,7 +16,7 @@ from gamed.core.match import Match
 from gamed.core.record import Record
 from gamed.core.scheduler import Listener, Scheduler
 from gamed.core.steps import Steps
-from gamed.net.limits import Gate
+from gamed.net.limits import ConnectionLimiter
 from gamed.web.call import HttpError
 from gamed.web.reels import Reel
 
@@ -44,14 +44,16 @@ class Reels(Listener):
     A `caller` is the address to charge, or None for the daemon's own host.
     """
 
-    def __init__(self, scheduler: Scheduler, gate: Gate, find_record: FindRecord) -> None:
-        self._scheduler, self._gate, self._find_record = scheduler, gate, find_record
+    def __init__(
+        self, scheduler: Scheduler, limiter: ConnectionLimiter, find_record: FindRecord
+    ) -> None:
+        self._scheduler, self._limiter, self._find_record = scheduler, limiter, find_record
         self._cache: dict[str, _Cached] = {}
         """The one that was used longest ago comes first."""
         self._reading = DeferredLock()
 
     def match_started(self, match: Match) -> None:
-        if not match.terms.stored:
+        if not match.options.stored:
             self._keep(match.id, _Cached(Reel(match.public_record(), match)))
 
     async def find(self, match_id: str, caller: str | None, *, fresh: bool = False) -> Reel | None:
@@ -88,12 +90,12 @@ class Reels(Listener):
         budget = self._budget(caller)
         async with budget.exclusive(), reel.lock:
             try:
-                return await self._scheduler.compute(budget.measured(work))
+                return await self._scheduler.run_in_background(budget.measured(work))
             finally:
                 self._trim()
 
     def _budget(self, caller: str | None) -> CpuBudget:
-        return self._gate.cpu_budget(caller, self._scheduler.reactor)
+        return self._limiter.cpu_budget(caller, self._scheduler.reactor)
 
     def _in_memory(self, match_id: str, fresh: bool) -> Reel | None:
         cached = self._cache.get(match_id)
@@ -101,7 +103,7 @@ class Reels(Listener):
             return self._keep(match_id, cached or _Cached(Reel(match.public_record(), match)))
         if not cached:
             return None
-        recent = self._scheduler.keeper.now() - cached.read_at < REREAD_AFTER
+        recent = self._scheduler.timekeeper.now() - cached.read_at < REREAD_AFTER
         if fresh and not (recent and cached.reel.size > _LARGE):
             return None
         return self._keep(match_id, cached)
@@ -118,7 +120,7 @@ class Reels(Listener):
                 cached = _Cached(Reel(record, None))
             if not cached:
                 return None
-            cached.read_at = self._scheduler.keeper.now()
+            cached.read_at = self._scheduler.timekeeper.now()
             return self._keep(match_id, cached)
         finally:
             budget.charge(time.perf_counter() - start)

@@ -12,12 +12,12 @@ from typing import Any
 from twisted.internet.defer import DeferredLock
 
 from gamed import games
-from gamed.core import report
+from gamed.core import record_json
 from gamed.core.match import Match
 from gamed.core.record import Answer, Kind, Origin, Record, Status
 from gamed.core.replay import replay
 from gamed.core.steps import Steps
-from gamed.net import wire
+from gamed.net import json_codec
 from gamed.web.pages import has_file
 
 _MOST_FRAME_BYTES = 12 * 2**20
@@ -40,7 +40,7 @@ class Reel:
         self._cursor: Iterator[tuple[list[Answer], Any]] | None = None
         self._next = 0
         self._clocks: list[float] = []
-        self._entry_sizes = [len(wire.encode(player.entry)) for player in record.players]
+        self._entry_sizes = [len(json_codec.encode(player.entry)) for player in record.players]
         self._whole = b""
         self.lock = DeferredLock()
 
@@ -67,23 +67,26 @@ class Reel:
 
     def state(self) -> bytes:
         """What a page shows round the board, as JSON. A large entry is given as null."""
-        heading = report.heading(self.record)
+        heading = record_json.without_moves(self.record)
         entries = [
             entry if size <= _LARGEST_ENTRY_SHOWN else None
             for entry, size in zip(heading["entries"], self._entry_sizes, strict=True)
         ]
-        return wire.encode(heading | {"entries": entries, "limits": self.limits()})
+        return json_codec.encode(heading | {"entries": entries, "limits": self.limits()})
 
     def whole(self) -> Steps[bytes]:
-        """`report.whole` as JSON."""
+        """`record_json.with_moves` as JSON."""
         if self._whole:
             return self._whole
         record = self.record
-        moves, parts = report.moves(record), []
+        moves, parts = record_json.moves(record), []
         while part := list(islice(moves, 300)):
-            parts.append(wire.encode(part)[1:-1])
+            parts.append(json_codec.encode(part)[1:-1])
             yield
-        whole = b'%s,"moves":[%s]}\n' % (wire.encode(report.heading(record))[:-1], b",".join(parts))
+        whole = b'%s,"moves":[%s]}\n' % (
+            json_codec.encode(record_json.without_moves(record))[:-1],
+            b",".join(parts),
+        )
         if record.status is not Status.LIVE:
             self._whole = whole
         return whole
@@ -123,10 +126,10 @@ class Reel:
             frame = {
                 "turn": turn,
                 "view": game.draw(rules, record.names) if as_text else rules.view(),
-                "answers": list(map(report.answer_data, answers)),
+                "answers": list(map(record_json.answer_data, answers)),
                 "clocks": list(map(_ms, self._clocks)),
             }
-            self._frames[turn] = wire.encode(frame)
+            self._frames[turn] = json_codec.encode(frame)
             self._frame_bytes += len(self._frames[turn])
         return b"[%s]" % b",".join(self._frames[turn] for turn in turns)
 

@@ -12,8 +12,8 @@ from twisted.logger import Logger
 from twisted.web.resource import Resource
 from twisted.web.server import NOT_DONE_YET
 
-from gamed.net import wire
-from gamed.net.limits import Gate
+from gamed.net import json_codec
+from gamed.net.limits import ConnectionLimiter
 from gamed.store.database import StoreError
 from gamed.web.call import Call, HttpError
 from gamed.web.policy import WebPolicy
@@ -37,15 +37,15 @@ TAKEN_OVER = Reply(b"")
 
 
 def error_reply(status: int, message: str) -> Reply:
-    return Reply(wire.error_line(message), status=status)
+    return Reply(json_codec.error_line(message), status=status)
 
 
 class Router(Resource):
     isLeaf = True
 
-    def __init__(self, gate: Gate, policy: WebPolicy) -> None:
+    def __init__(self, limiter: ConnectionLimiter, policy: WebPolicy) -> None:
         super().__init__()
-        self._gate, self._policy = gate, policy
+        self._limiter, self._policy = limiter, policy
         self._routes: dict[str, tuple[re.Pattern[str], dict[str, Handler]]] = {}
 
     def add(self, route: str, handler: Handler) -> None:
@@ -66,7 +66,7 @@ class Router(Resource):
             if inspect.isawaitable(reply):
                 reply = await reply
             if not isinstance(reply, Reply):
-                reply = Reply(wire.line(reply))
+                reply = Reply(json_codec.line(reply))
         except CancelledError:
             return
         except HttpError as error:
@@ -88,7 +88,7 @@ class Router(Resource):
                 if method not in handlers:
                     request.setHeader("Allow", ", ".join(handlers))
                     raise HttpError(405, f"this route takes {' or '.join(handlers)}")
-                call = Call(request, self._gate.limits, self._policy)
+                call = Call(request, self._limiter.limits, self._policy)
                 if method != "GET":
                     call.refuse_other_sites()
                 return handlers[method](call, *map(unquote, found.groups()))

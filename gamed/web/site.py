@@ -6,14 +6,16 @@ from typing import Any
 
 from twisted.internet.protocol import connectionDone
 from twisted.python.failure import Failure
-from twisted.web.http import HTTPChannel
 from twisted.web.server import Request, Site
 
-from gamed.core.timekeeper import Deadline, Timekeeper
-from gamed.net import wire
+from gamed.core.deadlines import Deadline
+from gamed.core.timekeeper import Timekeeper
+from gamed.net import json_codec
 from gamed.net.addresses import caller
-from gamed.net.limits import Gate
-from gamed.net.outbox import bare, tune
+from gamed.net.limits import ConnectionLimiter
+from gamed.net.sockets import tune
+from gamed.net.twisted_private.http_channel import RefusingChannel
+from gamed.net.twisted_private.transports import socket_transport
 from gamed.web.router import Router
 
 _LINGER = 2.0
@@ -31,67 +33,62 @@ class _Request(Request):
 
     def _check_size(self, size: int) -> None:
         channel: Any = self.channel
-        most = channel.site.gate.limits.request_size
+        most = channel.site.limiter.limits.request_size
         if size > most:
             channel.refuse(413, f"the body is larger than {most:d} bytes (limits.request_size)")
 
 
-class _Channel(HTTPChannel):
+class _Channel(RefusingChannel):
     site: Any
     _caller: str | None = None
     _admitted = False
-    _refused = False
     _dropped = 0
     _heir: Any = None
     _deadline: Deadline | None = None
 
     def connectionMade(self) -> None:
         super().connectionMade()
-        self._stream = bare(self.transport)
+        self._stream = socket_transport(self.transport)
         self._caller = caller(getattr(self._stream.getPeer(), "host", None))
-        if why := self.site.gate.enter(self._caller):
+        if why := self.site.limiter.enter(self._caller):
             self.refuse(503, why)
             self._stream.loseConnection()
         else:
             self._admitted = True
             tune(self._stream.getHandle())
-            self._allow(self.site.gate.limits.handshake)
+            self._allow(self.site.limiter.limits.handshake)
 
     def dataReceived(self, data: bytes) -> None:
         if self._heir:
             self._heir.dataReceived(data)
-        elif not self._refused:
+        elif not self.refused:
             super().dataReceived(data)
         else:
             self._dropped += len(data)
-            if self._dropped > 16 * self.site.gate.limits.request_size:
+            if self._dropped > 16 * self.site.limiter.limits.request_size:
                 self._stream.abortConnection()
 
     def allContentReceived(self) -> None:
-        if not self._refused:
+        if not self.refused:
             self._allow(None)
             super().allContentReceived()
 
     def requestDone(self, request: Any) -> None:
         # The time to read this reply and to send the whole of the next request, however it drips.
-        self._allow(self.site.gate.limits.handshake)
+        self._allow(self.site.limiter.limits.handshake)
         super().requestDone(request)
 
     def refuse(self, status: int, message: str) -> None:
         """Answer before the request is whole, and hang up once the client can have read that."""
-        if not self._refused:
-            self._refused = True
-            body = wire.error_line(message)
+        if not self.refused:
+            self.refused = True
+            body = json_codec.error_line(message)
             head = (
                 f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\nConnection: close\r\n"
                 f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
             )
             self.write(head.encode() + body)
             self._allow(_LINGER)
-
-    def _send100Continue(self) -> None:
-        if not self._refused:
-            super()._send100Continue()
 
     def hand_over(self, heir: Any) -> Any:
         """Let another protocol have the connection, and return its transport."""
@@ -105,7 +102,7 @@ class _Channel(HTTPChannel):
         self._allow(None)
         if self._admitted:
             self._admitted = False
-            self.site.gate.leave(self._caller)
+            self.site.limiter.leave(self._caller)
         if self._heir:
             self._heir.connectionLost()
         super().connectionLost(reason)
@@ -115,18 +112,22 @@ class _Channel(HTTPChannel):
             self._deadline.cancel()
         self._deadline = None
         if seconds:
-            self._deadline = Deadline(self.site.keeper, seconds, self._stream.abortConnection)
+            self._deadline = Deadline(self.site.timekeeper, seconds, self._stream.abortConnection)
 
 
 class WebSite(Site):
     noisy = False
     protocol: Any = _Channel
 
-    def __init__(self, router: Router, keeper: Timekeeper, gate: Gate) -> None:
+    def __init__(self, router: Router, timekeeper: Timekeeper, limiter: ConnectionLimiter) -> None:
         super().__init__(
-            router, _Request, timeout=None, reactor=keeper.reactor, parsePOSTFormSubmission=False
+            router,
+            _Request,
+            timeout=None,
+            reactor=timekeeper.reactor,
+            parsePOSTFormSubmission=False,
         )
-        self.keeper, self.gate = keeper, gate
+        self.timekeeper, self.limiter = timekeeper, limiter
 
     def acceptableProtocols(self) -> list[bytes]:
         """Twisted would offer HTTP/2 wherever h2 is installed, which has none of these limits."""

@@ -1,5 +1,6 @@
 """What the pages need beyond the API: what to show, and a seat for a person."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import BaseModel
@@ -7,7 +8,7 @@ from pydantic import BaseModel
 from gamed import games
 from gamed.core.arena import Arena
 from gamed.core.scheduler import Scheduler
-from gamed.net.limits import Gate
+from gamed.net.limits import ConnectionLimiter
 from gamed.web import websocket
 from gamed.web.call import Call, HttpError
 from gamed.web.exhibition import Exhibitions
@@ -25,12 +26,14 @@ class Stage:
     def __init__(
         self,
         scheduler: Scheduler,
-        gate: Gate,
+        arenas: Mapping[str, Arena],
+        limiter: ConnectionLimiter,
         policy: WebPolicy,
         pages: Pages,
         exhibitions: Exhibitions,
     ) -> None:
-        self._scheduler, self._gate, self._policy = scheduler, gate, policy
+        self._arenas = arenas
+        self._scheduler, self._limiter, self._policy = scheduler, limiter, policy
         self._pages, self._exhibitions = pages, exhibitions
 
     def add_to(self, router: Router) -> None:
@@ -56,10 +59,10 @@ class Stage:
 
     def showing(self, call: Call, name: str) -> Any:
         """A match worth a look: the newest live one, or else an exhibition."""
-        arena = self._scheduler.arenas.get(name)
+        arena = self._arenas.get(name)
         if not arena:  # It may be a tournament's, or one that was removed.
             return {"id": None}
-        real = (match for match in reversed(arena.matches.values()) if match.terms.stored)
+        real = (match for match in reversed(arena.matches.values()) if match.options.stored)
         match = next(real, None) or self._exhibitions.showing(arena)
         return {"id": match and match.id}
 
@@ -72,12 +75,12 @@ class Stage:
             raise HttpError(403, "this arena takes no players")
         if arena.closed:
             raise HttpError(503, arena.closed)
-        protocol = games.load(arena.game.name).protocol(arena, self._gate)
-        protocol.names_matches = call.query(PlayQuery).ids
+        protocol = games.load(arena.game.name).protocol(arena, self._limiter)
+        protocol.announces_match_ids = call.query(PlayQuery).ids
         PlaySocket(call, protocol)
         return TAKEN_OVER
 
     def _arena(self, name: str) -> Arena:
-        if name not in self._scheduler.arenas:
+        if name not in self._arenas:
             raise HttpError(404, "there is no such arena")
-        return self._scheduler.arenas[name]
+        return self._arenas[name]

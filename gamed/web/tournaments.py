@@ -4,29 +4,29 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from gamed.tournaments.desk import Desk
+from gamed.tournaments.manager import TournamentManager
 from gamed.web.call import Call, HttpError
 from gamed.web.router import Router
 
 
 class PageQuery(BaseModel):
-    brief: bool = False
+    setup: bool = False
 
 
 class Tournaments:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, tournaments: TournamentManager) -> None:
+        self._tournaments = tournaments
 
     def add_to(self, router: Router) -> None:
         router.add("GET /api/tournaments", self.listing)
         router.add("GET /api/tournaments/<name>", self.page)
 
     async def listing(self, call: Call) -> Any:
-        return {"tournaments": await self._desk.listing()}
+        return {"tournaments": await self._tournaments.listing()}
 
     async def page(self, call: Call, name: str) -> Any:
-        brief = call.query(PageQuery).brief
-        page = await self._desk.page(name)
+        setup = call.query(PageQuery).setup
+        page = await self._tournaments.page(name)
         if not page:
             raise HttpError(404, "there is no such tournament")
-        return page | ({"cross_table": None, "bracket": None} if brief else {})
+        return page | ({"cross_table": None, "bracket": None} if setup else {})

@@ -12,7 +12,7 @@ from wsproto.handshake import H11Handshake
 from wsproto.utilities import RemoteProtocolError
 
 from gamed.core.timekeeper import Timekeeper
-from gamed.net.limits import Bucket, Limits
+from gamed.net.limits import Limits, TokenBucket
 from gamed.net.link import SocketLink
 from gamed.web.call import Call, HttpError
 
@@ -33,7 +33,7 @@ def is_wanted(call: Call) -> bool:
 class WebSocket:
     """Accepts the request. A subclass implements `text` and `lost`."""
 
-    def __init__(self, call: Call, keeper: Timekeeper, limits: Limits) -> None:
+    def __init__(self, call: Call, timekeeper: Timekeeper, limits: Limits) -> None:
         request = call.request
         handshake = H11Handshake(ConnectionType.SERVER)
         headers = request.requestHeaders.getAllRawHeaders()
@@ -45,11 +45,11 @@ class WebSocket:
             raise HttpError(400, "this route takes a WebSocket") from None
         accepted = handshake.send(events.AcceptConnection())
         self._peer: Any = handshake.connection
-        self._keeper = keeper
-        self._frames = Bucket(limits.unrequested_lines, now=keeper.now)
-        self.socket = SocketLink(request.channel.hand_over(self), keeper.reactor)
+        self._timekeeper = timekeeper
+        self._frames = TokenBucket(limits.unrequested_lines, now=timekeeper.now)
+        self.socket = SocketLink(request.channel.hand_over(self), timekeeper.reactor)
         self.socket.send(accepted)
-        self._ping = keeper.reactor.callLater(_PING_EVERY, self._keep_alive)
+        self._ping = timekeeper.reactor.callLater(_PING_EVERY, self._keep_alive)
 
     def text(self, part: bytes, last: bool) -> None:
         """A part of a message has come."""
@@ -93,4 +93,4 @@ class WebSocket:
 
     def _keep_alive(self) -> None:
         self.socket.send(bytes(_FRAMER.ping()))
-        self._ping = self._keeper.reactor.callLater(_PING_EVERY, self._keep_alive)
+        self._ping = self._timekeeper.reactor.callLater(_PING_EVERY, self._keep_alive)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gamed.cli.classnames import read_names
-from gamed.userfile import BadFile
+from gamed.util.user_file import BadFile
 from tests.support.daemon import gamed
 from tests.support.games import gomoku_config
 

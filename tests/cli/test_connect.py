@@ -4,7 +4,7 @@ import subprocess
 import sys
 from contextlib import closing
 
-from gamed.net.words import REPLACED, WRONG_TOKEN
+from gamed.net.slash_commands import REPLACED, WRONG_TOKEN
 from tests.support.daemon import BIN, PATIENCE, ROOT, Client, eventually, free_port, gamed
 from tests.support.games import gomoku_config
 

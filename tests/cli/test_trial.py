@@ -68,6 +68,6 @@ def test_the_usual_mistakes_are_named(tmp_path, source, says):
 )
 def test_the_advice_fits_the_game(tmp_path, game, old, new, says):
     (tmp_path / "bot.py").write_text(starter(game).read_text().replace(old, new))
-    patient = ["--startup-time", 20, "--move-time", 2]
-    done = gamed("try", game, *patient, "--", sys.executable, tmp_path / "bot.py")
+    no_handshake_limit = ["--startup-time", 20, "--move-time", 2]
+    done = gamed("try", game, *no_handshake_limit, "--", sys.executable, tmp_path / "bot.py")
     assert done.returncode == 1 and says in done.stdout and "flush" not in done.stdout, done.stdout

@@ -1,9 +1,9 @@
 import pytest
 
 from gamed.core.accounts import new_token, token_hash
-from gamed.core.player import NoShow
+from gamed.core.player import AbsentPlayer
 from gamed.core.record import Kind
-from gamed.net.words import REPLACED, WRONG_TOKEN
+from gamed.net.slash_commands import REPLACED, WRONG_TOKEN
 from tests.support.games import RACE, racers
 from tests.support.world import World
 
@@ -43,9 +43,13 @@ def test_stored_accounts_keep_their_invisible_characters(world):
 
 def test_the_queue_keeps_accounts_together(world):
     waiting = [
-        NoShow(name, None, kind) for name, kind in zip("abcd", [*Kind, Kind.ACCOUNT], strict=True)
+        AbsentPlayer(name, None, kind)
+        for name, kind in zip("abcd", [*Kind, Kind.ACCOUNT], strict=True)
     ]
-    assert [player.name for player in world.arena.forms.pick(waiting, 2)] == ["a", "d"]
+    assert [player.name for player in world.arena.matchmaker.choose_players(waiting, 2)] == [
+        "a",
+        "d",
+    ]
 
 
 def test_a_wrong_token_closes(world):

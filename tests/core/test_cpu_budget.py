@@ -21,7 +21,7 @@ def start_work(world, address):
     """Start 1,000 steps. The list that is returned gains an item for each."""
     done = []
     work = (done.append(step) for step in range(1000))
-    budget = world.gate.cpu_budget(address, world.clock)
+    budget = world.limiter.cpu_budget(address, world.clock)
     world.scheduler.background.cooperate(budget.throttled(work))
     return done
 
@@ -41,12 +41,12 @@ def test_an_address_gets_its_seconds_at_once_and_as_many_again_each_minute():
 
 def test_jobs_that_arrive_together_cannot_all_spend_the_same_budget():
     world, started = World(GAME), []
-    budget = world.gate.cpu_budget(STRANGER, world.clock)
+    budget = world.limiter.cpu_budget(STRANGER, world.clock)
 
     async def job():
         async with budget.exclusive():
             started.append(world.clock.seconds())
-            await world.scheduler.compute(budget.measured(None for _ in range(59)))
+            await world.scheduler.run_in_background(budget.measured(None for _ in range(59)))
 
     for _ in range(4):
         Deferred.fromCoroutine(job())
@@ -56,8 +56,8 @@ def test_jobs_that_arrive_together_cannot_all_spend_the_same_budget():
 
 def house_world(tmp_path):
     world = World(GAME, {"cpu_per_address": 1}, min_players=3, max_turns=30, width=19, height=19)
-    admission = Admission(world.scheduler.keeper, world.gate, tmp_path)
-    world.scheduler.admission = admission.obstacle
+    admission = Admission(world.scheduler.timekeeper, world.limiter, tmp_path)
+    world.scheduler.check_admission = admission.obstacle
     world.scheduler.listeners.append(admission)
     return world
 

@@ -1,7 +1,7 @@
 import pytest
 
+from gamed.core.match_options import MatchOptions
 from gamed.core.scheduler import Listener
-from gamed.core.terms import Terms
 from tests.support.games import RACE, named, racers
 from tests.support.world import World
 
@@ -102,7 +102,7 @@ def test_failing_listeners_and_watchers_break_nothing(bugs):
 
 def test_the_public_record_hides_the_seed_the_last_turn_and_the_result_until_they_are_stored():
     world, stored = World(RACE, start_delay=0, turns=1), []
-    world.scheduler.vault = lambda record, done: stored.append(done)
+    world.scheduler.save_record = lambda record, done: stored.append(done)
     for client in racers(world, "ann", "bob"):
         client.say("1")
     (match,) = world.started
@@ -116,8 +116,8 @@ def test_the_public_record_hides_the_seed_the_last_turn_and_the_result_until_the
 def test_the_seed_fixes_seats_and_draws_whatever_the_order_of_arrival():
     def start(seed, names):
         world = World(RACE, most=4)
-        terms = Terms(settings=world.arena.settings, seed=seed)
-        match = world.scheduler.start(world.arena, list(map(named, names)), terms)
+        options = MatchOptions(settings=world.arena.settings, seed=seed)
+        match = world.arena.start_match(list(map(named, names)), options)
         return tuple(match.names), match.rules.luck
 
     assert start(5, "abcd") == start(5, "dcab")
@@ -132,7 +132,7 @@ def test_cancelled_background_work_stops():
             steps.append(1)
             yield
 
-    work = world.scheduler.compute(endless())
+    work = world.scheduler.run_in_background(endless())
     work.addErrback(lambda failure: None)
     work.cancel()
     world.advance(1)

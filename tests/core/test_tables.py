@@ -43,7 +43,7 @@ def test_a_crowd_fills_tables_and_the_latest_is_left_over():
 def test_the_longest_waiting_meets_the_nearest_rating():
     world = World(RACE)
     for name, rating in {"ann": 1000, "bob": 2000, "cy": 1100, "di": 1900}.items():
-        world.arena.forms.of(Kind.GUEST, name).rating = rating
+        world.arena.matchmaker.set_rating(Kind.GUEST, name, rating)
     racers(world, "ann", "bob", "cy", "di")
     world.advance(1)
     assert tables(world) == [["ann", "cy"], ["bob", "di"]]
@@ -63,7 +63,7 @@ def test_pairs_that_end_at_different_times_still_mix():
 def test_three_of_unlike_ratings_all_meet_equally_often():
     world = World(RACE, requeue=True, turns=1)
     for name, rating in {"ann": 1000, "bob": 1500, "cy": 2000}.items():
-        world.arena.forms.of(Kind.GUEST, name).rating = rating
+        world.arena.matchmaker.set_rating(Kind.GUEST, name, rating)
     clients = racers(world, "ann", "bob", "cy")
     for _ in range(12):
         world.advance(1)
@@ -121,6 +121,6 @@ def test_a_hold_keeps_matches_from_starting():
     racers(world, "ann", "bob")
     world.advance(100)
     assert not world.started
-    world.scheduler.release("test")
+    world.scheduler.release_hold("test")
     world.advance(0)
     assert tables(world) == [["ann", "bob"]]

@@ -17,10 +17,10 @@ from twisted.internet import reactor
 from gamed.cli.standings import export_command, report_command
 from gamed.engines import sandbox, versions
 from gamed.engines.build import build
-from gamed.engines.confined import Confined
-from gamed.engines.failures import Unfit
+from gamed.engines.confined_process import ConfinedProcess
+from gamed.engines.failures import EntrantFailed
+from gamed.engines.process import OutputCollector
 from gamed.engines.program import Program
-from gamed.net.engine import Sink
 from tests.support.bots import entrant, points, program, run, stored, write_event
 from tests.support.daemon import BIN, PATIENCE, eventually, gamed, needs
 from tests.support.games import gomoku_config
@@ -92,8 +92,8 @@ async def test_a_bot_in_a_bin_folder_is_not_taken_for_an_interpreter(tmp_path, i
     version = versions.freeze(loose, tmp_path / "versions")
     script.write_text("#!/bin/sh\necho edited")
     runnable, _ = await build(reactor, version, tmp_path / "builds")
-    output = Sink(100)
-    await Confined(reactor, output, runnable).ended
+    output = OutputCollector(100)
+    await ConfinedProcess(reactor, output, runnable).ended
     assert output.output == b"frozen"
 
 
@@ -128,7 +128,7 @@ def test_files_past_the_limit_are_refused_before_any_is_copied(tmp_path):
     entrant(tmp_path, "a")
     with (tmp_path / "a/weights").open("wb") as file:
         file.truncate(2**40)
-    with pytest.raises(Unfit, match=r"more than 1\.0GiB \(disk\)"):
+    with pytest.raises(EntrantFailed, match=r"more than 1\.0GiB \(disk\)"):
         versions.freeze(folder_program(tmp_path / "a"), tmp_path / "versions")
     assert not (tmp_path / "versions").exists()
 
@@ -150,7 +150,7 @@ async def test_a_build_that_goes_wrong_fails_only_its_entrant(tmp_path, in_sandb
     entrant(tmp_path, "a")
     keys = {"build": ("sh", "-c", script), "allowance": {"disk": 2**22}, "sandbox": in_sandbox}
     version = versions.freeze(folder_program(tmp_path / "a", **keys), tmp_path / "versions")
-    with pytest.raises(Unfit, match=cause) as failure:
+    with pytest.raises(EntrantFailed, match=cause) as failure:
         await build(reactor, version, tmp_path / "builds")
     assert (failure.value.log == "no such type\n") == ("exit 3" in script)
     assert not list((tmp_path / "builds").iterdir())

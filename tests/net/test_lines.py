@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gamed.net import wire
+from gamed.net import json_codec
 from gamed.net.addresses import caller
-from gamed.net.limits import Gate, Limits
+from gamed.net.limits import ConnectionLimiter, Limits
 from tests.support.games import RACE, racers
 from tests.support.world import World
 
@@ -85,12 +85,12 @@ def test_extra_words_are_answered_with_comments_and_others_are_the_games():
 
 
 def test_connections_are_limited_in_all_and_by_address_but_not_for_loopback():
-    gate = Gate(Limits(connections=4, connections_per_address=1))
-    assert gate.enter("a") is None and "connections_per_address" in gate.enter("a")
-    assert [gate.enter(None) for _ in range(3)] == [None] * 3
-    assert "limits.connections)" in gate.enter("b")
-    gate.leave("a")
-    assert gate.enter("a") is None
+    limiter = ConnectionLimiter(Limits(connections=4, connections_per_address=1))
+    assert limiter.enter("a") is None and "connections_per_address" in limiter.enter("a")
+    assert [limiter.enter(None) for _ in range(3)] == [None] * 3
+    assert "limits.connections)" in limiter.enter("b")
+    limiter.leave("a")
+    assert limiter.enter("a") is None
 
 
 def test_callers():
@@ -101,15 +101,15 @@ def test_callers():
 
 @pytest.mark.parametrize("depth", [33, 100_000])
 def test_deep_json_is_refused(depth):
-    assert wire.decode("[" * 32 + " 1" + "]" * 32, 32)
+    assert json_codec.decode("[" * 32 + " 1" + "]" * 32, 32)
     with pytest.raises(ValueError, match="json_depth"):
-        wire.decode("[" * depth + "]" * depth, 32)
+        json_codec.decode("[" * depth + "]" * depth, 32)
 
 
 @given(st.text('[]{}":,\\ud8001 ', max_size=30))
 def test_any_json_is_read_rightly_or_refused(text):
     try:
-        value = wire.decode(text, 32)
+        value = json_codec.decode(text, 32)
     except ValueError as error:
         assert "JSON" in str(error)
     else:

@@ -15,8 +15,8 @@ from twisted.internet import reactor
 from twisted.internet.threads import deferToThread
 
 from gamed.cli.dial import Dialer, Session
-from gamed.core.text import TOKEN_PREFIX
 from gamed.net.webhooks import tls
+from gamed.util.text import TOKEN_PREFIX
 from tests.support.daemon import PATIENCE, gamed
 
 TOKEN = TOKEN_PREFIX + "a" * 40

@@ -5,8 +5,8 @@ from tests.support.world import World
 
 def test_remote_guests_matches_are_rate_limited_by_address(tmp_path):
     world = World(RACE, {"guest_matches": 6}, start_delay=0, turns=1, requeue=True)
-    admission = Admission(world.scheduler.keeper, world.gate, tmp_path)
-    world.scheduler.admission = admission.obstacle
+    admission = Admission(world.scheduler.timekeeper, world.limiter, tmp_path)
+    world.scheduler.check_admission = admission.obstacle
     world.scheduler.listeners.append(admission)
 
     def play(address, seconds):

@@ -6,7 +6,7 @@ import socket
 import subprocess
 import time
 
-from gamed import config
+from gamed.config import daemon_config
 from tests.support.daemon import BIN, PATIENCE, ROOT, Client, Daemon, eventually, free_port, needs
 from tests.support.games import Pair, gomoku_config
 
@@ -39,7 +39,7 @@ def test_the_unit_lets_gamed_make_cgroups():
 
 
 def test_the_production_config_is_valid_and_its_drain_fits_the_unit():
-    sections = config.load(ROOT / "etc/config.yaml").sections
+    sections = daemon_config.load(ROOT / "etc/config.yaml").sections
     assert not sections.webhooks.allow and str(sections.data_dir) == "/var/lib/gamed"
     unit = (ROOT / "etc/systemd/gamed.service").read_text()
     assert int(re.search(r"TimeoutStopSec=(\d+)min", unit)[1]) * 60 >= sections.drain_time + 30

@@ -3,8 +3,8 @@ import pytest
 from gamed.core.record import Fixture, Kind, Log, Participant, Record, Status
 from gamed.store import database, reads, writes
 from gamed.tournaments import archive
-from gamed.tournaments.charter import Charter, Entry, Format, State
 from gamed.tournaments.ledger import Ledger, Slot
+from gamed.tournaments.stored import Entry, Format, State, StoredTournament
 from tests.support.dumps import edit, from_dump, run
 
 NAMES = ("amy", 'b"]][1]', "dave")
@@ -15,7 +15,7 @@ class Cup:
 
     def __init__(self, db, name):
         self.db, self.memory = db, writes.Memory()
-        self.charter = Charter(
+        self.charter = StoredTournament(
             **dict.fromkeys(("game", "openings", "seed"), "1"),
             **dict.fromkeys(("rounds", "sprt")),
             name=name,

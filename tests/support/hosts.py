@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from gamed.engines import cgroups
+from gamed.engines.accounting import cgroups
 from tests.support.daemon import ROOT, eventually
 
 NOBODY = 65534

@@ -8,15 +8,16 @@ from twisted.internet import reactor
 
 from gamed import games
 from gamed.cli.standings import export_command
-from gamed.core.player import NoShow
+from gamed.core.arena import Arena
+from gamed.core.player import AbsentPlayer
 from gamed.core.record import Fault, Reason
 from gamed.core.scheduler import Scheduler
 from gamed.core.timekeeper import Timekeeper
 from gamed.engines.failures import HostFailed
-from gamed.net.limits import Gate, Limits
+from gamed.net.limits import ConnectionLimiter, Limits
 from gamed.store.store import Store
-from gamed.tournaments import event
-from gamed.tournaments.desk import Desk
+from gamed.tournaments import tournament_config
+from gamed.tournaments.manager import TournamentManager
 from tests.support.bots import stored
 
 SMALL_BOARD = {"size": 7, "length": 4}
@@ -55,25 +56,26 @@ async def run_cup(path, fails=lambda job: False, redo=(), broken=()):
     store = Store(path.parent / "data", scheduler)
     store.open()
     try:
-        scheduler.add_arena("main", game, game.settings.model_validate(keys["settings"]))
+        settings = game.settings.model_validate(keys["settings"])
+        arenas = {"main": Arena(scheduler, "main", game, settings)}
         accounts = [own["account"] for own in keys["entrants"] if "account" in own]
         scheduler.accounts.load({name: name for name in accounts})
-        planned = event.load(path, [store.folder], scheduler.arenas)
-        desk = Desk(scheduler, Gate(Limits()), store)
-        venue = desk.here(planned)
-        play = venue.play
+        planned = tournament_config.load(path, [store.folder], arenas)
+        tournaments = TournamentManager(scheduler, arenas, ConnectionLimiter(Limits()), store)
+        executor = tournaments.here(planned)
+        play = executor.play
 
         async def play_or_fail(job, present, freed):
             tries.append((reactor.seconds(), job.seats))
             if fails(job):
                 raise HostFailed("the disk is full")
-            crashed = {name: NoShow(name, CRASH) for name in job.seats if name in broken}
+            crashed = {name: AbsentPlayer(name, CRASH) for name in job.seats if name in broken}
             return await play(job, present | crashed, freed)
 
-        venue.play = play_or_fail
-        runner = await desk.prepare(planned, venue, redo)
-        await desk.run(runner)
-        return Run(await desk.page(planned.name, fresh=True), runner.failures, tries)
+        executor.play = play_or_fail
+        runner = await tournaments.prepare(planned, executor, redo)
+        await tournaments.run(runner)
+        return Run(await tournaments.page(planned.name, fresh=True), runner.failures, tries)
     finally:
         await store.close()
 

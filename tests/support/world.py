@@ -2,10 +2,11 @@
 
 from twisted.internet.task import Clock
 
+from gamed.core.arena import Arena
 from gamed.core.replay import verify
 from gamed.core.scheduler import Listener, Scheduler
 from gamed.core.timekeeper import Timekeeper
-from gamed.net.limits import Gate, Limits
+from gamed.net.limits import ConnectionLimiter, Limits
 from gamed.net.link import Link
 
 
@@ -51,16 +52,21 @@ class World(Listener):
     def __init__(self, game, limits=None, **settings):
         self.clock = Clock()
         self.game = game
-        self.gate = Gate(Limits(**limits or {}))
-        self.scheduler = Scheduler(Timekeeper(self.clock), self.gate.limits.handshake)
-        self.arena = self.scheduler.add_arena(game.name, game, game.settings(**settings))
+        self.limiter = ConnectionLimiter(Limits(**limits or {}))
+        self.scheduler = Scheduler(Timekeeper(self.clock), self.limiter.limits.handshake)
+        self.arenas = {}
+        self.arena = self.add_arena(game.name, game, game.settings(**settings))
         self.scheduler.listeners.append(self)
         self.started = []
         self.records = []
         self._verified = 0
 
+    def add_arena(self, name, game, settings):
+        self.arenas[name] = Arena(self.scheduler, name, game, settings)
+        return self.arenas[name]
+
     def connect(self):
-        return Client(self, self.game.protocol(self.arena, self.gate))
+        return Client(self, self.game.protocol(self.arena, self.limiter))
 
     def advance(self, seconds):
         """Move time on, running each timer at its own moment."""

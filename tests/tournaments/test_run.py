@@ -256,20 +256,20 @@ def test_web_servers_and_teams_are_entrants(tmp_path, spawn):
 
 
 def test_the_command_that_began_a_redo_carries_it_on(tmp_path, spawn):
-    gate = tmp_path / "gate"
-    waiting = f"while not taken and os.path.exists({str(gate)!r}): time.sleep(0.02)"
+    limiter = tmp_path / "gate"
+    waiting = f"while not taken and os.path.exists({str(limiter)!r}): time.sleep(0.02)"
     entrants = [entrant(tmp_path, "a", program(waiting)), {"name": "h", "house": True}]
     path, folder = (
         write_event(tmp_path, entrants, sandbox=False, concurrency=2),
         tmp_path / "cup-results",
     )
     run(path)
-    gate.touch()  # It now plays only as white.
+    limiter.touch()  # It now plays only as white.
     first = spawn(BIN / "gamed", "tournament", "run", path, "--redo", "a", stderr=-3)
     eventually(lambda: len(stored(folder)) == 3)
     first.kill()
     first.wait()
-    gate.unlink()
+    limiter.unlink()
     assert run(path, "--redo", "a")["matches"] == 2 and len(stored(folder)) == 4
     assert run(path, "--redo", "a")["matches"] == 2 and len(stored(folder)) == 6
 

@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 
 from gamed.core.rules import ranks
 from gamed.tournaments import pairings, standings
-from gamed.tournaments.charter import Charter, Entry, Format, State
 from gamed.tournaments.ledger import Ledger, Result, Unpaired
+from gamed.tournaments.stored import Entry, Format, State, StoredTournament
 
 
 def charter(count, form="round_robin", **keys):
     usual = {"table_size": 2, "matches_per_pairing": 2, "rounds": None, "sprt": None}
     entries = [Entry(name=f"e{number}", prints={}) for number in range(count)]
     fixed = {"name": "cup", "game": "g", "settings": {}, "ponder": False, "openings": ""}
-    return Charter(format=Format(form), seed="1", entries=entries, **fixed, **usual | keys)
+    return StoredTournament(format=Format(form), seed="1", entries=entries, **fixed, **usual | keys)
 
 
 def by_number(slot):
@@ -28,7 +28,7 @@ def by_luck(slot):
     return ranks([rng.randrange(3) for _ in slot.seats])
 
 
-def play(rules, outcome=by_number, order=0, course=str, away=lambda slot: ()):
+def play(rules, outcome=by_number, order=0, moves_hash=str, away=lambda slot: ()):
     ledger, slots = Ledger(rules, {}), []
     for stage in ledger.stages():
         if isinstance(stage, Unpaired):
@@ -43,7 +43,9 @@ def play(rules, outcome=by_number, order=0, course=str, away=lambda slot: ()):
                 ledger.skip(slot, deserted=True)
                 continue
             placed = [1 + (at in absent) for at in (0, 1)] if absent else outcome(slot)
-            ledger.results[ledger.key(slot)] = Result("id", tuple(placed), course(slot), (), absent)
+            ledger.results[ledger.key(slot)] = Result(
+                "id", tuple(placed), moves_hash(slot), (), absent
+            )
             ledger.count(slot)
     return ledger, slots
 
@@ -248,8 +250,10 @@ def test_repeated_matches_count_once_in_error_bars_and_end_a_test():
     def same(slot):
         return str(slot.seats)
 
-    once, often = (page(play(charter(2, matches_per_pairing=n), course=same)[0]) for n in (2, 40))
+    once, often = (
+        page(play(charter(2, matches_per_pairing=n), moves_hash=same)[0]) for n in (2, 40)
+    )
     assert (often["repeats"], often["standings"][0]["points"]) == (38, 40)
     assert often["standings"][0]["elo_error"] == once["standings"][0]["elo_error"]
-    tested, _ = play(charter(2, matches_per_pairing=400, sprt={"elo1": 5}), course=same)
+    tested, _ = play(charter(2, matches_per_pairing=400, sprt={"elo1": 5}), moves_hash=same)
     assert tested.pairs == [0, 0, 0, 0, 1] and "same matches" in tested.verdict

@@ -14,7 +14,6 @@ from twisted.internet.defer import gatherResults
 from twisted.internet.task import deferLater
 from twisted.web.test.requesthelper import DummyRequest
 
-from gamed import wording
 from gamed.core.accounts import new_token, token_hash
 from gamed.core.record import Fault, Kind, Reason
 from gamed.core.scheduler import Scheduler
@@ -23,7 +22,8 @@ from gamed.games.gomoku.game import GAME as GOMOKU
 from gamed.games.snakewithus.game import GAME
 from gamed.net.webhooks.calls import BotCall, Greeting
 from gamed.net.webhooks.guard import Guard
-from gamed.net.webhooks.player import ends_sent
+from gamed.net.webhooks.player import wait_for_end_calls
+from gamed.util import wording
 from gamed.web import game_states
 from gamed.web.gathering import EXPIRY, new_id
 from gamed.web.lobby import Lobby
@@ -46,14 +46,14 @@ class Web(World):
         super().__init__(game, limits, **settings)
         if real:
             self.scheduler = Scheduler(Timekeeper(reactor))
-            self.arena = self.scheduler.add_arena(game.name, game, self.arena.settings)
+            self.arena = self.add_arena(game.name, game, self.arena.settings)
             self.scheduler.listeners.append(self)
         self.stored = {}
         policy = WebPolicy(allow=[ip_network("127.0.0.0/8")])
-        self._router = Router(self.gate, policy)
-        guard = Guard(self.scheduler.keeper, self.gate, policy)
-        reels = Reels(self.scheduler, self.gate, self._find)
-        Lobby(self.scheduler, self.gate, guard, reels).add_to(self._router)
+        self._router = Router(self.limiter, policy)
+        guard = Guard(self.scheduler.timekeeper, self.limiter, policy)
+        reels = Reels(self.scheduler, self.limiter, self._find)
+        Lobby(self.scheduler, self.arenas, self.limiter, guard, reels).add_to(self._router)
 
     async def _find(self, match_id):
         return self.stored.get(match_id)
@@ -148,7 +148,7 @@ def test_ids_are_words_that_fit_a_table_name():
 )
 def test_a_bad_new_game_says_what_and_where(body, message):
     web = Web()
-    web.scheduler.add_arena("gomoku", GOMOKU, GOMOKU.settings())
+    web.add_arena("gomoku", GOMOKU, GOMOKU.settings())
     status, said = web.refusal("POST", "/game", body)
     assert status == 400 and message in said
 
@@ -156,8 +156,8 @@ def test_a_bad_new_game_says_what_and_where(body, message):
 def test_the_arena_is_the_named_one_or_the_usual_one():
     other = replace(GAME, name="other", calls=replace(GAME.calls, default=False))
     web = Web(other, width=5)
-    web.scheduler.add_arena("small", GAME, GAME.settings(width=6))
-    web.scheduler.add_arena("snakewithus", GAME, GAME.settings(width=7))
+    web.add_arena("small", GAME, GAME.settings(width=6))
+    web.add_arena("snakewithus", GAME, GAME.settings(width=7))
     boards = [web.now("POST", "/game", {"arena": a})[1]["board"] for a in ("other", "small", None)]
     assert [len(board[0]) for board in boards] == [5, 6, 7]
     assert Web(GOMOKU).refusal("POST", "/game")[0] == 404
@@ -183,7 +183,7 @@ def test_a_game_runs_by_itself_unrated_and_its_state_outlives_it():
 
 def test_the_state_gives_nothing_away_until_the_result_is_stored():
     web, stored = Web(), []
-    web.scheduler.vault = lambda record, done: stored.append(done)
+    web.scheduler.save_record = lambda record, done: stored.append(done)
     game_id, client = web.new_game(), web.connect()
     client.say(f"/join {game_id}", '{"name": "ann"}')
     web.now("PUT", f"/game.start/{game_id}")
@@ -221,10 +221,10 @@ def test_a_held_arena_says_why_and_the_game_can_start_later():
         503,
         "no match can start now: the disk is full",
     )
-    web.scheduler.release("store")
-    web.scheduler.admission = lambda player: ("too many matches", 5.0)
+    web.scheduler.release_hold("store")
+    web.scheduler.check_admission = lambda player: ("too many matches", 5.0)
     assert web.refusal("PUT", f"/game.start/{game_id}")[0] == 429
-    web.scheduler.admission = lambda player: None
+    web.scheduler.check_admission = lambda player: None
     assert web.now("PUT", f"/game.start/{game_id}")[0] == 200
 
 
@@ -239,7 +239,7 @@ def test_open_games_are_limited_and_expire():
     assert "limits.open_lobbies" in web.refusal("POST", "/game")[1]
     web.advance(EXPIRY)
     assert web.refusal("GET", f"/game/{game_id}")[0] == 404
-    assert client.is_closed and not web.arena.tables and not web.arena.everyone()
+    assert client.is_closed and not web.arena.tables and not web.arena.all_players()
     assert web.now("POST", "/game", caller=STRANGER)[0] == 200
 
 
@@ -332,7 +332,7 @@ async def test_a_token_plays_as_its_account_which_holds_one_seat(real, web_bot):
     web.started[0].abort("enough")
     await until(lambda: web.records)
     assert not web.arena.players
-    await ends_sent(web.scheduler)
+    await wait_for_end_calls(web.scheduler)
 
 
 @ensureDeferred
@@ -348,7 +348,7 @@ async def test_a_guest_gets_no_name_that_is_an_accounts_or_in_use(real, web_bot)
     assert sorted(snake["name"] for snake in state["snakes"]) == ["Ann_", "bob", "bob_", "bob__"]
     web.started[0].abort("enough")
     await until(lambda: web.records)
-    await ends_sent(web.scheduler)
+    await wait_for_end_calls(web.scheduler)
 
 
 @ensureDeferred
@@ -360,10 +360,10 @@ async def test_an_abort_or_a_kick_sends_one_end_even_to_a_bot_that_hangs_up_on_i
         await web.add(game_id, bot.url)
     await web.request("PUT", f"/game.start/{game_id}")
     await until(lambda: all("/tick" in bot.paths() for bot in bots))
-    web.started[0].seats[0].player.withdraw(Fault(Reason.FORFEIT, "kicked"))
+    web.started[0].players[0].withdraw(Fault(Reason.FORFEIT, "kicked"))
     web.started[0].abort("enough")
     await until(lambda: web.records)
-    await ends_sent(web.scheduler)
+    await wait_for_end_calls(web.scheduler)
     assert [bot.paths() for bot in bots] == [["/register", "/start", "/tick", "/end"]] * 2
     _, state = await web.request("GET", f"/game/{game_id}")
     assert (state["game_over"], state["status"]) == (True, "aborted")
@@ -406,7 +406,7 @@ async def test_another_game_can_greet_by_get_and_go_on_after_a_bad_move(real, we
     await until(lambda: "/end" in bot.paths())
     assert bot.requests[0][:2] == ("GET", "/")
     assert web.records[0].log.moves == [None, None, "n"]
-    await ends_sent(web.scheduler)
+    await wait_for_end_calls(web.scheduler)
 
 
 def test_in_such_a_game_a_late_line_is_not_taken_for_the_next_move():

@@ -9,7 +9,7 @@ import pytest
 from twisted.internet.defer import Deferred
 from twisted.internet.task import deferLater
 
-from gamed.core import report
+from gamed.core import record_json
 from gamed.core.record import Log, Record
 from gamed.games.quidditch.entrants import start_match
 from gamed.games.quidditch.game import GAME
@@ -28,7 +28,7 @@ class Viewing(World):
     def __init__(self, limits=None):
         super().__init__(GAME, limits, max_turns=200)
         self.stored, self.reads = {}, []
-        self.reels = Reels(self.scheduler, self.gate, self._read)
+        self.reels = Reels(self.scheduler, self.limiter, self._read)
 
     async def _read(self, match_id):
         self.reads.append(match_id)
@@ -71,7 +71,7 @@ def test_many_viewers_of_a_match_with_huge_squads_share_one_read_and_one_encodin
     assert world.reads == [record.id] and all(answers[2] is whole for answers in viewers)
     assert len(state) < 2000 and json.loads(state)["entries"] == [None, None]
     assert json.loads(frames)[0]["view"]["catcher"] is not None
-    assert json.loads(whole) == report.whole(record)
+    assert json.loads(whole) == record_json.with_moves(record)
 
 
 @pytest.mark.parametrize(("chasers", "wait"), [(1, 0), (LARGEST_SQUAD, REREAD_AFTER)])
@@ -110,7 +110,7 @@ def test_the_cache_keeps_to_its_cap(monkeypatch, teams, chasers):
 def test_an_address_that_has_used_its_cpu_time_waits_and_nobody_else_does():
     world = Viewing()
     record = world.store()
-    world.gate.cpu_budget(STRANGER, world.clock).charge(15)
+    world.limiter.cpu_budget(STRANGER, world.clock).charge(15)
     greedy, other = world.view(record.id, STRANGER), world.view(record.id, "192.0.2.2")
     world.advance(29)
     assert (len(greedy), len(other)) == (0, 3)

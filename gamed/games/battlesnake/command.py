@@ -8,23 +8,23 @@ from typing import Any
 import click
 from twisted.internet.defer import Deferred
 
-from gamed import local
 from gamed.core.arena import Arena
 from gamed.core.house import HOUSE, HouseBot
 from gamed.core.match import Match
-from gamed.core.narration import standing_text
+from gamed.core.match_options import MatchOptions
 from gamed.core.player import Player
 from gamed.core.record import Record, Status
+from gamed.core.record_text import standing_text
 from gamed.core.scheduler import Listener
 from gamed.core.settings import parse_duration
-from gamed.core.terms import Terms
-from gamed.core.text import clean_name, plural
 from gamed.games.battlesnake.game import GAME
 from gamed.games.battlesnake.settings import BattlesnakeSettings
 from gamed.games.battlesnake.transcript import transcript
-from gamed.net.webhooks.guard import Anywhere, Guard
-from gamed.net.webhooks.player import ends_sent, enlist
-from gamed.net.webhooks.url import Refused
+from gamed.games.command_host import CommandHost, RunHost, from_flags
+from gamed.net.webhooks.guard import AllowAnyAddress, Guard
+from gamed.net.webhooks.player import enlist, wait_for_end_calls
+from gamed.net.webhooks.url import UrlRefused
+from gamed.util.text import clean_name, plural
 
 
 def _seconds(ctx: click.Context, param: click.Parameter, text: str | None) -> float | None:
@@ -77,7 +77,10 @@ def _seconds(ctx: click.Context, param: click.Parameter, text: str | None) -> fl
     help="Write the turns to this file, as JSON lines.",
 )
 @click.option("--port", metavar="PORT", help="Show the match in the browser, until Ctrl-C.")
+@click.pass_obj
 def command(
+    run_host: RunHost,
+    /,
     players: tuple[str, ...],
     urls: tuple[str, ...],
     names: tuple[str, ...],
@@ -93,28 +96,28 @@ def command(
     A player is the URL of a running snake, or the word house. One player alone plays until it dies.
     """
     players += urls
-    settings = local.from_flags(BattlesnakeSettings, min_players=1, **flags)
+    settings = from_flags(BattlesnakeSettings, min_players=1, **flags)
     _check_players(players, names, settings)
-    terms = Terms(settings=settings, seed=seed, seated=True, pace=duration or 0.0)
+    options = MatchOptions(settings=settings, seed=seed, keep_seat_order=True, pace=duration or 0.0)
     if output:  # A bad path should cost no match, and a failed match no earlier file.
         _write(output, "", "a")
 
-    async def main(host: local.Host) -> None:
-        arena = host.scheduler.add_arena(GAME.name, GAME, settings)
+    async def main(host: CommandHost) -> None:
+        arena = host.add_arena(GAME, settings)
         arena.listeners.append(_Commentary(viewmap))
         match_id = GAME.new_id()
         page = port and f"{host.serve_pages(port)}/match/{match_id}"
-        guard = Guard(host.scheduler.keeper, host.gate, Anywhere())
+        guard = Guard(host.scheduler.timekeeper, host.limiter, AllowAnyAddress())
         entrants = []
         for number, (player, name) in enumerate(zip_longest(players, names, fillvalue=""), 1):
             try:
                 entrants.append(await _enter(arena, guard, player, name))
-            except Refused as error:
+            except UrlRefused as error:
                 raise click.ClickException(f"player {number}: {error}") from None
         if page:
             click.echo(f"Watch it at {page}")
-        match = await host.scheduler.play(arena, entrants, terms, match_id)
-        await ends_sent(host.scheduler)
+        match = await arena.play_match(entrants, options, match_id)
+        await wait_for_end_calls(host.scheduler)
         if match.record.status is Status.ABORTED:
             raise click.ClickException(f"the match was aborted: {match.record.detail}")
         if output:
@@ -123,7 +126,7 @@ def command(
         if page:
             await Deferred()
 
-    local.run(main)
+    run_host(main)
 
 
 def _check_players(
@@ -141,8 +144,10 @@ def _check_players(
 
 
 async def _enter(arena: Arena, guard: Guard, player: str, name: str) -> Player:
-    entrant = HouseBot() if player == HOUSE else await enlist(player, arena.queue, guard)
-    arena.claim(entrant, clean_name(name) or entrant.name)
+    entrant = (
+        HouseBot(arena.scheduler) if player == HOUSE else await enlist(player, arena.queue, guard)
+    )
+    arena.claim_name(entrant, clean_name(name) or entrant.name)
     return entrant
 
 
@@ -165,7 +170,7 @@ class _Commentary(Listener):
 
     def _show(self, match: Match) -> None:
         for index, move in match.last_moves.items():
-            if move is None and (fault := match.seats[index].miss):
+            if move is None and (fault := match.seats[index].last_miss):
                 who = match.names[index]
                 click.echo(f"Turn {match.turn - 1}: {who} missed: {fault.detail}", err=True)
         if self._every_turn or match.rules.over:

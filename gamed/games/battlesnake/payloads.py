@@ -8,12 +8,13 @@ from gamed.core.match import Match
 from gamed.core.record import Record, Status
 from gamed.core.seat import Seat
 from gamed.core.table import Table
-from gamed.core.text import NAME_LENGTH, clean
 from gamed.games.battlesnake.grid import DIRECTIONS
 from gamed.games.battlesnake.rules import Battlesnake
 from gamed.games.battlesnake.state import LOOKS, States, describe_game, describe_snake, with_you
-from gamed.net.webhooks.calls import BadReply, BotCall, Calls, Greeting, JsonObject, read_direction
-from gamed.net.wire import encode
+from gamed.net.json_codec import encode
+from gamed.net.webhooks.calls import BadReply, BotCall, Calls, Greeting, read_direction
+from gamed.util.json_types import JsonObject
+from gamed.util.text import NAME_LENGTH, clean
 
 _INITIALS = {direction[0]: direction for direction in DIRECTIONS}
 
@@ -29,7 +30,7 @@ def _position(match: Match) -> tuple[bytes, dict[int, bytes]]:
 
 
 def _move(seat: Seat) -> bytes:
-    state, snakes = seat.match.shared(_position)
+    state, snakes = seat.match.cached(_position)
     return with_you(state, snakes[seat.index])
 
 
@@ -48,10 +49,10 @@ def _read_info(reply: JsonObject) -> Greeting:
 
 
 def _gathering(table: Table) -> bytes:
-    settings = table.terms.settings.model_dump(mode="json")
+    settings = table.options.settings.model_dump(mode="json")
     size = {"height": settings["height"], "width": settings["width"]}
     state = {
-        "game": describe_game(table.match_id, settings, table.terms.origin),
+        "game": describe_game(table.match_id, settings, table.options.origin),
         "turn": 0,
         "board": size | {"food": [], "hazards": [], "snakes": []},
         "snakes": [describe_snake(player, seat) for seat, player in enumerate(table.waiting)],

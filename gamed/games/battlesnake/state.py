@@ -15,8 +15,9 @@ from gamed.games.battlesnake.grid import Board, board
 from gamed.games.battlesnake.settings import USUAL_MOVE_TIME
 from gamed.games.snakes.grid import Cell
 from gamed.games.snakes.position import Position, Snake
-from gamed.net.webhooks.calls import JsonObject, player_id
-from gamed.net.wire import encode
+from gamed.net.json_codec import encode
+from gamed.net.webhooks.calls import player_id
+from gamed.util.json_types import JsonObject
 
 LOOKS = {"color": "#888888", "head": "default", "tail": "default"}
 """A snake's `customizations`, and what it gets for any that it doesn't choose."""

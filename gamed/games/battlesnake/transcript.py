@@ -6,8 +6,8 @@ from gamed.core.game import Game
 from gamed.core.record import Record
 from gamed.core.replay import replay
 from gamed.games.battlesnake.state import States
+from gamed.net.json_codec import encode
 from gamed.net.webhooks.calls import player_id
-from gamed.net.wire import encode
 
 
 def transcript(game: Game, record: Record) -> str:

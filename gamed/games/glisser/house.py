@@ -10,7 +10,7 @@ from heapq import nlargest
 from itertools import islice, product
 from random import Random
 
-from gamed.core.game import Thought
+from gamed.core.rules import Move
 from gamed.core.steps import Steps
 from gamed.games.glisser.position import BLOCK, EMPTY, GOAL, PIECE, Position
 from gamed.games.glisser.rules import Glisser
@@ -29,11 +29,11 @@ _OBJECTS_AT_A_TIME = 50
 _ERRANDS, _ERRANDS_AT_A_TIME = 2_000, 250
 
 
-def think(rules: Glisser, seat: int, rng: Random) -> Thought:
+def think(rules: Glisser, seat: int, rng: Random) -> Steps[Move]:
     return choose(rules.position, rules.teams[seat], rng)
 
 
-def choose(position: Position, team: int, rng: Random) -> Thought:
+def choose(position: Position, team: int, rng: Random) -> Steps[Move]:
     cells = position.cells
     pieces = []
     for own in position.own:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from gamed.core.rules import Move
-from gamed.core.text import excerpt
+from gamed.util.text import excerpt
 
 # The fullest board of this size still fits in a line of 64 KiB.
 LONGEST_SIDE = 128

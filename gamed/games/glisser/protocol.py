@@ -8,17 +8,17 @@ import math
 from functools import lru_cache, partial
 
 from gamed.core.arena import Arena
+from gamed.core.deadlines import Deadline
 from gamed.core.match import Match
 from gamed.core.record import Fault, Kind, Reason
 from gamed.core.rules import Move
 from gamed.core.seat import NOT_ASKED, TOO_LATE, Seat
-from gamed.core.text import clean_name, excerpt
-from gamed.core.timekeeper import Deadline
 from gamed.games.glisser.notation import read_move, write_board, write_move
 from gamed.games.glisser.rules import Glisser
 from gamed.games.glisser.vocabulary import VOCABULARIES, Code
-from gamed.net.limits import Gate
+from gamed.net.limits import ConnectionLimiter
 from gamed.net.player import LinePlayer
+from gamed.util.text import clean_name, excerpt
 
 _USAGE = {
     "CONNECT": "CONNECT",
@@ -71,8 +71,8 @@ To try it, send /practice
     """It has asked for another match before hearing the end of this one."""
     _introduced = False
 
-    def __init__(self, arena: Arena, gate: Gate) -> None:
-        super().__init__(arena, gate)
+    def __init__(self, arena: Arena, limiter: ConnectionLimiter) -> None:
+        super().__init__(arena, limiter)
         self._words = VOCABULARIES[arena.settings.vocabulary]
         self._accept = partial(self.send, self._words.accepted)
 
@@ -80,12 +80,12 @@ To try it, send /practice
 
     def greet(self) -> None:
         wait = self.arena.settings.auto_join
-        if self.link.engine:
+        if self.link.is_engine:
             self.enqueue()
         elif wait is None:
             self._idle()
         else:
-            self._auto_join = Deadline(self.keeper, wait, self._join_unasked)
+            self._auto_join = Deadline(self.timekeeper, wait, self._join_unasked)
 
     def hear(self, line: str) -> None:
         word, _, move = line.partition(" ")
@@ -97,27 +97,27 @@ To try it, send /practice
     def refuse(self, message: str) -> None:
         # The connection is about to close, and a code alone wouldn't say why.
         self.send(self._words.responses[self._refusal])
-        if not self.link.engine:
+        if not self.link.is_engine:
             self.comment(message)
 
-    def expel(self, why: str, line: str | None = None) -> None:
+    def refuse_and_close(self, why: str, line: str | None = None) -> None:
         if line is not None:
             self._refusal = Code.MALFORMED
-        super().expel(why, line)
+        super().refuse_and_close(why, line)
 
-    def chose_table(self) -> None:
+    def table_chosen(self) -> None:
         self._play_next()
 
-    def left(self, fault: Fault) -> None:
+    def disconnected(self, fault: Fault) -> None:
         self._stop_auto_join()
-        super().left(fault)
+        super().disconnected(fault)
 
     # From the match
 
     def begin(self, seat: Seat) -> None:
         self.entry = None
         self._again = self._introduced = False
-        seconds = -1 if seat.control.move == math.inf else int(seat.control.move)
+        seconds = -1 if seat.clock.control.move == math.inf else int(seat.clock.control.move)
         self._turn_start = self._words.turn_start.format(seconds)
         seat.ready()
 
@@ -133,7 +133,7 @@ To try it, send /practice
             self._introduced = redraw = True
             lines = f"SET_TEAM {match.rules.letters[seat.index]}\n"
         if redraw:
-            lines += f"{self._words.board} {match.shared(_board)}\n"
+            lines += f"{self._words.board} {match.cached(_board)}\n"
         if asked:
             self.send((lines + self._turn_start).encode())
             if self.verbose:
@@ -146,9 +146,9 @@ To try it, send /practice
         self.send_line(
             f"GAME_END {'NONE' if rules.winner is None else rules.letters[rules.winner]}"
         )
-        if self._again or self.stays:
+        if self._again or self.plays_again:
             self.enqueue()
-        elif self.link.engine:
+        elif self.link.is_engine:
             self.close()
         else:
             self.tell("To play again, send CONNECT or /practice.")
@@ -181,7 +181,7 @@ To try it, send /practice
                 self._respond(Code.SUCCESS)
                 self.close(Fault(Reason.DISCONNECTED, "it sent DISCONNECT"))
             case "/NAME", *_:
-                if not self.link.engine:  # Whoever started a local engine has named it.
+                if not self.link.is_engine:  # Whoever started a local engine has named it.
                     self._rename(clean_name(" ".join(words)))
             case command, *_:
                 why = f"{excerpt(word, 40)} is not a command; /help lists them"
@@ -189,7 +189,7 @@ To try it, send /practice
                 self._respond(Code.MALFORMED, why)
                 if self.seat and self.seat.asked:
                     self.seat.reject(line, why)
-        if not (self.seat or self.table or self._auto_join or self.seated_by or self.closed):
+        if not (self.seat or self.table or self._auto_join or self.on_ready or self.closed):
             self._idle()
 
     def _move(self, text: str) -> None:
@@ -204,7 +204,7 @@ To try it, send /practice
             if seat and seat.asked:
                 seat.reject(text, str(error))
             return
-        if not seat or seat.out:
+        if not seat or seat.out_because:
             self._respond(Code.NOT_IN_A_GAME, _NO_MATCH)
         elif why := seat.play(move, accepted=self._accept):
             failed = why is not NOT_ASKED and why is not TOO_LATE
@@ -222,18 +222,19 @@ To try it, send /practice
         elif self.take_name(self._guest_name):
             self._respond(Code.SUCCESS)
             settings = self.arena.settings.for_players(size) if size else None
-            self.go_next(partial(self.arena.private, name, settings))
+            self.choose_next_table(partial(self.arena.private_table, name, settings))
             self._play_next()
 
     def _why_not_join(self, name: str, size: int | None) -> str | None:
         if self._engaged():
             return "you are in a match; finish it, or send LEAVE_GAME"
         if any(
-            match.terms.table == name and match.playing for match in self.arena.matches.values()
+            match.options.table_name == name and match.playing
+            for match in self.arena.matches.values()
         ):
             return f"the match at {name} has begun; choose another name, or wait for its end"
         if table := self.arena.tables.get(name):
-            seats = table.terms.settings.seats()[1]
+            seats = table.options.settings.seats()[1]
             if size not in (None, seats):
                 return f"{name} is a table for {seats} players, not {size}"
             if table.full and table is not self.table:
@@ -242,17 +243,17 @@ To try it, send /practice
 
     def _leave_game(self) -> None:
         self._stop_auto_join()
-        if self.seated_by:  # Whoever brought it takes it back at the end of the match.
+        if self.on_ready:  # Whoever brought it takes it back at the end of the match.
             self._forfeit()
         elif self.seat or self.table:
             self._respond(Code.SUCCESS)
             self.withdraw(Fault(Reason.FORFEIT, "it sent LEAVE_GAME"))
-            self.go_next(None)
+            self.choose_next_table(None)
         else:
             self._respond(Code.NOT_IN_A_GAME, "you are in no queue, table or match")
 
     def _forfeit(self) -> None:
-        if self.seat and not self.seat.out:
+        if self.seat and not self.seat.out_because:
             self._respond(Code.SUCCESS)
             self.seat.fail(Fault(Reason.FORFEIT, "it sent FORFEIT"))
         else:
@@ -266,8 +267,8 @@ To try it, send /practice
         elif self.kind is Kind.GUEST:
             self._guest_name = name
             if self.name:  # `auto_join` may have named it while a person was still typing.
-                self.arena.release(self)
-                self.arena.claim(self, name)
+                self.arena.release_name(self)
+                self.arena.claim_name(self, name)
 
     def _respond(self, code: Code, why: str = "") -> None:
         self.send(self._words.responses[code])
@@ -289,13 +290,13 @@ To try it, send /practice
     def _engaged(self) -> bool:
         """Whether the player is bound to its present match."""
         seat = self.seat
-        return bool(self.seated_by or (seat and seat.match.playing and not seat.out))
+        return bool(self.on_ready or (seat and seat.match.playing and not seat.out_because))
 
     def _play_next(self) -> None:
         """Go to the next table as soon as the player is free to."""
         seat = self.seat
-        if seat and seat.out and seat.match.playing:
-            seat.leave(seat.out)
+        if seat and seat.out_because and seat.match.playing:
+            seat.leave(seat.out_because)
         if self.seat:
             self._again = True
         elif not self.table:
@@ -307,7 +308,7 @@ To try it, send /practice
             return
         if not self._handshake:
             self.await_handshake("/auth TOKEN, which this arena needs,")
-        self._auto_join = Deadline(self.keeper, _AUTH_RETRY, self._join_unasked)
+        self._auto_join = Deadline(self.timekeeper, _AUTH_RETRY, self._join_unasked)
 
     def _stop_auto_join(self) -> None:
         if self._auto_join:

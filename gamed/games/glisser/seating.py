@@ -2,15 +2,15 @@
 
 from random import Random
 
-from gamed.core.player import Player
+from gamed.core.game import PlayerT
 from gamed.games.glisser.position import TEAMS, teams_of
 
 
-def by_wishes(players: list[Player], rng: Random) -> list[Player]:
+def by_wishes(players: list[PlayerT], rng: Random) -> list[PlayerT]:
     letters = [TEAMS[team] for team in teams_of(len(players))]
-    granted: dict[str, Player] = {}
-    indifferent: list[Player] = []
-    refused: list[Player] = []
+    granted: dict[str, PlayerT] = {}
+    indifferent: list[PlayerT] = []
+    refused: list[PlayerT] = []
     for player in rng.sample(players, len(players)):
         if player.entry not in letters:
             indifferent.append(player)

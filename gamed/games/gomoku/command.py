@@ -5,24 +5,21 @@ from pathlib import Path
 from typing import Any, get_args
 
 import click
-from twisted.internet.defer import Deferred, gatherResults
+from twisted.internet.defer import Deferred
 
-from gamed import local
 from gamed.core.chance import generator, new_seed
 from gamed.core.house import HOUSE, HouseBot
 from gamed.core.match import Match
+from gamed.core.match_options import MatchOptions
 from gamed.core.player import Player
 from gamed.core.record import Participant, Status
-from gamed.core.terms import Terms
-from gamed.core.text import quoted
+from gamed.games.command_host import CommandHost, RunHost, from_flags
 from gamed.games.gomoku.game import GAME
 from gamed.games.gomoku.openings import choose
 from gamed.games.gomoku.rules import COLOURS
 from gamed.games.gomoku.settings import GomokuSettings, ProtocolName
 from gamed.games.gomoku.speakers import GomokuEngineOptions, for_engine
-from gamed.net.commands import resolve, split_command
-from gamed.net.engine import Engine
-from gamed.net.launch import launch
+from gamed.util.text import quoted
 
 _PROTOCOL = click.Choice(get_args(ProtocolName))
 
@@ -53,7 +50,10 @@ _PROTOCOL = click.Choice(get_args(ProtocolName))
 )
 @click.option("--clock", is_flag=True, help='Send "# clock" lines before each TURN.')
 @click.option("--seed", type=click.IntRange(0), help="Fixes the house bot and a random opening.")
+@click.pass_obj
 def command(
+    run_host: RunHost,
+    /,
     black: str,
     white: str,
     port: str | None,
@@ -70,7 +70,7 @@ def command(
     PLAYER1 is black. A player is a command line in quotes, or the word house. With PORT, the match
     is also shown in the browser, until you press Ctrl-C.
     """
-    settings = local.from_flags(GomokuSettings, **flags)
+    settings = from_flags(GomokuSettings, **flags)
     options = [
         None if player == HOUSE else GomokuEngineOptions(protocol=protocol, clock=clock)
         for player, protocol in ((black, black_protocol), (white, white_protocol))
@@ -82,37 +82,34 @@ def command(
         raise click.ClickException(str(error)) from None
     if book:
         settings = settings.model_copy(update=book(opening_number - 1, generator(seed, "opening")))
-    terms = Terms(settings=settings, seed=seed, seated=True)
+    terms = MatchOptions(settings=settings, seed=seed, keep_seat_order=True)
 
-    async def main(host: local.Host) -> None:
-        arena = host.scheduler.add_arena(GAME.name, GAME, terms.settings)
-        commands = [[] if p == HOUSE else resolve(split_command(p)) for p in (black, white)]
-        engines: list[Engine] = []
+    async def main(host: CommandHost) -> None:
+        arena = host.add_arena(GAME, terms.settings)
+        commands = [[] if p == HOUSE else host.find_program(p) for p in (black, white)]
         match_id = GAME.new_id()
         url = port and f"{host.serve_pages(port)}/match/{match_id}"
 
         async def enter(words: list[str], own: GomokuEngineOptions | None) -> Player:
             if own is None:
-                bot = HouseBot()
-                arena.claim(bot, HOUSE)
+                bot = HouseBot(arena.scheduler)
+                arena.claim_name(bot, HOUSE)
                 return bot
-            protocol = for_engine(arena, host.gate, own, 0)
+            protocol = for_engine(arena, host.limiter, own, 0)
             protocol.fallback_name = name = _file_name(words)
-            engine, player = await launch(protocol, words, name)
-            engines.append(engine)
-            return player
+            return await host.launch(protocol, words, name)
 
         starting = list(map(Deferred.fromCoroutine, map(enter, commands, options)))
-        playing = host.scheduler.play(arena, [await player for player in starting], terms, match_id)
+        playing = arena.play_match([await player for player in starting], terms, match_id)
         if url:
             click.echo(f"Watch it at {url}")
         match = await playing
-        await gatherResults([engine.ended for engine in engines])
+        await host.wait_for_programs()
         _report(match)
         if url:
             await Deferred()
 
-    local.run(main)
+    run_host(main)
 
 
 def _file_name(words: list[str]) -> str:

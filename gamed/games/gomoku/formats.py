@@ -3,8 +3,8 @@
 from datetime import UTC, datetime
 from string import ascii_letters
 
-from gamed.core.narration import shown_names
 from gamed.core.record import Reason, Record
+from gamed.core.record_text import shown_names
 from gamed.games.gomoku.rules import FORBIDDEN
 
 _SGF_ENDINGS: dict[str | None, str] = dict.fromkeys((*Reason, FORBIDDEN), "F")

@@ -3,14 +3,15 @@
 from collections import defaultdict
 from random import Random
 
-from gamed.core.game import Thought
+from gamed.core.rules import Move
+from gamed.core.steps import Steps
 from gamed.games.gomoku.grid import EMPTY, WALL, cells
 from gamed.games.gomoku.rules import Gomoku
 
 _STONES_AT_A_TIME = 12
 
 
-def think(rules: Gomoku, seat: int, rng: Random) -> Thought:
+def think(rules: Gomoku, seat: int, rng: Random) -> Steps[Move]:
     if not rules.stones:
         middle, spread = rules.size // 2, rules.size // 8
         return f"{middle + rng.randint(-spread, spread)},{middle + rng.randint(-spread, spread)}"

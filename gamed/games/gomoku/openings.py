@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from gamed.core.text import excerpt
-from gamed.files import read_text
 from gamed.games.gomoku.balance import random_opening
 from gamed.games.gomoku.notation import read_opening
 from gamed.games.gomoku.rules import Gomoku
 from gamed.games.gomoku.settings import GomokuSettings
 from gamed.hosted import Openings
+from gamed.util.files import read_text
+from gamed.util.text import excerpt
 
 _MINUSES = str.maketrans("\u2010\u2013\u2212", "---")
 

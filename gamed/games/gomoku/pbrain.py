@@ -7,21 +7,28 @@ between.
 """
 
 import math
-from collections.abc import Mapping
 from functools import cache
 
 from msgspec.structs import replace
 
 from gamed.core.arena import Arena
+from gamed.core.deadlines import Deadline
 from gamed.core.record import Fault, Reason
 from gamed.core.rules import Move
 from gamed.core.seat import TOO_LATE, Seat
-from gamed.core.text import clean_name, excerpt
-from gamed.core.timekeeper import Deadline
 from gamed.games.gomoku.grid import cells
-from gamed.games.gomoku.sieve import Sieve, meaningful, move_in, name_in
-from gamed.net.limits import Gate
+from gamed.games.gomoku.output_filter import (
+    OutputFilter,
+    answer_in,
+    meaningful,
+    move_in,
+    name_in,
+    shortened,
+)
+from gamed.net import telnet
+from gamed.net.limits import ConnectionLimiter
 from gamed.net.player import LinePlayer
+from gamed.util.text import clean_name, excerpt
 
 RULE_CODES = {"freestyle": 0, "standard": 1, "renju": 4}
 
@@ -36,13 +43,6 @@ _RESTART_WAIT, _WARNING_WAIT = 3.0, 5.0
 _OUTPUT_IN_REQUESTS = 16
 # Each answer after the first of a read counts as this many bytes, since it takes Python to read it.
 _LINE_COST = 16 * 1024
-_CTRL_C, _CTRL_D = b"\xff\xf4\xff\xfd\x06", (b"\x04", b"\xff\xec")
-_NO_MOVES: Mapping[bytes, Move] = {}
-
-
-@cache
-def _usual_replies(size: int) -> dict[bytes, Move]:
-    return {move.encode() + end: move for move in cells(size) for end in (b"\n", b"\r\n", b"\r")}
 
 
 @cache
@@ -70,19 +70,18 @@ END                   nothing
 To try it, send /practice and then: OK
 """
 
-    may_refuse_more = True
+    may_decline_second_match = True
     fallback_name = "unnamed"
     """For an engine that gives no name."""
 
-    def __init__(self, arena: Arena, gate: Gate, memory: int = 0) -> None:
-        super().__init__(arena, gate)
+    def __init__(self, arena: Arena, limiter: ConnectionLimiter, memory: int = 0) -> None:
+        super().__init__(arena, limiter)
         self._memory = min(int(memory * _MEMORY_TOLD), _MOST)
-        self._sieve = Sieve()
+        self._filter = OutputFilter()
         self._allowance = self._most_output = _OUTPUT_IN_REQUESTS * int(self.limits.request_size)
         self._question = ""
         """The START or RESTART that has no OK yet."""
-        self._wanted = _NO_MOVES
-        """The usual replies while a move is owed, and otherwise empty."""
+        self._move_owed = False
         self._knows_board = False
         """It has been told of every stone but the last."""
         self._let_in = False
@@ -96,12 +95,14 @@ To try it, send /practice and then: OK
 
     def greet(self) -> None:
         about = "" if self.name else "ABOUT\n"
-        self._start(self.arena.settings.size, about + (self._set_up() if self.link.engine else ""))
+        self._start(
+            self.arena.settings.size, about + (self._set_up() if self.link.is_engine else "")
+        )
         self.await_handshake(f"OK to {self._question}")
 
     def refuse(self, message: str) -> None:
         # The protocol has no word for this, and `gamed connect` shows a comment to the person.
-        if not self.link.engine:
+        if not self.link.is_engine:
             self.comment(message)
 
     def begin(self, seat: Seat) -> None:
@@ -113,22 +114,16 @@ To try it, send /practice and then: OK
         else:
             self._start(settings.size)
 
-    def update(self, seat: Seat, asked: bool) -> None:
-        if self.verbose:
-            super().update(seat, asked)
-        elif asked:
-            self.prompt(seat, True)
-
     def prompt(self, seat: Seat, asked: bool) -> None:
         if not asked:
             return
-        clock = seat.clock
+        clock = seat.clock.remaining
         left = int(clock * 1000) if 0.001 <= clock < _MOST_SECONDS else _ms(clock)
         if self._knows_board:
             command = self._turns[self._stones[-1]]
         else:
             command, self._knows_board = self._first_command(seat), True
-        self._wanted, self._allowance = self._replies, self._most_output
+        self._move_owed, self._allowance = True, self._most_output
         self.send(
             b"INFO timeout_turn %d\nINFO time_left %d\n%b"
             % (left if left < self._move_ms else self._move_ms, left, command)
@@ -137,18 +132,18 @@ To try it, send /practice and then: OK
             self.comment("Answer: <x>,<y>")
 
     def ended(self, seat: Seat) -> None:
-        self.mid_request = False
-        if self.stays and not (seat.out or self._wanted or self._question):
+        self.rate_limited = True
+        if self.plays_again and not (seat.out_because or self._move_owed or self._question):
             self._ask("RESTART")
-            self._timer = Deadline(self.keeper, _RESTART_WAIT, self._give_up)
+            self._timer = Deadline(self.timekeeper, _RESTART_WAIT, self._give_up)
         else:
             self.close()
 
     def close(self, fault: Fault | None = None) -> None:
-        searching, self._wanted = self._wanted, _NO_MOVES
+        searching, self._move_owed = self._move_owed, False
         self._stop_timer()
         # With an END, `gamed connect` would miss that it was refused, and call again at once.
-        owed_end = (self._let_in or self.link.engine) and not searching
+        owed_end = (self._let_in or self.link.is_engine) and not searching
         if owed_end and not (self.closed or self.link.disconnecting):
             self.send(b"END\n")
         super().close(fault)
@@ -158,8 +153,8 @@ To try it, send /practice and then: OK
         detail = fault.detail
         if self._complaint:
             detail += f"; it had said: {excerpt(self._complaint)}"
-        if fault.reason is Reason.TIMEOUT and self._sieve.partial:
-            unended = excerpt(self._sieve.partial.decode(errors="replace"), 40)
+        if fault.reason is Reason.TIMEOUT and self._filter.partial:
+            unended = excerpt(self._filter.partial.decode(errors="replace"), 40)
             detail += f"; no newline followed its last output: {unended}"
         return replace(fault, detail=detail)
 
@@ -182,13 +177,13 @@ To try it, send /practice and then: OK
         self.tell("Answer: OK")
 
     def _brief(self, seat: Seat) -> None:
-        settings, control = seat.match.settings, seat.control
-        self._replies, self._turns = _usual_replies(self._size), _turns(self._size)
+        settings, control = seat.match.settings, seat.clock.control
+        self._turns = _turns(self._size)
         self._stones: list[int] = seat.match.rules.stones
         self._move_ms = _ms(control.move)
         self._knows_board = False
         # In a match its allowance limits what it writes, and the rate of its lines doesn't.
-        self.mid_request = True
+        self.rate_limited = False
         self.send(
             f"INFO rule {RULE_CODES[settings.rule]}\n"
             f"INFO timeout_match {0 if control.total == math.inf else _ms(control.total)}\n"
@@ -208,28 +203,38 @@ To try it, send /practice and then: OK
 
     # From the engine
 
-    def dataReceived(self, data: bytes) -> None:
-        move = self._wanted.get(data)
-        try:
-            if self.keeper.blurred:
-                self.receive_after_delay(data)
-            elif move and not (self._sieve.partial or self.tap):
-                self._play(move)
-            elif self.closed or self._is_keystroke(data):
-                super().dataReceived(data)
-            else:
-                self._sift(data)
-        except Exception:
-            self.broke()
-            self.close()
+    def filter_input(self, data: bytes) -> bytes:
+        """Count the output against its allowance, and drop the chatter that nobody will read."""
+        if self._is_keystroke(data):
+            return super().filter_input(data)
+        lines = self._filter.feed(data)
+        answers = meaningful(lines)
+        self._allowance -= len(data) + _LINE_COST * len(answers[1:])
+        if self._allowance < 0:
+            most = (
+                f"{self._most_output / 2**20:g} MiB ({_OUTPUT_IN_REQUESTS} x limits.request_size)"
+            )
+            self.refuse_and_close(f"it wrote without end: more than {most} after one prompt")
+            return b""
+        if not (self.name or self._wish) and b"=" in lines:
+            self._wish = name_in(lines)
+        if self.trace:
+            kept = [answer_in(line) or shortened(line) for line in lines.split(b"\n")]
+        else:  # With no answer, the last line is kept, since it may be a move written wrongly.
+            kept = answers or [shortened(lines.rstrip().rpartition(b"\n")[2])]
+        return b"".join(line + b"\n" for line in kept if line.strip())
+
+    def lineReceived(self, line: bytes) -> None:
+        if answer_in(line):
+            super().lineReceived(line)
+        elif not self.closed:
+            if self.trace:
+                self.trace(False, excerpt(line.decode(errors="replace"), 2000))
+            self._passed_over(line)
 
     @property
-    def mid_line(self) -> bool:
-        return bool(self._sieve.partial)
-
-    def flush_input(self) -> None:
-        if self._sieve.partial and not self.closed:
-            self.dataReceived(b"\n")
+    def unfinished_line(self) -> bytes:
+        return self._filter.partial
 
     def hear(self, line: str) -> None:
         word, *rest = line.replace(":", " ", 1).split(None, 1)
@@ -245,50 +250,23 @@ To try it, send /practice and then: OK
                 self._passed_over(line.encode())
         elif self._question == "RESTART":
             self._give_up()
-        elif self._wanted and self.seat:
+        elif self._move_owed and self.seat:
             if word == "SUGGEST" and (move := move_in(argument)):
                 self.send_line(f"PLAY {move}")
-                self.seat.lap()
+                self.seat.clock.lap()
             elif move := move_in(line):
                 self._play(move)
 
     def _is_keystroke(self, data: bytes) -> bool:
         """Whether these are telnet's keys. In a match a stray byte must not pass for Ctrl-D."""
-        leaves = data in _CTRL_D and (self.verbose or not self.seat)
-        return (leaves or data == _CTRL_C) and not self.link.engine
-
-    def _sift(self, data: bytes) -> None:
-        lines = self._sieve.feed(data)
-        answers = meaningful(lines)
-        self._allowance -= len(data) + _LINE_COST * len(answers[1:])
-        if self._allowance < 0:
-            most = (
-                f"{self._most_output / 2**20:g} MiB ({_OUTPUT_IN_REQUESTS} x limits.request_size)"
-            )
-            self.expel(f"it wrote without end: more than {most} after one prompt")
-            return
-        if not (self.name or self._wish) and b"=" in lines:
-            self._wish = name_in(lines)
-        if self.tap:
-            self._trace(lines)
-            return
-        for line in answers:
-            super().dataReceived(line + b"\n")
-        if not answers:
-            self._passed_over(lines.rstrip().rpartition(b"\n")[2])
-
-    def _trace(self, lines: bytes) -> None:
-        """Go line by line, so that whoever is listening hears the chatter too, in its place."""
-        for line in filter(bytes.strip, lines.split(b"\n")):
-            if answer := meaningful(b"\n%b\n" % line):
-                super().dataReceived(answer[0] + b"\n")
-            elif self.tap and not self.closed:
-                self.tap(False, excerpt(line.decode(errors="replace"), 2000))
-                self._passed_over(line)
+        leaves = data in (telnet.CTRL_D, telnet.END_OF_FILE) and (self.verbose or not self.seat)
+        return (
+            leaves or data == telnet.INTERRUPT + telnet.DO_TIMING_MARK
+        ) and not self.link.is_engine
 
     def _passed_over(self, line: bytes) -> None:
         """Chatter may be a move written wrongly, which is worth saying if no right one follows."""
-        if self._wanted and self.seat and line and not line.startswith((b"MESSAGE", b"DEBUG")):
+        if self._move_owed and self.seat and line and not line.startswith((b"MESSAGE", b"DEBUG")):
             why = "only a whole line of x,y is a move"
             self.seat.reject(line[:400].decode(errors="replace"), why)
             self.tell(f"Not a move: {why}.")
@@ -296,11 +274,11 @@ To try it, send /practice and then: OK
     def _play(self, move: Move) -> None:
         seat = self.seat
         assert seat
-        self._wanted, self._complaint = _NO_MOVES, ""
+        self._move_owed, self._complaint = False, ""
         why = seat.play(move)
         if why and why is not TOO_LATE and seat.asked:
-            if seat.match.terms.practice:
-                self._wanted = self._replies
+            if seat.match.options.practice:
+                self._move_owed = True
                 self.comment(f"Not accepted: {why}. Try again.")
             else:
                 seat.fail(Fault(Reason.ILLEGAL_MOVE, why, move))
@@ -311,7 +289,7 @@ To try it, send /practice and then: OK
         if self.seat:
             self._brief(self.seat)
         elif self.take_name(clean_name(self._wish) or clean_name(self.fallback_name)):
-            if not (self._let_in or self.link.engine):
+            if not (self._let_in or self.link.is_engine):
                 self.send(self._set_up().encode())
             self._let_in = True
             self.enqueue()
@@ -321,7 +299,7 @@ To try it, send /practice and then: OK
         if self._question == "RESTART":
             self._give_up()
         elif self._question and not self._timer and line[:5].upper() == "ERROR":
-            self._timer = Deadline(self.keeper, _WARNING_WAIT, self._give_up)
+            self._timer = Deadline(self.timekeeper, _WARNING_WAIT, self._give_up)
 
     def _give_up(self) -> None:
         why = f"it didn't answer {self._question} with OK"

@@ -7,21 +7,20 @@ from functools import cache
 from gamed.core.record import Fault, Reason
 from gamed.core.rules import Move
 from gamed.core.seat import TOO_LATE, Seat
-from gamed.core.text import clean_name, excerpt
 from gamed.games.gomoku.grid import cells
 from gamed.games.gomoku.rules import COLOURS
 from gamed.net.player import LinePlayer
+from gamed.util.text import clean_name, excerpt
 
 _POINT = re.compile(r"ok\s+([+-]?\d{1,9})\s+([+-]?\d{1,9})", re.IGNORECASE | re.ASCII)
 _ANSWERS = {"ABOUT": "OK <name>", "NEW": "OK", "TURN": "OK <x> <y>", "MOVE": "OK"}
-_OK = "OK"
-_USUAL_OK = {b"OK\n": _OK}
 _UNLIMITED_MS = 2**31 - 1
 
 
 @cache
-def _usual_moves(size: int) -> dict[bytes, Move]:
-    return {f"OK {move.replace(',', ' ')}\n".encode(): move for move in cells(size)}
+def _usual_moves(size: int) -> dict[str, Move]:
+    """Each move's reply as programs usually write it, so that most replies need no parsing."""
+    return {f"OK {move.replace(',', ' ')}": move for move in cells(size)}
 
 
 @cache
@@ -59,29 +58,27 @@ To try it, send /practice and then: OK your name
         else:
             self.send_line(f"ERROR {message}")
 
-    def receive_usual(self, meaning: str) -> None:
-        """An OK that was owed, or a move."""
+    def _acknowledged(self) -> None:
+        """Act on the OK that answers NEW or MOVE."""
         question, self._question, seat = self._question, "", self.seat
-        if meaning is not _OK:
-            self._play(meaning, None)
-        elif not seat:
+        if not seat:
             self.enqueue()
         elif question == "NEW":
             seat.ready()
         elif seat.asked:
             self._ask_turn(seat)
-            seat.lap()
+            seat.clock.lap()
 
     def hear(self, line: str) -> None:
         question, seat = self._question, self.seat
-        if line[0] == "/" and line.lower() == "/clock" and not self.link.engine:
+        if line[0] == "/" and line.lower() == "/clock" and not self.link.is_engine:
             self.tell_clock = True
         elif question == "TURN" and seat:
             self._move(seat, line)
         elif question == "ABOUT":
             self._about(line)
         elif question and line.upper() == "OK":
-            self.receive_usual(_OK)
+            self._acknowledged()
         elif seat:
             self._mistake(seat, line, Reason.PROTOCOL_ERROR, self._unexpected(line))
         elif question:
@@ -101,7 +98,6 @@ To try it, send /practice and then: OK your name
         # TURN waits for the OK to MOVE. Sent together, the second reply would sit behind Nagle's
         # algorithm in a bot that hasn't turned that off.
         if move := seat.match.last_moves.get(1 - seat.index):
-            self.usual = _USUAL_OK
             self._ask("MOVE", _move_line(move))
         elif asked:
             self._ask_turn(seat)
@@ -110,7 +106,7 @@ To try it, send /practice and then: OK your name
         super().show_position(seat, False)  # The move isn't wanted until TURN.
 
     def ended(self, seat: Seat) -> None:
-        if not self.stays or seat.out:
+        if not self.plays_again or seat.out_because:
             self._exit()
         elif self._question == "MOVE":
             self.await_handshake("reply to MOVE")
@@ -134,10 +130,13 @@ To try it, send /practice and then: OK your name
         if self.verbose:
             self.show_clock(seat)
         if self.tell_clock:
-            left = seat.clock_left() if seat.clock < math.inf else seat.time_left()
-            increment = round(seat.control.increment * 1000)
+            left = (
+                seat.clock.left_in_total()
+                if seat.clock.remaining < math.inf
+                else seat.clock.left_for_move()
+            )
+            increment = round(seat.clock.control.increment * 1000)
             line = f"# clock {int(min(left * 1000, _UNLIMITED_MS))} {increment}\nTURN\n".encode()
-        self.usual = self._moves
         self._ask("TURN", line)
 
     def _about(self, line: str) -> None:
@@ -148,26 +147,25 @@ To try it, send /practice and then: OK your name
                 self.enqueue()
         elif self.verbose:
             self.comment(f"Not accepted: {excerpt(line, 60)}, since {self._unexpected(line)}.")
-        elif self.link.engine:
-            self.expel(
+        elif self.link.is_engine:
+            self.refuse_and_close(
                 f"{self._unexpected(line)}; if it is a Gomocup engine, set protocol to pbrain", line
             )
         else:
             why = f"{self._unexpected(line)}, and you sent: {excerpt(line, 60)}"
-            self.expel(f"{why}; people can send /help", line)
+            self.refuse_and_close(f"{why}; people can send /help", line)
 
     def _move(self, seat: Seat, line: str) -> None:
-        if found := _POINT.fullmatch(line):
-            self._question = ""
-            self._play(f"{int(found[1])},{int(found[2])}", line)
-        else:
+        move = self._moves.get(line)
+        if not move and (found := _POINT.fullmatch(line)):
+            move = f"{int(found[1])},{int(found[2])}"
+        if not move:
             self._mistake(seat, line, Reason.PROTOCOL_ERROR, self._unexpected(line))
-
-    def _play(self, move: Move, line: str | None) -> None:
-        seat = self.seat
-        if seat and (why := seat.play(move)) and why is not TOO_LATE and seat.asked:
+            return
+        self._question = ""
+        if (why := seat.play(move)) and why is not TOO_LATE and seat.asked:
             self._question = "TURN"
-            self._mistake(seat, line or f"OK {move.replace(',', ' ')}", Reason.ILLEGAL_MOVE, why)
+            self._mistake(seat, line, Reason.ILLEGAL_MOVE, why)
 
     def _unexpected(self, line: str) -> str:
         if line[:5].upper() == "ERROR":
@@ -177,7 +175,7 @@ To try it, send /practice and then: OK your name
         return f"the answer to {self._question} is {_ANSWERS[self._question]}"
 
     def _mistake(self, seat: Seat, line: str, reason: Reason, why: str) -> None:
-        if seat.match.terms.practice:
+        if seat.match.options.practice:
             self.comment(
                 f"Not accepted: {excerpt(line, 60)}\nOutside practice that loses: {why}. Try again."
             )

@@ -5,7 +5,7 @@ from gamed.games.gomoku.pbrain import PbrainPlayer
 from gamed.games.gomoku.protocol import GomokuPlayer
 from gamed.games.gomoku.settings import ProtocolName
 from gamed.hosted import EngineOptions
-from gamed.net.limits import Gate
+from gamed.net.limits import ConnectionLimiter
 
 
 class GomokuEngineOptions(EngineOptions):
@@ -15,17 +15,17 @@ class GomokuEngineOptions(EngineOptions):
 
 
 def for_engine(
-    arena: Arena, gate: Gate, options: GomokuEngineOptions, memory: int
+    arena: Arena, limiter: ConnectionLimiter, options: GomokuEngineOptions, memory: int
 ) -> GomokuPlayer | PbrainPlayer:
     if (options.protocol or arena.settings.protocol) == "pbrain":
-        return PbrainPlayer(arena, gate, memory)
-    player = GomokuPlayer(arena, gate)
+        return PbrainPlayer(arena, limiter, memory)
+    player = GomokuPlayer(arena, limiter)
     player.tell_clock = options.clock
     return player
 
 
-def for_port(arena: Arena, gate: Gate) -> GomokuPlayer | PbrainPlayer:
-    return for_engine(arena, gate, _AS_THE_ARENA, 0)
+def for_port(arena: Arena, limiter: ConnectionLimiter) -> GomokuPlayer | PbrainPlayer:
+    return for_engine(arena, limiter, _AS_THE_ARENA, 0)
 
 
 _AS_THE_ARENA = GomokuEngineOptions()

@@ -1,18 +1,17 @@
-"""Checking the objects that people type, and giving the path of each fault."""
+"""Checking the objects that people type, and giving the path of each problem."""
 
 import math
 from collections.abc import Mapping
 from functools import cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ValidationError
+from pydantic import BaseModel, BeforeValidator
 
-from gamed.core.text import excerpt
-from gamed.wording import Where, dotted, explain, nearest
+from gamed.util.problems import ModelT, Problems
+from gamed.util.text import excerpt
+from gamed.util.wording import Where, dotted, nearest
 
-M = TypeVar("M", bound=BaseModel)
-
-_MOST_FAULTS = 10
+_MOST_PROBLEMS = 10
 
 
 def _exact(value: Any) -> Any:
@@ -31,22 +30,20 @@ def _spellings(model: type[BaseModel]) -> Mapping[str, str]:
     return {key.lower(): key for key in model.model_fields}
 
 
-class Faults:
-    """Gathers faults until `check` raises them, one to a line, as a ValueError."""
+class RequestProblems(Problems):
+    """The problems of a request or a team. `check` raises them, one to a line, as a ValueError."""
 
-    def __init__(self) -> None:
-        self._found: list[str] = []
-
-    def add(self, where: Where, message: str) -> None:
-        self._found.append(f"{dotted(where)}: {message}" if where else message)
-        if len(self._found) == _MOST_FAULTS:
+    def add_problem(self, where: Where, message: str) -> None:
+        super().add_problem(where, message)
+        if len(self.problems) == _MOST_PROBLEMS:
             self.check()
 
-    def validate(self, model: type[M], data: Any, where: Where) -> M | None:
+    def validate(self, model: type[ModelT], data: object, where: Where = ()) -> ModelT | None:
         """Read an object whose keys are in any letter case."""
         spellings = _spellings(model)
         if not isinstance(data, dict):
-            self.add(where, f"should be an object, with the keys {', '.join(spellings.values())}")
+            keys = ", ".join(spellings.values())
+            self.add_problem(where, f"should be an object, with the keys {keys}")
             return None
         known = {}
         for key, value in data.items():
@@ -54,14 +51,11 @@ class Faults:
                 known[spelling] = value
             else:
                 shown = excerpt(key, 60)
-                self.add((*where, shown), f"unknown key; {nearest(shown, spellings.values())}")
-        try:
-            return model.model_validate(known)
-        except ValidationError as error:
-            for place, message in explain(model, error):
-                self.add(where + place, message)
-            return None
+                hint = nearest(shown, spellings.values())
+                self.add_problem((*where, shown), f"unknown key; {hint}")
+        return super().validate(model, known, where)
 
     def check(self) -> None:
-        if self._found:
-            raise ValueError("\n".join(self._found))
+        if self.problems:
+            lines = (f"{dotted(where)}: {why}" if where else why for where, why in self.problems)
+            raise ValueError("\n".join(lines))

@@ -10,16 +10,16 @@ from typing import Any
 import click
 from twisted.internet.defer import Deferred
 
-from gamed import local
 from gamed.core.steps import complete
-from gamed.files import as_text, read_text
+from gamed.games.command_host import CommandHost, RunHost, from_flags
 from gamed.games.quidditch.entrants import Outcome, start_match
 from gamed.games.quidditch.forecast import checked_rolls, forecast
 from gamed.games.quidditch.game import GAME
 from gamed.games.quidditch.request import LARGEST_SEED, MOST_RUNS, Request, pairing, parse_request
 from gamed.games.quidditch.settings import QuidditchSettings
 from gamed.games.quidditch.teams import read_team
-from gamed.net import wire
+from gamed.net import json_codec
+from gamed.util.files import as_text, read_text
 
 
 @click.command()
@@ -41,22 +41,30 @@ from gamed.net import wire
 )
 @click.option("--max-turns", metavar="N", help="End a match after N turns.  [default: 1000]")
 @click.option("--commentary", is_flag=True, help="Tell the match roll by roll, before the result.")
-def command(paths: Sequence[Path], max_turns: str | None, commentary: bool, **options: Any) -> None:
+@click.pass_obj
+def command(
+    run_host: RunHost,
+    /,
+    paths: Sequence[Path],
+    max_turns: str | None,
+    commentary: bool,
+    **options: Any,
+) -> None:
     """Play Quidditch between two teams, and print the result as JSON."""
-    settings = local.from_flags(QuidditchSettings, max_turns=max_turns)
+    settings = from_flags(QuidditchSettings, max_turns=max_turns)
     if not 0 <= (options["seed"] or 0) <= LARGEST_SEED:
         raise click.UsageError("--seed should be from 0 to 2^128 - 1")
     given = {key: value for key, value in options.items() if not (value is None or value is False)}
     request = replace(_read(paths), **given)
     if request.runs == 1:
-        reply = _play(request, settings, commentary)
+        reply = _play(run_host, request, settings, commentary)
     elif commentary:
         raise click.UsageError("--commentary tells one match, so it can't go with more runs")
     else:
         with _faults_of(paths[0]):
             checked_rolls(request, settings)
         reply = complete(forecast(request, settings))
-    click.echo(wire.line(reply), nl=False)
+    click.echo(json_codec.line(reply), nl=False)
 
 
 def _read(paths: Sequence[Path]) -> Request:
@@ -84,13 +92,15 @@ def _faults_of(path: Path) -> Iterator[None]:
         raise click.ClickException("\n".join(faults)) from None
 
 
-def _play(request: Request, settings: QuidditchSettings, commentary: bool) -> dict[str, Any]:
-    async def main(host: local.Host) -> Outcome:
+def _play(
+    run_host: RunHost, request: Request, settings: QuidditchSettings, commentary: bool
+) -> dict[str, Any]:
+    async def main(host: CommandHost) -> Outcome:
         played: Deferred[Outcome] = Deferred()
-        start_match(host.scheduler.add_arena(GAME.name, GAME, settings), request, played.callback)
+        start_match(host.add_arena(GAME, settings), request, played.callback)
         return await played
 
-    result, match = local.run(main)
+    result, match = run_host(main)
     assert match
     if not result:
         raise click.ClickException(f"the match was aborted: {match.record.detail}")

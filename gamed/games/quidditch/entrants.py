@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from gamed.core.arena import Arena
 from gamed.core.match import Match
+from gamed.core.match_options import MatchOptions
 from gamed.core.player import Player
 from gamed.core.record import Fault, Kind, Status
 from gamed.core.seat import Seat
 from gamed.core.table import Table
-from gamed.core.terms import Terms
-from gamed.core.text import clean_name, unique_name
 from gamed.games.quidditch.request import Request
 from gamed.games.quidditch.teams import Team
+from gamed.util.text import clean_name, unique_name
 
 
 class Outcome(NamedTuple):
@@ -26,15 +26,15 @@ Done = Callable[[Outcome], None]
 """Called once the match is stored."""
 
 
-class Entrant(Player):
-    clocked = False
+class TeamPlayer(Player):
+    has_clock = False
 
     def __init__(
         self, arena: Arena, team: Team, done: Done | None = None, metadata: bool = False
     ) -> None:
         self.name = team["Name"]
         self.entry = team
-        self.companion: Entrant | None = None
+        self.companion: TeamPlayer | None = None
         """The opponent that came in the same request."""
         self._arena = arena
         self._done = done
@@ -57,7 +57,7 @@ class Entrant(Player):
         self._done = None
         self._leave_table()
         if not self.seat:
-            self._arena.release(self)
+            self._arena.release_name(self)
 
     def _leave_table(self) -> None:
         for entrant in (self, self.companion):
@@ -65,22 +65,26 @@ class Entrant(Player):
                 entrant.table.remove(entrant)
 
     def _report(self, outcome: Outcome) -> None:
-        self._arena.release(self)
+        self._arena.release_name(self)
         done, self._done = self._done, None
         if done:
             done(outcome)
 
 
-def start_match(arena: Arena, request: Request, done: Done, address: str | None = None) -> Entrant:
+def start_match(
+    arena: Arena, request: Request, done: Done, address: str | None = None
+) -> TeamPlayer:
     """Play a request's two teams, stored and unrated, as soon as matches may start.
 
     `address` is the caller's, for the daemon's limits. Returns the home team, whose `withdraw`
     calls the match off if it hasn't begun.
     """
     settings = request.settings(arena.settings)
-    table = Table(arena, Terms(settings=settings, seed=request.seed, seated=True), delay=0)
-    home = Entrant(arena, request.teams[0], done, settings.metadata)
-    guest = Entrant(arena, request.teams[1])
+    table = Table(
+        arena, MatchOptions(settings=settings, seed=request.seed, keep_seat_order=True), delay=0
+    )
+    home = TeamPlayer(arena, request.teams[0], done, settings.metadata)
+    guest = TeamPlayer(arena, request.teams[1])
     home.companion, guest.companion = guest, home
     for entrant in (home, guest):
         entrant.address = address
@@ -97,18 +101,18 @@ def queue_team(
     address: str | None = None,
     table: Table | None = None,
     account: str | None = None,
-) -> Entrant:
+) -> TeamPlayer:
     """Play a request's one team against the next to arrive, at `table` or in the queue.
 
     Only the `account` of that name can enter a team under an account's name.
     """
     team = request.teams[0]
-    entrant = Entrant(arena, team, done, request.settings(arena.settings).metadata)
+    entrant = TeamPlayer(arena, team, done, request.settings(arena.settings).metadata)
     entrant.address = address
     if account and entrant.name == clean_name(account):
         entrant.name, entrant.kind = account, Kind.ACCOUNT
     else:
-        arena.claim(entrant, entrant.name)
+        arena.claim_name(entrant, entrant.name)
         entrant.entry = team | {"Name": entrant.name}
     (table or arena.queue).add(entrant)
     return entrant

@@ -13,18 +13,18 @@ from functools import partial
 from typing import Any
 
 from gamed.core.arena import Arena
-from gamed.core.narration import result_text
+from gamed.core.deadlines import Deadline
 from gamed.core.record import Fault, Kind
+from gamed.core.record_text import result_text
 from gamed.core.settings import show_duration
 from gamed.core.steps import Steps
 from gamed.core.table import Table
-from gamed.core.timekeeper import Deadline
-from gamed.games.quidditch.entrants import Entrant, Outcome, queue_team, start_match
+from gamed.games.quidditch.entrants import Outcome, TeamPlayer, queue_team, start_match
 from gamed.games.quidditch.forecast import checked_rolls, forecast
 from gamed.games.quidditch.request import Request, parsing_request
 from gamed.games.quidditch.splitter import Splitter, TooManyBrackets
-from gamed.net import wire
-from gamed.net.limits import Gate
+from gamed.net import json_codec
+from gamed.net.limits import ConnectionLimiter
 from gamed.net.player import LinePlayer
 
 # What a request costs to keep, beyond its text.
@@ -46,7 +46,7 @@ class _Job:
     cut_short: str
     """Why the rest of the request never came, if it didn't."""
     size: int = 0
-    entrant: Entrant | None = None
+    entrant: TeamPlayer | None = None
     reply: bytes | None = None
     """Empty if there will be none, which ends the connection."""
     story: str = ""
@@ -71,8 +71,8 @@ Your team against the next one that arrives:
 After /verbose, a match is told roll by roll.
 """
 
-    def __init__(self, arena: Arena, gate: Gate) -> None:
-        super().__init__(arena, gate)
+    def __init__(self, arena: Arena, limiter: ConnectionLimiter) -> None:
+        super().__init__(arena, limiter)
         self.MAX_LENGTH = int(self.limits.request_size)  # A whole request may be one line.
         self._splitter = Splitter(self.limits.json_depth)
         self._jobs: deque[_Job] = deque()
@@ -90,16 +90,16 @@ After /verbose, a match is told roll by roll.
         self.await_handshake("request")
 
     def refuse(self, message: str) -> None:
-        self.send(wire.error_line(message))
+        self.send(json_codec.error_line(message))
 
     def dataReceived(self, data: bytes) -> None:
         super().dataReceived(data)
         # A line that has no end yet is as unfinished as a request that has none.
-        if self.closed or not (self.mid_request or self._buffer.strip(b" \t\r\0")):
+        if self.closed or not (self._splitter.unfinished or self.unfinished_line.strip(b" \t\r\0")):
             self._stop_timing()
         elif not self._unfinished:
             self.end_handshake()
-            self._unfinished = Deadline(self.keeper, self.limits.handshake, self._time_out)
+            self._unfinished = Deadline(self.timekeeper, self.limits.handshake, self._time_out)
 
     def receive(self, line: str) -> None:
         if self._quitting:
@@ -117,9 +117,9 @@ After /verbose, a match is told roll by roll.
         try:
             requests = self._splitter.feed(line)
         except TooManyBrackets as error:
-            self.expel(str(error), line)
+            self.refuse_and_close(str(error), line)
             return
-        self.mid_request = self._splitter.unfinished
+        self.rate_limited = not self._splitter.unfinished
         if self._splitter.size > most or (
             requests and earlier and len(requests[0].encode()) > most
         ):
@@ -129,14 +129,14 @@ After /verbose, a match is told roll by roll.
 
     def lineLengthExceeded(self, line: bytes) -> None:
         why = f"a request was larger than {self.MAX_LENGTH} bytes (limits.request_size)"
-        self.expel(why, line[:400].decode(errors="replace"))
+        self.refuse_and_close(why, line[:400].decode(errors="replace"))
 
-    def go_next(self, table: Callable[[], Table] | None) -> None:
+    def choose_next_table(self, table: Callable[[], Table] | None) -> None:
         self._chosen = table
 
     def interrupted(self) -> None:
         self._splitter.abandon()
-        self.mid_request = False
+        self.rate_limited = True
         super().interrupted()
 
     def input_ended(self) -> None:
@@ -146,13 +146,13 @@ After /verbose, a match is told roll by roll.
         if any(job.wants_opponent for job in self._jobs):
             self._check_for_reader()
 
-    def left(self, fault: Fault) -> None:
+    def disconnected(self, fault: Fault) -> None:
         self._stop_timing()
         for job in self._jobs:
             if job.entrant:
                 job.entrant.withdraw(fault)
         self._jobs.clear()
-        super().left(fault)
+        super().disconnected(fault)
 
     def _accept(self, text: str, cut_short: str = "") -> None:
         self._stop_timing()
@@ -166,7 +166,7 @@ After /verbose, a match is told roll by roll.
         self._jobs.append(job)
         self._unread.append(job)
         if len(self._unread) == 1:
-            budget = self.gate.cpu_budget(self.address, self.keeper.reactor)
+            budget = self.limiter.cpu_budget(self.address, self.timekeeper.reactor)
             self.arena.scheduler.background.cooperate(budget.throttled(self._work()))
         self._hold(job, len(text) + _OVERHEAD)
 
@@ -174,7 +174,9 @@ After /verbose, a match is told roll by roll.
         job.size += size
         self._held += size
         if self._held > self.limits.queued_output and len(self._jobs) > 1:
-            self.expel("too many requests are waiting for their replies (limits.queued_output)")
+            self.refuse_and_close(
+                "too many requests are waiting for their replies (limits.queued_output)"
+            )
 
     def _time_out(self) -> None:
         self.flush_input()
@@ -183,8 +185,8 @@ After /verbose, a match is told roll by roll.
 
     def _give_up(self, why: str) -> None:
         self._stop_timing()
-        if self.mid_request:
-            self.mid_request = False
+        if self._splitter.unfinished:
+            self.rate_limited = True
             self._accept(self._splitter.abandon(), why)
 
     def _stop_timing(self) -> None:
@@ -206,7 +208,7 @@ After /verbose, a match is told roll by roll.
                     return
                 yield
         except Exception:
-            self.broke()
+            self.handle_bug()
             self.close()
 
     def _serve(self, job: _Job) -> Steps[None]:
@@ -231,7 +233,7 @@ After /verbose, a match is told roll by roll.
     def _spend_rolls(self, rolls: int) -> None:
         """Charge a forecast to a remote address before it runs, or raise ValueError."""
         if self.address:
-            budget = self.gate.forecast_rolls(self.address, self.keeper.now)
+            budget = self.limiter.forecast_rolls(self.address, self.timekeeper.now)
             if wait := budget.wait():
                 raise ValueError(
                     "your address has used up its forecasts for now (limits.forecast_rolls); "
@@ -260,19 +262,19 @@ After /verbose, a match is told roll by roll.
                 self.comment("Still waiting for an opponent.")
             else:
                 self.send(b" ")
-            if self.link.vanished():
+            if self.link.peer_has_gone():
                 self.close()
 
     def _played(self, job: _Job, outcome: Outcome) -> None:
         if job.verbose and (match := outcome.match):
             board = match.game.draw(match.rules, match.names)
             job.story = "\n".join([*match.rules.commentary(), board, result_text(match.record)])
-        if outcome.match:
-            self.name_match(outcome.match)
+        if outcome.match and self.announces_match_ids:
+            self.comment(f"match {outcome.match.id}")
         self._answer(job, outcome.result)
 
     def _answer(self, job: _Job, reply: dict[str, Any] | None) -> None:
-        job.reply = wire.line(reply) if reply else b""
+        job.reply = json_codec.line(reply) if reply else b""
         self._hold(job, len(job.reply) + len(job.story))
         self._send_replies()
 

@@ -7,11 +7,11 @@ from pydantic import Field, StrictBool
 
 from gamed.core.settings import Model
 from gamed.core.steps import Steps, complete
-from gamed.games.quidditch.checking import Faults, Whole
+from gamed.games.quidditch.checking import RequestProblems, Whole
 from gamed.games.quidditch.settings import QuidditchSettings
 from gamed.games.quidditch.syntax import DEPTH, decoding
 from gamed.games.quidditch.teams import Team, checking_team
-from gamed.wording import Where
+from gamed.util.wording import Where
 
 MOST_RUNS = 100_000
 LARGEST_SEED = 2**128 - 1
@@ -60,44 +60,46 @@ def parse_request(text: str, depth: int = DEPTH) -> Request:
 def parsing_request(text: str, depth: int = DEPTH) -> Steps[Request]:
     data = yield from decoding(text, depth)
     keys = {key.lower() for key in data} if isinstance(data, dict) else set()
-    faults = Faults()
+    problems = RequestProblems()
     request = Request(())
     if isinstance(data, list):
-        request = Request((yield from _checking_match(data, (), faults)))
+        request = Request((yield from _checking_match(data, (), problems)))
     elif "team" in keys and "match" not in keys:
-        if single := faults.validate(_ForOpponent, data, ()):
-            team = yield from checking_team(single.team, ("team",), faults)
+        if single := problems.validate(_ForOpponent, data, ()):
+            team = yield from checking_team(single.team, ("team",), problems)
             request = Request((team,), metadata=single.metadata)
     elif keys and not keys & {"chaser", "seeker"}:
-        if given := faults.validate(_ForMatch, data, ()):
-            teams = yield from _checking_match(given.match, ("match",), faults)
+        if given := problems.validate(_ForMatch, data, ()):
+            teams = yield from _checking_match(given.match, ("match",), problems)
             request = replace(Request(teams), **given.model_dump(exclude={"match"}))
     else:
-        faults.add((), f"this is a team on its own; {_FORMS}" if keys else _FORMS)
-    faults.check()
+        problems.add_problem((), f"this is a team on its own; {_FORMS}" if keys else _FORMS)
+    problems.check()
     return request
 
 
 def pairing(home: Team, guest: Team) -> Request:
     """A request for a match between two checked teams. Raises ValueError if they share a name."""
-    faults = Faults()
-    _compare(home, guest, (), faults)
-    faults.check()
+    problems = RequestProblems()
+    _compare(home, guest, (), problems)
+    problems.check()
     return Request((home, guest))
 
 
-def _checking_match(data: Any, where: Where, faults: Faults) -> Steps[tuple[Team, ...]]:
+def _checking_match(data: Any, where: Where, problems: RequestProblems) -> Steps[tuple[Team, ...]]:
     if not isinstance(data, list) or len(data) != 2:
         count = f", and this one has {len(data)}" if isinstance(data, list) else ""
-        faults.add(where, f"a match is a list of two teams{count}")
+        problems.add_problem(where, f"a match is a list of two teams{count}")
         return ()
-    home = yield from checking_team(data[0], (*where, 0), faults)
-    guest = yield from checking_team(data[1], (*where, 1), faults)
+    home = yield from checking_team(data[0], (*where, 0), problems)
+    guest = yield from checking_team(data[1], (*where, 1), problems)
     if home and guest:
-        _compare(home, guest, (*where, 1, "Name"), faults)
+        _compare(home, guest, (*where, 1, "Name"), problems)
     return home, guest
 
 
-def _compare(home: Team, guest: Team, where: Where, faults: Faults) -> None:
+def _compare(home: Team, guest: Team, where: Where, problems: RequestProblems) -> None:
     if home["Name"] == guest["Name"]:
-        faults.add(where, f"both teams have the name {home['Name']}; they need different ones")
+        problems.add_problem(
+            where, f"both teams have the name {home['Name']}; they need different ones"
+        )

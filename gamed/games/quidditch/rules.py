@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any
 
 from gamed.core.rules import Chance, Move, Moves, Standing, ranks
-from gamed.core.text import unique_name
 from gamed.games.quidditch import commentary
 from gamed.games.quidditch.rolls import ROLLS_IN_A_TURN, THROWS, Lineup, Pitch, Roll
 from gamed.games.quidditch.settings import QuidditchSettings
 from gamed.games.quidditch.teams import ROLES, Team, squad
+from gamed.util.text import unique_name
 
 
 class Quidditch(Pitch):

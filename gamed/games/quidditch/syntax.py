@@ -6,8 +6,8 @@ from typing import Any
 import pyjson5
 
 from gamed.core.steps import Steps
-from gamed.core.text import excerpt
-from gamed.files import CURLY_QUOTES
+from gamed.util.files import CURLY_QUOTES
+from gamed.util.text import excerpt
 
 DEPTH = 32
 

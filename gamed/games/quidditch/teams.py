@@ -9,11 +9,11 @@ from pydantic import AfterValidator, Field
 
 from gamed.core.settings import Model
 from gamed.core.steps import Steps, complete
-from gamed.core.text import clean_name, unique_name
-from gamed.files import read_text
-from gamed.games.quidditch.checking import Faults, Whole
+from gamed.games.quidditch.checking import RequestProblems, Whole
 from gamed.games.quidditch.syntax import decoding
-from gamed.wording import Where
+from gamed.util.files import read_text
+from gamed.util.text import clean_name, unique_name
+from gamed.util.wording import Where
 
 Role = Literal["Chaser", "Beater", "Keeper", "Seeker"]
 ROLES: tuple[Role, ...] = ("Chaser", "Beater", "Keeper", "Seeker")
@@ -95,29 +95,29 @@ class _Team(Model):
 _MEMBERS_IN_A_STEP = 25
 
 
-def checking_team(data: Any, where: Where, faults: Faults) -> Steps[Team]:
-    """What it returns is fit for use only if `faults` then has none."""
+def checking_team(data: Any, where: Where, problems: RequestProblems) -> Steps[Team]:
+    """What it returns is fit for use only if `problems` then has none."""
     team: Any = {}
-    everyone: list[Member] = []
-    if given := faults.validate(_Team, data, where):
+    all_players: list[Member] = []
+    if given := problems.validate(_Team, data, where):
         team["Name"] = given.Name
         for role in ("Chaser", "Beater"):
             team[role] = []
             for at, member in enumerate(getattr(given, role)):
-                team[role].append(_member(_Member, member, (*where, role, at), faults))
+                team[role].append(_member(_Member, member, (*where, role, at), problems))
                 if not (at + 1) % _MEMBERS_IN_A_STEP:
                     yield
-            everyone += team[role]
+            all_players += team[role]
         for role, model in (("Keeper", _Member), ("Seeker", _Seeker)):
-            team[role] = _member(model, getattr(given, role), (*where, role), faults)
-            everyone.append(team[role])
-    yield from _tell_apart(everyone)
+            team[role] = _member(model, getattr(given, role), (*where, role), problems)
+            all_players.append(team[role])
+    yield from _tell_apart(all_players)
     checked: Team = team
     return checked
 
 
-def _member(model: type[_Member], data: Any, where: Where, faults: Faults) -> Member:
-    given = faults.validate(model, data, where) or model(base=0)
+def _member(model: type[_Member], data: Any, where: Where, problems: RequestProblems) -> Member:
+    given = problems.validate(model, data, where) or model(base=0)
     unnamed = f"{where[-2]}{where[-1]}" if isinstance(where[-1], int) else where[-1]
     name = (given.Name and clean_name(given.Name)) or unnamed
     member = Member(Name=name, base=given.base, mod=given.mod, temp=given.temp)
@@ -143,9 +143,9 @@ def _tell_apart(members: list[Member]) -> Steps[None]:
 
 def check_team(data: Any) -> Team:
     """Raises ValueError with the path of each fault."""
-    faults = Faults()
-    team = complete(checking_team(data, (), faults))
-    faults.check()
+    problems = RequestProblems()
+    team = complete(checking_team(data, (), problems))
+    problems.check()
     return team
 
 

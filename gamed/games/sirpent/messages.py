@@ -10,13 +10,13 @@ from msgspec import Raw
 
 from gamed.core.match import Match
 from gamed.core.rules import Move
-from gamed.core.text import excerpt
 from gamed.games.sirpent.rules import Sirpent
 from gamed.games.sirpent.settings import SirpentSettings
 from gamed.games.snakes.grid import Cell, Grid
-from gamed.net import wire
+from gamed.net import json_codec
+from gamed.util.text import excerpt
 
-VERSION = wire.line({"version": {"sirpent": "0.1.1", "protocol": "0.4"}})
+VERSION = json_codec.line({"version": {"sirpent": "0.1.1", "protocol": "0.4"}})
 REGISTER = '{"register": {"desired_name": "your name", "kind": "player"}}'
 MOVE = '{"move": {"direction": "north"}}'
 
@@ -30,7 +30,7 @@ class Registration(NamedTuple):
 
 def read(line: str, depth: int) -> Registration | Move:
     """What a client's line says, or a ValueError that says what is wrong with it."""
-    match wire.decode(line, depth):
+    match json_codec.decode(line, depth):
         case {"move": {"direction": str(direction)}}:
             return direction.strip().lower()
         case {"register": {"desired_name": str(name), "kind": str(kind)}}:
@@ -45,20 +45,20 @@ def read(line: str, depth: int) -> Registration | Move:
 
 
 @cache
-def usual_moves(directions: tuple[str, ...]) -> dict[bytes, Move]:
+def usual_moves(directions: tuple[str, ...]) -> dict[str, Move]:
     """Move lines as JSON libraries write them, which need no parsing."""
     forms = ('{"move":{"direction":"%s"}}', '{"move": {"direction": "%s"}}')
-    return {f"{form % way}\n".encode(): way for form in forms for way in directions}
+    return {form % way: way for form in forms for way in directions}
 
 
 def welcome_line(name: str, settings: SirpentSettings) -> bytes:
     grid = settings.grid.build().describe()
-    return wire.line({"welcome": {"name": name, "grid": grid, **_timeout(settings)}})
+    return json_codec.line({"welcome": {"name": name, "grid": grid, **_timeout(settings)}})
 
 
 def game_line(match: Match, **more: Any) -> bytes:
     game = {"uuid": match.id, "grid": match.rules.grid.describe(), "players": match.names}
-    return wire.line({"game": {"game": game | more}})
+    return json_codec.line({"game": {"game": game | more}})
 
 
 def timed_game_line(match: Match) -> bytes:
@@ -71,7 +71,9 @@ def _timeout(settings: SirpentSettings) -> dict[str, float | None]:
 
 
 def round_line(match: Match) -> bytes:
-    return wire.line({"round": {"round": _state(match.rules, match.names), "game_uuid": match.id}})
+    return json_codec.line(
+        {"round": {"round": _state(match.rules, match.names), "game_uuid": match.id}}
+    )
 
 
 def outcome_line(match: Match) -> bytes:
@@ -80,7 +82,7 @@ def outcome_line(match: Match) -> bytes:
         "conclusion": _state(match.rules, match.names),
         "game_uuid": match.id,
     }
-    return wire.line({"outcome": outcome})
+    return json_codec.line({"outcome": outcome})
 
 
 def _state(rules: Sirpent, names: list[str]) -> dict[str, Any]:

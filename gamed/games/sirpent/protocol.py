@@ -5,18 +5,17 @@ from gamed.core.match import Match
 from gamed.core.record import TICKS_PER_SECOND, Fault, Kind
 from gamed.core.rules import Move
 from gamed.core.seat import NOT_ASKED, Seat
-from gamed.core.text import NAME_RULE, clean_name, excerpt
 from gamed.games.sirpent import messages
-from gamed.games.sirpent.gallery import Gallery
 from gamed.games.sirpent.messages import MOVE, REGISTER, Registration, round_line
 from gamed.games.sirpent.settings import MOVE_TIME
+from gamed.games.sirpent.spectators import Spectators
 from gamed.games.sirpent.stale import StaleMoves
 from gamed.games.snakes.board import letter
 from gamed.games.snakes.grid import Grid
-from gamed.net import wire
-from gamed.net.limits import Gate
-from gamed.net.lines import NO_USUAL
+from gamed.net import json_codec
+from gamed.net.limits import ConnectionLimiter
 from gamed.net.player import LinePlayer
+from gamed.util.text import NAME_RULE, clean_name, excerpt
 
 
 class SirpentPlayer(LinePlayer):
@@ -34,12 +33,12 @@ To try it, send /practice and then register. After /practice or /verbose,
 a direction alone is a move, and so are its initials: n, ne, se...
 """
 
-    def __init__(self, arena: Arena, gate: Gate) -> None:
-        super().__init__(arena, gate)
+    def __init__(self, arena: Arena, limiter: ConnectionLimiter) -> None:
+        super().__init__(arena, limiter)
         self._registered = False
         self._told_time: float | None = None
-        self._gallery: Gallery | None = None
-        self._stale = StaleMoves(self.keeper)
+        self._spectators: Spectators | None = None
+        self._stale = StaleMoves(self.timekeeper)
         self._use(arena.settings.grid.build())
 
     def greet(self) -> None:
@@ -47,23 +46,10 @@ a direction alone is a move, and so are its initials: n, ne, se...
         self.send(messages.VERSION)
 
     def refuse(self, message: str) -> None:
-        self.send(wire.error_line(message))
-
-    # These two take the usual move and its round past a layer of calls, which is measurable.
-
-    def receive_usual(self, meaning: Move) -> None:
-        if self.seat:
-            self.seat.play(meaning)
-
-    def update(self, seat: Seat, asked: bool) -> None:
-        self.usual = self._usual if asked else NO_USUAL
-        if asked and not self.verbose:
-            self.send(seat.match.shared(round_line))
-        else:
-            super().update(seat, asked)
+        self.send(json_codec.error_line(message))
 
     def hear(self, line: str) -> None:
-        move = self._usual.get(f"{line}\n".encode()) or self._read(line)
+        move = self._usual.get(line) or self._read(line)
         if not move:
             return
         seat = self.seat
@@ -80,7 +66,7 @@ a direction alone is a move, and so are its initials: n, ne, se...
         self._stale.forget()
         self._use(seat.match.rules.grid)
         as_told = seat.match.settings.move_time == self._told_time
-        self.send(seat.match.shared(messages.game_line if as_told else messages.timed_game_line))
+        self.send(seat.match.cached(messages.game_line if as_told else messages.timed_game_line))
         if self.verbose:
             ways = ", ".join(f"{way} ({_initials(way)})" for way in self._directions)
             self.comment(f"You are {letter(seat.index)}. To move, type one of: {ways}.")
@@ -92,17 +78,17 @@ a direction alone is a move, and so are its initials: n, ne, se...
             if match.rules.over:
                 return
             self._stale.sent_round()
-        self.send(match.shared(round_line))
+        self.send(match.cached(round_line))
 
     def missed(self, seat: Seat, fault: Fault) -> None:
         self.warn(f"You are out: {fault.detail}.")
         self.close(fault)
 
     def ended(self, seat: Seat) -> None:
-        self.send(seat.match.shared(messages.outcome_line))
+        self.send(seat.match.cached(messages.outcome_line))
         if self._stale.owed:
-            self._stale.allow_for(seat.match.shared(_slowest_answers)[seat.index])
-        if self.stays:
+            self._stale.allow_for(seat.match.cached(_slowest_answers)[seat.index])
+        if self.plays_again:
             self.enqueue()
         else:
             self.close()
@@ -115,24 +101,24 @@ a direction alone is a move, and so are its initials: n, ne, se...
         else:
             super().enqueue()
 
-    def chose_table(self) -> None:
-        if self._gallery:
+    def table_chosen(self) -> None:
+        if self._spectators:
             self.comment("A spectator is never seated. Connect again as a player.")
         elif not self._registered:
             self.tell(f"Now register:\n{REGISTER}")
 
     def input_ended(self) -> None:
-        if self._gallery:
+        if self._spectators:
             # It may have gone for good, which shows only when it is next sent something.
-            self.arena.release(self)
+            self.arena.release_name(self)
         else:
             super().input_ended()
 
-    def left(self, fault: Fault) -> None:
+    def disconnected(self, fault: Fault) -> None:
         self._stale.forget()
-        if self._gallery:
-            self._gallery.remove(self)
-        super().left(fault)
+        if self._spectators:
+            self._spectators.remove(self)
+        super().disconnected(fault)
 
     def _use(self, grid: Grid) -> None:
         self._directions = tuple(grid.steps)
@@ -180,11 +166,11 @@ a direction alone is a move, and so are its initials: n, ne, se...
             self.refuse(NAME_RULE)
             return
         self.kind = Kind.GUEST
-        self.arena.claim(self, name)
+        self.arena.claim_name(self, name)
         self.end_handshake()
         self._welcome()
-        self._gallery = Gallery.of(self.arena)
-        self._gallery.add(self)
+        self._spectators = Spectators.of(self.arena)
+        self._spectators.add(self)
 
     def _welcome(self) -> None:
         self._registered, self._told_time = True, self.arena.settings.move_time

@@ -10,17 +10,18 @@ as its own earlier answers suggest, so a quick bot that keeps quiet when dead lo
 
 from collections.abc import Callable
 
-from gamed.core.timekeeper import EPSILON, Deadline, Timekeeper
+from gamed.core.deadlines import EPSILON, Deadline
+from gamed.core.timekeeper import Timekeeper
 
 
 class StaleMoves:
     """Counts the rounds that one dead snake has been sent and has not answered."""
 
-    __slots__ = ("_answers", "_keeper", "_patience", "_since", "_wait", "owed")
+    __slots__ = ("_answers", "_patience", "_since", "_timekeeper", "_wait", "owed")
 
-    def __init__(self, keeper: Timekeeper) -> None:
+    def __init__(self, timekeeper: Timekeeper) -> None:
         self.owed = 0
-        self._keeper = keeper
+        self._timekeeper = timekeeper
         self._answers = False
         """It has been seen to answer when dead."""
         self._patience = 0.0
@@ -35,17 +36,17 @@ class StaleMoves:
     def allow_for(self, slowest_answer: float) -> None:
         """Take account of the longest that the bot thought about a move while it lived."""
         patience = 2 * slowest_answer
-        self._patience = patience if self._keeper.silence(self._since) < patience else 0.0
+        self._patience = patience if self._timekeeper.silent_time(self._since) < patience else 0.0
 
     def sent_round(self) -> None:
         if not self.owed:
-            self._since = self._keeper.now()
+            self._since = self._timekeeper.now()
         self.owed += 1
 
     def answered(self) -> None:
         self.owed -= 1
         self._answers = True
-        self._since = self._keeper.now()
+        self._since = self._timekeeper.now()
         if not self.owed:
             self.forget()
 
@@ -57,7 +58,7 @@ class StaleMoves:
 
         def check() -> None:
             self._wait = None
-            if self._keeper.silence(self._since) + EPSILON < enough():
+            if self._timekeeper.silent_time(self._since) + EPSILON < enough():
                 self.await_silence(move_time, then)
                 return
             if self._answers:  # Otherwise a first answer may still come before the next match.
@@ -66,8 +67,8 @@ class StaleMoves:
             then()
 
         if not self._wait:
-            left = enough() - self._keeper.charge(self._since)
-            self._wait = Deadline(self._keeper, max(0.0, left), check)
+            left = enough() - self._timekeeper.reply_time(self._since)
+            self._wait = Deadline(self._timekeeper, max(0.0, left), check)
 
     def forget(self) -> None:
         self.owed = 0

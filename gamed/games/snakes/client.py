@@ -8,7 +8,8 @@ from random import Random
 from gamed.core.steps import complete
 from gamed.games.snakes.house import think
 from gamed.games.snakes.position import Position
-from gamed.net.webhooks.calls import Calls, JsonObject
+from gamed.net.webhooks.calls import Calls
+from gamed.util.json_types import JsonObject
 
 
 @dataclass

@@ -10,7 +10,7 @@ from heapq import heappop, heappush
 from itertools import islice
 from random import Random
 
-from gamed.core.game import Thought
+from gamed.core.rules import Move
 from gamed.core.steps import Steps
 from gamed.games.snakes.grid import Cell, Grid
 from gamed.games.snakes.position import Position
@@ -33,7 +33,7 @@ _GIVE_WAY = 0.25
 _HUNGRY, _STARVING = 10, 1
 
 
-def think(position: Position, seat: int, rng: Random) -> Thought:
+def think(position: Position, seat: int, rng: Random) -> Steps[Move]:
     grid, body = position.grid, position.snakes[seat].body
     head = body[0]
     blocks = yield from _blocks(position)
@@ -78,8 +78,8 @@ def _blocks(position: Position) -> Steps[Blocks]:
         may_eat = any(
             snake.body[0] + step in position.food for step in position.grid.steps.values()
         )
-        stays = snake.growing or (may_eat and len(snake.body) > 1)
-        for free_on, cell in enumerate(reversed(snake.body), 1 + stays):
+        plays_again = snake.growing or (may_eat and len(snake.body) > 1)
+        for free_on, cell in enumerate(reversed(snake.body), 1 + plays_again):
             blocks[cell] = free_on
             if len(blocks) == pause_at:
                 pause_at += _SEGMENTS_AT_A_TIME

@@ -16,21 +16,14 @@ from gamed.core.player import Player
 from gamed.core.record import Participant, Record, Status
 from gamed.core.seat import Seat
 from gamed.core.table import Table
-from gamed.core.text import clean
 from gamed.games.snakes.grid import COMPASS, Point, rectangle
 from gamed.games.snakes.position import Snake
 from gamed.games.snakewithus.rules import DIRECTIONS, Snakewithus, Tally
 from gamed.games.snakewithus.squares import squares
-from gamed.net.webhooks.calls import (
-    BadReply,
-    BotCall,
-    Calls,
-    Greeting,
-    JsonObject,
-    player_id,
-    read_direction,
-)
-from gamed.net.wire import encode
+from gamed.net.json_codec import encode
+from gamed.net.webhooks.calls import BadReply, BotCall, Calls, Greeting, player_id, read_direction
+from gamed.util.json_types import JsonObject
+from gamed.util.text import clean
 
 _FOOD = encode({"type": "food", "id": None})
 _LONGEST_IMAGE_URL = 2000
@@ -38,7 +31,7 @@ _SPELLED_OUT = dict(zip(COMPASS, DIRECTIONS, strict=True))
 
 
 def _register(table: Table, client_id: str) -> bytes:
-    settings: Any = table.terms.settings
+    settings: Any = table.options.settings
     board = {"width": settings.width, "height": settings.height, "num_players": len(table.waiting)}
     return encode({"game_id": table.match_id, "client_id": client_id, "board": board})
 
@@ -48,7 +41,10 @@ def _start(seat: Seat) -> bytes:
 
 
 def _tick(seat: Seat) -> bytes:
-    return b'%b,"client_id":%b}' % (seat.match.shared(_open_tick), encode(seat.player.entry["id"]))
+    return b'%b,"client_id":%b}' % (
+        seat.match.cached(_open_tick),
+        encode(seat.match.record.players[seat.index].entry["id"]),
+    )
 
 
 def _open_tick(match: Match) -> bytes:
@@ -70,7 +66,7 @@ def _read_register(reply: JsonObject) -> Greeting:
 
 
 def _gathering(table: Table) -> bytes:
-    settings: Any = table.terms.settings
+    settings: Any = table.options.settings
     board = squares(rectangle(settings.width, settings.height, DIRECTIONS)).board({})
     snakes = [
         _snake(player_id(player.entry, seat), player, Snake(deque()), Tally(), [], 0, "")

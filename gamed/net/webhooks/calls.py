@@ -12,14 +12,15 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from gamed.core.player import Player
 from gamed.core.record import Fault, Reason, Record
-from gamed.core.rules import Move
+from gamed.core.rules import Move, RulesT
 from gamed.core.seat import Seat
+from gamed.core.settings import SettingsT
 from gamed.core.table import Table
-from gamed.core.text import clean
-from gamed.net import wire
+from gamed.net import json_codec
+from gamed.util.json_types import JsonObject
+from gamed.util.text import clean
 
 Body = TypeVar("Body")
-JsonObject = dict[str, Any]
 
 NOTE_LENGTH = 256
 
@@ -56,13 +57,13 @@ class Greeting(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Calls:
+class Calls(Generic[SettingsT, RulesT]):
     greeting: BotCall[Callable[[Table, str], bytes]]
     """Its body is made from the table that is being gathered, and the id that the bot is given."""
 
-    start: BotCall[Callable[[Seat], bytes]]
-    move: BotCall[Callable[[Seat], bytes]]
-    end: BotCall[Callable[[Seat], bytes]]
+    start: BotCall[Callable[[Seat[SettingsT, RulesT]], bytes]]
+    move: BotCall[Callable[[Seat[SettingsT, RulesT]], bytes]]
+    end: BotCall[Callable[[Seat[SettingsT, RulesT]], bytes]]
 
     read_greeting: Callable[[JsonObject], Greeting]
     """Raises `BadReply`."""
@@ -79,7 +80,7 @@ class Calls:
 
     survives_a_miss: bool = False
     """A bot that makes no move is asked again on the next turn."""
-    ends_early: Callable[[Seat], bool] = lambda seat: False
+    ends_early: Callable[[Seat[SettingsT, RulesT]], bool] = lambda seat: False
     """Whether a seat that isn't asked gets its `end` now, and not when the match is over."""
 
     # What the lobby needs
@@ -87,7 +88,7 @@ class Calls:
     gathering: Callable[[Table], bytes]
     """The state of a game that hasn't started, as JSON."""
 
-    state: Callable[[Record, Any], bytes]
+    state: Callable[[Record, RulesT], bytes]
     """The state of one that has, from its record and a position. The record says if it is over."""
 
     options: Sequence[str] = ()
@@ -113,7 +114,7 @@ def introduce(player: Player) -> JsonObject:
 
 def read_object(text: str | bytes, depth: int) -> JsonObject:
     try:
-        reply = wire.decode(text, depth)
+        reply = json_codec.decode(text, depth)
     except ValueError as error:
         if isinstance(text, bytes):  # Forgive a byte order mark, and a message in Latin-1.
             return read_object(text.decode("utf-8-sig", "replace"), depth)

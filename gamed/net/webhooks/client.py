@@ -31,7 +31,7 @@ _NEXT_ADDRESS_AFTER = 2.0
 
 class WebhookClient:
     def __init__(
-        self, keeper: Timekeeper, target: Target, most: int, lap: Callable[[], None]
+        self, timekeeper: Timekeeper, target: Target, most: int, lap: Callable[[], None]
     ) -> None:
         """`most` caps a reply's bytes.
 
@@ -39,7 +39,7 @@ class WebhookClient:
         being the write, since the time between the bot's part and that step was the daemon's.
         """
         self.lap = lap
-        self._keeper, self._most = keeper, most
+        self._timekeeper, self._most = timekeeper, most
         self._url, self._addresses = target.url, target.addresses
         self._tls = TlsPeer(target.url.host) if target.url.secure else None
         self._connection: Connection | None = None
@@ -101,7 +101,7 @@ class WebhookClient:
 
         def reached() -> Protocol:
             self._dial, self._addresses = None, (self._addresses[choice],)
-            self._connection = Connection(self, self._keeper, self._most, self._tls)
+            self._connection = Connection(self, self._timekeeper, self._most, self._tls)
             return self._connection.outermost()
 
         def missed(why: Failure) -> None:
@@ -117,7 +117,7 @@ class WebhookClient:
             if self._dial is dial:
                 self.lap()
 
-        reactor: Any = self._keeper.reactor
+        reactor: Any = self._timekeeper.reactor
         dial = self._dial = _Dial(reached, missed)
         patience = _NEXT_ADDRESS_AFTER if more else None
         dial.connector = reactor.connectTCP(self._addresses[choice], self._url.port, dial, patience)

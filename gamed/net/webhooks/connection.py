@@ -21,7 +21,9 @@ from zope.interface import implementer
 from gamed.core.record import Fault, Reason
 from gamed.core.timekeeper import Timekeeper
 from gamed.net import arrival
-from gamed.net.outbox import bare, socket_outbox, tune
+from gamed.net.sockets import tune
+from gamed.net.twisted_private.immediate_writer import socket_writer
+from gamed.net.twisted_private.transports import deliver, flush, socket_transport
 from gamed.net.webhooks.tls import TlsPeer
 
 _READ_SIZE = 64 * 1024
@@ -58,9 +60,11 @@ class Connection(Protocol):
     usable = False
     """It is open, and no request is under way."""
 
-    def __init__(self, owner: Owner, keeper: Timekeeper, most: int, tls: TlsPeer | None) -> None:
+    def __init__(
+        self, owner: Owner, timekeeper: Timekeeper, most: int, tls: TlsPeer | None
+    ) -> None:
         self._owner: Owner | None = owner
-        self._keeper, self._most, self._tls = keeper, most, tls
+        self._timekeeper, self._most, self._tls = timekeeper, most, tls
         self._chunks: list[bytes] = []
         self.on_body = self._chunks.append
         self._parser = HttpResponseParser(self)
@@ -74,19 +78,19 @@ class Connection(Protocol):
         """The protocol to give to the socket."""
         if not self._tls:
             return self
-        factory = TLSMemoryBIOFactory(self._tls, True, Factory(), self._keeper.reactor)
+        factory = TLSMemoryBIOFactory(self._tls, True, Factory(), self._timekeeper.reactor)
         return _TlsLayer(factory, self)
 
     def send(self, request: bytes) -> None:
         self.usable, self._asked = False, True
-        self._outbox.write(request)
+        self._writer.write(request)
 
     def close(self) -> None:
         """Close, and tell the owner nothing more."""
         if self._owner and self.transport:
             # A polite close waits for what is unsent, which a bot may never read.
-            if not self._shaking_hands and self._outbox.idle:
-                self._outbox.release()
+            if not self._shaking_hands and self._writer.idle:
+                self._writer.release()
                 self._stream.loseConnection()
             else:
                 self._stream.abortConnection()
@@ -96,11 +100,10 @@ class Connection(Protocol):
     # From Twisted
 
     def connectionMade(self) -> None:
-        self._stream = bare(self.transport)
+        self._stream = socket_transport(self.transport)
         self._socket: socket.socket = self._stream.getHandle()
-        if self._tls:
-            tune(self._socket)
-        else:
+        tune(self._socket)
+        if not self._tls:
             self._open()
 
     def handshakeCompleted(self) -> None:
@@ -162,7 +165,7 @@ class Connection(Protocol):
             if not self._shaking_hands:
                 self._ended()
         elif self._shaking_hands and self._owner:
-            self._stream.doWrite()
+            flush(self._stream)
             self._timed(self._owner.lap)
         elif self._asked and self._received and not self._catching_up:
             self._catching_up = True
@@ -174,7 +177,7 @@ class Connection(Protocol):
     def _open(self) -> None:
         if self._owner:
             self._shaking_hands = False
-            self._outbox = socket_outbox(self.transport)
+            self._writer = socket_writer(self.transport)
             self._timed(self._owner.opened)
 
     def _read_on(self) -> None:
@@ -191,7 +194,7 @@ class Connection(Protocol):
             except OSError:
                 data = b""
             if data:
-                self._stream.protocol.dataReceived(data)
+                deliver(self._stream, data)
             else:
                 self._ended()
             if not (self._asked and self._received):
@@ -220,7 +223,7 @@ class Connection(Protocol):
             self.usable = True
         else:
             self.close()
-        if self._keeper.blurred:
+        if self._timekeeper.poll_was_late:
             self._timed(owner.replied, status, body)
         else:
             owner.replied(status, body)
@@ -233,21 +236,21 @@ class Connection(Protocol):
 
     def _timed(self, event: Callable[..., None], *details: Any) -> None:
         """Report input as of when it really came, if the daemon was slow to read it."""
-        came = arrival.on_socket(self._socket) if self._keeper.blurred else 0.0
-        self._keeper.as_of(came, event, *details)
+        came = arrival.on_socket(self._socket) if self._timekeeper.poll_was_late else 0.0
+        self._timekeeper.handle_as_of(came, event, *details)
 
 
 class _TlsLayer(TLSMemoryBIOProtocol):
     """Lets the connection catch up once all that has been read is decrypted."""
 
     def __init__(self, factory: TLSMemoryBIOFactory, connection: Connection) -> None:
-        super().__init__(factory, connection)  # type: ignore[no-untyped-call]
+        super().__init__(factory, connection)
         self._catch_up = connection.catch_up
 
     def makeConnection(self, transport: Any) -> None:
-        super().makeConnection(transport)  # type: ignore[no-untyped-call]
+        super().makeConnection(transport)
         self._catch_up()
 
     def dataReceived(self, data: bytes) -> None:
-        super().dataReceived(data)  # type: ignore[no-untyped-call]
+        super().dataReceived(data)
         self._catch_up()

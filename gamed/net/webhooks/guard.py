@@ -13,9 +13,9 @@ import psutil
 
 from gamed.core.timekeeper import Timekeeper
 from gamed.net.addresses import Address
-from gamed.net.limits import Gate
+from gamed.net.limits import ConnectionLimiter
 from gamed.net.webhooks.lookups import Lookups
-from gamed.net.webhooks.url import BotUrl, Refused, literal
+from gamed.net.webhooks.url import BotUrl, UrlRefused, literal
 
 _MOST_ADDRESSES = 4
 _UNICAST_6 = IPv6Network("2000::/3")
@@ -31,7 +31,7 @@ _SPECIAL = (
 )
 
 
-class Forbidden(Refused):
+class Forbidden(UrlRefused):
     """The URL is well formed, but leads where bots may not be."""
 
 
@@ -47,7 +47,7 @@ class Policy(Protocol):
 
 
 @dataclass(frozen=True)
-class Anywhere:
+class AllowAnyAddress:
     """The policy for a URL that the operator gives on the command line."""
 
     allow: Collection[IPv4Network | IPv6Network] = (IPv4Network("0.0.0.0/0"), IPv6Network("::/0"))
@@ -80,19 +80,19 @@ def is_public(address: Address) -> bool:
 class Guard:
     def __init__(
         self,
-        keeper: Timekeeper,
-        gate: Gate,
+        timekeeper: Timekeeper,
+        limiter: ConnectionLimiter,
         policy: Policy,
         resolver: Any = None,
         own_addresses: Callable[[], Collection[Address]] = interface_addresses,
     ) -> None:
-        self.gate = gate
+        self.limiter = limiter
         self._policy = policy
-        self._lookups = Lookups(keeper, gate, resolver)
+        self._lookups = Lookups(timekeeper, limiter, resolver)
         self._own_addresses = own_addresses
 
     async def check(self, url: BotUrl, caller: str | None) -> Target:
-        """Pass a URL from this caller, who is None on the daemon's own host, or raise `Refused`."""
+        """Resolve a URL, or raise `UrlRefused`. `caller` is None on the daemon's own host."""
         spelled = literal(url.host)
         addresses = [spelled] if spelled else await self._lookups.resolve(url.host, caller)
         if all(address.is_loopback for address in addresses):

@@ -7,18 +7,12 @@ from typing import Any
 from gamed.core.arena import Arena
 from gamed.core.record import Fault, Reason
 from gamed.core.seat import TOO_LATE, Seat
-from gamed.core.text import clean_name, excerpt
-from gamed.net import wire
-from gamed.net.limits import Gate
+from gamed.net import json_codec
+from gamed.net.limits import ConnectionLimiter
 from gamed.net.player import LinePlayer
-from gamed.net.webhooks.calls import (
-    BadReply,
-    Calls,
-    JsonObject,
-    new_player_id,
-    note,
-    read_object,
-)
+from gamed.net.webhooks.calls import BadReply, Calls, new_player_id, note, read_object
+from gamed.util.json_types import JsonObject
+from gamed.util.text import clean_name, excerpt
 
 _MOVE, _PROBE = "move", "probe"
 
@@ -46,8 +40,8 @@ class CallsLinePlayer(LinePlayer):
     """A stray line came during this move. It is the fault if no reply follows in time."""
     _owed_end = False
 
-    def __init__(self, arena: Arena, gate: Gate) -> None:
-        super().__init__(arena, gate)
+    def __init__(self, arena: Arena, limiter: ConnectionLimiter) -> None:
+        super().__init__(arena, limiter)
         game: Any = arena.game
         self._calls: Calls = game.calls
         self._awaited: list[str] = []
@@ -60,7 +54,7 @@ class CallsLinePlayer(LinePlayer):
         self._send_greeting()
 
     def refuse(self, message: str) -> None:
-        self.send(wire.error_line(message))
+        self.send(json_codec.error_line(message))
 
     def hear(self, line: str) -> None:
         reply = None
@@ -83,12 +77,12 @@ class CallsLinePlayer(LinePlayer):
     def enqueue(self) -> None:
         # A lobby can fill up between /join and the reply to the greeting.
         table = self._next_table() if self._next_table else None
-        if table and table is not self.table and table.by_hand and table.full:
-            self.expel(f"the table {table.name} is full")
+        if table and table is not self.table and table.starts_manually and table.full:
+            self.refuse_and_close(f"the table {table.name} is full")
         else:
             super().enqueue()
 
-    def chose_table(self) -> None:
+    def table_chosen(self) -> None:
         if self._greeting:
             self.tell("Now type your name.")
 
@@ -127,7 +121,7 @@ class CallsLinePlayer(LinePlayer):
         super().finish(seat)
 
     def ended(self, seat: Seat) -> None:
-        if self.stays:
+        if self.plays_again:
             self.greet()
         else:
             self.close()
@@ -195,7 +189,7 @@ class CallsLinePlayer(LinePlayer):
 
     def _mistake(self, line: str, fault: Fault, stray: bool) -> None:
         seat = self.seat
-        if seat and seat.asked and seat.match.terms.practice:
+        if seat and seat.asked and seat.match.options.practice:
             self.comment(f"Not accepted: {fault.detail}. Try again.")
             return
         asked = seat if seat and seat.asked else None
@@ -208,7 +202,7 @@ class CallsLinePlayer(LinePlayer):
         self.refuse(f"{fault.detail}; people can send /help")
         if asked and not late:
             fault = Fault(fault.reason, fault.detail, excerpt(line))
-            if stray and self._calls.survives_a_miss and asked.allowed < math.inf:
+            if stray and self._calls.survives_a_miss and asked.clock.allowed < math.inf:
                 self._stray = fault
             else:
                 asked.fail(fault)

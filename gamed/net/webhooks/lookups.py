@@ -8,11 +8,12 @@ from twisted.internet.defer import Deferred, DeferredSemaphore
 from twisted.internet.interfaces import IResolutionReceiver
 from zope.interface import implementer
 
+from gamed.core.deadlines import Deadline
 from gamed.core.settings import show_duration
-from gamed.core.timekeeper import Deadline, Timekeeper
+from gamed.core.timekeeper import Timekeeper
 from gamed.net.addresses import Address
-from gamed.net.limits import Bucket, Gate
-from gamed.net.webhooks.url import Refused, literal
+from gamed.net.limits import ConnectionLimiter, TokenBucket
+from gamed.net.webhooks.url import UrlRefused, literal
 
 LOOKUP_TIME = 5.0
 
@@ -21,7 +22,7 @@ _AT_ONCE = 3
 _CALLERS_REMEMBERED = 10_000
 
 
-class TooManyLookups(Refused):
+class TooManyLookups(UrlRefused):
     pass
 
 
@@ -29,7 +30,7 @@ class TooManyLookups(Refused):
 class _Share:
     """What one caller may use."""
 
-    bucket: Bucket
+    bucket: TokenBucket
     threads: DeferredSemaphore = field(default_factory=lambda: DeferredSemaphore(_AT_ONCE))
 
 
@@ -51,14 +52,18 @@ class _Receiver:
 
 
 class Lookups:
-    def __init__(self, keeper: Timekeeper, gate: Gate, resolver: Any = None) -> None:
+    def __init__(
+        self, timekeeper: Timekeeper, limiter: ConnectionLimiter, resolver: Any = None
+    ) -> None:
         """`resolver` is an `IHostnameResolver`, by default the reactor's."""
-        self._keeper, self._gate, self._resolver = keeper, gate, resolver
+        self._timekeeper, self._limiter, self._resolver = timekeeper, limiter, resolver
         self._shares: LRUCache[tuple[str | None, int], _Share] = LRUCache(_CALLERS_REMEMBERED)
 
     async def resolve(self, name: str, caller: str | None) -> list[Address]:
-        most = self._gate.limits.lookups
-        share = self._shares.setdefault((caller, most), _Share(Bucket(most, 60, self._keeper.now)))
+        most = self._limiter.limits.lookups
+        share = self._shares.setdefault(
+            (caller, most), _Share(TokenBucket(most, 60, self._timekeeper.now))
+        )
         if not share.bucket.take():
             raise TooManyLookups(
                 f"more than {most} host names in a minute (limits.lookups); try again in a moment"
@@ -69,7 +74,7 @@ class Lookups:
             if answer.called:
                 return None
             receiver = _Receiver()
-            reactor: Any = self._keeper.reactor
+            reactor: Any = self._timekeeper.reactor
             (self._resolver or reactor.nameResolver).resolveHostName(receiver, name)
             return receiver.done.addCallback(settle)
 
@@ -78,12 +83,12 @@ class Lookups:
                 answer.callback(addresses)
 
         late = f"the URL's host name didn't resolve within {show_duration(LOOKUP_TIME)}"
-        deadline = Deadline(self._keeper, LOOKUP_TIME, lambda: answer.errback(Refused(late)))
+        deadline = Deadline(self._timekeeper, LOOKUP_TIME, lambda: answer.errback(UrlRefused(late)))
         share.threads.run(look_up)
         try:
             addresses = await answer
         finally:
             deadline.cancel()
         if not addresses:
-            raise Refused("the URL's host name has no address; check its spelling")
+            raise UrlRefused("the URL's host name has no address; check its spelling")
         return addresses

@@ -5,29 +5,28 @@ from weakref import WeakKeyDictionary
 
 from twisted.internet.defer import Deferred, DeferredList
 
-from gamed.core.arena import Arena
-from gamed.core.player import Player, Tap
+from gamed.core.deadlines import Deadline
+from gamed.core.player import Player, Trace
 from gamed.core.record import Fault, Kind, Reason
 from gamed.core.scheduler import Scheduler
 from gamed.core.seat import TOO_LATE, Seat
 from gamed.core.settings import show_duration
-from gamed.core.table import Table
-from gamed.core.text import blank_tokens, clean_name, excerpt, unique_name
-from gamed.core.timekeeper import Deadline
+from gamed.core.table import ArenaView, Table
 from gamed.net.limits import Limits
 from gamed.net.webhooks.calls import (
     BadReply,
     BotCall,
     Calls,
     Greeting,
-    JsonObject,
     new_player_id,
     note,
     read_object,
 )
 from gamed.net.webhooks.client import NO_SOCKET, Failed, Replied, WebhookClient
 from gamed.net.webhooks.guard import Guard, Target
-from gamed.net.webhooks.url import Refused, parse_url
+from gamed.net.webhooks.url import UrlRefused, parse_url
+from gamed.util.json_types import JsonObject
+from gamed.util.text import blank_tokens, clean_name, excerpt, unique_name
 
 GREETING_TIME = 10.0
 END_TIME = 5.0
@@ -39,7 +38,7 @@ _NO_SUCH_PATH = (404, 405)
 _ending: WeakKeyDictionary[Scheduler, set[Deferred[None]]] = WeakKeyDictionary()
 
 
-class BadBot(Refused):
+class BadBot(UrlRefused):
     """The URL was called, and the bot didn't answer as it should."""
 
 
@@ -51,15 +50,15 @@ async def enlist(
     caller: str | None = None,
     name: str | None = None,
     account: str | None = None,
-    tap: Tap | None = None,
+    trace: Trace | None = None,
 ) -> "WebhookPlayer":
-    """Check a URL and greet its bot, for the table's next match. Raises `Refused`.
+    """Check a URL and greet its bot, for the table's next match. Raises `UrlRefused`.
 
     The player is named, by `account`, `name` or its own wish, and is ready for `table.add`.
     """
     target = await guard.check(parse_url(url), caller)
-    player = WebhookPlayer(table.arena, target, guard.gate.limits)
-    player.address, player.tap = caller, tap
+    player = WebhookPlayer(table.arena, target, guard.limiter.limits)
+    player.address, player.trace = caller, trace
     greeting = await player.greet(table)
     if account:
         player.name, player.kind = account, Kind.ACCOUNT
@@ -67,12 +66,12 @@ async def enlist(
         here = {other.name for other in table.waiting}
         player.name = unique_name(
             clean_name(name or "") or clean_name(greeting.name) or "unnamed",
-            lambda wish: wish in here or table.arena.taken(wish),
+            lambda wish: wish in here or table.arena.is_name_taken(wish),
         )
     return player
 
 
-def ends_sent(scheduler: Scheduler) -> Deferred[Any]:
+def wait_for_end_calls(scheduler: Scheduler) -> Deferred[Any]:
     """Fires once every `end` now under way is answered or given up, within `END_TIME`."""
     return DeferredList(list(_ending.get(scheduler, ())))
 
@@ -80,13 +79,13 @@ def ends_sent(scheduler: Scheduler) -> Deferred[Any]:
 class WebhookPlayer(Player):
     """It plays one match."""
 
-    def __init__(self, arena: Arena, target: Target, limits: Limits) -> None:
+    def __init__(self, arena: ArenaView, target: Target, limits: Limits) -> None:
         game: Any = arena.game
         self.id = new_player_id()
         self._calls: Calls = game.calls
         self._arena, self._limits = arena, limits
-        self._keeper = arena.scheduler.keeper
-        self._client = WebhookClient(self._keeper, target, int(limits.request_size), self._lap)
+        self._timekeeper = arena.scheduler.timekeeper
+        self._client = WebhookClient(self._timekeeper, target, int(limits.request_size), self._lap)
         self._other_path = self._calls.other_move_path
         self._aim_moves(_path(self._calls.move))
         self._idle: Deadline | None = None
@@ -101,7 +100,7 @@ class WebhookPlayer(Player):
             answer.errback(BadReply(fault.detail))
 
         late = Fault(Reason.TIMEOUT, f"no reply within {show_duration(limit)}")
-        deadline = Deadline(self._keeper, limit, lambda: failed(late))
+        deadline = Deadline(self._timekeeper, limit, lambda: failed(late))
         self._call(call, call.body(table, self.id), lambda *reply: answer.callback(reply), failed)
         try:
             greeting = self._calls.read_greeting(self._read(*await answer))
@@ -113,7 +112,7 @@ class WebhookPlayer(Player):
         finally:
             deadline.cancel()
         self.entry = {"id": self.id, **greeting.entry}
-        self._idle = Deadline(self._keeper, _KEPT_AFTER_GREETING, self._client.hang_up)
+        self._idle = Deadline(self._timekeeper, _KEPT_AFTER_GREETING, self._client.hang_up)
         return greeting
 
     # From the match
@@ -137,11 +136,11 @@ class WebhookPlayer(Player):
             self._client.hang_up()
 
     def finish(self, seat: Seat) -> None:
-        self._arena.release(self)
+        self._arena.release_name(self)
         self._end(seat)
 
     def withdraw(self, fault: Fault) -> None:
-        self._arena.release(self)
+        self._arena.release_name(self)
         if self.seat:
             self._end(self.seat)
         super().withdraw(fault)
@@ -156,8 +155,8 @@ class WebhookPlayer(Player):
         call = self._calls.move
         body = call.body(seat)
         moved: Replied = self._moved
-        if self.tap:
-            moved = _tapped(self.tap, call.method, self._move_path, body, moved)
+        if self.trace:
+            moved = _traced(self.trace, call.method, self._move_path, body, moved)
         self._client.call(self._move_route, body, moved, self._move_failed)
 
     def _moved(self, status: int, body: bytes) -> None:
@@ -169,7 +168,7 @@ class WebhookPlayer(Player):
                 self._aim_moves(self._other_path.format(id=self.id))
                 self._other_path = None
                 self._ask(seat)
-                seat.restart()
+                seat.clock.restart()
                 return
             move, said = self._calls.read_move(self._read(status, body))
             why = seat.play(move, note(said) if said else "")
@@ -178,7 +177,7 @@ class WebhookPlayer(Player):
         except BadReply as error:
             self._move_failed(error.fault)
         except Exception:
-            seat.match.crash()
+            seat.match.abort_for_bug()
 
     def _move_failed(self, fault: Fault) -> None:
         seat = self.seat
@@ -191,7 +190,7 @@ class WebhookPlayer(Player):
 
     def _lap(self) -> None:
         if self.seat:
-            self.seat.lap()
+            self.seat.clock.lap()
 
     # The rest
 
@@ -211,7 +210,7 @@ class WebhookPlayer(Player):
             under_way.remove(sent)
             sent.callback(None)
 
-        deadline = Deadline(self._keeper, END_TIME, done)
+        deadline = Deadline(self._timekeeper, END_TIME, done)
         # On a used connection, a bot that took the call and hung up couldn't be told from one
         # that never got it, and the retry would make two.
         self._client.hang_up()
@@ -219,8 +218,8 @@ class WebhookPlayer(Player):
 
     def _call(self, call: BotCall[Any], body: bytes, replied: Replied, failed: Failed) -> None:
         route = self._client.route(call.method, _path(call))
-        if self.tap:
-            replied = _tapped(self.tap, call.method, _path(call), body, replied)
+        if self.trace:
+            replied = _traced(self.trace, call.method, _path(call), body, replied)
         self._client.call(route, None if call.method == "GET" else body, replied, failed)
 
     def _read(self, status: int, body: bytes) -> JsonObject:
@@ -234,12 +233,12 @@ def _path(call: BotCall[Any]) -> str:
     return call.name if call.path is None else call.path
 
 
-def _tapped(tap: Tap, method: str, path: str, body: bytes, replied: Replied) -> Replied:
+def _traced(trace: Trace, method: str, path: str, body: bytes, replied: Replied) -> Replied:
     """Show a call to whoever is tracing the player, and its reply when that comes."""
-    tap(True, f"{method} /{path} {blank_tokens(body.decode())}")
+    trace(True, f"{method} /{path} {blank_tokens(body.decode())}")
 
     def heard(status: int, reply: bytes) -> None:
-        tap(False, f"{status} {excerpt(reply[:8000].decode(errors='replace').strip(), 2000)}")
+        trace(False, f"{status} {excerpt(reply[:8000].decode(errors='replace').strip(), 2000)}")
         replied(status, reply)
 
     return heard

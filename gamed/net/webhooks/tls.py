@@ -11,7 +11,7 @@ from twisted.internet.interfaces import IOpenSSLClientConnectionCreator
 from twisted.internet.ssl import CertificateOptions
 from zope.interface import implementer
 
-from gamed.net.roots import SystemRoots
+from gamed.net.twisted_private.trust_roots import SystemRoots
 from gamed.net.webhooks.url import literal
 
 

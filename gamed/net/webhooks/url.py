@@ -16,7 +16,7 @@ _NEEDS_NO_QUOTING = "/%:@!$&'()*+,;=?"
 _EXAMPLE = "as in http://example.com:8000"
 
 
-class Refused(Exception):
+class UrlRefused(Exception):
     """A URL can't be used. The text says why, and is fit to show to whoever gave it."""
 
 
@@ -46,23 +46,25 @@ class BotUrl:
 def parse_url(text: str) -> BotUrl:
     text = text.strip()
     if len(text) > _LONGEST:
-        raise Refused(f"the URL is longer than {_LONGEST} characters")
+        raise UrlRefused(f"the URL is longer than {_LONGEST} characters")
     if not text.isprintable() or " " in text or "\\" in text:
-        raise Refused("the URL has a space, a backslash or a control character; percent-encode it")
+        raise UrlRefused(
+            "the URL has a space, a backslash or a control character; percent-encode it"
+        )
     try:
         parts = urlsplit(text)
     except ValueError:
-        raise Refused(f"the URL's host is malformed; write it {_EXAMPLE}") from None
+        raise UrlRefused(f"the URL's host is malformed; write it {_EXAMPLE}") from None
     if parts.scheme not in _PORTS:
-        raise Refused(f"the URL should begin with http:// or https://, {_EXAMPLE}")
+        raise UrlRefused(f"the URL should begin with http:// or https://, {_EXAMPLE}")
     if "@" in parts.netloc:
-        raise Refused("the URL has a user name or password; put a key in its path instead")
+        raise UrlRefused("the URL has a user name or password; put a key in its path instead")
     try:
         port = _PORTS[parts.scheme] if parts.port is None else parts.port
     except ValueError:
         port = 0
     if not port:
-        raise Refused("the URL's port should be a number from 1 to 65535")
+        raise UrlRefused("the URL's port should be a number from 1 to 65535")
     return BotUrl(
         secure=parts.scheme == "https",
         host=_host(parts.hostname or ""),
@@ -88,4 +90,4 @@ def _host(host: str) -> str:
             return str(address)
         if len(host) < 255 and _NAME.fullmatch(host):
             return host
-    raise Refused(f"the URL needs a host name or an address, {_EXAMPLE}")
+    raise UrlRefused(f"the URL needs a host name or an address, {_EXAMPLE}")

@@ -76,5 +76,5 @@ def test_without_a_port_it_loads_no_store_or_web_server():
     command = [sys.executable, "-X", "importtime", "-m", "gamed", "battlesnake", "house"]
     done = subprocess.run([*command, "--max-turns", "1"], capture_output=True, text=True)
     loaded = {line.split()[-1] for line in done.stderr.splitlines()}
-    assert done.returncode == 0 and "gamed.local" in loaded
+    assert done.returncode == 0 and "gamed.cli.standalone" in loaded
     assert not loaded & {"sqlalchemy", "twisted.web", "rich"}

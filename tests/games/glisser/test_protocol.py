@@ -1,4 +1,5 @@
 import re
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -15,7 +16,7 @@ OK = "RESPONSE 1"
 
 
 class Pipes(Client):
-    engine = True
+    is_engine = True
 
 
 def seat(world, teams="AD", *first_lines):
@@ -159,7 +160,7 @@ def test_a_skipped_team_hears_the_moves_and_a_tie_has_no_winner():
 
 def test_the_end_waits_for_the_store_and_so_does_a_request_for_more():
     world, stored = World(GAME, board=SPRINT), []
-    world.scheduler.vault = lambda record, done: stored.append(done)
+    world.scheduler.save_record = lambda record, done: stored.append(done)
     a, d = seat(world)
     assert answer(a, "MOVE 0,0R", "CONNECT") == [OK, OK]
     assert d.heard() == []
@@ -434,15 +435,15 @@ def test_auto_join_leaves_time_to_type_a_token():
 
 def test_a_local_program_is_offered_at_once_and_again_only_after_its_match():
     world, offers = World(GAME), []
-    protocols = [GAME.protocol(world.arena, world.gate) for _ in range(2)]
+    protocols = [GAME.protocol(world.arena, world.limiter) for _ in range(2)]
     for protocol in protocols:
-        protocol.seated_by, protocol.again = offers.append, True
+        protocol.on_ready, protocol.plays_again_override = partial(offers.append, protocol), True
     one, other = (Pipes(world, protocol) for protocol in protocols)
     assert offers == protocols
     lines = ("CONNECT", "JOIN_GAME den", "/name x", "/help")
     assert answer(one, *lines) == [OK, "RESPONSE 14", "RESPONSE 12"]
     assert offers == protocols and protocols[0].name != "x"
-    world.scheduler.start(world.arena, protocols, world.arena.queue.terms)
+    world.arena.start_match(protocols, world.arena.queue.options)
     assert words(answer(other, "LEAVE_GAME")) == ["RESPONSE", "SET_BOARD", "GAME_END"]
     assert len(offers) == 4
 

@@ -1,8 +1,8 @@
 import pytest
 
-from gamed import config
+from gamed.config import daemon_config
 from gamed.games.glisser.settings import STANDARD_BOARDS
-from gamed.userfile import BadFile
+from gamed.util.user_file import BadFile
 from tests.support.daemon import gamed
 
 
@@ -13,7 +13,7 @@ def write(tmp_path, *lines):
 
 
 def load(tmp_path, *lines):
-    return config.load(write(tmp_path, *lines)).arenas["glisser"].settings
+    return daemon_config.load(write(tmp_path, *lines)).arenas["glisser"].settings
 
 
 def test_the_defaults(tmp_path):

@@ -3,8 +3,8 @@ from msgspec.structs import replace
 from sgfmill import sgf
 
 from gamed.core.house import HouseBot
+from gamed.core.match_options import MatchOptions
 from gamed.core.record import Fixture, Log
-from gamed.core.terms import Terms
 from gamed.games.gomoku.game import GAME
 from tests.support.world import World
 
@@ -13,8 +13,10 @@ BLACK, WHITE = 'a]b\\c "d"', "Żółw [2]"
 
 def played(**settings):
     world = World(GAME, **settings)
-    terms = Terms(settings=world.arena.settings, seed=1, seated=True)
-    world.scheduler.start(world.arena, [HouseBot(BLACK), HouseBot(WHITE)], terms)
+    options = MatchOptions(settings=world.arena.settings, seed=1, keep_seat_order=True)
+    world.arena.start_match(
+        [HouseBot(world.scheduler, BLACK), HouseBot(world.scheduler, WHITE)], options
+    )
     world.advance(1)
     return replace(world.records[0], started=86400.0 * 365)
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gamed.core.terms import Terms
+from gamed.core.match_options import MatchOptions
 from gamed.games.gomoku.game import GAME
 from tests.support.world import Client, World
 
@@ -10,7 +10,7 @@ MOST = 2147483647
 
 
 class Pipes(Client):
-    engine = True
+    is_engine = True
 
 
 def arena(limits=None, **settings):
@@ -29,15 +29,18 @@ def seat_two(world):
 
 def bring(world, name, memory=0, again=True, **options):
     """A local engine as a tournament brings it, and a list that grows when it can be seated."""
-    protocol = GAME.engine_protocol(world.arena, world.gate, GAME.engine_options(**options), memory)
+    protocol = GAME.engine_protocol(
+        world.arena, world.limiter, GAME.engine_options(**options), memory
+    )
     free = []
-    protocol.name, protocol.seated_by, protocol.again = name, free.append, again
+    protocol.name, protocol.plays_again_override = name, again
+    protocol.on_ready = lambda: free.append(protocol)
     return Pipes(world, protocol), free
 
 
 def start(world, *clients, settings=None):
-    terms = Terms(settings=settings or world.arena.settings, seated=True)
-    world.scheduler.start(world.arena, [client.protocol for client in clients], terms)
+    terms = MatchOptions(settings=settings or world.arena.settings, keep_seat_order=True)
+    world.arena.start_match([client.protocol for client in clients], terms)
 
 
 def black_wins(black, white):
@@ -160,7 +163,7 @@ def test_an_engine_that_does_not_start_is_never_seated(lines, seconds, reason, d
     client, free = bring(world, "ann")
     client.say(*lines)
     world.advance(seconds + 0.01)
-    fault = client.protocol.explain(client.protocol.farewell)
+    fault = client.protocol.explain(client.protocol.close_reason)
     assert fault.reason == reason and detail in fault.detail and not free
     assert client.heard()[-2:] == ["START 15", "END"]
 
@@ -187,7 +190,7 @@ def test_chatter_never_costs_the_match(chunks, traced):
     world = arena()
     black, white = seat_two(world)
     if traced:
-        black.protocol.tap = lambda sent, line: None
+        black.protocol.trace = lambda sent, line: None
     white.say(b"MESSAGE pondering\n2,2\n")
     black.say(*chunks)
     assert white.heard()[-1] == "TURN 7,7" and not world.records
@@ -198,7 +201,7 @@ def test_chatter_never_costs_the_match(chunks, traced):
 def test_a_trace_has_the_chatter_in_its_place():
     black, _ = seat_two(arena())
     traced = []
-    black.protocol.tap = lambda sent, line: traced.append(line)
+    black.protocol.trace = lambda sent, line: traced.append(line)
     black.say(b"MESSAGE a\r\nSUGGEST 1,1\r\nMESSAGE b\r\n", "1,1")
     assert traced == ["MESSAGE a", "SUGGEST 1,1", "PLAY 1,1", "MESSAGE b", "1,1"]
 

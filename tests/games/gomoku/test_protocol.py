@@ -52,7 +52,7 @@ def test_the_loser_gets_the_last_move_and_both_are_sent_away():
 
 def test_nothing_gives_the_result_away_until_it_is_stored():
     world, stored = World(GAME), []
-    world.scheduler.vault = lambda record, done: stored.append(done)
+    world.scheduler.save_record = lambda record, done: stored.append(done)
     black, white = seat_two(world)
     all_but_the_winning_move(black, white)
     black.say("OK 4 0")

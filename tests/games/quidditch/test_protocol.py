@@ -47,7 +47,7 @@ def with_account(world, name):
 
 def test_a_match_is_stored_unrated_and_only_then_answered():
     world, stored = World(GAME), []
-    world.scheduler.vault = lambda record, done: stored.append(done)
+    world.scheduler.save_record = lambda record, done: stored.append(done)
     client = world.connect()
     client.say("/verbose")
     client.heard()
@@ -141,14 +141,14 @@ def test_a_team_leaves_with_its_connection(leave):
 def test_a_hold_delays_a_match_and_a_lost_connection_calls_it_off():
     world = World(GAME)
     world.scheduler.hold("test", "the disk is full")
-    patient, hasty = world.connect(), world.connect()
-    patient.say(ONE)
+    no_handshake_limit, hasty = world.connect(), world.connect()
+    no_handshake_limit.say(ONE)
     hasty.say(ONE)
     hasty.hang_up()
     assert not world.started
-    world.scheduler.release("test")
+    world.scheduler.release_hold("test")
     world.advance(0)
-    assert len(replies(patient)) == len(world.records) == 1
+    assert len(replies(no_handshake_limit)) == len(world.records) == 1
 
 
 def test_a_closing_arena_lets_nobody_wait():
@@ -237,7 +237,7 @@ def test_each_remote_address_has_a_budget_of_forecasts_over_all_its_connections(
 
 def test_requests_wait_while_their_address_has_no_cpu_time():
     world = World(GAME)
-    world.gate.cpu_budget("192.0.2.1", world.clock).charge(15)
+    world.limiter.cpu_budget("192.0.2.1", world.clock).charge(15)
     client = world.connect()
     client.protocol.address = "192.0.2.1"
     client.say(FORECAST)

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gamed.core.house import HouseBot
+from gamed.core.match_options import MatchOptions
 from gamed.core.record import Origin
-from gamed.core.terms import Terms
 from gamed.games.sirpent.client import SirpentClient
 from gamed.games.sirpent.game import GAME
 from gamed.games.sirpent.rules import Sirpent
@@ -253,7 +253,7 @@ def test_at_the_round_limit_equals_win_together(requeue):
 def test_the_outcome_waits_for_the_store():
     world = staged((0, 0), (5, 5), max_rounds=1)
     stored = []
-    world.scheduler.vault = lambda record, done: stored.append(done)
+    world.scheduler.save_record = lambda record, done: stored.append(done)
     ann, bob = seat(world, "ann", "bob")
     ann.say(move("north"))
     bob.say(move("north"))
@@ -390,8 +390,10 @@ class TestSpectators:
     def test_exhibitions_and_practice_are_not_shown(self):
         world = World(GAME, max_rounds=3)
         early = join(world, "early", "spectator")
-        terms = Terms(settings=world.arena.settings, origin=Origin.EXHIBITION, pace=1)
-        world.scheduler.start(world.arena, [HouseBot("a"), HouseBot("b")], terms)
+        options = MatchOptions(settings=world.arena.settings, origin=Origin.EXHIBITION, pace=1)
+        world.arena.start_match(
+            [HouseBot(world.scheduler, "a"), HouseBot(world.scheduler, "b")], options
+        )
         join(world, "ann", "player", "/practice")
         late = world.connect()
         late.say(register("late", "spectator"))

@@ -1,8 +1,8 @@
 import pytest
 
-from gamed import config
+from gamed.config import daemon_config
 from gamed.games.sirpent.settings import SirpentSettings
-from gamed.userfile import BadFile
+from gamed.util.user_file import BadFile
 
 
 @pytest.fixture
@@ -10,7 +10,7 @@ def load(tmp_path):
     def load(keys):
         path = tmp_path / "config.yaml"
         path.write_text(f"arenas:\n  sirpent: {{listen: 7101, {keys}}}\n")
-        return config.load(path).arenas["sirpent"].settings
+        return daemon_config.load(path).arenas["sirpent"].settings
 
     return load
 

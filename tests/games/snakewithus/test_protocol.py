@@ -134,7 +134,7 @@ def test_an_abort_sends_each_snake_one_end():
 
 def test_the_last_end_waits_for_the_store():
     world, stored = World(GAME), []
-    world.scheduler.vault = lambda record, done: stored.append(done)
+    world.scheduler.save_record = lambda record, done: stored.append(done)
     ann, bob = seat(world, "ann", "bob")
     ann.say('{"move": "n"}')
     world.advance(100)

@@ -30,12 +30,12 @@ class Caller:
     def _lap(self):
         self.laps += 1
 
-    def call(self, body=b"{}", method="POST", path="tick", patient=False):
+    def call(self, body=b"{}", method="POST", path="tick", no_handshake_limit=False):
         """Gives the status and the body, or a fault."""
         outcome = Deferred()
         route = self.client.route(method, path)
         self.client.call(route, body, lambda *reply: outcome.callback(reply), outcome.callback)
-        return outcome if patient else outcome.addTimeout(PATIENCE, reactor)
+        return outcome if no_handshake_limit else outcome.addTimeout(PATIENCE, reactor)
 
 
 @pytest.fixture
@@ -176,7 +176,7 @@ async def test_a_late_reply_is_never_taken_for_the_next_calls(web_bot, caller):
     server = web_bot(answer)
     bot = caller(server.url)
     await bot.call()
-    slow, quick = bot.call(b"slow", patient=True), bot.call(b"quick")
+    slow, quick = bot.call(b"slow", no_handshake_limit=True), bot.call(b"quick")
     overtaken.set()
     assert await quick == (200, b"quick") and not slow.called
 
@@ -185,7 +185,7 @@ async def test_a_late_reply_is_never_taken_for_the_next_calls(web_bot, caller):
 async def test_a_call_can_be_dropped_before_it_has_connected(web_bot, caller):
     server = web_bot(lambda request: response())
     bot = caller(server.url)
-    dropped = bot.call(b"1", patient=True)
+    dropped = bot.call(b"1", no_handshake_limit=True)
     assert await bot.call(b"2") == OK
     assert not dropped.called and [request.body for request in server.requests] == [b"2"]
 

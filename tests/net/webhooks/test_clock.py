@@ -7,14 +7,15 @@ from twisted.internet import reactor
 from twisted.internet.defer import Deferred
 from twisted.internet.threads import blockingCallFromThread
 
+from gamed.core.arena import Arena
+from gamed.core.match_options import MatchOptions
 from gamed.core.scheduler import Listener, Scheduler
 from gamed.core.table import Table
-from gamed.core.terms import Terms
 from gamed.core.timekeeper import Timekeeper
 from gamed.games.snakewithus.game import GAME
-from gamed.net.limits import Gate, Limits
-from gamed.net.webhooks.guard import Anywhere, Guard
-from gamed.net.webhooks.player import ends_sent, enlist
+from gamed.net.limits import ConnectionLimiter, Limits
+from gamed.net.webhooks.guard import AllowAnyAddress, Guard
+from gamed.net.webhooks.player import enlist, wait_for_end_calls
 from tests.net.webhooks.servers import CLOSE, response
 from tests.support.daemon import PATIENCE
 
@@ -26,8 +27,8 @@ class Referee(Listener):
 
     def __init__(self):
         self.time = 1000.0
-        self.keeper = Timekeeper(reactor)
-        self.keeper.now = lambda: self.time
+        self.timekeeper = Timekeeper(reactor)
+        self.timekeeper.now = lambda: self.time
         self.on_asked = lambda: None
         self.trace = []
         self._ended = Deferred().addTimeout(PATIENCE, reactor)
@@ -36,7 +37,7 @@ class Referee(Listener):
         """For a bot's thread. Time passes only once the daemon is done with writing to it."""
 
         def pass_time():
-            self.keeper.arrived = None
+            self.timekeeper.input_arrived_at = None
             self.time += seconds
 
         blockingCallFromThread(reactor, pass_time)
@@ -48,15 +49,15 @@ class Referee(Listener):
         self._ended.callback(match.record)
 
     async def play(self, url):
-        scheduler = Scheduler(self.keeper)
+        scheduler = Scheduler(self.timekeeper)
         scheduler.listeners.append(self)
-        arena = scheduler.add_arena("arena", GAME, GAME.settings(move_time=100, max_turns=1))
-        table = Table(arena, Terms(settings=arena.settings), delay=math.inf)
-        guard = Guard(self.keeper, Gate(Limits()), Anywhere())
-        table.add(await enlist(url, table, guard, tap=lambda *line: self.trace.append(line)))
+        arena = Arena(scheduler, "arena", GAME, GAME.settings(move_time=100, max_turns=1))
+        table = Table(arena, MatchOptions(settings=arena.settings), delay=math.inf)
+        guard = Guard(self.timekeeper, ConnectionLimiter(Limits()), AllowAnyAddress())
+        table.add(await enlist(url, table, guard, trace=lambda *line: self.trace.append(line)))
         table.start()
         record = await self._ended
-        await ends_sent(scheduler)
+        await wait_for_end_calls(scheduler)
         [answer] = record.log.turn(0)
         return answer.move, answer.seconds
 
@@ -79,7 +80,7 @@ async def test_the_daemons_delay_in_connecting_is_not_charged(web_bot):
     referee = Referee()
 
     def stall():
-        referee.keeper.arrived = referee.time
+        referee.timekeeper.input_arrived_at = referee.time
         referee.time += 500
 
     def answer(request):

@@ -12,11 +12,11 @@ from twisted.internet.testing import MemoryReactorClock
 from twisted.python.failure import Failure
 
 from gamed.core.timekeeper import Timekeeper
-from gamed.net.limits import Gate, Limits
+from gamed.net.limits import ConnectionLimiter, Limits
 from gamed.net.webhooks.client import NO_SOCKET, WebhookClient
 from gamed.net.webhooks.guard import Forbidden, Guard, Target
 from gamed.net.webhooks.lookups import LOOKUP_TIME, TooManyLookups
-from gamed.net.webhooks.url import Refused, parse_url
+from gamed.net.webhooks.url import UrlRefused, parse_url
 from gamed.web.policy import WebPolicy
 
 PUBLIC, PUBLIC_6, OWN = "93.184.216.34", "2606:2800:220:1::1", "93.184.216.99"
@@ -40,11 +40,11 @@ class Resolver:
 class Rig:
     def __init__(self, allow=(), names=None, **limits):
         self.reactor = MemoryReactorClock()
-        self.keeper = Timekeeper(self.reactor)
+        self.timekeeper = Timekeeper(self.reactor)
         self.resolver = Resolver(names or {"bot.example": [PUBLIC]})
         self.policy = WebPolicy(allow=list(map(ip_network, allow)), own_ports={7180})
-        gate, own = Gate(Limits(**limits)), {ip_address(OWN)}
-        self.guard = Guard(self.keeper, gate, self.policy, self.resolver, lambda: own)
+        limiter, own = ConnectionLimiter(Limits(**limits)), {ip_address(OWN)}
+        self.guard = Guard(self.timekeeper, limiter, self.policy, self.resolver, lambda: own)
 
     def begin(self, url, caller=None):
         outcome = []
@@ -128,7 +128,7 @@ def test_the_daemons_own_ports_are_refused_only_on_its_own_addresses():
     ],
 )
 def test_a_malformed_url_is_explained_and_not_repeated(url, hint):
-    with pytest.raises(Refused, match=hint) as refusal:
+    with pytest.raises(UrlRefused, match=hint) as refusal:
         parse_url(url)
     assert "secret" not in str(refusal.value)
 
@@ -145,7 +145,7 @@ def test_spellings_of_one_url_are_equal():
 def test_any_text_is_refused_or_makes_a_request_line_of_plain_ascii(start, rest):
     try:
         url = parse_url(start + rest)
-    except Refused:
+    except UrlRefused:
         return
     sent = url.authority + url.under("tick")
     assert sent.isascii() and sent.isprintable() and " " not in sent
@@ -179,7 +179,7 @@ def test_an_unknown_name_is_refused():
 
 def dial(rig, url):
     faults = []
-    client = WebhookClient(rig.keeper, rig.check(url), 1024, lambda: None)
+    client = WebhookClient(rig.timekeeper, rig.check(url), 1024, lambda: None)
     client.call(client.route("POST", "tick"), b"{}", None, faults.append)
     return faults
 

@@ -1,0 +1,144 @@
+"""The bot on trial, whether it is a program or a web server."""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+from typing import cast
+
+from twisted.internet.address import IPv4Address
+from twisted.internet.interfaces import IListeningPort
+
+from gamed.core.arena import Arena
+from gamed.core.player import AbsentPlayer, Player
+from gamed.core.record import Fault, Reason
+from gamed.engines.launcher import Engine
+from gamed.engines.process import EngineProcess, OutputCollector, OutputReceiver
+from gamed.hosted import EngineOptions, HostedGame
+from gamed.net import ports
+from gamed.net.limits import ConnectionLimiter
+from gamed.net.player import LinePlayer
+from gamed.net.webhooks.guard import AllowAnyAddress, Guard
+from gamed.net.webhooks.player import enlist
+from gamed.net.webhooks.url import UrlRefused
+from gamed.util.reactor import cancel_timer
+
+PORT = "{port}"
+
+
+class Failed(Exception):
+    def __init__(self, fault: Fault) -> None:
+        self.fault = fault
+
+
+class Candidate:
+    """One run of the bot, with the lines that pass."""
+
+    def __init__(self, arena: Arena, limiter: ConnectionLimiter) -> None:
+        self.arena, self.limiter = arena, limiter
+        self.lines: list[tuple[bool, str]] = []
+        self.refusals: list[str] = []
+        """Why lines of its got the protocol's error reply."""
+
+    def trace(self, sent: bool, line: str) -> None:
+        self.lines.append((sent, line))
+
+    async def player(self) -> Player:
+        """The bot, ready for its next match. Raises `Failed`."""
+        raise NotImplementedError
+
+    async def finish(self) -> str | None:
+        """Send it away. Returns the likely cause of a silence, if that shows."""
+        return None
+
+
+class WebServer(Candidate):
+    def __init__(self, arena: Arena, limiter: ConnectionLimiter, url: str) -> None:
+        super().__init__(arena, limiter)
+        self._url = url
+
+    async def player(self) -> Player:
+        guard = Guard(self.arena.scheduler.timekeeper, self.limiter, AllowAnyAddress())
+        try:
+            return await enlist(self._url, self.arena.queue, guard, trace=self.trace)
+        except UrlRefused as error:
+            raise Failed(Fault(Reason.DISCONNECTED, str(error))) from None
+
+
+class Process(Candidate):
+    """A program that speaks on stdin and stdout, or that connects to the {port} in its command."""
+
+    def __init__(
+        self,
+        arena: Arena,
+        limiter: ConnectionLimiter,
+        game: HostedGame,
+        command: Sequence[str],
+        options: EngineOptions,
+    ) -> None:
+        super().__init__(arena, limiter)
+        self._reactor = arena.scheduler.reactor
+        self._port: IListeningPort | None = None
+        self._had_unfinished_line = False
+        self._output_count_at_close: int | None = None
+        self.protocol = game.engine_protocol(arena, limiter, options)
+        self.protocol.trace = self.trace
+        self._note_refusals()
+        self._engine = Engine(self.protocol, partial(self._start, command), plays_again=True)
+        self._engine.on_closed = self._note_output_at_close
+        self.process = self._engine.process
+
+    async def player(self) -> Player:
+        # The protocol's own limit starts only on connecting, which the program may never do.
+        limit = self._reactor.callLater(self.limiter.limits.handshake + 1, self.process.close)
+        player = await self._engine.next_player()
+        cancel_timer(limit)
+        if isinstance(player, AbsentPlayer):
+            raise Failed(player.fault)
+        return player
+
+    async def finish(self) -> str | None:
+        if self._is_connected:
+            self.protocol.close()
+        self.process.close()
+        await self.process.ended
+        if self._port:
+            self._port.stopListening()
+        if self._had_unfinished_line:
+            return "Its last line has no newline at its end, so it was never taken as an answer."
+        at_close = self._output_count_at_close
+        if at_close is not None and self.process.output_count > at_close:
+            return (
+                "Its output came only when it ended, so it isn't flushed. Flush after each line: "
+                "print(..., flush=True) in Python, fflush(stdout) in C. And read a line at a time."
+            )
+        return None
+
+    @property
+    def _is_connected(self) -> bool:
+        return hasattr(self.protocol, "link")
+
+    def _start(self, command: Sequence[str], protocol: LinePlayer) -> EngineProcess:
+        # Output that isn't flushed must show here, and not first in a contest.
+        variables = {key: value for key, value in os.environ.items() if key != "PYTHONUNBUFFERED"}
+        receiver: OutputReceiver = protocol
+        if any(PORT in word for word in command):
+            accept_once = ports.CallableFactory(lambda: None if self._is_connected else protocol)
+            factory = ports.ReloadableFactory(accept_once)
+            self._port = ports.listen(self._reactor, "tcp:0:interface=127.0.0.1", factory)
+            number = cast(IPv4Address, self._port.getHost()).port
+            command = [word.replace(PORT, str(number)) for word in command]
+            receiver = OutputCollector()
+        return EngineProcess(self._reactor, receiver, command, environment=variables)
+
+    def _note_refusals(self) -> None:
+        refuse = self.protocol.refuse
+
+        def noted(message: str) -> None:
+            self.refusals.append(message)
+            refuse(message)
+
+        setattr(self.protocol, "refuse", noted)  # noqa: B010
+
+    def _note_output_at_close(self) -> None:
+        self._had_unfinished_line = bool(self.protocol.unfinished_line)
+        self._output_count_at_close = self.process.output_count

@@ -1,0 +1,159 @@
+"""How much memory an engine holds, and whether the kernel killed part of it for lack of memory."""
+
+import math
+import os
+import re
+import sys
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import psutil
+
+from gamed.engines.accounting import cgroups
+
+# Finding memory that no process has resident costs much more, so only every nth sample does.
+_LOOK_CLOSELY_EVERY = 5
+# A large process takes a while to die after the kernel has counted its kill.
+_DYING_TAKES = 2.0
+_SHARED_ANONYMOUS = re.compile(
+    rb"^(\w+)-(\w+) ...s (\w+) \S+ (\d+) +/dev/zero \(deleted\)$", re.MULTILINE
+)
+
+
+def trouble() -> str | None:
+    """Why an engine's memory can't be measured here, if it can't."""
+    if sys.platform == "linux" and not os.path.exists("/proc/self/statm"):
+        return "memory can't be enforced, since /proc isn't mounted; mount it to run local engines"
+    return None
+
+
+class MemoryGauge:
+    """Samples the memory of one engine's processes."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
+        self._processes: dict[int, psutil.Process] = {}
+        self._samples = 0
+        self._shared_at_start = _shared_on_host()
+
+    def excess(self, pids: Iterable[int]) -> int | None:
+        """The bytes that these processes hold together, if that is over the limit."""
+        known, self._processes, resident = self._processes, {}, 0
+        for pid in pids:
+            with suppress(psutil.Error):
+                process = self._processes[pid] = known.get(pid) or psutil.Process(pid)
+                resident += process.memory_info().rss
+        self._samples += 1
+        if resident <= self.limit and self._samples % _LOOK_CLOSELY_EVERY:
+            return None
+        in_files, mapped = _in_memory_files(self._processes), _mapped_to_share(self._processes)
+        # Linux doesn't say how much of a shared mapping holds data, once the process that wrote it
+        # has ended. It can't be more than the host's shared memory has grown by.
+        shared = mapped and min(mapped, max(0, _shared_on_host() - self._shared_at_start))
+        if resident + in_files + shared <= self.limit:
+            return None
+        shares = [_shares(process) for process in self._processes.values()]
+        resident_shared = sum(own for _, own in shares)
+        used = sum(own for own, _ in shares) + max(in_files + shared, resident_shared)
+        return used if used > self.limit else None
+
+
+def _kibibytes(text: str, names: str) -> int:
+    """The sum of these fields of a file in /proc, in bytes."""
+    return 1024 * sum(map(int, re.findall(rf"^(?:{names}): +(\d+)", text, re.MULTILINE)))
+
+
+def _shared_on_host() -> int:
+    with suppress(OSError):
+        return _kibibytes(Path("/proc/meminfo").read_text(), "Shmem")
+    return 0
+
+
+def _in_memory_files(pids: Iterable[int]) -> int:
+    """What their memfd files hold. Only an engine with no sandbox can have any."""
+    sizes: dict[int, int] = {}
+    for pid in pids:
+        with suppress(OSError), os.scandir(f"/proc/{pid}/fd") as links:
+            for link in links:
+                with suppress(OSError):
+                    if os.readlink(link).startswith("/memfd:"):
+                        facts = link.stat()
+                        sizes[facts.st_ino] = facts.st_blocks * 512
+    return sum(sizes.values())
+
+
+def _mapped_to_share(pids: Iterable[int]) -> int:
+    """The size of their shared anonymous mappings, used or not."""
+    sizes: dict[bytes, int] = {}
+    for pid in pids:
+        with suppress(OSError):
+            maps = Path(f"/proc/{pid}/maps").read_bytes()
+            found = _SHARED_ANONYMOUS.findall(maps) if b"/dev/zero" in maps else []
+            for start, end, offset, inode in found:
+                size = int(offset, 16) + int(end, 16) - int(start, 16)
+                sizes[inode] = max(size, sizes.get(inode, 0))
+    return sum(sizes.values())
+
+
+def _shares(process: psutil.Process) -> tuple[int, int]:
+    """Its ordinary memory and its shared memory. A page is divided among those that map it."""
+    try:
+        text = Path(f"/proc/{process.pid}/smaps_rollup").read_text()
+    except OSError:
+        with suppress(psutil.Error):
+            return process.memory_info().rss, 0
+        return 0, 0
+    return _kibibytes(text, "Pss_Anon|Pss_File|SwapPss"), _kibibytes(text, "Pss_Shmem")
+
+
+@cache
+def _kill_counter() -> Path | None:
+    if folder := cgroups.own_folder("memory"):
+        return folder / "memory.oom_control"
+    folder = cgroups.own_folder()
+    counters = (own / "memory.events.local" for own in (folder, *folder.parents)) if folder else ()
+    return next(filter(Path.exists, counters), None)
+
+
+def oom_kills() -> int:
+    """How many processes of gamed's own memory cgroup the kernel has killed for lack of memory.
+
+    Engines are the kernel's first choice there, so these were engines' processes. The count for
+    the whole host would be no evidence, since it rises for anyone's.
+    """
+    with suppress(OSError):
+        counter = _kill_counter()
+        if found := counter and re.search(r"^oom_kill (\d+)", counter.read_text(), re.MULTILINE):
+            return int(found[1])
+    return 0
+
+
+class OomWitness:
+    """Says whether an engine lost a process just when the kernel killed one for lack of memory."""
+
+    def __init__(self, wrappers: int) -> None:
+        """`wrappers` is how many of its processes are the sandbox's own."""
+        self._wrappers = wrappers
+        self._kills = oom_kills()
+        self._killed_at = -math.inf
+        self._pids: Collection[int] = ()
+
+    def lost_process(self, pids: Collection[int], now: float) -> bool:
+        """Call with each sample. An engine that has lost all its processes is `explains_end`'s."""
+        recent, before = self._recent_kill(now), self._pids
+        if len(pids) <= self._wrappers:
+            return False
+        self._pids = set(pids)
+        return recent and not self._pids.issuperset(before)
+
+    def explains_end(self, by_sigkill: bool, now: float) -> bool:
+        """An engine of several processes may have ended in any way, on losing one of them."""
+        return (by_sigkill or len(self._pids) > self._wrappers + 1) and self._recent_kill(now)
+
+    def _recent_kill(self, now: float) -> bool:
+        kills = oom_kills()
+        if kills > self._kills:
+            self._kills, self._killed_at = kills, now
+        return now - self._killed_at < _DYING_TAKES

@@ -1,0 +1,91 @@
+"""The one launcher: it starts a local program, and waits until that is ready to be seated.
+
+Tournaments and residents use it through `EnginePool`, with a confined process. `gamed try` and the
+games' own commands use it directly, with a process that has no limits.
+"""
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from twisted.internet.defer import Deferred
+
+from gamed.core.player import AbsentPlayer, Player
+from gamed.core.record import Fault, Reason
+from gamed.engines.process import EngineProcess
+from gamed.net.player import LinePlayer
+
+ProcessT = TypeVar("ProcessT", bound=EngineProcess)
+
+_NEVER_CONNECTED = Fault(Reason.DISCONNECTED, "it didn't connect")
+
+
+class Engine(Generic[ProcessT]):
+    """A running program together with the protocol that speaks to it.
+
+    Making one calls `start_process` with the protocol, which may raise `CannotStart`. Unless it
+    `plays_again`, the engine is sent away after its first match.
+    """
+
+    def __init__(
+        self,
+        protocol: LinePlayer,
+        start_process: Callable[[LinePlayer], ProcessT],
+        *,
+        plays_again: bool,
+    ) -> None:
+        self.protocol = protocol
+        self.is_ready = False
+        """It has finished its handshake or its last match, and `next_player` hasn't taken it."""
+        self.on_idle: Callable[[], None] | None = None
+        """This is called when the engine becomes ready, and nobody is waiting for it."""
+        self.on_closed: Callable[[], None] | None = None
+        """This is called when its protocol closes, which may be before its process ends."""
+        self._waiting: Deferred[None] | None = None
+        protocol.plays_again_override = plays_again
+        protocol.on_ready, protocol.on_closed = self._became_ready, self._closed
+        self.process = start_process(protocol)
+        self.process.ended.addCallback(lambda _: self._wake_waiter())
+
+    @property
+    def has_gone(self) -> bool:
+        """Whether it can play no more matches."""
+        return self.protocol.closed or self.process.status is not None
+
+    async def next_player(self, fallback_name: str = "") -> Player:
+        """Wait until the engine can be seated, and return its player.
+
+        If it has failed instead, the player is an `AbsentPlayer` who will lose for that fault. It
+        is given `fallback_name` if the engine never had a name.
+        """
+        if not (self.is_ready or self.has_gone):
+            self._waiting = Deferred()
+            await self._waiting
+        self.is_ready = False
+        return self.absent_player(fallback_name) if self.has_gone else self.protocol
+
+    def absent_player(self, fallback_name: str = "") -> AbsentPlayer:
+        """A player who takes this engine's seat, and loses for whatever ended the engine."""
+        protocol = self.protocol
+        fault = protocol.close_reason
+        fault = protocol.explain(fault) if fault else self.process.explain(_NEVER_CONNECTED)
+        player = AbsentPlayer(protocol.name or fallback_name, fault, protocol.kind)
+        player.version_hash = protocol.version_hash
+        return player
+
+    def _became_ready(self) -> None:
+        self.is_ready = True
+        if self._waiting:
+            self._wake_waiter()
+        elif self.on_idle:
+            self.on_idle()
+
+    def _closed(self) -> None:
+        if self.on_closed:
+            self.on_closed()
+        self._wake_waiter()
+
+    def _wake_waiter(self) -> None:
+        waiting, self._waiting = self._waiting, None
+        if waiting:
+            # Wait for the next pass, since its last match may be in the middle of being announced.
+            self.protocol.timekeeper.reactor.callLater(0, waiting.callback, None)

@@ -1,0 +1,207 @@
+"""Supplying confined engines for matches: a fresh process for each match, or one that is reused."""
+
+from collections import defaultdict
+from weakref import WeakKeyDictionary
+
+from twisted.internet.defer import DeferredSemaphore, gatherResults
+from twisted.internet.task import deferLater
+
+from gamed.core.arena import Arena
+from gamed.core.house import house_bots
+from gamed.core.match import Match, Phase
+from gamed.core.match_options import MatchOptions
+from gamed.core.player import AbsentPlayer, Player
+from gamed.core.record import Fault, Kind, Origin, Reason, Status
+from gamed.core.scheduler import Listener
+from gamed.engines.accounting import cores
+from gamed.engines.command_line import BadProgram, CannotStart
+from gamed.engines.confined_process import ConfinedProcess
+from gamed.engines.failures import EntrantFailed, HostFailed
+from gamed.engines.launcher import Engine
+from gamed.engines.program import Allowance, Program
+from gamed.hosted import HostedGame
+from gamed.net.limits import ConnectionLimiter
+from gamed.net.player import LinePlayer
+
+# Only a few engines start up at once. One that is slow holds up the next for at most this long.
+_LONGEST_LAUNCH_TURN = 0.5
+_MOST_IDLE = 32
+
+
+class EnginePool(Listener):
+    """Launches one arena's engines, keeps those that may be reused, and gives them their cores.
+
+    Unless they may `ponder`, engines in a game of turns are paused while they are not to move.
+    """
+
+    def __init__(
+        self, arena: Arena, game: HostedGame, limiter: ConnectionLimiter, *, ponder: bool
+    ) -> None:
+        self._arena, self._game, self._limiter = arena, game, limiter
+        self._pauses_engines = game.in_turns and not ponder
+        self._reactor = arena.scheduler.reactor
+        self._launch_turns = DeferredSemaphore(2 * cores.count())
+        self._engines: dict[Player, Engine[ConfinedProcess]] = {}
+        """Every engine whose process is running, by its player."""
+        self._idle: dict[Player, None] = {}
+        """The reusable engines that are ready for a match, the longest idle first."""
+        self._returning: defaultdict[str, set[Player]] = defaultdict(set)
+        """By name, the reusable engines whose match is over, and that aren't ready again yet."""
+        self._host_failures: WeakKeyDictionary[Player, str] = WeakKeyDictionary()
+        arena.listeners.append(self)
+
+    async def player(self, name: str, program: Program, kind: Kind = Kind.GUEST) -> Player:
+        """A player that can be seated, or an `AbsentPlayer`. Raises `HostFailed`."""
+        if program.reuse and (player := await self._reused_player(name)):
+            return player
+        try:
+            return await self._launch(name, program, kind)
+        except BadProgram as error:
+            absent = AbsentPlayer(name, Fault(Reason.CRASHED, str(error)), kind)
+            absent.version_hash = program.version_hash
+            return absent
+        except CannotStart as error:
+            raise HostFailed(str(error)) from None
+
+    def host_failure(self, player: Player) -> str | None:
+        """Why the host ended this engine, if it did. Such a player must not be seated."""
+        return self._host_failures.get(player)
+
+    def match_is_over(self, player: Player) -> None:
+        """Note that a reusable engine will soon be ready, and so is worth waiting for."""
+        engine = self._engines.get(player)
+        if engine and engine.protocol.plays_again and not (engine.is_ready or engine.has_gone):
+            self._returning[player.name].add(player)
+
+    async def check_starts(self, name: str, program: Program) -> None:
+        """Raise `EntrantFailed` unless the program starts."""
+        player = await self.player(name, program)
+        fault = player.fault if isinstance(player, AbsentPlayer) else None
+        engine = self._engines.get(player)
+        if engine and not engine.process.output_count:
+            fault = await self._begin_trial_match(engine)
+        elif engine and program.reuse:
+            engine.protocol.enqueue()
+            return
+        player.dismiss("it was only being tried")
+        if fault:
+            line = f"; its line was: {fault.line}" if fault.line else ""
+            raise EntrantFailed(f"can't start: {fault.detail}{line}", fault.stderr or "")
+
+    def dismiss_unseated(self) -> None:
+        for player in list(self._engines):
+            if not player.seat:
+                player.dismiss("its match is off")
+
+    async def close(self) -> None:
+        """Send every engine away, and wait until their processes have ended."""
+        endings = [engine.process.ended for engine in self._engines.values()]
+        for player in list(self._engines):
+            player.dismiss("there are no more matches for it")
+        await gatherResults(endings)
+        if self in self._arena.listeners:
+            self._arena.listeners.remove(self)
+
+    def match_started(self, match: Match) -> None:
+        """Give each engine its cores. Engines that never run at the same time share theirs."""
+        processes = [self._engines[one].process for one in match.players if one in self._engines]
+        groups = [processes] if self._pauses_engines else [[process] for process in processes]
+        for group in filter(None, groups):
+            claimed = sorted(cores.claims.claim(match, max(process.cores for process in group)))
+            for process in group:
+                process.meter.pin(set(claimed[: process.cores]))
+
+    def match_ended(self, match: Match) -> None:
+        cores.claims.release_ended()
+
+    async def _reused_player(self, name: str) -> Player | None:
+        """Take an idle engine of this name, or wait for one whose match has just ended."""
+        while True:
+            idle = next((player for player in self._idle if player.name == name), None)
+            if not (idle or self._returning[name]):
+                return None
+            player = idle or self._returning[name].pop()
+            self._idle.pop(player, None)
+            if await self._engines[player].next_player() is player:
+                return player
+
+    async def _launch(self, name: str, program: Program, kind: Kind) -> Player:
+        await self._launch_turns.acquire()
+        turn_ends = self._reactor.callLater(_LONGEST_LAUNCH_TURN, self._launch_turns.release)
+        try:
+            engine = self._start_engine(name, program, kind)
+            player = await engine.next_player()
+            if player is engine.protocol:
+                await engine.process.loaded()
+        finally:
+            if turn_ends.active():
+                turn_ends.cancel()
+                self._reactor.callLater(0, self._launch_turns.release)
+        if why := self.host_failure(engine.protocol):
+            raise HostFailed(why)
+        return engine.absent_player() if engine.has_gone else player
+
+    def _start_engine(self, name: str, program: Program, kind: Kind) -> Engine[ConfinedProcess]:
+        options = self._game.engine_options.model_validate(program.options)
+        memory = int(Allowance.model_validate(program.allowance).memory)
+        player = self._game.engine_protocol(self._arena, self._limiter, options, memory)
+        player.name, player.kind, player.version_hash = name, kind, program.version_hash
+        engine = self._engines[player] = Engine(
+            player,
+            lambda protocol: ConfinedProcess(self._reactor, protocol, program),
+            plays_again=program.reuse,
+        )
+        engine.on_idle = lambda: self._became_idle(player)
+        engine.process.host_failed = lambda why: self._host_failed(player, why)
+        engine.process.ended.addCallback(lambda _: self._forget(player))
+        if self._pauses_engines:
+            engine.process.pause_whenever(lambda: self._has_nothing_to_do(player))
+        return engine
+
+    async def _begin_trial_match(self, engine: Engine[ConfinedProcess]) -> Fault | None:
+        """An engine whose protocol has no handshake shows that it runs only in a match."""
+        arena, player, process = self._arena, engine.protocol, engine.process
+        rivals = house_bots(arena.scheduler, max(2, arena.settings.seats()[0]) - 1, [player.name])
+        options = MatchOptions(
+            settings=arena.settings, origin=Origin.EXHIBITION, keep_seat_order=True
+        )
+        match = arena.start_match([player, *rivals], options)
+        seat = match.seats[0]
+        while match.playing and not seat.out_because:
+            if process.output_count and match.phase is Phase.PLAYING:
+                break
+            await deferLater(self._reactor, 0.005)
+        fault = seat.out_because
+        if match.record.status is Status.ABORTED and not fault:
+            raise HostFailed(match.record.detail)
+        match.abort("it was only a trial")
+        # An engine that has answered, however badly, has shown that it starts.
+        return (
+            fault
+            if fault and (fault.reason is Reason.CRASHED or not process.output_count)
+            else None
+        )
+
+    def _has_nothing_to_do(self, player: LinePlayer) -> bool:
+        if seat := player.seat:
+            return not (seat.asked or seat.preparing) and seat.match.playing
+        return player in self._idle
+
+    def _became_idle(self, player: LinePlayer) -> None:
+        self._returning[player.name].discard(player)
+        self._idle[player] = None
+        self._engines[player].process.update_pause()
+        if len(self._idle) > _MOST_IDLE:
+            oldest = next(iter(self._idle))
+            del self._idle[oldest]
+            oldest.dismiss("too many engines are idle")
+
+    def _host_failed(self, player: LinePlayer, why: str) -> None:
+        self._host_failures[player] = why
+        if player.seat:
+            player.seat.match.abort(why)
+
+    def _forget(self, player: LinePlayer) -> None:
+        del self._engines[player]
+        self._idle.pop(player, None)
+        self._returning[player.name].discard(player)

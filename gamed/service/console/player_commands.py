@@ -1,0 +1,79 @@
+"""Players: listing, tracing and kicking them."""
+
+from datetime import datetime
+
+from twisted.logger import Logger
+
+from gamed.core.arena import Arena
+from gamed.core.player import Player
+from gamed.service.console.command import Command, CommandRefused, Console
+from gamed.util.text import columns, excerpt
+from gamed.util.wording import nearest
+
+log = Logger()
+
+
+def _arenas(console: Console, name: str = "") -> list[Arena]:
+    """The one of this name, or with no name all."""
+    arenas = console.daemon.arenas
+    if name and name not in arenas:
+        raise CommandRefused(f"there is no such arena; {nearest(name, arenas)}")
+    return [arenas[name]] if name else list(arenas.values())
+
+
+def _doing(player: Player) -> str:
+    if player.seat:
+        return f"playing {player.seat.match.id}"
+    if player.table:
+        return f"waiting at {player.table.name}" if player.table.name else "queued"
+    return "not queued"
+
+
+def _players(console: Console, name: str) -> str:
+    """List who is here."""
+    rows = [
+        (player.name, arena.name, player.kind, player.address or "this host", _doing(player))
+        for arena in _arenas(console, name)
+        for player in arena.all_players()
+    ]
+    return columns([("player", "arena", "kind", "from", "state"), *rows]) if rows else "Nobody."
+
+
+async def _trace(console: Console, name: str) -> str:
+    """Show a player's lines as they pass, until you press Enter. > is to it, < from it."""
+
+    def trace(sent: bool, line: str) -> None:
+        when = datetime.now().time().isoformat("milliseconds")
+        console.write(f"{when} {'>' if sent else '<'} {excerpt(line, 2000)}")
+
+    here = console.tracer.add(name, trace)
+    console.write(f"Tracing {excerpt(name)}{'' if here else ', who is not here yet'}.")
+    await console.follow()
+    console.tracer.remove(name, trace)
+    return ""
+
+
+def _kick(console: Console, name: str) -> str:
+    """Disconnect a player, who forfeits any match. ARENA/PLAYER picks one arena."""
+    found = [
+        (arena, player)
+        for arena in _arenas(console)
+        for player in arena.all_players()
+        if name in (player.name, f"{arena.name}/{player.name}")
+    ]
+    if not found:
+        raise CommandRefused("nobody of that name is here; see players")
+    places = sorted({f"{arena.name}/{player.name}" for arena, player in found})
+    if len(places) > 1:
+        raise CommandRefused(f"say which: {', '.join(places)}")
+    for _, player in found:
+        player.dismiss("the operator kicked it")
+    log.info("the operator kicked {player!r}", player=places[0])
+    return f"Kicked {places[0]}."
+
+
+COMMANDS = [
+    Command("players [ARENA]", _players),
+    Command("trace PLAYER", _trace),
+    Command("kick PLAYER", _kick),
+]

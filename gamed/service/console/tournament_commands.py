@@ -1,0 +1,58 @@
+"""Tournaments in the daemon."""
+
+import os
+
+from gamed.service.console.command import Command, CommandRefused, Console
+from gamed.tournaments import text
+from gamed.util.text import columns, listed
+from gamed.util.user_file import BadFile
+
+
+async def _start(console: Console, words: str) -> str:
+    """Start a tournament, or carry it on. Add --redo NAME to play an entrant's matches again."""
+    daemon = console.daemon
+    file, *redo = (part.strip() for part in words.split(" --redo "))
+    config = daemon.config.path.absolute()
+    if not os.path.exists(path := config.parent / file):
+        raise CommandRefused(f"the daemon can't see {path}; under systemd it sees no /home or /tmp")
+    try:
+        runner = await daemon.tournaments.start(path, config, redo)
+    except BadFile as error:
+        raise CommandRefused(str(error)) from None
+    return text.preview(runner.event, runner.ledger, runner.room)
+
+
+def _stop(console: Console, name: str) -> str:
+    """Abort its running matches, and start no more."""
+    runner = console.daemon.tournaments.runners.get(name)
+    if not runner:
+        raise CommandRefused("no tournament of that name is running; see tournament list")
+    runner.stop("the operator stopped the tournament")
+    return f"Stopped {name}. To carry on: tournament start {runner.event.path}"
+
+
+async def _list(console: Console, _: str) -> str:
+    """List the tournaments."""
+    tournaments = console.daemon.tournaments
+    paused = {name: {"state": "paused"} for name, own in tournaments.runners.items() if own.paused}
+    found = [row | paused.get(row["name"], {}) for row in await tournaments.listing()]
+    return columns([list(found[0]), *(list(row.values()) for row in found)]) if found else "None."
+
+
+async def _show(console: Console, name: str) -> str:
+    """Show its standings."""
+    page = await console.daemon.tournaments.page(name, fresh=True)
+    if not page:
+        raise CommandRefused("there is no such tournament; see tournament list")
+    lines = [text.standings(page), text.progress(page)]
+    if (runner := console.daemon.tournaments.runners.get(name)) and runner.absent:
+        lines.append(f"Not connected: {listed(runner.absent)}")
+    return "\n".join(filter(None, lines))
+
+
+COMMANDS = [
+    Command("tournament start FILE", _start),
+    Command("tournament stop NAME", _stop),
+    Command("tournament list", _list),
+    Command("tournament show NAME", _show),
+]

@@ -1,0 +1,117 @@
+"""Playing a tournament's matches on this machine. Each worker of a cluster uses this too."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import cast
+
+from twisted.internet.defer import Deferred, DeferredList
+from twisted.python.failure import Failure
+
+from gamed import games
+from gamed.core.arena import Arena
+from gamed.core.match_options import MatchOptions
+from gamed.core.player import Player
+from gamed.core.record import Kind, Origin, Record
+from gamed.core.scheduler import Scheduler
+from gamed.core.table import Table
+from gamed.engines.entrants import Entrant
+from gamed.engines.failures import EntrantFailed, HostFailed
+from gamed.engines.players import EntrantPlayers
+from gamed.net.limits import ConnectionLimiter, Limits
+from gamed.net.webhooks.player import wait_for_end_calls
+from gamed.tournaments.executors.interface import Freed, MatchJob, MatchSetup, Postponed
+from gamed.util.json_types import JsonObject
+
+
+class LocalExecutor:
+    """Plays a tournament's matches in an arena of its own. It implements `MatchExecutor`."""
+
+    def __init__(
+        self, scheduler: Scheduler, limits: Limits, setup: MatchSetup, builds: Path, room: int = 1
+    ) -> None:
+        game = games.load(setup.game)
+        settings = game.settings.model_validate(setup.settings)
+        self.arena = Arena(scheduler, setup.name, game, settings)
+        self.arena.startup_time = setup.startup_time
+        self.room = room
+        limiter = ConnectionLimiter(limits.model_copy(update={"handshake": setup.startup_time}))
+        self._players = EntrantPlayers(
+            self.arena, game, limiter, builds, kind=Kind.GUEST, ponder=setup.ponder
+        )
+        self._pool = self._players.pool
+        self._why_aborted: str | None = None
+
+    async def admit(self, entrant: Entrant) -> str:
+        """Make an entrant ready to play without trying it, and return the log of its build."""
+        return await self._players.add(entrant)
+
+    async def check_entrant(self, entrant: Entrant) -> str:
+        log = await self.admit(entrant)
+        try:
+            await self._players.check_starts(entrant.name, Table(self.arena, self._match_options()))
+        except EntrantFailed as error:
+            raise EntrantFailed(str(error), log + error.log) from None
+        return log
+
+    async def play(self, job: MatchJob, present: Mapping[str, Player], freed: Freed) -> Record:
+        options = replace(self._match_options(job.opening), seed=int(job.seed), fixture=job.fixture)
+        table = Table(self.arena, options)
+        players = await self._gather_players(job.seats, present, table)
+
+        def match_is_over() -> None:
+            for player in players:
+                self._pool.match_is_over(player)
+            freed()
+
+        # Accounts and web servers could pass a result on, so they must wait until it is stored.
+        all_local = not (present or any(self._players.entrants[name].url for name in job.seats))
+        options = replace(options, on_early_release=match_is_over if all_local else None)
+        match = await self.arena.play_match(players, options, table.match_id)
+        if not all_local:
+            match_is_over()
+        return match.record
+
+    def abort(self, why: str) -> None:
+        self._why_aborted = why
+        for match in list(self.arena.matches.values()):
+            match.abort(why)
+        self._pool.dismiss_unseated()
+
+    async def close(self) -> None:
+        await self._pool.close()
+        await wait_for_end_calls(self.arena.scheduler)
+
+    async def _gather_players(
+        self, names: list[str], present: Mapping[str, Player], table: Table
+    ) -> list[Player]:
+        """Start the entrants side by side, and return all the players in the order of `names`.
+
+        If the match can't be played after all, send away those that were started, and raise.
+        """
+        tables_before = {player: player.table for player in present.values()}
+        started: dict[str, Player] = {}
+
+        async def start(name: str) -> None:
+            started[name] = await self._players.player(name, table)
+
+        starting = [Deferred.fromCoroutine(start(name)) for name in names if name not in present]
+        outcomes = await DeferredList(starting, consumeErrors=True)
+        failures = [cast(Failure, result) for succeeded, result in outcomes if not succeeded]
+        # While one engine was starting, the host may have ended another, or an account moved on.
+        host_failure = next(filter(None, map(self._pool.host_failure, started.values())), None)
+        moved_on = any(player.table is not was for player, was in tables_before.items())
+        if failures or host_failure or moved_on or self._why_aborted or self.arena.scheduler.holds:
+            for player in started.values():
+                player.dismiss("the match is off")
+            if failures:
+                failures[0].raiseException()
+            raise HostFailed(host_failure) if host_failure else Postponed
+        for player in present.values():
+            if player.table:
+                player.table.remove(player)
+        return [present.get(name) or started[name] for name in names]
+
+    def _match_options(self, opening: JsonObject | None = None) -> MatchOptions:
+        settings = self.arena.settings.changed(opening) if opening else self.arena.settings
+        return MatchOptions(settings=settings, origin=Origin.TOURNAMENT, keep_seat_order=True)

@@ -1,0 +1,278 @@
+"""A tournament's file."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, PositiveInt
+
+from gamed import games
+from gamed.core.arena import Arena
+from gamed.core.chance import generator
+from gamed.core.settings import ARENA_NAME, Duration, Model, Settings
+from gamed.engines.accounting import method as accounting
+from gamed.engines.entrants import Entrant, EntrantReader
+from gamed.hosted import HostedGame, Openings
+from gamed.tournaments.executors.interface import MatchSetup
+from gamed.tournaments.sprt import Sprt
+from gamed.tournaments.stored import Format, StoredTournament
+from gamed.util.user_file import FilePath, UserFile
+from gamed.util.wording import nearest
+
+_MOST_FOR_A_TEST = 100_000
+_MOST_ENTRANTS = 2000
+_USUAL_ROUNDS = 3
+_IN_THE_DAEMON = "use gamed ctl tournament start FILE, or tournament check with -c CONFIG"
+_AT_ONCE_WITH_NO_ENGINE = 16
+
+
+class Keys(Model):
+    name: str | None = None
+    game: str | None = None
+    arena: str | None = None
+    settings: dict[str, Any] = Field(default_factory=dict)
+    format: Format = Format.ROUND_ROBIN
+    table_size: Annotated[int, Field(ge=2)] | None = None
+    matches_per_pairing: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
+    rounds: Annotated[int, Field(ge=1, le=1000)] | None = None
+    concurrency: Annotated[PositiveInt, Field(le=2000)] | None = None
+    seed: Annotated[int, Field(ge=0, lt=2**128)] | None = None
+    sandbox: bool = True
+    share: tuple[FilePath, ...] = ()
+    ponder: bool = False
+    startup_time: Annotated[Duration, Field(gt=0)] = 60.0
+    sprt: Sprt | None = None
+    openings: Any = None
+    entrants_from: FilePath | None = None
+    defaults: Any = None
+    entrants: Any = None
+
+
+@dataclass(frozen=True)
+class TournamentConfig:
+    path: Path
+    name: str
+    game: HostedGame
+    settings: Settings
+    keys: Keys
+    table_size: int
+    matches_per_pairing: int
+    rounds: int | None
+    entrants: list[Entrant]
+    openings: Openings | None
+    arena: Arena | None
+    """Where its accounts connect."""
+
+    @property
+    def accounts(self) -> set[str]:
+        return {entrant.name for entrant in self.entrants if entrant.account}
+
+    @property
+    def setup(self) -> MatchSetup:
+        settings, keys = self.settings.model_dump(mode="json"), self.keys
+        return MatchSetup(self.name, self.game.name, settings, keys.ponder, keys.startup_time)
+
+    @property
+    def cores_for_a_match(self) -> int | None:
+        """The most that its local engines use at once, or None if it has none."""
+        needs = sorted((own.program.cores for own in self.entrants if own.program), reverse=True)
+        thinking = 1 if self.game.in_turns and not self.keys.ponder else self.table_size
+        return sum(needs[:thinking]) or None
+
+    @property
+    def room(self) -> int:
+        """Matches at once. By default, as many as leave each engine that is thinking its cores."""
+        if cores := self.cores_for_a_match:
+            return accounting.matches_at_once(self.keys.concurrency, cores)
+        return self.keys.concurrency or _AT_ONCE_WITH_NO_ENGINE
+
+    def opening(self, seed: str, number: int) -> dict[str, Any]:
+        """The settings that make up this opening, given the tournament's seed."""
+        rng = generator(int(seed), f"opening {number}")
+        return self.openings(number, rng) if self.openings else {}
+
+    def longest_match(self) -> float:
+        """Seconds, if every player used all its time."""
+        control, seats = self.settings.time_control(), self.table_size
+        turns = self.settings.most_turns(seats)
+        by_clock = seats * control.total + (turns * control.increment if control.increment else 0)
+        return min(turns * (control.move + control.grace), by_clock) if self.game.think else 0.0
+
+
+def name_of(file: UserFile) -> str:
+    return str(file.data.get("name") or re.sub(r"[^\w.-]+", "-", file.path.stem).strip("-.")[:64])
+
+
+def usual_folder(path: Path) -> Path:
+    """Where the results go when no daemon and no option says."""
+    return path.absolute().with_name(f"{path.stem}-results")
+
+
+def load(
+    path: Path,
+    secrets: Iterable[Path],
+    arenas: Mapping[str, Arena] | None = None,
+    *,
+    travels: bool = False,
+    begun: StoredTournament | None = None,
+) -> TournamentConfig:
+    """Read and check the file, or raise `BadFile`.
+
+    `arenas` is None outside the daemon. One that `travels` is to be played on other machines.
+    One that has `begun` isn't disturbed by what has since changed in the daemon.
+    """
+    file = UserFile(path)
+    data = {
+        key: value
+        for key, value in file.data.items()
+        if value is not None or key not in Keys.model_fields
+    }
+    # The keys that are right are still used, so that every other fault is found too.
+    keys = file.validate(Keys, data) or _salvage(file, data)
+    name = name_of(file)
+    if not ARENA_NAME.fullmatch(name):
+        file.add_problem(("name",), "should be up to 64 letters, digits, dots, dashes and _")
+    elif name in (arenas or ()):
+        file.add_problem(("name",), "is that of an arena; choose another")
+    arena = _arena(file, keys, arenas)
+    title = (keys.game or (arena.game.name if arena else "")).lower()
+    if keys.arena and arenas is None and not title:
+        file.add_problem(("arena",), f"only the daemon has arenas; {_IN_THE_DAEMON}")
+        file.check()
+    if title not in games.names():
+        file.add_problem(
+            ("game",),
+            f"{'unknown game' if title else 'is missing'}; {nearest(title, games.names())}",
+        )
+        file.check()
+    game = games.load(title)
+    if arena and arena.game is not game:
+        file.add_problem(("arena",), f"is for {arena.game.title}, not {game.title}")
+        arena = None
+    usual = arena.settings.model_dump(mode="json") if arena else {}
+    if arena and begun and begun.game == game.name:
+        usual |= begun.settings
+    settings = file.validate(game.settings, usual | keys.settings, ("settings",))
+    reader = EntrantReader(
+        file,
+        game,
+        travels=travels,
+        in_sandbox=keys.sandbox,
+        share=keys.share,
+        secrets=secrets,
+        defaults=keys.defaults,
+    )
+    if keys.entrants is not None:
+        reader.add_listed(keys.entrants, ("entrants",))
+    if keys.entrants_from:
+        reader.add_folders(keys.entrants_from, ("entrants_from",))
+    entrants = reader.finish()
+    known = {entry.name for entry in begun.entries} if begun else set()
+    _check_accounts(file, entrants, arena, known, inside=arenas is not None)
+    size = keys.table_size or max(2, settings.seats()[0] if settings else 2)
+    _check_format(file, keys, size, len(entrants), settings)
+    openings = _openings(file, game, keys, settings, entrants) if settings else None
+    file.check()
+    assert settings
+    each = keys.matches_per_pairing or (_MOST_FOR_A_TEST if keys.sprt else size)
+    rounds = keys.rounds or (_USUAL_ROUNDS if size > 2 else None)
+    return TournamentConfig(
+        path.absolute(), name, game, settings, keys, size, each, rounds, entrants, openings, arena
+    )
+
+
+def _salvage(file: UserFile, data: dict[str, Any]) -> Keys:
+    return Keys.model_validate(
+        {key: value for key, value in data.items() if not file.has_problem((key,))},
+        context={"folder": file.folder},
+    )
+
+
+def _arena(file: UserFile, keys: Keys, arenas: Mapping[str, Arena] | None) -> Arena | None:
+    if keys.arena and arenas is not None and keys.arena not in arenas:
+        file.add_problem(("arena",), f"there is no such arena; {nearest(keys.arena, arenas)}")
+    return (arenas or {}).get(keys.arena or "")
+
+
+def _check_accounts(
+    file: UserFile, entrants: list[Entrant], arena: Arena | None, known: set[str], inside: bool
+) -> None:
+    for entrant in entrants:
+        if not entrant.account:
+            continue
+        if not inside:
+            why = f"can play only in the daemon; {_IN_THE_DAEMON}"
+        elif not arena:
+            why = "the file needs the key arena, to say where it connects"
+        elif (
+            entrant.name not in known
+            and arena.scheduler.accounts.find(entrant.name) != entrant.name
+        ):
+            near = arena.scheduler.accounts.find(entrant.name)
+            hint = f"did you mean {near}?" if near else "see account list"
+            why = f"no account has that name; {hint}"
+        elif not arena.game.think:
+            why = f"{arena.game.title} has no moves to make; enter a team"
+        else:
+            continue
+        file.add_problem(
+            file.labelled(entrant.name) or ("entrants",),
+            f"{entrant.name} is entered as an account, but {why}",
+        )
+
+
+def _check_format(
+    file: UserFile, keys: Keys, size: int, count: int, settings: Settings | None
+) -> None:
+    fewest, most = settings.seats() if settings else (2, math.inf)
+    if not fewest <= size <= most:
+        takes = f"{fewest} to {most}" if fewest < most else most
+        file.add_problem(("table_size",), f"with these settings a match takes {takes} players")
+    if size > 2 and keys.format in (Format.SWISS, Format.KNOCKOUT):
+        file.add_problem(
+            ("format",), f"{keys.format} is for tables of 2; use round_robin or gauntlet"
+        )
+    counted = not file.has_problem(("entrants",)) and not file.has_problem(("entrants_from",))
+    if counted and not size <= count <= _MOST_ENTRANTS:
+        file.add_problem(
+            ("entrants",), f"there are {count}, and it takes {size} to {_MOST_ENTRANTS}"
+        )
+    if keys.rounds and keys.format is not Format.SWISS and size == 2:
+        file.add_problem(
+            ("rounds",), "is for swiss and larger tables; you may want matches_per_pairing"
+        )
+    if counted and keys.format is Format.SWISS and (keys.rounds or 0) > count - 1 + count % 2:
+        file.add_problem(
+            ("rounds",), f"is more than {count} entrants can play without meeting twice"
+        )
+    if keys.sprt:
+        if size > 2 or (counted and count != 2) or keys.format in (Format.SWISS, Format.KNOCKOUT):
+            file.add_problem(("sprt",), "is for a round_robin or gauntlet of just two entrants")
+        if (keys.matches_per_pairing or 0) % 2:
+            file.add_problem(("matches_per_pairing",), "should be even, since sprt counts pairs")
+
+
+def _openings(
+    file: UserFile, game: HostedGame, keys: Keys, settings: Settings, entrants: list[Entrant]
+) -> Openings | None:
+    if not game.openings:
+        if keys.openings is not None:
+            file.add_problem(("openings",), f"{game.title} has none")
+        return None
+    options = [
+        game.engine_options.model_validate(entrant.program.options)
+        if entrant.program
+        else settings
+        if entrant.account
+        else None
+        for entrant in entrants
+    ]
+    try:
+        return game.openings(keys.openings, file.folder, settings, options)
+    except ValueError as error:
+        for line in str(error).splitlines():
+            file.add_problem(("openings",), line)
+        return None

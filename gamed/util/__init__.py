@@ -1,0 +1,1 @@
+"""Small helpers for files, text and timers. Nothing here knows about matches."""

@@ -1,0 +1,102 @@
+"""The one policy for text that comes from players."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from gamed.util.invisible import without_needless_invisible
+
+NAME_LENGTH = 64
+NAME_RULE = f"a name needs 1 to {NAME_LENGTH} printable characters"
+TOKEN_PREFIX = "gamed_"
+
+_TRIED_IN_TURN = 16
+TOKEN = re.compile(TOKEN_PREFIX + r"[0-9a-f]{16,}")
+# Persian, the Indic scripts and emoji need the two joiners.
+_JOINERS = "\u200c\u200d"
+
+
+def blank_tokens(text: str) -> str:
+    return TOKEN.sub(TOKEN_PREFIX + "***", text)
+
+
+def clean(text: str, length: int) -> str:
+    """Text that is fit to show to others: printable, on one line, cut to `length`."""
+    shown = "".join(
+        " " if unicodedata.category(char) == "Zs" else char
+        for char in text[: 8 * length]
+        if char.isprintable() or char in _JOINERS or unicodedata.category(char) == "Zs"
+    )
+    return blank_tokens(unicodedata.normalize("NFC", shown)).strip(" " + _JOINERS)[:length].strip()
+
+
+def clean_name(text: str) -> str:
+    """The name that a player gets for this wish. It is empty if nothing usable is left."""
+    visible = without_needless_invisible(clean(text, 8 * NAME_LENGTH))
+    # Cutting it may have taken away the letter that a joiner was there for.
+    return without_needless_invisible(clean(visible, NAME_LENGTH))
+
+
+def exact_name(text: str) -> str:
+    """A name that the operator gives, which is refused and not cut. Raises ValueError.
+
+    It keeps any invisible characters, since it may be how a file refers to a stored account,
+    resident or entrant.
+    """
+    name = clean(text, NAME_LENGTH + 1)
+    if not 0 < len(name) <= NAME_LENGTH:
+        raise ValueError(NAME_RULE)
+    return name
+
+
+def unique_name(name: str, taken: Callable[[str], bool]) -> str:
+    """The first of name, name_, name__, name___, name_4, name_5... that isn't taken."""
+
+    def candidate(number: int) -> str:
+        suffix = "_" * number if number < 4 else f"_{number}"
+        return name[: NAME_LENGTH - len(suffix)] + suffix
+
+    used, free = -1, 0
+    while taken(candidate(free)):
+        used, free = free, free + 1 if free < _TRIED_IN_TURN else 2 * free
+    while free - used > 1:  # In a crowd of one name, search by halves.
+        middle = (used + free) // 2
+        used, free = (middle, free) if taken(candidate(middle)) else (used, middle)
+    return candidate(free)
+
+
+def excerpt(line: str, length: int = 200) -> str:
+    """A line as evidence: short, with tokens blanked and the unprintable spelled out."""
+    text = blank_tokens(line[: length + 100])
+    shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text[:length])
+    return shown + "..." if len(text) > length else shown
+
+
+def quoted(output: str, last: int = 0) -> str:
+    """What a program wrote, or its `last` lines, set in from the text round it."""
+    lines = output.strip("\n").splitlines()[-last:]
+    return "\n".join(f"    {excerpt(line.expandtabs(), 1000)}" for line in lines)
+
+
+def listed(names: Sequence[str]) -> str:
+    """Names in a row. They may have commas of their own."""
+    return ("; " if any("," in name for name in names) else ", ").join(names)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"
+
+
+def columns(rows: Iterable[Sequence[Any]]) -> str:
+    """Rows as a table of plain text."""
+    from rich.cells import cell_len
+
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
+        ).rstrip()
+        for row in cells
+    )

@@ -1,0 +1,66 @@
+"""Plain words for a wrong key or value, and for where it is."""
+
+import difflib
+import re
+import typing
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from gamed.util.text import excerpt
+
+Where = tuple[str | int, ...]
+
+
+def nearest(word: str, choices: Iterable[str]) -> str:
+    """A hint, to follow the news that `word` is unknown."""
+    choices = list(choices)
+    if re.fullmatch(r"\w+[:=].+", word):
+        return (
+            f"write a colon and a space after the key, as in {re.sub('[:=]', ': ', word, count=1)}"
+        )
+    lowered = {choice.lower(): choice for choice in choices}
+    close = difflib.get_close_matches(word.lower(), lowered, 1, 0.6)
+    return f"did you mean {lowered[close[0]]}?" if close else f"choose from {', '.join(choices)}"
+
+
+def dotted(where: Where) -> str:
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in where).lstrip(".")
+
+
+def explain(model: type[BaseModel], error: ValidationError) -> Iterator[tuple[Where, str]]:
+    """Pydantic's errors in plain words."""
+    for item in error.errors():
+        where, given = item["loc"], item["input"]
+        if item["type"] == "extra_forbidden":
+            hint = nearest(str(where[-1]), _keys(model, where[:-1]))
+            if given is None and hint.startswith("choose"):  # As in {name: Lovelace, Ada}
+                hint = f"put a value that has a comma in quotes, or {hint}"
+            yield where, f"unknown key; {hint}"
+        elif item["type"] == "missing":
+            yield where, "is missing"
+        else:
+            message = re.sub(r"^(Value error, |Input |String |List |Tuple )", "", item["msg"])
+            message = re.sub(r", unable to .*", "", message)
+            if item["type"] in ("model_type", "dict_type"):
+                message = "should be a set of keys, such as {key: value}"
+            if given is None:
+                message = f"has no value; it {message}" if message.startswith("should") else message
+            elif isinstance(given, str | int | float):
+                message += f" (it is '{excerpt(str(given), 60)}')"
+            yield where, message
+
+
+def _keys(model: type[BaseModel], where: Where) -> list[str]:
+    for key in where:
+        if isinstance(key, str) and key in model.model_fields:
+            model = next(_models(model.model_fields[key].annotation), model)
+    return [field.alias or name for name, field in model.model_fields.items()]
+
+
+def _models(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for inner in typing.get_args(annotation):
+        yield from _models(inner)
