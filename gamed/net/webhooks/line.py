@@ -6,7 +6,9 @@ from typing import Any
 
 from gamed.core.arena import Arena
 from gamed.core.record import Fault, Reason
+from gamed.core.rules import RulesT
 from gamed.core.seat import TOO_LATE, Seat
+from gamed.core.settings import SettingsT
 from gamed.net import json_codec
 from gamed.net.limits import ConnectionLimiter
 from gamed.net.player import LinePlayer
@@ -17,7 +19,7 @@ from gamed.util.text import clean_name, excerpt
 _MOVE, _PROBE = "move", "probe"
 
 
-class CallsLinePlayer(LinePlayer):
+class CallsLinePlayer(LinePlayer[SettingsT, RulesT]):
     """A game's protocol subclasses this, and adds only its `HELP`.
 
     The greeting and each move are owed one reply, in order. A bare `{}` is never one, so a bot may
@@ -40,7 +42,7 @@ class CallsLinePlayer(LinePlayer):
     """A stray line came during this move. It is the fault if no reply follows in time."""
     _owed_end = False
 
-    def __init__(self, arena: Arena, limiter: ConnectionLimiter) -> None:
+    def __init__(self, arena: Arena[SettingsT, RulesT], limiter: ConnectionLimiter) -> None:
         super().__init__(arena, limiter)
         game: Any = arena.game
         self._calls: Calls = game.calls
@@ -88,17 +90,17 @@ class CallsLinePlayer(LinePlayer):
 
     # From the match
 
-    def begin(self, seat: Seat) -> None:
+    def begin(self, seat: Seat[SettingsT, RulesT]) -> None:
         self._owed_end = True
         self._call(self._calls.start.name, self._calls.start.body(seat))
         seat.ready()
 
-    def update(self, seat: Seat, asked: bool) -> None:
+    def update(self, seat: Seat[SettingsT, RulesT], asked: bool) -> None:
         self.prompt(seat, asked)
         if self.verbose:  # After the call, which is long enough to push a board off the screen.
             self.show_position(seat, asked)
 
-    def prompt(self, seat: Seat, asked: bool) -> None:
+    def prompt(self, seat: Seat[SettingsT, RulesT], asked: bool) -> None:
         if asked:
             self._stray = None
             if self._behind:
@@ -112,15 +114,15 @@ class CallsLinePlayer(LinePlayer):
         stray = self._stray if fault.reason is Reason.TIMEOUT else None
         return super().explain(stray or fault)
 
-    def missed(self, seat: Seat, fault: Fault) -> None:
+    def missed(self, seat: Seat[SettingsT, RulesT], fault: Fault) -> None:
         if not self._stray:
             self.warn(f"Too late: {fault.detail}.")
 
-    def finish(self, seat: Seat) -> None:
+    def finish(self, seat: Seat[SettingsT, RulesT]) -> None:
         self._end(seat)
         super().finish(seat)
 
-    def ended(self, seat: Seat) -> None:
+    def ended(self, seat: Seat[SettingsT, RulesT]) -> None:
         if self.plays_again:
             self.greet()
         else:
@@ -152,7 +154,7 @@ class CallsLinePlayer(LinePlayer):
         del self._awaited[: self._awaited.index(call) + 1]
         return True
 
-    def _end(self, seat: Seat) -> None:
+    def _end(self, seat: Seat[SettingsT, RulesT]) -> None:
         if self._owed_end:
             self._owed_end = False
             self._call(self._calls.end.name, self._calls.end.body(seat))
