@@ -11,13 +11,12 @@ from typing import Generic, Protocol, cast
 from typing_extensions import TypeVar
 
 from gamed.core.arena import Arena
-from gamed.core.game import Game
 from gamed.core.record import Record
 from gamed.core.rules import RulesT
 from gamed.core.settings import Model, SettingsT
 from gamed.net.limits import ConnectionLimiter
 from gamed.net.player import LinePlayer
-from gamed.net.webhooks.calls import Calls
+from gamed.net.webhooks.calls import GameWithCalls
 from gamed.util.json_types import JsonObject, JsonValue
 
 
@@ -43,8 +42,8 @@ OptionsT = TypeVar("OptionsT", bound=EngineOptions, default=EngineOptions, covar
 
 
 @dataclass(frozen=True, kw_only=True)
-class HostedGame(Game[SettingsT, RulesT], Generic[SettingsT, RulesT, OptionsT]):
-    """A game with its protocols and its files. `Game` describes the fields that it inherits."""
+class HostedGame(GameWithCalls[SettingsT, RulesT], Generic[SettingsT, RulesT, OptionsT]):
+    """A game with its protocols and its files. Its two base classes describe more fields."""
 
     package: str
     """The game's package. It may hold `starter.py`, `command.py`, `board.js` and `play.js`."""
@@ -54,8 +53,6 @@ class HostedGame(Game[SettingsT, RulesT], Generic[SettingsT, RulesT, OptionsT]):
     """Makes the protocol for one connection. It is usually a subclass of `LinePlayer`."""
     client: Callable[[str], Client] | None = None
     """Makes the house bot as a client, given the name that it is to ask for."""
-    calls: Calls[SettingsT, RulesT] | None = None
-    """For a game whose bots are web servers, the calls to them. The lobby then serves it."""
     engine_options: type[OptionsT] = cast("type[OptionsT]", EngineOptions)  # noqa: RUF009
     engine: (
         Callable[
@@ -106,7 +103,3 @@ class HostedGame(Game[SettingsT, RulesT], Generic[SettingsT, RulesT, OptionsT]):
         if self.engine:
             return self.engine(arena, limiter, options or self.engine_options(), memory)
         return self.protocol(arena, limiter)
-
-
-def calls_of(game: Game) -> Calls | None:
-    return game.calls if isinstance(game, HostedGame) else None

@@ -16,7 +16,7 @@ from gamed.core import record_json
 from gamed.core.record import Record, Status
 from gamed.net import json_codec
 from gamed.store import reads, rows
-from gamed.tournaments import archive
+from gamed.tournaments import storage
 from gamed.util.wording import nearest
 
 Records = Iterator[tuple[Record, bool]]
@@ -85,7 +85,7 @@ def export_command(folder: Path, form: str | None, path: Path | None, arena: str
         raise click.UsageError(f"unknown format {form}; {nearest(form, formats)}")
     with opened(folder) as db, output(path, folder) as out, progress() as bar:
         check_arena(db, arena)
-        counted_in = cache(partial(archive.counted, db))
+        counted_in = cache(partial(storage.counted, db))
         task = bar.add_task("Exporting", total=reads.count(db))
 
         def records() -> Records:

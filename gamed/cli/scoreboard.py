@@ -1,7 +1,6 @@
-"""A running tournament on stderr: a bar and live standings in a terminal, and else plain lines."""
+"""Showing a tournament's progress on stderr while `gamed tournament run` plays it."""
 
 import sys
-from typing import Any
 
 from rich.console import Console, Group
 from rich.live import Live
@@ -10,10 +9,11 @@ from twisted.internet.defer import Deferred
 from twisted.internet.task import LoopingCall
 
 from gamed.cli.stored import progress
-from gamed.tournaments import standings, text
+from gamed.tournaments import standings, standings_text
 from gamed.tournaments.manager import TournamentManager
 from gamed.tournaments.runner import TournamentRunner
 from gamed.tournaments.stored import State
+from gamed.util.reactor import Reactor
 from gamed.util.text import plural
 
 _DRAW_EVERY = 0.5
@@ -21,7 +21,9 @@ _LINE_EVERY = 5.0
 
 
 class Scoreboard:
-    def __init__(self, reactor: Any, tournaments: TournamentManager, name: str) -> None:
+    """Shows a bar and live standings if stderr is a terminal, and otherwise prints plain lines."""
+
+    def __init__(self, reactor: Reactor, tournaments: TournamentManager, name: str) -> None:
         self._reactor, self._tournaments, self._name = reactor, tournaments, name
         self._console = Console(stderr=True, highlight=False, soft_wrap=True)
         self._live = Live(
@@ -29,14 +31,14 @@ class Scoreboard:
         )
         self._bar = progress()
         self._task = self._bar.add_task(name, total=None)
-        self._told = -1
+        self._matches_reported = -1
 
     def say(self, words: str) -> None:
         self._console.print(Text(words))
 
     async def follow(self, runner: TournamentRunner, running: Deferred[None]) -> None:
         drawing = sys.stderr.isatty()
-        show = self._draw if drawing else self._tell
+        show = self._draw if drawing else self._print_progress
         loop = LoopingCall(lambda: Deferred.fromCoroutine(show(runner)))
         loop.clock = self._reactor
         if drawing:
@@ -49,30 +51,25 @@ class Scoreboard:
                 loop.stop()
             self._live.stop()
 
-    def sign_off(self, runner: TournamentRunner) -> None:
-        """The command is ending. Say where that leaves a tournament that hasn't."""
+    def say_if_interrupted(self, runner: TournamentRunner) -> None:
+        """Call this as the command ends. If the tournament hasn't finished, show how it stands."""
         self._live.stop()
         if runner.state is State.RUNNING:
-            self.say(text.standings(standings.snapshot(runner.ledger, State.STOPPED)()))
-            self.say(
-                f"Stopped after {plural(runner.ledger.matches, 'match')}. Run it again to carry on."
-            )
+            page = standings.make_page(runner.format, State.STOPPED)
+            self.say(standings_text.standings(page))
+            self.say(f"Stopped after {plural(page['matches'], 'match')}. Run it again to carry on.")
 
-    async def _tell(self, runner: TournamentRunner) -> None:
-        if runner.ledger.matches != self._told:
-            self._told = runner.ledger.matches
-            if test := runner.ledger.sprt:
-                self.say(f"{self._told} matches played, LLR {test.llr(runner.ledger.pairs):.2f}")
-            else:
-                self.say(f"{self._told} of {runner.ledger.planned} matches played")
+    async def _print_progress(self, runner: TournamentRunner) -> None:
+        if runner.format.scores.matches != self._matches_reported:
+            self._matches_reported = runner.format.scores.matches
+            self.say(runner.format.describe_progress())
 
     async def _draw(self, runner: TournamentRunner) -> None:
-        ledger = runner.ledger
-        if not ledger.sprt:
-            total = max(ledger.planned, ledger.matches)
-            self._bar.update(self._task, completed=ledger.matches, total=total)
-        else:  # A test ends at a bound, long before its most matches.
-            self._bar.update(self._task, completed=ledger.matches)
+        played = runner.format.scores.matches
+        # A test ends long before its most matches, so its bar has no total.
+        total = None if runner.format.stored.sprt else max(runner.format.planned, played)
+        self._bar.update(self._task, completed=played, total=total)
         if page := await self._tournaments.page(self._name):
-            table = Text(text.standings(page, max(3, self._console.height - 8)), no_wrap=True)
+            rows = max(3, self._console.height - 8)
+            table = Text(standings_text.standings(page, rows), no_wrap=True)
             self._live.update(Group(table, self._bar), refresh=True)

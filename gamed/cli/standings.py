@@ -4,7 +4,6 @@ import csv
 import io
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import click
 from sqlalchemy import Connection
@@ -16,8 +15,9 @@ from gamed.cli.common import as_cell, bad_files_end_it, output
 from gamed.cli.stored import opened
 from gamed.core.settings import ARENA_NAME
 from gamed.net import json_codec
-from gamed.tournaments import archive, entrant_reports, standings, text, tournament_config
-from gamed.tournaments.ledger import Ledger
+from gamed.tournaments import entrant_reports, standings, standings_text, storage, tournament_config
+from gamed.tournaments.formats.base import TournamentFormat
+from gamed.tournaments.page import CrossTable, Page
 from gamed.util.text import plural
 from gamed.util.user_file import UserFile, data_folder
 
@@ -34,10 +34,10 @@ daemon_option = click.option(
 )
 
 
-def _where(file: Path, data_dir: Path | None, config: Path | None) -> tuple[str, Path]:
+def _name_and_folder(file: Path, data_dir: Path | None, config: Path | None) -> tuple[str, Path]:
     with bad_files_end_it():
         folder = data_dir or (
-            data_folder(config) if config else tournament_config.usual_folder(file)
+            data_folder(config) if config else tournament_config.default_results_folder(file)
         )
         by_name = (data_dir or config) and ARENA_NAME.fullmatch(str(file)) and not file.is_file()
         name = str(file) if by_name else tournament_config.name_of(UserFile(file))
@@ -46,12 +46,12 @@ def _where(file: Path, data_dir: Path | None, config: Path | None) -> tuple[str,
     return name, folder
 
 
-def _stored(db: Connection, name: str) -> tuple[Ledger, dict[str, Any]]:
-    found = archive.ledger(db, name)
+def _load(db: Connection, name: str) -> tuple[TournamentFormat, Page]:
+    found = storage.load_counted(db, name)
     if not found:
         raise click.ClickException(f"{name} hasn't been run with this data folder")
-    page = standings.snapshot(*found)()
-    if note := text.progress(page):
+    page = standings.make_page(*found)
+    if note := standings_text.progress(page):
         click.echo(note, err=True)
     return found[0], page
 
@@ -64,11 +64,11 @@ def report_command(
     file: Path, data_dir: Path | None, config: Path | None, target: Path | None
 ) -> None:
     """Write a file for each entrant, with its build log and its losses."""
-    name, folder = _where(file, data_dir, config)
+    name, folder = _name_and_folder(file, data_dir, config)
     target = target or Path(f"{name}-reports")
     with opened(folder) as db:
         try:
-            count = entrant_reports.write(db, *_stored(db, name), target)
+            count = entrant_reports.write(db, *_load(db, name), target)
         except OSError as error:
             raise click.ClickException(f"{error.filename}: {error.strerror}") from None
     click.echo(f"Wrote {plural(count, 'report')} to {target}")
@@ -83,27 +83,31 @@ def export_command(
     file: Path, data_dir: Path | None, config: Path | None, form: str | None, target: Path | None
 ) -> None:
     """Write out the standings and the cross table."""
-    name, folder = _where(file, data_dir, config)
+    name, folder = _name_and_folder(file, data_dir, config)
     suffix = target.suffix[1:].lower() if target and not form else ""
-    if suffix and any(suffix in games.load(own).formats for own in games.names()):
+    if suffix and any(suffix in games.load(game).formats for game in games.names()):
         why = f"this writes standings. For matches: gamed export --data-dir {folder} --arena {name}"
         raise click.UsageError(f"{why} -o {target}")
     with opened(folder) as db:
-        ledger, page = _stored(db, name)
-    cross = standings.cross_table(ledger, whole=True) or {}
+        tournament, page = _load(db, name)
+    cross = standings.cross_table(tournament, whole=True) or {}
     with output(target, folder) as out:
         if "json" in (form, suffix):
-            out.write(json_codec.line(page | {"cross_table": cross}))
+            out.write(json_codec.line({**page, "cross_table": cross}))
         else:
             out.write(_csv(page, cross).encode())
 
 
-def _csv(page: dict[str, Any], cross: dict[str, Any]) -> str:
-    keys = list(page["standings"][0] | {"withdrawn": None})
-    against = {row[0]: row[1:] for row in text.cross_rows(page, cross)}
-    unplayed, blank = {"elo": None, "elo_error": None}, [""] * len(against)
-    shown = (row if row["played"] else row | unplayed for row in page["standings"])
-    rows = [[*map(row.get, keys), *against.get(row["name"], blank)] for row in shown]
+def _csv(page: Page, cross: CrossTable) -> str:
+    """The standings, with a further column for each entrant's points against each other."""
+    keys = list(dict.fromkeys([*page["standings"][0], "withdrawn"]))
+    against = {name: points for name, *points in standings_text.cross_rows(page, cross)}
+    rows = []
+    for row in page["standings"]:
+        cells: dict[str, object] = dict(row)
+        if not row["played"]:  # A rating that rests on no match would mislead.
+            cells |= {"elo": None, "elo_error": None}
+        rows.append([*map(cells.get, keys), *against.get(row["name"], [""] * len(against))])
     lines = io.StringIO()
     csv.writer(lines).writerows(map(as_cell, row) for row in [[*keys, *against], *rows])
     return lines.getvalue()
@@ -114,9 +118,9 @@ def _csv(page: dict[str, Any], cross: dict[str, Any]) -> str:
 @click.option("--port", metavar="PORT", default="7180", show_default=True)
 def serve_command(file: Path, data_dir: Path | None, port: str) -> None:
     """Show a tournament that isn't running in the browser, with its replays."""
-    name, folder = _where(file, data_dir, None)
+    name, folder = _name_and_folder(file, data_dir, None)
     with opened(folder) as db:
-        _stored(db, name)
+        _load(db, name)
 
     async def main(host: standalone.Host) -> None:
         click.echo(f"See it at {host.serve_pages(port, folder)}/tournament/{name}")

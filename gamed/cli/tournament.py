@@ -26,7 +26,7 @@ from gamed.core.timekeeper import Timekeeper
 from gamed.engines.accounting import method as accounting
 from gamed.store import reads
 from gamed.store.database import FILE_NAME
-from gamed.tournaments import archive, text, tournament_config
+from gamed.tournaments import standings_text, storage, tournament_config
 from gamed.tournaments.executors.interface import MatchExecutor
 from gamed.util.reactor import Reactor
 from gamed.util.text import plural
@@ -55,7 +55,7 @@ def run_command(
     cluster: str | None,
 ) -> None:
     """Play a tournament, or whatever is still missing of it."""
-    folder = data_dir or tournament_config.usual_folder(file)
+    folder = data_dir or tournament_config.default_results_folder(file)
     if cluster:
         try:
             from gamed.tournaments.executors.dask import DaskExecutor
@@ -66,40 +66,48 @@ def run_command(
     async def main(host: standalone.Host) -> int:
         store = host.open_store(folder)
         tournaments = host.tournaments
-        url = port and f"{host.serve_pages(port)}/tournament/{planned.name}"
-        board = Scoreboard(host.reactor, tournaments, planned.name)
-        executor: MatchExecutor = tournaments.here(planned)
+        url = port and f"{host.serve_pages(port)}/tournament/{config.name}"
+        scoreboard = Scoreboard(host.reactor, tournaments, config.name)
+        executor: MatchExecutor = tournaments.local_executor(config)
         if cluster:
-            executor = far = await DaskExecutor.open(
-                host.scheduler, store, planned, cluster, board.say
+            executor = on_cluster = await DaskExecutor.connect(
+                host.scheduler, store, config, cluster, scoreboard.say
             )
-            far.workers.lost.addErrback(lambda failure: host.fail(str(failure.value)))
-        board.say(f"Checking {len(planned.entrants)} entrants...")
-        runner = await tournaments.prepare(planned, executor, redo)
-        board.say(text.preview(planned, runner.ledger, runner.room))
-        if planned.cores_for_a_match and not cluster:
-            board.say(accounting.describe())
+            on_cluster.workers.scheduler_lost.addErrback(
+                lambda failure: host.fail(str(failure.value))
+            )
+        scoreboard.say(f"Checking {len(config.entrants)} entrants...")
+        runner = await tournaments.prepare(config, executor, redo)
+        scoreboard.say(standings_text.preview(config, runner.format, runner.matches_at_once))
+        if config.cores_for_a_match and not cluster:
+            scoreboard.say(accounting.describe())
         if url:
-            board.say(f"Watch it at {url}")
-        host.reactor.addSystemEventTrigger("before", "shutdown", runner.halt)
-        host.reactor.addSystemEventTrigger("before", "shutdown", board.sign_off, runner)
-        await board.follow(runner, Deferred.fromCoroutine(tournaments.run(runner)))
-        page = await tournaments.page(planned.name, fresh=True)
+            scoreboard.say(f"Watch it at {url}")
+        host.reactor.addSystemEventTrigger("before", "shutdown", runner.process_is_ending)
+        host.reactor.addSystemEventTrigger(
+            "before", "shutdown", scoreboard.say_if_interrupted, runner
+        )
+        await scoreboard.follow(runner, Deferred.fromCoroutine(tournaments.run(runner)))
+        page = await tournaments.page(config.name, fresh=True)
         assert page
         for failure in runner.failures:
-            board.say(f"Unplayed: {failure}")
+            scoreboard.say(f"Unplayed: {failure}")
         if as_json:
-            print_json({key: page[key] for key in _SUMMARY if key in page})
+            print_json({key: page.get(key) for key in _SUMMARY if key in page})
         else:
-            click.echo("\n\n".join(filter(None, (text.pairings(page), text.standings(page)))))
-        report = f"gamed tournament report {file}" + f" --data-dir {folder}" * bool(data_dir)
-        board.say(f"The matches are in {folder}. For each entrant's losses: {report}")
+            click.echo(
+                "\n\n".join(
+                    filter(None, (standings_text.pairings(page), standings_text.standings(page)))
+                )
+            )
+        report = f"gamed tournament report {file}" + (f" --data-dir {folder}" if data_dir else "")
+        scoreboard.say(f"The matches are in {folder}. For each entrant's losses: {report}")
         if url:
             await Deferred()
         return bool(runner.failures)
 
     with bad_files_end_it():
-        planned = tournament_config.load(file, [folder], travels=bool(cluster))
+        config = tournament_config.load(file, [folder], on_cluster=bool(cluster))
         sys.exit(int(standalone.run(main)))
 
 
@@ -109,35 +117,32 @@ def run_command(
 def check_command(file: Path, config: Path | None) -> None:
     """Validate a tournament's file, without building or playing anything."""
     with bad_files_end_it():
-        planned = (
-            _as_daemon(file, config)
-            if config
-            else tournament_config.load(file, [tournament_config.usual_folder(file)])
-        )
-    each = plural(planned.matches_per_pairing, "match")
+        if config:
+            checked = _load_as_daemon(file, config)
+        else:
+            checked = tournament_config.load(file, [tournament_config.default_results_folder(file)])
+    each = plural(checked.matches_per_pairing, "match")
     plan = (
-        f"SPRT, up to {each}" if planned.keys.sprt else f"{planned.keys.format}, {each} a pairing"
+        f"SPRT, up to {each}" if checked.keys.sprt else f"{checked.keys.format}, {each} a pairing"
     )
-    plan += ", with openings" * bool(planned.openings)
-    click.echo(f"{file} is valid: {planned.game.title}, {plan}")
-    for entrant in planned.entrants:
-        click.echo(f"  {entrant.name}{f': {entrant.fault}' if entrant.fault else ''}")
+    if checked.openings:
+        plan += ", with openings"
+    click.echo(f"{file} is valid: {checked.game.title}, {plan}")
+    for entrant in checked.entrants:
+        click.echo(f"  {entrant.name}: {entrant.fault}" if entrant.fault else f"  {entrant.name}")
 
 
-def _as_daemon(file: Path, config: Path) -> tournament_config.TournamentConfig:
-    """Read the file as the daemon with this config would."""
-    loaded, scheduler, begun = (
-        load_config(config),
-        Scheduler(Timekeeper(cast(Reactor, Clock()))),
-        None,
-    )
-    folder = loaded.sections.data_dir
+def _load_as_daemon(file: Path, config_path: Path) -> tournament_config.TournamentConfig:
+    """Read the file as the daemon with this config would, with its arenas and its accounts."""
+    config, begun = load_config(config_path), None
+    scheduler = Scheduler(Timekeeper(cast(Reactor, Clock())))  # No match is played on it.
+    folder = config.sections.data_dir
     arenas = {
         name: Arena(scheduler, name, arena.game, arena.settings)
-        for name, arena in loaded.arenas.items()
+        for name, arena in config.arenas.items()
     }
     if (folder / FILE_NAME).exists():
         with opened(folder) as db:
             scheduler.accounts.load(reads.token_hashes(db))
-            begun = archive.begun(db, tournament_config.name_of(UserFile(file)))
-    return tournament_config.load(file, [config, folder], arenas, begun=begun)
+            begun = storage.load_if_begun(db, tournament_config.name_of(UserFile(file)))
+    return tournament_config.load(file, [config_path, folder], arenas, begun=begun)

@@ -1,65 +1,31 @@
-"""The daemon's config file."""
+"""Reading and checking the daemon's config file."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import cast
 
 from pydantic import (
-    BeforeValidator,
-    Field,
-    IPvAnyNetwork,
     create_model,
 )
 
 from gamed import games
-from gamed.core.settings import ARENA_NAME, Duration, Model, Settings
+from gamed.config.sections import Sections
+from gamed.core.settings import ARENA_NAME, Model, Settings
 from gamed.engines.entrants import Entrant, EntrantReader
 from gamed.hosted import HostedGame
 from gamed.net import ports
 from gamed.net.endpoints import Listen, interface, port_number
-from gamed.net.limits import Limits
-from gamed.util.user_file import FilePath, UserFile
+from gamed.util.json_types import JsonValue
+from gamed.util.user_file import UserFile
 from gamed.util.wording import Where, nearest
-
-
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value or ()
-
-
-Networks = Annotated[tuple[IPvAnyNetwork, ...], BeforeValidator(_listed)]
-
-
-class Web(Model):
-    listen: Listen
-    trusted_proxies: Networks = ()
-    head_images: bool = False
-
-
-class Console(Model):
-    listen: Listen
-
-
-class Webhooks(Model):
-    allow: Networks = ()
-
-
-class Sections(Model):
-    data_dir: FilePath = Field(default=Path("data"), validate_default=True)
-    drain_time: Duration = 60.0
-    log_format: Literal["text", "json"] = "text"
-    sandbox: bool = True
-    share: tuple[FilePath, ...] = ()
-    web: Web | None = None
-    console: Console | None = None
-    webhooks: Webhooks = Webhooks()
-    limits: Limits = Limits()
-    arenas: dict[str, Any] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class ArenaConfig:
+    """One arena as the config describes it."""
+
     game: HostedGame
     listen: tuple[str, ...]
     settings: Settings
@@ -68,12 +34,14 @@ class ArenaConfig:
 
 @dataclass(frozen=True)
 class Config:
+    """A config file that has been checked."""
+
     path: Path
     sections: Sections
     arenas: dict[str, ArenaConfig]
 
     def endpoints(self) -> list[tuple[Where, str]]:
-        """Each endpoint, after the path of the section that has it."""
+        """Each endpoint, with the path of the section that lists it."""
         return list(_endpoints(self.sections, self.arenas))
 
 
@@ -98,43 +66,51 @@ def load(path: Path) -> Config:
     return Config(path, sections, arenas)
 
 
+class _ArenaKeys(Model):
+    listen: Listen
+    game: str = ""
+    residents: JsonValue = None
+
+
 @cache
-def _arena_model(settings: type[Settings]) -> type[Settings]:
-    return create_model(
-        "Arena", __base__=settings, listen=(Listen, ...), game=(str, ""), residents=(Any, None)
-    )
+def _arena_model(settings: type[Settings]) -> type[_ArenaKeys]:
+    """A model of a whole arena: its game's settings, and the keys that every arena has."""
+    return cast(type[_ArenaKeys], create_model("Arena", __base__=(_ArenaKeys, settings)))
 
 
-def _arena(file: UserFile, name: str, keys: Any, sections: Sections | None) -> ArenaConfig | None:
+def _arena(
+    file: UserFile, name: str, keys: object, sections: Sections | None
+) -> ArenaConfig | None:
     where = ("arenas", name)
     if not ARENA_NAME.fullmatch(name):
         file.add_problem(where, "an arena's name is up to 64 letters, digits, dots, dashes and _")
     if not isinstance(keys, dict):
         file.add_problem(where, "should be a set of keys, such as {listen: 7101}")
         return None
-    title = str(keys.get("game", name))
-    if title.lower() not in games.names():
-        hint = nearest(title, games.names())
+    game_name = str(keys.get("game", name))
+    if game_name.lower() not in games.names():
+        hint = nearest(game_name, games.names())
         if "game" in keys:
             file.add_problem((*where, "game"), f"unknown game; {hint}")
         else:
             file.add_problem(where, f"is named after no game, so it needs the key game; {hint}")
         return None
-    game = games.load(title.lower())
-    model: Any = file.validate(_arena_model(game.settings), keys, where)
+    game = games.load(game_name.lower())
+    model = file.validate(_arena_model(game.settings), keys, where)
     residents = []
     if keys.get("residents") is not None:
         residents = _residents(file, (*where, "residents"), keys["residents"], game, sections)
     if not model:
         return None
-    if why := model.unfit_for_port():
+    values = {key: getattr(model, key) for key in game.settings.model_fields}
+    settings = game.settings.model_construct(**values)
+    if why := settings.unfit_for_port():
         file.add_problem(where, why)
-    own = {key: getattr(model, key) for key in game.settings.model_fields}
-    return ArenaConfig(game, model.listen, game.settings.model_construct(**own), residents)
+    return ArenaConfig(game, model.listen, settings, residents)
 
 
 def _residents(
-    file: UserFile, where: Where, listed: Any, game: HostedGame, sections: Sections | None
+    file: UserFile, where: Where, listed: object, game: HostedGame, sections: Sections | None
 ) -> list[Entrant]:
     sections = sections or Sections()
     reader = EntrantReader(

@@ -1,4 +1,4 @@
-"""IP addresses, and whom each is counted against."""
+"""Parsing IP addresses, and grouping them for the limits that apply to each caller."""
 
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
@@ -6,7 +6,7 @@ Address = IPv4Address | IPv6Address
 
 
 def parse_address(text: str) -> Address | None:
-    """An IPv4 address that is dressed as IPv6 comes out as itself."""
+    """None if it isn't an address. An IPv4 address that is mapped into IPv6 is unmapped."""
     try:
         address = ip_address(text.strip())
     except ValueError:
@@ -15,7 +15,10 @@ def parse_address(text: str) -> Address | None:
 
 
 def caller(host: str | None) -> str | None:
-    """An IPv4 address or an IPv6 /64. It is None for loopback, and for a Unix socket's None."""
+    """Whom a connection counts against: its IPv4 address, or the /64 of its IPv6 address.
+
+    The answer is None for the daemon's own host. A Unix socket has no `host`, and counts as that.
+    """
     address = parse_address(host or "127.0.0.1")
     if address and address.is_loopback:
         return None

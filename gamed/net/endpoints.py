@@ -1,20 +1,22 @@
-"""What a file gives as `listen`: a bare port or a Twisted endpoint string, or a list of them."""
+"""Reading the key `listen`, which is a port, a Twisted endpoint string, or a list of those."""
 
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BeforeValidator, ValidationInfo
 from twisted.internet.endpoints import quoteStringArgument
 
-# Twisted's default of 50 leaves part of a crowd that connects at once ungreeted.
+# With Twisted's default of 50, some clients are dropped when many connect at once.
 _BACKLOG = 4096
 _FIELD = re.compile(r"(?:\\.|[^\\:])+")
+# These keys, and the first field of these kinds of endpoint, are paths.
 _FILE_KEYS = ("privateKey", "certKey", "extraCertChain", "dhParameters", "address", "path")
 _FILE_FIRST = ("unix", "tls")
 
 
-def _endpoint(value: Any, folder: Path) -> str:
+def _endpoint(value: object, folder: Path) -> str:
+    """A full endpoint string. A bare port is on loopback, and paths start from `folder`."""
     text = str(value).strip()
     if re.fullmatch(r"-?\d+", text):
         text = f"tcp:{int(text)}:interface=127.0.0.1"
@@ -40,7 +42,7 @@ def _endpoint(value: Any, folder: Path) -> str:
     return ":".join([kind, *fields])
 
 
-def _endpoints(value: Any, info: ValidationInfo) -> tuple[str, ...]:
+def _endpoints(value: object, info: ValidationInfo) -> tuple[str, ...]:
     values = value if isinstance(value, list | tuple) else [value]
     if not values or any(item is None or isinstance(item, dict | list) for item in values):
         raise ValueError("should be a port, an endpoint string or a list of them")
@@ -49,6 +51,7 @@ def _endpoints(value: Any, info: ValidationInfo) -> tuple[str, ...]:
 
 
 Listen = Annotated[tuple[str, ...], BeforeValidator(_endpoints)]
+"""The type of a `listen` field. It holds full endpoint strings."""
 
 
 def port_number(endpoint: str) -> int | None:

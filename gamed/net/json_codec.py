@@ -1,14 +1,14 @@
-"""JSON from strangers."""
-
-from typing import Any
+"""Writing JSON lines, and parsing JSON that clients send, within a limit on its depth."""
 
 import msgspec
+
+from gamed.util.json_types import JsonValue
 
 encode = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder().decode
 
 
-def line(message: Any) -> bytes:
+def line(message: object) -> bytes:
     return encode(message) + b"\n"
 
 
@@ -16,21 +16,21 @@ def error_line(message: str) -> bytes:
     return line({"error": {"message": message}})
 
 
-def decode(text: str | bytes, depth: int) -> Any:
+def decode(text: str | bytes, depth: int) -> JsonValue:
     """Parse JSON that is nested at most `depth` deep, or raise a ValueError that says why not."""
     try:
         value = _decode(text)
     except RecursionError:
         raise _too_deep(depth) from None
     except (msgspec.DecodeError, UnicodeError) as error:
-        cause = str(error).removeprefix("JSON is malformed: ")
+        cause = str(error).removeprefix("JSON is malformed: ")  # Don't say it twice.
         raise ValueError(f"not valid JSON: {cause}") from None
-    if len(text) > 2 * depth:
+    if len(text) > 2 * depth:  # Anything shorter has too few brackets to be too deep.
         check_depth(value, depth)
     return value
 
 
-def check_depth(value: Any, depth: int) -> None:
+def check_depth(value: object, depth: int) -> None:
     level = [value]
     for _ in range(depth + 1):
         nested = [item for item in level if isinstance(item, dict | list)]

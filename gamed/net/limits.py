@@ -1,4 +1,4 @@
-"""What one client may ask of the daemon."""
+"""The limits on what clients may use, and the counts that enforce them across all ports."""
 
 import resource
 import time
@@ -16,12 +16,14 @@ from gamed.core.settings import Duration, Model
 
 Size = Annotated[ByteSize, Field(ge=1024)]
 
-# Files that connections may not take, so that the store, engines and webhooks still can.
+# Connections may not use these last file numbers, which the store, engines and webhooks need.
 _SPARE_FILES = 256
 _ADDRESSES_KEPT = 10_000
 
 
 class Limits(Model):
+    """The section `limits` of the config. docs/config.md describes each key."""
+
     line_length: Size = ByteSize(64 * 1024)
     request_size: Size = ByteSize(1024 * 1024)
     json_depth: Annotated[int, Field(ge=8, le=200)] = 32
@@ -40,33 +42,34 @@ class Limits(Model):
 
 
 class TokenBucket:
-    """Allows `size` at once, and `size` more in each `period`."""
+    """A rate limit that allows `size` events at once, and `size` more in each `period`."""
 
-    __slots__ = ("_at", "_level", "_now", "_rate", "_size")
+    __slots__ = ("_now", "_rate", "_size", "_tokens", "_updated_at")
 
     def __init__(
         self, size: float, period: float = 1.0, now: Callable[[], float] = time.monotonic
     ) -> None:
         self._size, self._rate, self._now = size, size / period, now
-        self._level, self._at = size, now()
+        self._tokens, self._updated_at = size, now()
 
     def take(self) -> bool:
+        """Take a token if there is one, and say whether there was."""
         if self.wait():
             return False
-        self._level -= 1
+        self._tokens -= 1
         return True
 
     def owe(self, amount: float = 1) -> None:
-        """Take this many, even if that leaves a debt."""
+        """Take this many tokens, even if that leaves fewer than none."""
         self.wait()
-        self._level -= amount
+        self._tokens -= amount
 
     def wait(self) -> float:
-        """How long it is until one can be taken."""
+        """The seconds until a token can be taken."""
         now = self._now()
-        self._level = min(self._size, self._level + (now - self._at) * self._rate)
-        self._at = now
-        return max(0.0, (1 - self._level) / self._rate)
+        self._tokens = min(self._size, self._tokens + (now - self._updated_at) * self._rate)
+        self._updated_at = now
+        return max(0.0, (1 - self._tokens) / self._rate)
 
 
 def raise_open_file_limit() -> None:
@@ -76,45 +79,46 @@ def raise_open_file_limit() -> None:
 
 
 class ConnectionLimiter:
-    """Holds the limits that are in force, and what each address has used, over all ports."""
+    """Admits or refuses connections, and holds each address's budgets. All ports share one."""
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.open = 0
+        """How many connections are open."""
         self._by_caller: Counter[str] = Counter()
         files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-        self._room = files - min(_SPARE_FILES, files // 3)
+        self._most_by_files = files - min(_SPARE_FILES, files // 3)
         # The limit is part of each key, so that a reload which changes it takes effect at once.
         self._cpu_budgets: LRUCache[tuple[str, float], CpuBudget] = LRUCache(_ADDRESSES_KEPT)
         self._forecast_rolls: LRUCache[tuple[str, int], TokenBucket] = LRUCache(_ADDRESSES_KEPT)
 
-    def cpu_budget(self, who: str | None, reactor: IReactorTime) -> CpuBudget:
+    def cpu_budget(self, caller: str | None, reactor: IReactorTime) -> CpuBudget:
         """This caller's share of the CPU. The daemon's own host, which is None, has no limit."""
-        if who is None:
+        if caller is None:
             return CpuBudget(reactor)
         seconds = self.limits.cpu_per_address
-        return self._cpu_budgets.setdefault((who, seconds), CpuBudget(reactor, seconds))
+        return self._cpu_budgets.setdefault((caller, seconds), CpuBudget(reactor, seconds))
 
-    def forecast_rolls(self, who: str, now: Callable[[], float]) -> TokenBucket:
-        """The rolls of the dice that are left for this caller's forecasts."""
+    def forecast_rolls(self, caller: str, now: Callable[[], float]) -> TokenBucket:
+        """This caller's budget for Quidditch forecasts, in rolls of the dice."""
         most = self.limits.forecast_rolls
-        return self._forecast_rolls.setdefault((who, most), TokenBucket(most, 60, now))
+        return self._forecast_rolls.setdefault((caller, most), TokenBucket(most, 60, now))
 
-    def enter(self, who: str | None) -> str | None:
+    def enter(self, caller: str | None) -> str | None:
         """Count a connection from this caller, or say why it is turned away."""
         limits = self.limits
-        if self.open >= min(limits.connections or self._room, self._room):
+        if self.open >= min(limits.connections or self._most_by_files, self._most_by_files):
             return "the server is full (limits.connections); try again later"
-        if who is not None:
-            if self._by_caller[who] >= limits.connections_per_address:
+        if caller is not None:
+            if self._by_caller[caller] >= limits.connections_per_address:
                 return "too many connections from your address (limits.connections_per_address)"
-            self._by_caller[who] += 1
+            self._by_caller[caller] += 1
         self.open += 1
         return None
 
-    def leave(self, who: str | None) -> None:
+    def leave(self, caller: str | None) -> None:
         self.open -= 1
-        if who is not None:
-            self._by_caller[who] -= 1
-            if not self._by_caller[who]:
-                del self._by_caller[who]
+        if caller is not None:
+            self._by_caller[caller] -= 1
+            if not self._by_caller[caller]:
+                del self._by_caller[caller]

@@ -14,13 +14,15 @@ from gamed.core.settings import Model
 from gamed.tournaments.elo import ELO, Z_95
 
 _PAIR_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
-# An outcome that hasn't been seen still has to be possible.
+# This stands in for a count of 0, because an outcome that hasn't been seen is still possible.
 _UNSEEN = 1e-3
-# This much of a pair lost and of one won keeps an estimate finite.
+# This much of a lost pair and of a won pair is added, to keep the estimate finite.
 _PRIOR = 0.25
 
 
 class Sprt(Model):
+    """The two hypotheses about the first engine's lead, and the two accepted rates of error."""
+
     elo0: Annotated[float, Field(ge=-800, le=800)] = 0.0
     elo1: Annotated[float, Field(ge=-800, le=800)] = 5.0
     alpha: Annotated[float, Field(gt=0, lt=0.5)] = 0.05
@@ -33,6 +35,7 @@ class Sprt(Model):
         return self
 
     def bounds(self) -> tuple[float, float]:
+        """The test ends when the log-likelihood ratio leaves this range."""
         return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
 
     def llr(self, pairs: Sequence[int]) -> float:
@@ -44,7 +47,7 @@ class Sprt(Model):
 
 
 def estimate(pairs: Sequence[int]) -> tuple[float, float]:
-    """The first's lead in Elo, and half its 95% interval. By pairs, an opening's bias cancels."""
+    """The first engine's lead in Elo, and half the width of its 95% interval."""
     counts = [pairs[0] + _PRIOR, *pairs[1:-1], pairs[-1] + _PRIOR]
     mean = fmean(_PAIR_SCORES, counts)
     variance = fmean([(score - mean) ** 2 for score in _PAIR_SCORES], counts)
@@ -53,10 +56,10 @@ def estimate(pairs: Sequence[int]) -> tuple[float, float]:
 
 
 def _likelihood(counts: Sequence[float], elo: float) -> float:
-    """The log-likelihood, less a constant, of the likeliest odds with this Elo's mean score."""
+    """The greatest log-likelihood, less a constant, of any distribution with this Elo's mean."""
     mean = 1 / (1 + 10 ** (-elo / 400))
     terms = [(count, score - mean) for count, score in zip(counts, _PAIR_SCORES, strict=True)]
-    # Those odds are the frequencies over 1 + tilt * (score - mean), for the tilt that fits.
+    # That distribution is each frequency divided by 1 + tilt * (score - mean). Bisect for the tilt.
     low, high = -1 / (1 - mean), 1 / mean
     for _ in range(45):
         tilt = (low + high) / 2

@@ -1,11 +1,11 @@
-"""A tournament's file."""
+"""Reading and checking a tournament's YAML file. docs/tournaments.md describes its keys."""
 
 import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field, PositiveInt
 
@@ -15,26 +15,30 @@ from gamed.core.chance import generator
 from gamed.core.settings import ARENA_NAME, Duration, Model, Settings
 from gamed.engines.accounting import method as accounting
 from gamed.engines.entrants import Entrant, EntrantReader
-from gamed.hosted import HostedGame, Openings
-from gamed.tournaments.executors.interface import MatchSetup
+from gamed.hosted import EngineOptions, HostedGame, Openings
+from gamed.tournaments.formats import FORMATS
+from gamed.tournaments.formats.swiss import Swiss
 from gamed.tournaments.sprt import Sprt
-from gamed.tournaments.stored import Format, StoredTournament
+from gamed.tournaments.stored import FormatName, StoredTournament
+from gamed.util.json_types import JsonObject, JsonValue
 from gamed.util.user_file import FilePath, UserFile
 from gamed.util.wording import nearest
 
-_MOST_FOR_A_TEST = 100_000
+_MOST_MATCHES_OF_A_TEST = 100_000
 _MOST_ENTRANTS = 2000
-_USUAL_ROUNDS = 3
+_DEFAULT_ROUNDS = 3
 _IN_THE_DAEMON = "use gamed ctl tournament start FILE, or tournament check with -c CONFIG"
 _AT_ONCE_WITH_NO_ENGINE = 16
 
 
-class Keys(Model):
+class TournamentKeys(Model):
+    """The keys at the top of the file, as they were written. The last three are checked later."""
+
     name: str | None = None
     game: str | None = None
     arena: str | None = None
-    settings: dict[str, Any] = Field(default_factory=dict)
-    format: Format = Format.ROUND_ROBIN
+    settings: JsonObject = Field(default_factory=dict)
+    format: FormatName = FormatName.ROUND_ROBIN
     table_size: Annotated[int, Field(ge=2)] | None = None
     matches_per_pairing: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
     rounds: Annotated[int, Field(ge=1, le=1000)] | None = None
@@ -45,57 +49,56 @@ class Keys(Model):
     ponder: bool = False
     startup_time: Annotated[Duration, Field(gt=0)] = 60.0
     sprt: Sprt | None = None
-    openings: Any = None
     entrants_from: FilePath | None = None
-    defaults: Any = None
-    entrants: Any = None
+    openings: JsonValue = None
+    defaults: JsonValue = None
+    entrants: JsonValue = None
 
 
 @dataclass(frozen=True)
 class TournamentConfig:
+    """A tournament's file after it has been checked, with its defaults filled in."""
+
     path: Path
     name: str
     game: HostedGame
     settings: Settings
-    keys: Keys
+    keys: TournamentKeys
     table_size: int
     matches_per_pairing: int
     rounds: int | None
     entrants: list[Entrant]
     openings: Openings | None
     arena: Arena | None
-    """Where its accounts connect."""
+    """The daemon's arena to which its accounts connect."""
 
     @property
     def accounts(self) -> set[str]:
         return {entrant.name for entrant in self.entrants if entrant.account}
 
     @property
-    def setup(self) -> MatchSetup:
-        settings, keys = self.settings.model_dump(mode="json"), self.keys
-        return MatchSetup(self.name, self.game.name, settings, keys.ponder, keys.startup_time)
-
-    @property
     def cores_for_a_match(self) -> int | None:
-        """The most that its local engines use at once, or None if it has none."""
-        needs = sorted((own.program.cores for own in self.entrants if own.program), reverse=True)
+        """The most cores that one match's engines use at once, or None if there are no engines."""
+        needs = sorted(
+            (entrant.program.cores for entrant in self.entrants if entrant.program), reverse=True
+        )
         thinking = 1 if self.game.in_turns and not self.keys.ponder else self.table_size
         return sum(needs[:thinking]) or None
 
     @property
-    def room(self) -> int:
-        """Matches at once. By default, as many as leave each engine that is thinking its cores."""
+    def matches_at_once(self) -> int:
+        """By default, it is as many as can run while each thinking engine has its own cores."""
         if cores := self.cores_for_a_match:
             return accounting.matches_at_once(self.keys.concurrency, cores)
         return self.keys.concurrency or _AT_ONCE_WITH_NO_ENGINE
 
-    def opening(self, seed: str, number: int) -> dict[str, Any]:
+    def opening(self, seed: str, number: int) -> JsonObject:
         """The settings that make up this opening, given the tournament's seed."""
         rng = generator(int(seed), f"opening {number}")
         return self.openings(number, rng) if self.openings else {}
 
     def longest_match(self) -> float:
-        """Seconds, if every player used all its time."""
+        """The seconds that a match would take if every player used all its time."""
         control, seats = self.settings.time_control(), self.table_size
         turns = self.settings.most_turns(seats)
         by_clock = seats * control.total + (turns * control.increment if control.increment else 0)
@@ -106,8 +109,8 @@ def name_of(file: UserFile) -> str:
     return str(file.data.get("name") or re.sub(r"[^\w.-]+", "-", file.path.stem).strip("-.")[:64])
 
 
-def usual_folder(path: Path) -> Path:
-    """Where the results go when no daemon and no option says."""
+def default_results_folder(path: Path) -> Path:
+    """Where the results go when the tournament runs with no daemon and no --data-dir."""
     return path.absolute().with_name(f"{path.stem}-results")
 
 
@@ -116,50 +119,51 @@ def load(
     secrets: Iterable[Path],
     arenas: Mapping[str, Arena] | None = None,
     *,
-    travels: bool = False,
+    on_cluster: bool = False,
     begun: StoredTournament | None = None,
 ) -> TournamentConfig:
     """Read and check the file, or raise `BadFile`.
 
-    `arenas` is None outside the daemon. One that `travels` is to be played on other machines.
-    One that has `begun` isn't disturbed by what has since changed in the daemon.
+    `secrets` are paths that no engine may read. `arenas` is None outside the daemon. `on_cluster`
+    skips the checks of this machine's programs and sandbox. `begun` is what is stored of a
+    tournament that has results, which keeps its settings and accounts if the daemon's change.
     """
     file = UserFile(path)
     data = {
         key: value
         for key, value in file.data.items()
-        if value is not None or key not in Keys.model_fields
+        if value is not None or key not in TournamentKeys.model_fields
     }
-    # The keys that are right are still used, so that every other fault is found too.
-    keys = file.validate(Keys, data) or _salvage(file, data)
+    # The keys that are right are still used, so that every other problem is found too.
+    keys = file.validate(TournamentKeys, data) or _valid_keys_only(file, data)
     name = name_of(file)
     if not ARENA_NAME.fullmatch(name):
         file.add_problem(("name",), "should be up to 64 letters, digits, dots, dashes and _")
     elif name in (arenas or ()):
         file.add_problem(("name",), "is that of an arena; choose another")
     arena = _arena(file, keys, arenas)
-    title = (keys.game or (arena.game.name if arena else "")).lower()
-    if keys.arena and arenas is None and not title:
+    game_name = (keys.game or (arena.game.name if arena else "")).lower()
+    if keys.arena and arenas is None and not game_name:
         file.add_problem(("arena",), f"only the daemon has arenas; {_IN_THE_DAEMON}")
         file.check()
-    if title not in games.names():
+    if game_name not in games.names():
         file.add_problem(
             ("game",),
-            f"{'unknown game' if title else 'is missing'}; {nearest(title, games.names())}",
+            f"{'unknown game' if game_name else 'is missing'}; {nearest(game_name, games.names())}",
         )
         file.check()
-    game = games.load(title)
+    game = games.load(game_name)
     if arena and arena.game is not game:
         file.add_problem(("arena",), f"is for {arena.game.title}, not {game.title}")
         arena = None
-    usual = arena.settings.model_dump(mode="json") if arena else {}
+    inherited = arena.settings.model_dump(mode="json") if arena else {}
     if arena and begun and begun.game == game.name:
-        usual |= begun.settings
-    settings = file.validate(game.settings, usual | keys.settings, ("settings",))
+        inherited |= begun.settings
+    settings = file.validate(game.settings, inherited | keys.settings, ("settings",))
     reader = EntrantReader(
         file,
         game,
-        travels=travels,
+        travels=on_cluster,
         in_sandbox=keys.sandbox,
         share=keys.share,
         secrets=secrets,
@@ -170,40 +174,54 @@ def load(
     if keys.entrants_from:
         reader.add_folders(keys.entrants_from, ("entrants_from",))
     entrants = reader.finish()
-    known = {entry.name for entry in begun.entries} if begun else set()
-    _check_accounts(file, entrants, arena, known, inside=arenas is not None)
+    known = {entrant.name for entrant in begun.entrants} if begun else set()
+    _check_accounts(file, entrants, arena, known, in_daemon=arenas is not None)
     size = keys.table_size or max(2, settings.seats()[0] if settings else 2)
     _check_format(file, keys, size, len(entrants), settings)
     openings = _openings(file, game, keys, settings, entrants) if settings else None
     file.check()
     assert settings
-    each = keys.matches_per_pairing or (_MOST_FOR_A_TEST if keys.sprt else size)
-    rounds = keys.rounds or (_USUAL_ROUNDS if size > 2 else None)
+    matches_per_pairing = keys.matches_per_pairing or (
+        _MOST_MATCHES_OF_A_TEST if keys.sprt else size
+    )
+    rounds = keys.rounds or (_DEFAULT_ROUNDS if size > 2 else None)
     return TournamentConfig(
-        path.absolute(), name, game, settings, keys, size, each, rounds, entrants, openings, arena
+        path.absolute(),
+        name,
+        game,
+        settings,
+        keys,
+        size,
+        matches_per_pairing,
+        rounds,
+        entrants,
+        openings,
+        arena,
     )
 
 
-def _salvage(file: UserFile, data: dict[str, Any]) -> Keys:
-    return Keys.model_validate(
+def _valid_keys_only(file: UserFile, data: JsonObject) -> TournamentKeys:
+    return TournamentKeys.model_validate(
         {key: value for key, value in data.items() if not file.has_problem((key,))},
         context={"folder": file.folder},
     )
 
 
-def _arena(file: UserFile, keys: Keys, arenas: Mapping[str, Arena] | None) -> Arena | None:
+def _arena(
+    file: UserFile, keys: TournamentKeys, arenas: Mapping[str, Arena] | None
+) -> Arena | None:
     if keys.arena and arenas is not None and keys.arena not in arenas:
         file.add_problem(("arena",), f"there is no such arena; {nearest(keys.arena, arenas)}")
     return (arenas or {}).get(keys.arena or "")
 
 
 def _check_accounts(
-    file: UserFile, entrants: list[Entrant], arena: Arena | None, known: set[str], inside: bool
+    file: UserFile, entrants: list[Entrant], arena: Arena | None, known: set[str], in_daemon: bool
 ) -> None:
     for entrant in entrants:
         if not entrant.account:
             continue
-        if not inside:
+        if not in_daemon:
             why = f"can play only in the daemon; {_IN_THE_DAEMON}"
         elif not arena:
             why = "the file needs the key arena, to say where it connects"
@@ -225,13 +243,14 @@ def _check_accounts(
 
 
 def _check_format(
-    file: UserFile, keys: Keys, size: int, count: int, settings: Settings | None
+    file: UserFile, keys: TournamentKeys, size: int, count: int, settings: Settings | None
 ) -> None:
     fewest, most = settings.seats() if settings else (2, math.inf)
     if not fewest <= size <= most:
         takes = f"{fewest} to {most}" if fewest < most else most
         file.add_problem(("table_size",), f"with these settings a match takes {takes} players")
-    if size > 2 and keys.format in (Format.SWISS, Format.KNOCKOUT):
+    format_class = FORMATS[keys.format]
+    if size > 2 and format_class.tables_of_two_only:
         file.add_problem(
             ("format",), f"{keys.format} is for tables of 2; use round_robin or gauntlet"
         )
@@ -240,36 +259,42 @@ def _check_format(
         file.add_problem(
             ("entrants",), f"there are {count}, and it takes {size} to {_MOST_ENTRANTS}"
         )
-    if keys.rounds and keys.format is not Format.SWISS and size == 2:
+    if keys.rounds and keys.format is not FormatName.SWISS and size == 2:
         file.add_problem(
             ("rounds",), "is for swiss and larger tables; you may want matches_per_pairing"
         )
-    if counted and keys.format is Format.SWISS and (keys.rounds or 0) > count - 1 + count % 2:
+    if (
+        counted
+        and keys.format is FormatName.SWISS
+        and (keys.rounds or 0) > Swiss.most_rounds(count)
+    ):
         file.add_problem(
             ("rounds",), f"is more than {count} entrants can play without meeting twice"
         )
     if keys.sprt:
-        if size > 2 or (counted and count != 2) or keys.format in (Format.SWISS, Format.KNOCKOUT):
+        if size > 2 or (counted and count != 2) or not format_class.schedule_is_fixed:
             file.add_problem(("sprt",), "is for a round_robin or gauntlet of just two entrants")
         if (keys.matches_per_pairing or 0) % 2:
             file.add_problem(("matches_per_pairing",), "should be even, since sprt counts pairs")
 
 
 def _openings(
-    file: UserFile, game: HostedGame, keys: Keys, settings: Settings, entrants: list[Entrant]
+    file: UserFile,
+    game: HostedGame,
+    keys: TournamentKeys,
+    settings: Settings,
+    entrants: list[Entrant],
 ) -> Openings | None:
     if not game.openings:
         if keys.openings is not None:
             file.add_problem(("openings",), f"{game.title} has none")
         return None
-    options = [
-        game.engine_options.model_validate(entrant.program.options)
-        if entrant.program
-        else settings
-        if entrant.account
-        else None
-        for entrant in entrants
-    ]
+    options: list[EngineOptions | Settings | None] = []
+    for entrant in entrants:
+        if entrant.program:
+            options.append(game.engine_options.model_validate(entrant.program.options))
+        else:
+            options.append(settings if entrant.account else None)
     try:
         return game.openings(keys.openings, file.folder, settings, options)
     except ValueError as error:

@@ -1,4 +1,4 @@
-"""Reading a user's file, and writing one whole or not at all.
+"""Reading a user's file within a limit, and replacing a file whole or not at all.
 
 A ValueError says why a file can't be read, and leaves naming it to the caller.
 """

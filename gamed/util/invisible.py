@@ -1,4 +1,4 @@
-"""Characters that draw nothing, with which two different names can look the same."""
+"""Removing characters that draw nothing, because they let two different names look the same."""
 
 import re
 
@@ -22,7 +22,7 @@ _HAN = "[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]"
 _NEEDED = re.compile(
     "|".join(
         [
-            f"(?<={_JOINING})[\u200c\u200d](?=[\u200c\u200d]?{_JOINING})",  # It joins or parts.
+            f"(?<={_JOINING})[\u200c\u200d](?=[\u200c\u200d]?{_JOINING})",  # It joins letters.
             f"(?:(?<={_EMOJI})|(?<={_EMOJI}\ufe0f))\u200d(?={_EMOJI})",  # It makes two emoji one.
             f"(?<={_EMOJI})[\ufe0e\ufe0f]",  # It draws a symbol as text, or in colour.
             "(?<=[0-9#*])\ufe0f(?=\u20e3)",  # It draws a keycap.
@@ -34,10 +34,10 @@ _NEEDED = re.compile(
 
 
 def without_invisible(text: str) -> str:
-    """The text with none at all, which is for comparing and not for showing."""
+    """The text with no invisible characters. Use it to compare, since it may not display right."""
     return _INVISIBLE.sub("", text)
 
 
 def without_needless_invisible(text: str) -> str:
-    """The text with only those that its script or its emoji need."""
+    """The text with only the invisible characters that its script or its emoji need."""
     return _INVISIBLE.sub(lambda char: char[0] if _NEEDED.match(text, char.start()) else "", text)

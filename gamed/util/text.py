@@ -1,9 +1,8 @@
-"""The one policy for text that comes from players."""
+"""Making players' text safe to show to others, and a few helpers for wording messages."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
 
 from gamed.util.invisible import without_needless_invisible
 
@@ -11,8 +10,9 @@ NAME_LENGTH = 64
 NAME_RULE = f"a name needs 1 to {NAME_LENGTH} printable characters"
 TOKEN_PREFIX = "gamed_"
 
-_TRIED_IN_TURN = 16
 TOKEN = re.compile(TOKEN_PREFIX + r"[0-9a-f]{16,}")
+
+_TRIED_IN_TURN = 16
 # Persian, the Indic scripts and emoji need the two joiners.
 _JOINERS = "\u200c\u200d"
 
@@ -32,7 +32,7 @@ def clean(text: str, length: int) -> str:
 
 
 def clean_name(text: str) -> str:
-    """The name that a player gets for this wish. It is empty if nothing usable is left."""
+    """The name that a player gets if it asks for this one. It is empty if nothing is usable."""
     visible = without_needless_invisible(clean(text, 8 * NAME_LENGTH))
     # Cutting it may have taken away the letter that a joiner was there for.
     return without_needless_invisible(clean(visible, NAME_LENGTH))
@@ -60,27 +60,27 @@ def unique_name(name: str, taken: Callable[[str], bool]) -> str:
     used, free = -1, 0
     while taken(candidate(free)):
         used, free = free, free + 1 if free < _TRIED_IN_TURN else 2 * free
-    while free - used > 1:  # In a crowd of one name, search by halves.
+    while free - used > 1:  # If very many have the name, find a free number by bisection.
         middle = (used + free) // 2
         used, free = (middle, free) if taken(candidate(middle)) else (used, middle)
     return candidate(free)
 
 
 def excerpt(line: str, length: int = 200) -> str:
-    """A line as evidence: short, with tokens blanked and the unprintable spelled out."""
+    """A line to quote in a message: cut short, with tokens blanked and the unprintable escaped."""
     text = blank_tokens(line[: length + 100])
     shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text[:length])
     return shown + "..." if len(text) > length else shown
 
 
 def quoted(output: str, last: int = 0) -> str:
-    """What a program wrote, or its `last` lines, set in from the text round it."""
+    """A program's output, or its `last` lines, indented for quoting in a message."""
     lines = output.strip("\n").splitlines()[-last:]
     return "\n".join(f"    {excerpt(line.expandtabs(), 1000)}" for line in lines)
 
 
 def listed(names: Sequence[str]) -> str:
-    """Names in a row. They may have commas of their own."""
+    """Join names with commas, or with semicolons if any of them has a comma."""
     return ("; " if any("," in name for name in names) else ", ").join(names)
 
 
@@ -88,9 +88,9 @@ def plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"
 
 
-def columns(rows: Iterable[Sequence[Any]]) -> str:
+def columns(rows: Iterable[Sequence[object]]) -> str:
     """Rows as a table of plain text."""
-    from rich.cells import cell_len
+    from rich.cells import cell_len  # It is slow to import.
 
     cells = [[str(cell) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]

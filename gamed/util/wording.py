@@ -1,20 +1,21 @@
-"""Plain words for a wrong key or value, and for where it is."""
+"""Plain words for a wrong key or value in what a person wrote, and for where it is."""
 
 import difflib
 import re
 import typing
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
 from gamed.util.text import excerpt
 
 Where = tuple[str | int, ...]
+"""A path of keys and list indexes, from the top of a file."""
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:
-    """A hint, to follow the news that `word` is unknown."""
+    """A hint to print after saying that `word` is unknown."""
     choices = list(choices)
     if re.fullmatch(r"\w+[:=].+", word):
         return (
@@ -30,7 +31,7 @@ def dotted(where: Where) -> str:
 
 
 def explain(model: type[BaseModel], error: ValidationError) -> Iterator[tuple[Where, str]]:
-    """Pydantic's errors in plain words."""
+    """Each of pydantic's errors, as its path and a phrase that can follow the key's name."""
     for item in error.errors():
         where, given = item["loc"], item["input"]
         if item["type"] == "extra_forbidden":
@@ -41,15 +42,26 @@ def explain(model: type[BaseModel], error: ValidationError) -> Iterator[tuple[Wh
         elif item["type"] == "missing":
             yield where, "is missing"
         else:
-            message = re.sub(r"^(Value error, |Input |String |List |Tuple )", "", item["msg"])
-            message = re.sub(r", unable to .*", "", message)
-            if item["type"] in ("model_type", "dict_type"):
-                message = "should be a set of keys, such as {key: value}"
-            if given is None:
-                message = f"has no value; it {message}" if message.startswith("should") else message
+            message = requirement(item)
+            if given is None and message.startswith("should"):
+                message = f"has no value; it {message}"
             elif isinstance(given, str | int | float):
                 message += f" (it is '{excerpt(str(given), 60)}')"
             yield where, message
+
+
+def requirement(item: ErrorDetails) -> str:
+    """What a wrong value should have been, as a phrase such as "should be a valid integer"."""
+    if item["type"] == "value_error":  # One of gamed's own validators raised it.
+        return str(item["ctx"]["error"])
+    if item["type"] in ("model_type", "dict_type"):
+        return "should be a set of keys, such as {key: value}"
+    message = item["msg"]
+    if item["type"].endswith("_parsing"):  # After its comma, such a message only repeats itself.
+        message = message.partition(", ")[0]
+    # Pydantic's sentences have a subject, such as "Input", and here the key's name is the subject.
+    _, should, rest = message.partition("should ")
+    return should + rest if should else message
 
 
 def _keys(model: type[BaseModel], where: Where) -> list[str]:
@@ -59,7 +71,7 @@ def _keys(model: type[BaseModel], where: Where) -> list[str]:
     return [field.alias or name for name, field in model.model_fields.items()]
 
 
-def _models(annotation: Any) -> Iterator[type[BaseModel]]:
+def _models(annotation: object) -> Iterator[type[BaseModel]]:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         yield annotation
     for inner in typing.get_args(annotation):

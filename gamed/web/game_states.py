@@ -12,8 +12,7 @@ from gamed.core.record import Record
 from gamed.core.replay import replay
 from gamed.core.scheduler import Listener, Scheduler
 from gamed.core.steps import Steps
-from gamed.hosted import calls_of
-from gamed.net.webhooks.calls import Calls
+from gamed.net.webhooks.calls import Calls, calls_of
 from gamed.web.call import HttpError
 from gamed.web.reel_cache import Reels
 

@@ -12,12 +12,11 @@ from pydantic import ConfigDict
 from gamed.core.arena import Arena
 from gamed.core.scheduler import Scheduler
 from gamed.core.settings import Model, Settings
-from gamed.hosted import calls_of
 from gamed.net.limits import ConnectionLimiter
-from gamed.net.webhooks.calls import Calls, introduce
-from gamed.net.webhooks.guard import Forbidden, Guard
+from gamed.net.webhooks.calls import Calls, calls_of, introduce
+from gamed.net.webhooks.guard import Guard, UrlForbidden
 from gamed.net.webhooks.lookups import TooManyLookups
-from gamed.net.webhooks.player import BadBot
+from gamed.net.webhooks.player import GreetingFailed
 from gamed.net.webhooks.url import UrlRefused
 from gamed.util.text import excerpt
 from gamed.util.wording import nearest
@@ -27,7 +26,7 @@ from gamed.web.gathering import Gathering
 from gamed.web.reel_cache import Reels
 from gamed.web.router import Reply, Router
 
-_STATUS = {Forbidden: 403, BadBot: 422, TooManyLookups: 429}
+_STATUS = {UrlForbidden: 403, GreetingFailed: 422, TooManyLookups: 429}
 _NO_SUCH_GAME = "there is no such game, or it has expired; POST /game makes one"
 
 

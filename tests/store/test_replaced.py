@@ -2,9 +2,9 @@ import pytest
 
 from gamed.core.record import Fixture, Kind, Log, Participant, Record, Status
 from gamed.store import database, reads, writes
-from gamed.tournaments import archive
-from gamed.tournaments.ledger import Ledger, Slot
-from gamed.tournaments.stored import Entry, Format, State, StoredTournament
+from gamed.tournaments import storage
+from gamed.tournaments.results import Slot, SlotResults
+from gamed.tournaments.stored import FormatName, State, StoredEntrant, StoredTournament
 from tests.support.dumps import edit, from_dump, run
 
 NAMES = ("amy", 'b"]][1]', "dave")
@@ -16,23 +16,23 @@ class Cup:
     def __init__(self, db, name):
         self.db, self.memory = db, writes.Memory()
         self.charter = StoredTournament(
-            **dict.fromkeys(("game", "openings", "seed"), "1"),
+            **dict.fromkeys(("game", "openings_hash", "seed"), "1"),
             **dict.fromkeys(("rounds", "sprt")),
             name=name,
             settings={},
-            format=Format.ROUND_ROBIN,
+            format=FormatName.ROUND_ROBIN,
             table_size=2,
             matches_per_pairing=1,
             ponder=False,
-            entries=[Entry(name=own, prints={}) for own in NAMES],
+            entrants=[StoredEntrant(name=own, file_hashes={}) for own in NAMES],
         )
         self.save()
 
     def save(self):
-        archive.saver(self.charter, State.RUNNING, None)(self.db)
+        storage.saver(self.charter, State.RUNNING, None)(self.db)
 
     def redo(self, entrant):
-        self.charter.entries[entrant].edition += 1
+        self.charter.entrants[entrant].redo_count += 1
         self.save()
 
     def play(self, winner, loser, reason="lost", ticks=10):
@@ -43,12 +43,12 @@ class Cup:
         ]
         record = Record(f"m{number}", name, "g", {}, 1, False, 0, players, number, 1.0)
         record.status, record.log = Status.FINISHED, Log([0, 1], ["x", "y"], [ticks] * 2, [1, 2])
-        key = Ledger(self.charter, {}).key(Slot(0, 0, (winner, loser)))
+        key = SlotResults(self.charter, {}).key(Slot(0, 0, (winner, loser)))
         record.fixture = Fixture(name, key, "1")
         writes.save(self.db, [record], self.memory)
 
     def marks(self):
-        return [record.replaced for record in archive.records(self.db, self.charter.name)]
+        return [record.replaced for record in storage.records(self.db, self.charter.name)]
 
     def figures(self, entrant):
         page = reads.player(self.db, self.charter.name, NAMES[entrant], None)

@@ -62,7 +62,7 @@ async def run_cup(path, fails=lambda job: False, redo=(), broken=()):
         scheduler.accounts.load({name: name for name in accounts})
         planned = tournament_config.load(path, [store.folder], arenas)
         tournaments = TournamentManager(scheduler, arenas, ConnectionLimiter(Limits()), store)
-        executor = tournaments.here(planned)
+        executor = tournaments.local_executor(planned)
         play = executor.play
 
         async def play_or_fail(job, present, freed):

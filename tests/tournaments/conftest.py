@@ -7,4 +7,4 @@ from gamed.tournaments import runner
 def quick_retries(monkeypatch):
     """A tournament in this process waits only a moment before it tries a match again."""
     monkeypatch.setattr(runner, "_RETRY_DELAYS", (0.0, 0.0))
-    monkeypatch.setattr(runner, "_LOOK_AGAIN", 0.01)
+    monkeypatch.setattr(runner, "_CHECK_EVERY", 0.01)

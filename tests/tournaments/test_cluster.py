@@ -1,14 +1,17 @@
+import json
 import os
+import re
 import signal
+import subprocess
 import sys
 
 import pytest
 import trustme
 
 from tests.support.bots import graded, run, stored, write_event
-from tests.support.daemon import BIN, PATIENCE, api, eventually, free_port, gamed, needs
+from tests.support.daemon import BIN, PATIENCE, api, eventually, gamed, needs
 
-pytestmark = [needs("bwrap"), pytest.mark.timeout(240)]
+pytestmark = [needs("bwrap"), pytest.mark.timeout(240), pytest.mark.slow]
 
 
 def test_a_cluster_on_tls_survives_a_worker_and_the_coordinator(tmp_path, spawn, monkeypatch):
@@ -29,10 +32,13 @@ def test_a_cluster_on_tls_survives_a_worker_and_the_coordinator(tmp_path, spawn,
     )
     outsider = dict(os.environ)
     monkeypatch.setenv("DASK_CONFIG", str(tmp_path / "dask.yaml"))
-    address = f"tls://127.0.0.1:{free_port()}"
-    quiet = {"stdout": -3, "stderr": -3}
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     local = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    spawn(BIN / "dask", "scheduler", "--host", address, *local, **quiet)
+    info = tmp_path / "scheduler.json"
+    listen = ["--host", "tls://127.0.0.1", "--port", 0, "--scheduler-file", info]
+    spawn(BIN / "dask", "scheduler", *listen, *local, **quiet)
+    eventually(lambda: info.exists() and info.read_text().rstrip().endswith("}"), patience=90)
+    address = json.loads(info.read_text())["address"]
 
     def worker(name, **options):
         place = ["--name", name, "--local-directory", tmp_path / name, "--host", "127.0.0.1"]
@@ -54,7 +60,7 @@ def test_a_cluster_on_tls_survives_a_worker_and_the_coordinator(tmp_path, spawn,
     entrants = graded(tmp_path, 4, "time.sleep(0.05)")
     entrants[1] |= {"build": ["cp", "bot.py", "built.py"], "command": [sys.executable, "built.py"]}
     entrants[2] = {"name": "e2", "command": [sys.executable, "e2/bot.py"]}
-    path, port = write_event(tmp_path, entrants, seed=1), free_port()
+    path = write_event(tmp_path, entrants, seed=1)
     log = tmp_path / "coordinator.log"
     with log.open("w") as out:
         first = spawn(
@@ -65,7 +71,7 @@ def test_a_cluster_on_tls_survives_a_worker_and_the_coordinator(tmp_path, spawn,
             "--cluster",
             address,
             "--port",
-            port,
+            0,
             stderr=out,
         )
 
@@ -75,6 +81,7 @@ def test_a_cluster_on_tls_survives_a_worker_and_the_coordinator(tmp_path, spawn,
         )
 
     eventually(lambda: "Watch it" in log.read_text() and "unfit" in log.read_text(), patience=90)
+    port = re.search(r"Watch it at http://localhost:(\d+)", log.read_text())[1]
     assert "is not used: the sandbox can't run here" in log.read_text()
     eventually(lambda: played_by("doomed"))
     doomed.send_signal(signal.SIGKILL)

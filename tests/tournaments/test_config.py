@@ -12,7 +12,7 @@ HOUSES = [{"name": name, "house": True} for name in "abcd"]
 
 
 def load(path):
-    return tournament_config.load(path, [tournament_config.usual_folder(path)])
+    return tournament_config.load(path, [tournament_config.default_results_folder(path)])
 
 
 @needs("bwrap")

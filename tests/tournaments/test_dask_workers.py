@@ -1,62 +1,82 @@
-"""Workers that are alive and don't work, which a real cluster takes 15 s to show."""
+"""Workers of a real Dask cluster that are alive, but don't work."""
 
-import itertools
-import threading
-from concurrent.futures import Future, ThreadPoolExecutor
+import logging
+import os
+import signal
 from types import SimpleNamespace
 
 import pytest
+from distributed import Client, LocalCluster
+from distributed.core import Status
 from pytest_twisted import ensureDeferred
 from twisted.internet import reactor
 from twisted.internet.defer import Deferred
+from twisted.internet.task import deferLater
 
 from gamed.core.timekeeper import Timekeeper
 from gamed.tournaments.executors import dask_workers
 from gamed.tournaments.executors.interface import Postponed
 
+pytestmark = pytest.mark.slow
 
-class Dask:
-    """Like the real client, it runs every future's callback on one thread."""
-
-    def __init__(self):
-        self.scheduler = SimpleNamespace(identity=None)
-        self.trouble = {}
-        self.thawed = threading.Event()
-        self._beats = itertools.count(1)
-        self._callbacks = ThreadPoolExecutor(1)
-
-    def sync(self, *_, **__):
-        usual = {"nthreads": 1, "last_seen": next(self._beats), "status": "running"}
-        return {"workers": {own: usual | {"name": own} | self.trouble.get(own, {}) for own in "ab"}}
-
-    def run(self, *_, workers, **__):
-        return dict.fromkeys(workers)
-
-    def submit(self, function, workers, pure):
-        future = Future()
-        future.release = lambda: None
-        future.add_done_callback = lambda done: self._callbacks.submit(done, future)
-        future.result = lambda timeout: workers[0] in self.trouble and self.thawed.wait()
-        return future
+NO_ENGINES = SimpleNamespace(
+    entrants=[], cores_for_a_match=None, game=SimpleNamespace(name="gomoku")
+)
 
 
-@pytest.mark.parametrize("trouble", [{"last_seen": 0}, {"status": "paused"}])
+@pytest.fixture
+def client():
+    options = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs=options,
+            memory_limit=0,  # Otherwise the memory monitor would undo a pause.
+            silence_logs=logging.CRITICAL,
+        ) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
+
+
+def freeze(client, address, pid):
+    os.kill(pid, signal.SIGSTOP)
+
+
+def pause(client, address, pid):
+    """This is what a worker does to itself when it is short of memory."""
+    paused = Status.paused
+    client.run(lambda dask_worker: setattr(dask_worker, "status", paused), workers=[address])
+
+
+@pytest.mark.parametrize("disable", [freeze, pause])
 @ensureDeferred
-async def test_a_stuck_worker_holds_up_no_other_and_gives_back_its_match(monkeypatch, trouble):
-    dask, said = Dask(), []
-    event = SimpleNamespace(
-        entrants=[], cores_for_a_match=None, game=SimpleNamespace(name="gomoku")
-    )
-    workers = dask_workers.DaskWorkerPool(Timekeeper(reactor), dask, event, said.append)
+async def test_a_stuck_worker_holds_up_no_other_and_gives_back_its_match(client, disable):
+    said, skipped = [], [0.0]
+    timekeeper = Timekeeper(reactor)
+    timekeeper.now = lambda: reactor.seconds() + skipped[0]
+    pool = dask_workers.DaskWorkerPool(timekeeper, client, NO_ENGINES, said.append)
+    pids = client.run(os.getpid)
     try:
-        await workers.gather()
-        dask.trouble["a"] = trouble
-        stuck = Deferred.fromCoroutine(workers.submit(print))
-        assert (await workers.submit(print))[1].name == "b"
-        monkeypatch.setattr(dask_workers, "_SILENCE", 0.1)
+        await pool.start()
+        (stuck_address, stuck_worker), (other_address, _) = pool.usable.items()
+        disable(client, stuck_address, pids[stuck_address])
+        stuck = Deferred.fromCoroutine(pool.submit(os.getpid))
+        assert (await pool.submit(os.getpid))[0] == pids[other_address]
+
+        # Run the pool's clock ten times too fast, but only while the other worker is being heard.
+        while not stuck.called:
+            if timekeeper.now() - pool.usable[other_address].heard_at < 5:
+                skipped[0] += 1
+            await deferLater(reactor, 0.1)
         with pytest.raises(Postponed):
             await stuck
-        assert list(workers.fit) == ["b"] and said[-1] == "Worker a is silent or paused."
+        assert list(pool.usable) == [other_address]
+        assert said[-1] == f"Worker {stuck_worker.name} is silent or paused."
     finally:
-        workers.stop()
-        dask.thawed.set()
+        pool.stop()
+        for pid in pids.values():
+            os.kill(pid, signal.SIGCONT)

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 from pytest_twisted import ensureDeferred
 
-from gamed.tournaments import runner, text
+from gamed.tournaments import runner, standings_text
 from tests.support.tournaments import counted, exported_page, round_of, run_cup, write_cup
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
@@ -30,7 +30,7 @@ async def test_running_again_ends_as_if_the_host_had_never_failed(tmp_path, form
     failed = await run_cup(path, first_match_of_b)
     assert failed.page["state"] == "stopped"
     assert failed.page["to_retry"] == failed.page["unplayed"] == len(failed.failures) > 0
-    assert "places aren't final" in text.standings(failed.page)
+    assert "places aren't final" in standings_text.standings(failed.page)
     assert outcome(exported_page(path)) == outcome(failed.page)
     assert counted(path) == [True] * failed.page["matches"]
     resumed = await run_cup(path)

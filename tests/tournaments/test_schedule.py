@@ -8,15 +8,19 @@ from hypothesis import strategies as st
 
 from gamed.core.rules import ranks
 from gamed.tournaments import pairings, standings
-from gamed.tournaments.ledger import Ledger, Result, Unpaired
-from gamed.tournaments.stored import Entry, Format, State, StoredTournament
+from gamed.tournaments.formats import make_format
+from gamed.tournaments.formats.base import PendingPairings
+from gamed.tournaments.results import MatchResult
+from gamed.tournaments.stored import FormatName, State, StoredEntrant, StoredTournament
 
 
-def charter(count, form="round_robin", **keys):
+def stored_tournament(count, form="round_robin", **keys):
     usual = {"table_size": 2, "matches_per_pairing": 2, "rounds": None, "sprt": None}
-    entries = [Entry(name=f"e{number}", prints={}) for number in range(count)]
-    fixed = {"name": "cup", "game": "g", "settings": {}, "ponder": False, "openings": ""}
-    return StoredTournament(format=Format(form), seed="1", entries=entries, **fixed, **usual | keys)
+    entries = [StoredEntrant(name=f"e{number}", file_hashes={}) for number in range(count)]
+    fixed = {"name": "cup", "game": "g", "settings": {}, "ponder": False, "openings_hash": ""}
+    return StoredTournament(
+        format=FormatName(form), seed="1", entrants=entries, **fixed, **usual | keys
+    )
 
 
 def by_number(slot):
@@ -29,29 +33,25 @@ def by_luck(slot):
 
 
 def play(rules, outcome=by_number, order=0, moves_hash=str, away=lambda slot: ()):
-    ledger, slots = Ledger(rules, {}), []
-    for stage in ledger.stages():
-        if isinstance(stage, Unpaired):
-            tables = pairings.swiss(*stage)
-            rules.swiss_rounds.append([[ledger.names[n] for n in table] for table in tables])
+    tournament, slots = make_format(rules, {}), []
+    for stage in tournament.stages():
+        if isinstance(stage, PendingPairings):
+            stage.accept(stage.compute())
             continue
         stage = list(stage)
         slots += stage
         for slot in Random(order).sample(stage, len(stage)):
             absent = tuple(at for at, one in enumerate(slot.seats) if one in away(slot))
             if len(absent) == len(slot.seats):
-                ledger.skip(slot, deserted=True)
+                tournament.give_up(slot, deserted=True)
                 continue
             placed = [1 + (at in absent) for at in (0, 1)] if absent else outcome(slot)
-            ledger.results[ledger.key(slot)] = Result(
-                "id", tuple(placed), moves_hash(slot), (), absent
-            )
-            ledger.count(slot)
-    return ledger, slots
+            tournament.record(slot, MatchResult("id", tuple(placed), moves_hash(slot), (), absent))
+    return tournament, slots
 
 
-def page(ledger):
-    return standings.snapshot(ledger, State.FINISHED)()
+def page(tournament):
+    return standings.make_page(tournament, State.FINISHED)
 
 
 @given(st.integers(2, 30))
@@ -65,17 +65,19 @@ def test_a_round_robin_has_each_pair_once_with_first_moves_shared(count):
 @given(st.integers(3, 6), st.integers(0, 15), st.integers(1, 4))
 def test_at_larger_tables_all_play_equally_often_and_in_every_seat(size, more, rounds):
     count = size + more
-    ledger, slots = play(charter(count, table_size=size, matches_per_pairing=size, rounds=rounds))
-    assert len(slots) == ledger.planned and all(len(set(slot.seats)) == size for slot in slots)
+    tournament, slots = play(
+        stored_tournament(count, table_size=size, matches_per_pairing=size, rounds=rounds)
+    )
+    assert len(slots) == tournament.planned and all(len(set(slot.seats)) == size for slot in slots)
     seated = Counter(pair for slot in slots for pair in enumerate(slot.seats))
     assert len(seated) == count * size and len(set(seated.values())) == 1
     assert min(seated.values()) >= rounds
-    rows = page(ledger)["standings"]
+    rows = page(tournament)["standings"]
     assert rows[0]["points"] == rows[0]["played"]
 
 
 def test_every_pairing_of_a_gauntlet_gets_the_same_openings_from_both_sides():
-    _, slots = play(charter(4, "gauntlet", matches_per_pairing=4))
+    _, slots = play(stored_tournament(4, "gauntlet", matches_per_pairing=4))
     assert sorted((slot.opening, slot.seats) for slot in slots) == sorted(
         (opening, seats)
         for opening in (0, 1)
@@ -86,19 +88,19 @@ def test_every_pairing_of_a_gauntlet_gets_the_same_openings_from_both_sides():
 
 @given(st.integers(4, 40), st.integers(0, 99))
 def test_swiss_has_no_repeat_and_no_second_bye(count, seed):
-    rules = charter(count, "swiss", rounds=count // 2 if count < 14 else 7)
+    rules = stored_tournament(count, "swiss", rounds=count // 2 if count < 14 else 7)
     rules.seed = str(seed)
-    ledger, slots = play(rules, by_luck)
+    tournament, slots = play(rules, by_luck)
     tables = [frozenset(table) for tables in rules.swiss_rounds for table in tables]
-    assert len(set(tables)) == len(tables) and len(slots) == ledger.planned
+    assert len(set(tables)) == len(tables) and len(slots) == tournament.planned
     for tables in rules.swiss_rounds:
-        assert sorted(name for table in tables for name in table) == sorted(ledger.names)
-    rows = [(row["points"], row["buchholz"]) for row in page(ledger)["standings"]]
+        assert sorted(name for table in tables for name in table) == sorted(tournament.names)
+    rows = [(row["points"], row["buchholz"]) for row in page(tournament)["standings"]]
     assert rows == sorted(rows, reverse=True)
 
 
 def test_swiss_pairs_like_with_like_and_finds_the_best():
-    rows = page(play(charter(16, "swiss", matches_per_pairing=1))[0])["standings"]
+    rows = page(play(stored_tournament(16, "swiss", matches_per_pairing=1))[0])["standings"]
     assert [row["points"] for row in rows] == [4] + [3] * 4 + [2] * 6 + [1] * 4 + [0]
     assert (rows[0]["name"], rows[-1]["name"]) == ("e0", "e15")
 
@@ -152,7 +154,9 @@ def buchholz(rounds, **options):
     """After these rounds, of one match a pairing, which the lower number wins."""
     count = sum(map(len, rounds[0]))
     named = [[[f"e{one}" for one in table] for table in tables] for tables in rounds]
-    rules = charter(count, "swiss", matches_per_pairing=1, rounds=len(rounds), swiss_rounds=named)
+    rules = stored_tournament(
+        count, "swiss", matches_per_pairing=1, rounds=len(rounds), swiss_rounds=named
+    )
     rows = page(play(rules, **options)[0])["standings"]
     return [row["buchholz"] for row in sorted(rows, key=lambda row: row["name"])]
 
@@ -172,32 +176,34 @@ def test_buchholz_counts_an_opponent_as_often_as_it_was_met():
 def test_buchholz_counts_a_walkover_as_ones_own_points_up_to_the_opponents():
     # e0 misses the first round, and e1 and e2 the last. The points are 2, 2, 1 and 0.
     rounds = [[(0, 1), (2, 3)], [(0, 2), (1, 3)], [(0, 3), (1, 2)]]
-    found = buchholz(rounds, away=lambda slot: [(0,), (), (1, 2)][slot.stage])
+    found = buchholz(rounds, away=lambda slot: [(0,), (), (1, 2)][slot.round])
     assert found == [2 + 1 + 0, 2 + 0 + 1, 0 + 2 + 1, 1 + 2 + 2]
 
 
-@given(st.sampled_from(Format), st.integers(3, 12), st.data())
+@given(st.sampled_from(FormatName), st.integers(3, 12), st.data())
 def test_those_who_never_came_are_last_and_the_absent_never_beat_the_present(form, count, data):
     never = data.draw(st.sets(st.integers(0, count - 1), max_size=count - 1))
     missed = data.draw(st.sets(st.tuples(st.integers(0, 3), st.integers(0, count - 1))))
 
     def away(slot):
-        return never | {one for round_, one in missed if round_ == slot.stage}
+        return never | {one for round_, one in missed if round_ == slot.round}
 
-    ledger, slots = play(charter(count, form), by_luck, away=away)
+    tournament, slots = play(stored_tournament(count, form), by_luck, away=away)
     came = {f"e{one}" for slot in slots for one in slot.seats if one not in away(slot)}
-    shown = page(ledger)
+    shown = page(tournament)
     for row in shown["standings"]:
         assert (row["place"] <= len(came)) == (row["name"] in came) != row.get("absent", False)
     for tie in (tie for ties in shown["bracket"] or () for tie in ties):
         assert tie["winner"] not in tie["absent"]
-    reloaded = Ledger(ledger.charter, ledger.results)
+    reloaded = make_format(tournament.stored, tournament.results.by_key)
     assert reloaded.catch_up(finished=False) and page(reloaded) == shown
 
 
 def test_staying_in_the_draw_by_seed_is_no_progress():
     # e0 and e3 win their first ties and leave, so e0 is in the final without earning it.
-    rows = page(play(charter(8, "knockout"), away=lambda slot: (0, 3) * slot.stage)[0])["standings"]
+    rows = page(play(stored_tournament(8, "knockout"), away=lambda slot: (0, 3) * slot.round)[0])[
+        "standings"
+    ]
     names = [row["name"] for row in rows]
     assert names[:2] == ["e1", "e2"] and set(names[2:4]) == {"e0", "e3"}
 
@@ -206,44 +212,44 @@ def test_a_level_tie_goes_to_the_side_that_came_to_more_of_it():
     def away(slot):
         return [0] * (slot[1:] == (0, (0, 1)))
 
-    ledger, _ = play(
-        charter(2, "knockout"), lambda slot: (1, 1) if slot.opening else (2, 1), away=away
+    tournament, _ = play(
+        stored_tournament(2, "knockout"), lambda slot: (1, 1) if slot.opening else (2, 1), away=away
     )
-    assert page(ledger)["bracket"][0][0]["winner"] == "e1"
+    assert page(tournament)["bracket"][0][0]["winner"] == "e1"
 
 
 @given(st.integers(2, 33))
 def test_in_a_knockout_the_best_seeds_get_the_byes_and_meet_last(count):
-    ledger, slots = play(charter(count, "knockout"))
+    tournament, slots = play(stored_tournament(count, "knockout"))
     assert len(slots) == 2 * (count - 1)
-    byes = sorted(tie.sides[0] for tie in ledger.bracket[0] if None in tie.sides)
+    byes = sorted(tie.sides[0] for tie in tournament.bracket[0] if None in tie.sides)
     assert byes == list(range(len(byes)))
-    shown = page(ledger)
+    shown = page(tournament)
     assert shown["bracket"][-1][0]["names"] == ["e0", "e1"]
     assert [row["name"] for row in shown["standings"][:2]] == ["e0", "e1"]
 
 
 @pytest.mark.parametrize(("extra", "winner"), [((1, 1), "e0"), ((2, 1), "e1")])
 def test_a_tied_knockout_plays_one_more_pair_and_then_goes_by_seed(extra, winner):
-    ledger, slots = play(
-        charter(2, "knockout"),
+    tournament, slots = play(
+        stored_tournament(2, "knockout"),
         lambda slot: extra if slot[1:] == (1, (0, 1)) else (1, 2 - bool(slot.opening)),
     )
-    assert len(slots) == 4 and page(ledger)["standings"][0]["name"] == winner
+    assert len(slots) == 4 and page(tournament)["standings"][0]["name"] == winner
 
 
-@pytest.mark.parametrize("form", [*Format, "sprt"])
+@pytest.mark.parametrize("form", [*FormatName, "sprt"])
 def test_the_order_of_endings_and_a_reload_change_nothing(form):
     def rules():
         if form == "sprt":
-            return charter(2, matches_per_pairing=600, sprt={"elo0": 0, "elo1": 100})
-        return charter(9, form)
+            return stored_tournament(2, matches_per_pairing=600, sprt={"elo0": 0, "elo1": 100})
+        return stored_tournament(9, form)
 
     first, second = (play(rules(), by_luck, order)[0] for order in (1, 2))
-    reloaded = Ledger(first.charter, first.results)
+    reloaded = make_format(first.stored, first.results.by_key)
     reloaded.catch_up(finished=True)
     assert page(first) == page(second) == page(reloaded)
-    assert form != "sprt" or (first.verdict == "H0 accepted" and first.matches < 600)
+    assert form != "sprt" or (first.verdict == "H0 accepted" and first.scores.matches < 600)
 
 
 def test_repeated_matches_count_once_in_error_bars_and_end_a_test():
@@ -251,9 +257,11 @@ def test_repeated_matches_count_once_in_error_bars_and_end_a_test():
         return str(slot.seats)
 
     once, often = (
-        page(play(charter(2, matches_per_pairing=n), moves_hash=same)[0]) for n in (2, 40)
+        page(play(stored_tournament(2, matches_per_pairing=n), moves_hash=same)[0]) for n in (2, 40)
     )
     assert (often["repeats"], often["standings"][0]["points"]) == (38, 40)
     assert often["standings"][0]["elo_error"] == once["standings"][0]["elo_error"]
-    tested, _ = play(charter(2, matches_per_pairing=400, sprt={"elo1": 5}), moves_hash=same)
+    tested, _ = play(
+        stored_tournament(2, matches_per_pairing=400, sprt={"elo1": 5}), moves_hash=same
+    )
     assert tested.pairs == [0, 0, 0, 0, 1] and "same matches" in tested.verdict

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 from pytest_twisted import ensureDeferred
 
 from gamed.cli.upkeep import verify_command
-from gamed.tournaments import text
+from gamed.tournaments import standings_text
 from tests.support.bots import stored
 from tests.support.tournaments import exported, exported_page, places, run_cup, write_cup
 
@@ -24,11 +24,11 @@ async def test_walkovers_are_labelled_and_the_absent_share_the_last_place(tmp_pa
         (True, ["away1", "away2"], None),
         (True, ["away1"], "d"),
     ]
-    assert text.pairings(page).splitlines()[1:] == [
+    assert standings_text.pairings(page).splitlines()[1:] == [
         "Round 1: away1 v away2, both were absent",
         "Round 2: d v away1, walkover, away1 was absent",
     ]
-    lines = text.standings(page).splitlines()
+    lines = standings_text.standings(page).splitlines()
     assert lines[1].endswith("2 walkovers") and lines[3].endswith("absent")
     rows = csv.DictReader(exported(path).splitlines())
     assert [(row["walkovers"], row["absences"], row["absent"]) for row in rows] == [

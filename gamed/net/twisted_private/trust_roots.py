@@ -1,4 +1,8 @@
-"""The root certificates that gamed trusts when it connects to a TLS server."""
+"""The root certificates that gamed trusts when it connects to a TLS server.
+
+Twisted's trust roots take either OpenSSL's default paths or a list of parsed certificates. To add
+more paths, this overrides the private `_addCACertsToContext`.
+"""
 
 import os
 import ssl

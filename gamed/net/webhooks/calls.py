@@ -1,4 +1,4 @@
-"""How a game of webhook bots describes its calls, once, for both ways of carrying them.
+"""How a game describes the calls that its bots get, whether over HTTP or on the line port.
 
 A bot is greeted before it is seated. It then gets `start`, a `move` for each turn that it is asked,
 and one `end`. Over HTTP each is a request, and on the line port a line: `{"NAME": BODY}`.
@@ -8,8 +8,9 @@ import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
+from gamed.core.game import Game
 from gamed.core.player import Player
 from gamed.core.record import Fault, Reason, Record
 from gamed.core.rules import Move, RulesT
@@ -20,13 +21,16 @@ from gamed.net import json_codec
 from gamed.util.json_types import JsonObject
 from gamed.util.text import clean
 
-Body = TypeVar("Body")
+Body = TypeVar("Body", covariant=True)
 
 NOTE_LENGTH = 256
 
 
 class BadReply(Exception):
-    """Its text says what would be right. It never quotes the reply, which may be anyone's page."""
+    """A bot's reply can't be used. The text says what would be right.
+
+    It never quotes the reply, because a stranger could give the URL of someone else's page.
+    """
 
     def __init__(self, why: str, reason: Reason = Reason.PROTOCOL_ERROR) -> None:
         super().__init__(why)
@@ -35,6 +39,8 @@ class BadReply(Exception):
 
 @dataclass(frozen=True)
 class BotCall(Generic[Body]):
+    """One kind of call to a bot."""
+
     name: str
     """Its key on the line port, and its path under the bot's URL."""
 
@@ -49,6 +55,8 @@ class BotCall(Generic[Body]):
 
 
 class Greeting(NamedTuple):
+    """What a bot says about itself in reply to the first call."""
+
     name: str
     """The name that the bot asks for, as it wrote it."""
 
@@ -58,6 +66,8 @@ class Greeting(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Calls(Generic[SettingsT, RulesT]):
+    """A game's four calls, how their replies are read, and what the lobby shows of its matches."""
+
     greeting: BotCall[Callable[[Table, str], bytes]]
     """Its body is made from the table that is being gathered, and the id that the bot is given."""
 
@@ -68,15 +78,15 @@ class Calls(Generic[SettingsT, RulesT]):
     read_greeting: Callable[[JsonObject], Greeting]
     """Raises `BadReply`."""
 
-    read_move: Callable[[JsonObject], tuple[Move, Any]]
+    read_move: Callable[[JsonObject], tuple[Move, object]]
     """The move, and whatever the bot said with it. Raises `BadReply`."""
 
     typed_greeting: Callable[[str], JsonObject]
     typed_move: Callable[[str], JsonObject]
-    """The reply that a person means, who types a bare name or move."""
+    """These two turn a bare name or move, as a person types it, into the reply that it means."""
 
     other_move_path: str | None = None
-    """Where to send moves once their own path has answered 404 or 405. `{id}` is the bot's."""
+    """Where to send moves if their own path answers 404 or 405. `{id}` stands for the bot's id."""
 
     survives_a_miss: bool = False
     """A bot that makes no move is asked again on the next turn."""
@@ -89,13 +99,31 @@ class Calls(Generic[SettingsT, RulesT]):
     """The state of a game that hasn't started, as JSON."""
 
     state: Callable[[Record, RulesT], bytes]
-    """The state of one that has, from its record and a position. The record says if it is over."""
+    """The state of a game that has started, as JSON, from its record and its position."""
 
     options: Sequence[str] = ()
     """The settings that whoever makes a game may choose."""
 
     default: bool = False
-    """A new game that names no arena is one of these."""
+    """A request to the lobby that names no arena gets an arena of this game."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GameWithCalls(Game[SettingsT, RulesT]):
+    """As much of a `HostedGame` as the webhook code needs."""
+
+    calls: Calls[SettingsT, RulesT] | None = None
+    """For a game whose bots are web servers, the calls to them. The lobby then serves it."""
+
+
+def calls_of(game: Game[SettingsT, RulesT]) -> Calls[SettingsT, RulesT] | None:
+    return game.calls if isinstance(game, GameWithCalls) else None
+
+
+def required_calls(game: Game[SettingsT, RulesT]) -> Calls[SettingsT, RulesT]:
+    calls = calls_of(game)
+    assert calls, f"{game.title} has no bots that are web servers"
+    return calls
 
 
 def new_player_id() -> str:
@@ -108,7 +136,7 @@ def player_id(entry: JsonObject | None, seat: int) -> str:
 
 
 def introduce(player: Player) -> JsonObject:
-    """Who a player of one of these games is, as the lobby tells it."""
+    """A player as the lobby describes it."""
     return {"name": player.name, **player.entry}
 
 
@@ -127,8 +155,8 @@ def read_object(text: str | bytes, depth: int) -> JsonObject:
 
 
 def read_direction(reply: JsonObject, directions: Sequence[Move]) -> Move:
-    """The reply's `move`, as the game's own string, so that a record keeps just one of each."""
-    move: Any = reply.get("move")
+    """The reply's `move`, as the game's own string object, so that a record holds no copies."""
+    move = reply.get("move")
     if move not in directions:
         if move is None:
             raise BadReply(f'the reply should have a move, as in {{"move": "{directions[0]}"}}')
@@ -138,7 +166,7 @@ def read_direction(reply: JsonObject, directions: Sequence[Move]) -> Move:
     return directions[directions.index(move)]
 
 
-def note(said: Any) -> str:
+def note(said: object) -> str:
     """What a bot said with its move, fit to show to others."""
     return _clean_note(said[: 4 * NOTE_LENGTH]) if type(said) is str else ""
 

@@ -1,12 +1,15 @@
-"""Calls to one bot, over a connection that is kept alive.
+"""The HTTP client for one bot, which keeps its connection alive between calls.
 
-A call has no timer here. Whoever makes it stops waiting by `hang_up`, or by the next call.
+Twisted's `Agent` neither retries on a stale connection nor caps a reply, so it isn't used.
+
+A call has no timer here. Whoever makes it stops waiting by `disconnect`, or by the next call.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import cast
 
 from twisted.internet.error import ConnectBindError, ConnectionRefusedError
+from twisted.internet.interfaces import IAddress, IConnector
 from twisted.internet.protocol import ClientFactory, Protocol
 from twisted.python.failure import Failure
 
@@ -14,38 +17,40 @@ from gamed import __version__
 from gamed.core.record import Fault, Reason
 from gamed.core.timekeeper import Timekeeper
 from gamed.net.webhooks.connection import Connection
-from gamed.net.webhooks.guard import Target
+from gamed.net.webhooks.guard import CheckedUrl
 from gamed.net.webhooks.tls import TlsPeer
 
 Replied = Callable[[int, bytes], None]
 Failed = Callable[[Fault], None]
 
 NO_SOCKET = Fault(Reason.DISCONNECTED, "the daemon could not open a socket")
-"""The one failure that isn't the bot's."""
+"""This is the only failure of a call that is the host's, and not the bot's."""
 
 _REFUSED = Fault(Reason.DISCONNECTED, "nothing is listening there; check that the bot is running")
 _UNREACHABLE = Fault(Reason.DISCONNECTED, "its host can't be reached")
-# How long an address gets while there is another to try.
+# If a host has another address to try, connecting to this one gets only this many seconds.
 _NEXT_ADDRESS_AFTER = 2.0
 
 
 class WebhookClient:
-    def __init__(
-        self, timekeeper: Timekeeper, target: Target, most: int, lap: Callable[[], None]
-    ) -> None:
-        """`most` caps a reply's bytes.
+    """Makes one call at a time to a checked URL."""
 
-        A request that needs a new connection goes out in steps. `lap` is called at each, the last
-        being the write, since the time between the bot's part and that step was the daemon's.
+    def __init__(
+        self, timekeeper: Timekeeper, target: CheckedUrl, reply_limit: int, lap: Callable[[], None]
+    ) -> None:
+        """`reply_limit` is in bytes.
+
+        A request on a new connection takes several steps: connecting, any TLS handshake, and the
+        write. `lap` is called after each, so that the bot isn't charged for the daemon's part.
         """
         self.lap = lap
-        self._timekeeper, self._most = timekeeper, most
+        self._timekeeper, self._reply_limit = timekeeper, reply_limit
         self._url, self._addresses = target.url, target.addresses
         self._tls = TlsPeer(target.url.host) if target.url.secure else None
         self._connection: Connection | None = None
-        self._dial: _Dial | None = None
+        self._attempt: _ConnectAttempt | None = None
 
-    def route(self, method: str, path: str) -> bytes:
+    def request_head(self, method: str, path: str) -> bytes:
         """The part of a request that is the same each time, to give to `call`."""
         head = (
             f"{method} {self._url.under(path)} HTTP/1.1\r\nHost: {self._url.authority}\r\n"
@@ -53,13 +58,15 @@ class WebhookClient:
         )
         return head.encode()
 
-    def call(self, route: bytes, body: bytes | None, replied: Replied, failed: Failed) -> None:
-        """Send a request, in place of any under way. One callback comes, and never from here."""
+    def call(
+        self, request_head: bytes, body: bytes | None, replied: Replied, failed: Failed
+    ) -> None:
+        """Send a request, in place of any under way. One of the callbacks is called later."""
         if body is None:
-            self._request = route + b"\r\n"
+            self._request = request_head + b"\r\n"
         else:
             self._request = b"%bContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%b" % (
-                route,
+                request_head,
                 len(body),
                 body,
             )
@@ -70,16 +77,16 @@ class WebhookClient:
         else:
             self._connect(0)
 
-    def hang_up(self) -> None:
+    def disconnect(self) -> None:
         """Drop the connection and any call on it. The next call makes a new one."""
-        dial, self._dial = self._dial, None
-        if dial:
-            dial.cancel()
+        attempt, self._attempt = self._attempt, None
+        if attempt:
+            attempt.cancel()
         if self._connection:
             self._connection.close()
             self._connection = None
 
-    # From the connection
+    # The connection calls these. `ConnectionOwner` describes them.
 
     def opened(self) -> None:
         assert self._connection
@@ -95,53 +102,58 @@ class WebhookClient:
 
     # Connecting
 
-    def _connect(self, choice: int) -> None:
-        self.hang_up()
-        more = choice + 1 < len(self._addresses)
+    def _connect(self, address_index: int) -> None:
+        self.disconnect()
+        more = address_index + 1 < len(self._addresses)
 
-        def reached() -> Protocol:
-            self._dial, self._addresses = None, (self._addresses[choice],)
-            self._connection = Connection(self, self._timekeeper, self._most, self._tls)
+        def connected() -> Protocol:
+            self._attempt, self._addresses = None, (self._addresses[address_index],)
+            self._connection = Connection(self, self._timekeeper, self._reply_limit, self._tls)
             return self._connection.outermost()
 
-        def missed(why: Failure) -> None:
-            self._dial = None
+        def failed_to_connect(why: Failure) -> None:
+            self._attempt = None
             if more:
-                self._connect(choice + 1)
-            elif why.check(ConnectBindError) and not choice:
+                self._connect(address_index + 1)
+            elif why.check(ConnectBindError) and not address_index:
                 self._failed(NO_SOCKET)
             else:
                 self._failed(_REFUSED if why.check(ConnectionRefusedError) else _UNREACHABLE)
 
         def begun() -> None:
-            if self._dial is dial:
+            if self._attempt is attempt:
                 self.lap()
 
-        reactor: Any = self._timekeeper.reactor
-        dial = self._dial = _Dial(reached, missed)
-        patience = _NEXT_ADDRESS_AFTER if more else None
-        dial.connector = reactor.connectTCP(self._addresses[choice], self._url.port, dial, patience)
-        reactor.callLater(0, begun)  # Twisted, too, begins to connect only in the next pass.
+        reactor = self._timekeeper.reactor
+        attempt = self._attempt = _ConnectAttempt(connected, failed_to_connect)
+        timeout = _NEXT_ADDRESS_AFTER if more else cast(float, None)  # None is no limit.
+        attempt.connector = reactor.connectTCP(
+            self._addresses[address_index], self._url.port, attempt, timeout
+        )
+        reactor.callLater(0, begun)  # Twisted begins to connect in the next pass.
 
 
-class _Dial(ClientFactory[Protocol]):
+class _ConnectAttempt(ClientFactory[Protocol]):
     """One try at connecting. It logs nothing, since an address is part of a bot's URL."""
 
     noisy = False
-    connector: Any = None
+    connector: IConnector | None = None
 
-    def __init__(self, reached: Callable[[], Protocol], missed: Callable[[Failure], None]) -> None:
-        self._reached = reached
-        self._missed: Callable[[Failure], None] | None = missed
+    def __init__(
+        self, connected: Callable[[], Protocol], failed_to_connect: Callable[[Failure], None]
+    ) -> None:
+        self._connected = connected
+        self._failed_to_connect: Callable[[Failure], None] | None = failed_to_connect
 
-    def buildProtocol(self, addr: Any) -> Protocol:
+    def buildProtocol(self, addr: IAddress | None) -> Protocol:
         self.connector = None
-        return self._reached()
+        return self._connected()
 
-    def clientConnectionFailed(self, connector: Any, reason: Failure) -> None:
-        if self._missed:
-            self._missed(reason)
+    def clientConnectionFailed(self, connector: IConnector, reason: Failure) -> None:
+        if self._failed_to_connect:
+            self._failed_to_connect(reason)
 
     def cancel(self) -> None:
-        self._missed = None
-        self.connector.stopConnecting()
+        self._failed_to_connect = None
+        if self.connector:
+            self.connector.stopConnecting()

@@ -8,11 +8,11 @@ import socket
 import typing
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import ParamSpec, cast
 
 from httptools import HttpParserError, HttpParserUpgrade, HttpResponseParser
 from OpenSSL import SSL
-from twisted.internet.interfaces import IHandshakeListener
+from twisted.internet.interfaces import IHandshakeListener, ITransport
 from twisted.internet.protocol import Factory, Protocol, connectionDone
 from twisted.protocols.tls import TLSMemoryBIOFactory, TLSMemoryBIOProtocol
 from twisted.python.failure import Failure
@@ -25,6 +25,8 @@ from gamed.net.sockets import tune
 from gamed.net.twisted_private.immediate_writer import socket_writer
 from gamed.net.twisted_private.transports import deliver, flush, socket_transport
 from gamed.net.webhooks.tls import TlsPeer
+
+P = ParamSpec("P")
 
 _READ_SIZE = 64 * 1024
 _READS_IN_A_ROW = 32
@@ -40,8 +42,8 @@ _UNTRUSTED = Fault(
 _NOT_TLS = Fault(Reason.DISCONNECTED, "the TLS handshake failed; check that it serves https")
 
 
-class Owner(typing.Protocol):
-    """Hears from a connection until either of them closes it."""
+class ConnectionOwner(typing.Protocol):
+    """What a connection reports to, until either of them closes it."""
 
     def opened(self) -> None:
         """A request can be sent."""
@@ -52,25 +54,27 @@ class Owner(typing.Protocol):
     def replied(self, status: int, body: bytes) -> None: ...
 
     def broken(self, fault: Fault, stale: bool) -> None:
-        """`stale` if the bot may have closed it, for being idle, before the request came."""
+        """The call failed. If `stale`, the bot may have closed an idle connection just before."""
 
 
 @implementer(IHandshakeListener)
 class Connection(Protocol):
+    """Writes a request, and parses the reply with httptools."""
+
     usable = False
     """It is open, and no request is under way."""
 
     def __init__(
-        self, owner: Owner, timekeeper: Timekeeper, most: int, tls: TlsPeer | None
+        self, owner: ConnectionOwner, timekeeper: Timekeeper, reply_limit: int, tls: TlsPeer | None
     ) -> None:
-        self._owner: Owner | None = owner
-        self._timekeeper, self._most, self._tls = timekeeper, most, tls
+        self._owner: ConnectionOwner | None = owner
+        self._timekeeper, self._reply_limit, self._tls = timekeeper, reply_limit, tls
         self._chunks: list[bytes] = []
         self.on_body = self._chunks.append
         self._parser = HttpResponseParser(self)
         self._parser.set_dangerous_leniencies(lenient_optional_cr_before_lf=True)
-        self._shaking_hands = bool(tls)
-        self._asked = self._reused = self._keep = self._catching_up = False
+        self._in_tls_handshake = bool(tls)
+        self._request_pending = self._reused = self._keep_alive = self._reading_ahead = False
         self._received = self._status = 0
         self._body: bytes | None = None
 
@@ -82,20 +86,20 @@ class Connection(Protocol):
         return _TlsLayer(factory, self)
 
     def send(self, request: bytes) -> None:
-        self.usable, self._asked = False, True
+        self.usable, self._request_pending = False, True
         self._writer.write(request)
 
     def close(self) -> None:
         """Close, and tell the owner nothing more."""
         if self._owner and self.transport:
             # A polite close waits for what is unsent, which a bot may never read.
-            if not self._shaking_hands and self._writer.idle:
+            if not self._in_tls_handshake and self._writer.idle:
                 self._writer.release()
                 self._stream.loseConnection()
             else:
                 self._stream.abortConnection()
         self._owner = None
-        self.usable = self._asked = False
+        self.usable = self._request_pending = False
 
     # From Twisted
 
@@ -107,43 +111,43 @@ class Connection(Protocol):
             self._open()
 
     def handshakeCompleted(self) -> None:
-        transport: Any = self.transport
+        transport = cast(TLSMemoryBIOProtocol, self.transport)
         assert self._tls
-        if self._tls.is_proven(transport.getHandle()):
+        if self._tls.matches_host(transport.getHandle()):
             self._open()
         else:
-            self._break(_WRONG_NAME)
+            self._fail(_WRONG_NAME)
 
     def dataReceived(self, data: bytes) -> None:
-        if not self._asked:
+        if not self._request_pending:
             self.close()
             return
         self._received += len(data)
-        if self._received > self._most:
-            detail = f"its reply is larger than {self._most} bytes (limits.request_size)"
-            self._break(Fault(Reason.PROTOCOL_ERROR, detail))
+        if self._received > self._reply_limit:
+            detail = f"its reply is larger than {self._reply_limit} bytes (limits.request_size)"
+            self._fail(Fault(Reason.PROTOCOL_ERROR, detail))
             return
         try:
             self._parser.feed_data(data)
         except (HttpParserError, HttpParserUpgrade):
             if self._body is None:
-                self._break(_NOT_HTTP)
+                self._fail(_NOT_HTTP)
                 return
-            self._keep = False
+            self._keep_alive = False
         if self._body is not None:
             self._deliver(self._body)
         elif not self._tls:
-            self.catch_up()
+            self.handle_pending_io()
 
     def connectionLost(self, reason: Failure = connectionDone) -> None:
-        if self._shaking_hands:
+        if self._in_tls_handshake:
             refused = reason.check(SSL.Error) and "verify failed" in str(reason.value)
-            self._break(_UNTRUSTED if refused else _NOT_TLS)
+            self._fail(_UNTRUSTED if refused else _NOT_TLS)
         else:
-            self._ended()
-        del self._parser  # It refers back to this, which would leave both to the collector.
+            self._input_ended()
+        del self._parser  # It refers back to this object, and that cycle would be freed late.
 
-    # From the parser
+    # httptools calls these, and `on_body`.
 
     def on_headers_complete(self) -> None:
         if self._body is None:
@@ -151,36 +155,36 @@ class Connection(Protocol):
 
     def on_message_complete(self) -> None:
         if self._body is not None:
-            self._keep = False
+            self._keep_alive = False
         elif self._status >= 200:
             self._body = b"".join(self._chunks)
-            self._keep = self._parser.should_keep_alive()
+            self._keep_alive = self._parser.should_keep_alive()
         self._chunks.clear()
 
     # The rest
 
-    def catch_up(self) -> None:
+    def handle_pending_io(self) -> None:
         """Do now what would otherwise wait for the next pass of the reactor."""
         if self._stream.disconnecting:  # TLS has ended. If it failed, `connectionLost` says why.
-            if not self._shaking_hands:
-                self._ended()
-        elif self._shaking_hands and self._owner:
+            if not self._in_tls_handshake:
+                self._input_ended()
+        elif self._in_tls_handshake and self._owner:
             flush(self._stream)
-            self._timed(self._owner.lap)
-        elif self._asked and self._received and not self._catching_up:
-            self._catching_up = True
+            self._call_with_arrival_time(self._owner.lap)
+        elif self._request_pending and self._received and not self._reading_ahead:
+            self._reading_ahead = True
             try:
-                self._read_on()
+                self._read_ahead()
             finally:
-                self._catching_up = False
+                self._reading_ahead = False
 
     def _open(self) -> None:
         if self._owner:
-            self._shaking_hands = False
+            self._in_tls_handshake = False
             self._writer = socket_writer(self.transport)
-            self._timed(self._owner.opened)
+            self._call_with_arrival_time(self._owner.opened)
 
-    def _read_on(self) -> None:
+    def _read_ahead(self) -> None:
         # A server that writes its head and body apart holds the body until the head is
         # acknowledged, which the kernel would put off for 40 ms.
         if _QUICKACK:
@@ -196,61 +200,65 @@ class Connection(Protocol):
             if data:
                 deliver(self._stream, data)
             else:
-                self._ended()
-            if not (self._asked and self._received):
+                self._input_ended()
+            if not (self._request_pending and self._received):
                 return
 
-    def _ended(self) -> None:
-        if not self._asked:
+    def _input_ended(self) -> None:
+        if not self._request_pending:
             self.close()
-        elif self._status >= 200:  # A reply with no length ends so.
-            self._keep = False
+        elif self._status >= 200:  # A reply with no length ends when the connection does.
+            self._keep_alive = False
             self._deliver(b"".join(self._chunks))
         elif self._received:
-            self._break(_NOT_HTTP)
+            self._fail(_NOT_HTTP)
         else:
-            self._break(_CLOSED, stale=self._reused)
+            self._fail(_CLOSED, stale=self._reused)
 
     def _deliver(self, body: bytes) -> None:
         owner, status = self._owner, self._status
         assert owner
-        if status == _REQUEST_TIMEOUT and self._reused:  # Some servers' farewell to the idle.
-            self._break(_CLOSED, stale=True)
+        if (
+            status == _REQUEST_TIMEOUT and self._reused
+        ):  # Some servers send this on closing an idle one.
+            self._fail(_CLOSED, stale=True)
             return
-        self._asked, self._reused, self._body = False, True, None
+        self._request_pending, self._reused, self._body = False, True, None
         self._received = self._status = 0
-        if self._keep:
+        if self._keep_alive:
             self.usable = True
         else:
             self.close()
         if self._timekeeper.poll_was_late:
-            self._timed(owner.replied, status, body)
+            self._call_with_arrival_time(owner.replied, status, body)
         else:
             owner.replied(status, body)
 
-    def _break(self, fault: Fault, stale: bool = False) -> None:
+    def _fail(self, fault: Fault, stale: bool = False) -> None:
         owner = self._owner
         self.close()
         if owner:
-            self._timed(owner.broken, fault, stale)
+            self._call_with_arrival_time(owner.broken, fault, stale)
 
-    def _timed(self, event: Callable[..., None], *details: Any) -> None:
+    def _call_with_arrival_time(
+        self, event: Callable[P, None], *args: P.args, **kwargs: P.kwargs
+    ) -> None:
         """Report input as of when it really came, if the daemon was slow to read it."""
         came = arrival.on_socket(self._socket) if self._timekeeper.poll_was_late else 0.0
-        self._timekeeper.handle_as_of(came, event, *details)
+        self._timekeeper.handle_as_of(came, event, *args, **kwargs)
 
 
 class _TlsLayer(TLSMemoryBIOProtocol):
-    """Lets the connection catch up once all that has been read is decrypted."""
+    """A TLS layer that calls `handle_pending_io` once all that has been read is decrypted."""
 
     def __init__(self, factory: TLSMemoryBIOFactory, connection: Connection) -> None:
         super().__init__(factory, connection)
-        self._catch_up = connection.catch_up
+        self._handle_pending_io = connection.handle_pending_io
 
-    def makeConnection(self, transport: Any) -> None:
+    def makeConnection(self, transport: ITransport) -> None:
         super().makeConnection(transport)
-        self._catch_up()
+        self._handle_pending_io()
 
     def dataReceived(self, data: bytes) -> None:
         super().dataReceived(data)
-        self._catch_up()
+        self._handle_pending_io()

@@ -1,4 +1,4 @@
-"""Which addresses a stranger may have the daemon call.
+"""Checking a stranger's URL, so that the daemon can't be used to reach private networks.
 
 A name is resolved once, before any clock starts. Every address is checked, and only those are
 ever connected to, so a name that changes its answer gains nothing.
@@ -7,21 +7,22 @@ ever connected to, so a name that changes its answer gains nothing.
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Network, IPv6Network
-from typing import Any, Protocol
+from typing import Protocol
 
 import psutil
+from twisted.internet.interfaces import IHostnameResolver
 
 from gamed.core.timekeeper import Timekeeper
 from gamed.net.addresses import Address
 from gamed.net.limits import ConnectionLimiter
-from gamed.net.webhooks.lookups import Lookups
+from gamed.net.webhooks.lookups import NameLookups
 from gamed.net.webhooks.url import BotUrl, UrlRefused, literal
 
 _MOST_ADDRESSES = 4
 _UNICAST_6 = IPv6Network("2000::/3")
 _NAT64 = IPv6Network("64:ff9b::/96")
 _THIS_HOST = IPv4Network("0.0.0.0/8")
-# Some Pythons call these global: protocol assignments, and tunnels to any IPv4 address.
+# These aren't public, though some versions of `ipaddress` say so. Some tunnel to any IPv4 address.
 _SPECIAL = (
     IPv4Network("192.0.0.0/24"),
     IPv4Network("192.88.99.0/24"),
@@ -31,12 +32,12 @@ _SPECIAL = (
 )
 
 
-class Forbidden(UrlRefused):
+class UrlForbidden(UrlRefused):
     """The URL is well formed, but leads where bots may not be."""
 
 
-class Policy(Protocol):
-    """It is read at each check, so a reload may change it in place."""
+class AddressPolicy(Protocol):
+    """Where bots may be. It is read at each check, so a reload may change it in place."""
 
     @property
     def allow(self) -> Collection[IPv4Network | IPv6Network]:
@@ -55,8 +56,8 @@ class AllowAnyAddress:
 
 
 @dataclass(frozen=True, repr=False)
-class Target:
-    """A URL that has passed, and the addresses to try for it."""
+class CheckedUrl:
+    """A URL that the guard has accepted, and the only addresses that may be used for it."""
 
     url: BotUrl
     addresses: tuple[str, ...]
@@ -78,52 +79,56 @@ def is_public(address: Address) -> bool:
 
 
 class Guard:
+    """Resolves URLs, and refuses those that lead where the policy doesn't allow."""
+
     def __init__(
         self,
         timekeeper: Timekeeper,
         limiter: ConnectionLimiter,
-        policy: Policy,
-        resolver: Any = None,
+        policy: AddressPolicy,
+        resolver: IHostnameResolver | None = None,
         own_addresses: Callable[[], Collection[Address]] = interface_addresses,
     ) -> None:
         self.limiter = limiter
         self._policy = policy
-        self._lookups = Lookups(timekeeper, limiter, resolver)
+        self._lookups = NameLookups(timekeeper, limiter, resolver)
         self._own_addresses = own_addresses
 
-    async def check(self, url: BotUrl, caller: str | None) -> Target:
+    async def check(self, url: BotUrl, caller: str | None) -> CheckedUrl:
         """Resolve a URL, or raise `UrlRefused`. `caller` is None on the daemon's own host."""
-        spelled = literal(url.host)
-        addresses = [spelled] if spelled else await self._lookups.resolve(url.host, caller)
+        written_out = literal(url.host)
+        addresses = [written_out] if written_out else await self._lookups.resolve(url.host, caller)
         if all(address.is_loopback for address in addresses):
             # localhost is both 127.0.0.1 and ::1, and allowing either is meant to allow it.
             addresses = list(filter(self._allowed, addresses)) or addresses
         for address in addresses:
-            self._judge(address, url.port, caller)
+            self._check_address(address, url.port, caller)
         # Many hosts have an IPv6 address and no route for it.
         addresses.sort(key=lambda address: address.version)
-        return Target(url, tuple(map(str, addresses[:_MOST_ADDRESSES])))
+        return CheckedUrl(url, tuple(map(str, addresses[:_MOST_ADDRESSES])))
 
     def _allowed(self, address: Address) -> bool:
         return any(address in network for network in self._policy.allow)
 
-    def _judge(self, address: Address, port: int, caller: str | None) -> None:
+    def _check_address(self, address: Address, port: int, caller: str | None) -> None:
         if address.is_unspecified or address.is_multicast or address in _THIS_HOST:
-            raise Forbidden(
+            raise UrlForbidden(
                 "the URL's address is that of no one host, so webhooks.allow can't cover it; "
                 "for a bot on the daemon's own host, write 127.0.0.1"
             )
         if address.is_loopback and caller is not None:
-            raise Forbidden(
+            raise UrlForbidden(
                 "the URL leads to the daemon's own host, which only a caller on that host may "
                 "name, whatever webhooks.allow says; give a public address, or use the line port"
             )
         if not is_public(address) and not self._allowed(address):
-            raise Forbidden(
+            raise UrlForbidden(
                 "the URL leads to an address that isn't public; give one that is, use the line "
                 "port, or have the operator list its network in webhooks.allow"
             )
         if port in self._policy.own_ports and (
             address.is_loopback or address in self._own_addresses()
         ):
-            raise Forbidden("the URL leads to one of the daemon's own ports; give the bot's port")
+            raise UrlForbidden(
+                "the URL leads to one of the daemon's own ports; give the bot's port"
+            )

@@ -1,8 +1,7 @@
-"""The same calls on the line port, for a bot with no public address or a person in telnet."""
+"""A webhook game's calls as JSON lines, for a bot with no public address or a person in telnet."""
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 from gamed.core.arena import Arena
 from gamed.core.record import Fault, Reason
@@ -12,7 +11,7 @@ from gamed.core.settings import SettingsT
 from gamed.net import json_codec
 from gamed.net.limits import ConnectionLimiter
 from gamed.net.player import LinePlayer
-from gamed.net.webhooks.calls import BadReply, Calls, new_player_id, note, read_object
+from gamed.net.webhooks.calls import BadReply, new_player_id, note, read_object, required_calls
 from gamed.util.json_types import JsonObject
 from gamed.util.text import clean_name, excerpt
 
@@ -20,7 +19,7 @@ _MOVE, _PROBE = "move", "probe"
 
 
 class CallsLinePlayer(LinePlayer[SettingsT, RulesT]):
-    """A game's protocol subclasses this, and adds only its `HELP`.
+    """The line protocol of every webhook game. A game's subclass adds only its `HELP`.
 
     The greeting and each move are owed one reply, in order. A bare `{}` is never one, so a bot may
     answer `start` and `end` as it would over HTTP.
@@ -34,24 +33,23 @@ class CallsLinePlayer(LinePlayer[SettingsT, RulesT]):
     so it never counts as the reply. If the move is then missed, a probe settles which it was.
     """
 
-    _greeting = False
+    _awaiting_greeting = False
     """The greeting isn't answered yet."""
-    _behind = False
+    _needs_probe = False
     """During this move a line came that wasn't played, so the next move needs a probe."""
     _stray: Fault | None = None
     """A stray line came during this move. It is the fault if no reply follows in time."""
-    _owed_end = False
+    _end_call_due = False
 
     def __init__(self, arena: Arena[SettingsT, RulesT], limiter: ConnectionLimiter) -> None:
         super().__init__(arena, limiter)
-        game: Any = arena.game
-        self._calls: Calls = game.calls
-        self._awaited: list[str] = []
+        self._calls = required_calls(arena.game)
+        self._unanswered: list[str] = []
         """The moves and probes that aren't answered yet, the oldest first."""
         self._move_line = b'{"%b":%%b}\n' % self._calls.move.name.encode()
 
     def greet(self) -> None:
-        self._id, self._greeting = new_player_id(), True
+        self._id, self._awaiting_greeting = new_player_id(), True
         self.await_handshake(f"reply to {self._calls.greeting.name}")
         self._send_greeting()
 
@@ -62,19 +60,19 @@ class CallsLinePlayer(LinePlayer[SettingsT, RulesT]):
         reply = None
         try:
             if line[0] != "{" and self.verbose:
-                reply = self._typed(line)
+                reply = self._read_typed(line)
             elif not (reply := read_object(line, self.limits.json_depth)):
                 return
-            if self._greeting:
-                self._greeted(reply)
-            elif _PROBE in self._awaited and self._is_greeting(reply):
-                self._settle(_PROBE)
+            if self._awaiting_greeting:
+                self._take_greeting(reply)
+            elif _PROBE in self._unanswered and self._is_greeting(reply):
+                self._count_reply(_PROBE)
             else:
-                self._move(reply)
+                self._take_move(reply)
         except BadReply as error:
             wrong_move = error.fault.reason is Reason.ILLEGAL_MOVE
-            wrong_greeting = self._greeting and reply is not None
-            self._mistake(line, error.fault, stray=not (wrong_move or wrong_greeting))
+            wrong_greeting = self._awaiting_greeting and reply is not None
+            self._handle_bad_reply(line, error.fault, stray=not (wrong_move or wrong_greeting))
 
     def enqueue(self) -> None:
         # A lobby can fill up between /join and the reply to the greeting.
@@ -85,13 +83,13 @@ class CallsLinePlayer(LinePlayer[SettingsT, RulesT]):
             super().enqueue()
 
     def table_chosen(self) -> None:
-        if self._greeting:
+        if self._awaiting_greeting:
             self.tell("Now type your name.")
 
     # From the match
 
     def begin(self, seat: Seat[SettingsT, RulesT]) -> None:
-        self._owed_end = True
+        self._end_call_due = True
         self._call(self._calls.start.name, self._calls.start.body(seat))
         seat.ready()
 
@@ -103,11 +101,11 @@ class CallsLinePlayer(LinePlayer[SettingsT, RulesT]):
     def prompt(self, seat: Seat[SettingsT, RulesT], asked: bool) -> None:
         if asked:
             self._stray = None
-            if self._behind:
+            if self._needs_probe:
                 self._probe_if_owed()
-            self._awaited.append(_MOVE)
+            self._unanswered.append(_MOVE)
             self.send(self._move_line % self._calls.move.body(seat))
-        elif self._owed_end and self._calls.ends_early(seat):
+        elif self._end_call_due and self._calls.ends_early(seat):
             self._end(seat)
 
     def explain(self, fault: Fault) -> Fault:
@@ -138,68 +136,72 @@ class CallsLinePlayer(LinePlayer[SettingsT, RulesT]):
         self._call(call.name, call.body(self.arena.queue, self._id))
 
     def _probe_if_owed(self) -> None:
-        self._behind = False
-        if self._awaited:
-            self._awaited.append(_PROBE)
+        self._needs_probe = False
+        if self._unanswered:
+            self._unanswered.append(_PROBE)
             self._send_greeting()
 
     def _is_greeting(self, reply: JsonObject) -> bool:
-        """A reply that could be either is a move."""
-        return _fits(self._calls.read_greeting, reply) and not _fits(self._calls.read_move, reply)
+        """A reply that could be read as either a greeting or a move is taken as a move."""
+        return _can_read(self._calls.read_greeting, reply) and not _can_read(
+            self._calls.read_move, reply
+        )
 
-    def _settle(self, call: str) -> bool:
+    def _count_reply(self, call: str) -> bool:
         """Count a reply for the oldest such call, if one is owed. Any before it were skipped."""
-        if call not in self._awaited:
+        if call not in self._unanswered:
             return False
-        del self._awaited[: self._awaited.index(call) + 1]
+        del self._unanswered[: self._unanswered.index(call) + 1]
         return True
 
     def _end(self, seat: Seat[SettingsT, RulesT]) -> None:
-        if self._owed_end:
-            self._owed_end = False
+        if self._end_call_due:
+            self._end_call_due = False
             self._call(self._calls.end.name, self._calls.end.body(seat))
 
-    def _typed(self, line: str) -> JsonObject:
+    def _read_typed(self, line: str) -> JsonObject:
         if line[0] == "/":
             raise BadReply("there is no such command; see /help")
-        if self._greeting:
+        if self._awaiting_greeting:
             return self._calls.typed_greeting(line)
         if self.seat and self.seat.asked:  # A person answers what is on the screen now.
-            self._awaited = [_MOVE]
+            self._unanswered = [_MOVE]
         return self._calls.typed_move(line)
 
-    def _greeted(self, reply: JsonObject) -> None:
+    def _take_greeting(self, reply: JsonObject) -> None:
         greeting = self._calls.read_greeting(reply)
         if self.take_name(clean_name(greeting.name) or "unnamed"):
-            self._greeting = self._behind = False
-            self._awaited.append(_PROBE)  # This may be the reply to a probe from the last match.
-            self._settle(_PROBE)
+            self._awaiting_greeting = self._needs_probe = False
+            self._unanswered.append(_PROBE)  # This may be the reply to a probe from the last match.
+            self._count_reply(_PROBE)
             self.entry = {"id": self._id, **greeting.entry}
             self.enqueue()
 
-    def _move(self, reply: JsonObject) -> None:
+    def _take_move(self, reply: JsonObject) -> None:
         move, said = self._calls.read_move(reply)
         seat = self.seat
-        if not (self._settle(_MOVE) and not self._awaited and seat and seat.asked):
-            self._behind = True
+        if not (self._count_reply(_MOVE) and not self._unanswered and seat and seat.asked):
+            self._needs_probe = True
             self.tell("That move is ignored: it wasn't asked for, or its time had run out.")
             return
         why = seat.play(move, note(said) if said else "")
         if why and why is not TOO_LATE:
-            self._awaited.append(_MOVE)
+            self._unanswered.append(_MOVE)
             raise BadReply(why, Reason.ILLEGAL_MOVE)
 
-    def _mistake(self, line: str, fault: Fault, stray: bool) -> None:
+    def _handle_bad_reply(self, line: str, fault: Fault, stray: bool) -> None:
         seat = self.seat
         if seat and seat.asked and seat.match.options.practice:
             self.comment(f"Not accepted: {fault.detail}. Try again.")
             return
         asked = seat if seat and seat.asked else None
-        late = self._awaited.count(_MOVE) > bool(asked)
-        self._behind = self._behind or late or stray
+        late = self._unanswered.count(_MOVE) > bool(asked)
+        self._needs_probe = self._needs_probe or late or stray
         if not stray:
-            self._settle(_MOVE)
-            if late and self._greeting:  # That is the last match's move, and no wrong greeting.
+            self._count_reply(_MOVE)
+            if (
+                late and self._awaiting_greeting
+            ):  # That is the last match's move, and no wrong greeting.
                 return
         self.refuse(f"{fault.detail}; people can send /help")
         if asked and not late:
@@ -210,7 +212,7 @@ class CallsLinePlayer(LinePlayer[SettingsT, RulesT]):
                 asked.fail(fault)
 
 
-def _fits(read: Callable[[JsonObject], object], reply: JsonObject) -> bool:
+def _can_read(read: Callable[[JsonObject], object], reply: JsonObject) -> bool:
     try:
         read(reply)
     except BadReply:

@@ -1,11 +1,15 @@
 """Resolving strangers' host names, within limits on how many and how long."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from cachetools import LRUCache
 from twisted.internet.defer import Deferred, DeferredSemaphore
-from twisted.internet.interfaces import IResolutionReceiver
+from twisted.internet.interfaces import (
+    IAddress,
+    IHostnameResolver,
+    IHostResolution,
+    IResolutionReceiver,
+)
 from zope.interface import implementer
 
 from gamed.core.deadlines import Deadline
@@ -18,20 +22,20 @@ from gamed.net.webhooks.url import UrlRefused, literal
 LOOKUP_TIME = 5.0
 
 # A look-up can't be stopped, and holds one of the reactor's ten threads until it ends.
-_AT_ONCE = 3
+_LOOKUPS_AT_ONCE = 3
 _CALLERS_REMEMBERED = 10_000
 
 
 class TooManyLookups(UrlRefused):
-    pass
+    """The caller has passed `limits.lookups`."""
 
 
 @dataclass
-class _Share:
+class _CallerBudget:
     """What one caller may use."""
 
     bucket: TokenBucket
-    threads: DeferredSemaphore = field(default_factory=lambda: DeferredSemaphore(_AT_ONCE))
+    threads: DeferredSemaphore = field(default_factory=lambda: DeferredSemaphore(_LOOKUPS_AT_ONCE))
 
 
 @implementer(IResolutionReceiver)
@@ -40,31 +44,37 @@ class _Receiver:
         self.done: Deferred[list[Address]] = Deferred()
         self._found: dict[Address, None] = {}
 
-    def resolutionBegan(self, resolutionInProgress: Any) -> None:
+    def resolutionBegan(self, resolutionInProgress: IHostResolution) -> None:
         pass
 
-    def addressResolved(self, address: Any) -> None:
-        if found := literal(address.host):
+    def addressResolved(self, address: IAddress) -> None:
+        if found := literal(getattr(address, "host", "")):
             self._found[found] = None
 
     def resolutionComplete(self) -> None:
         self.done.callback(list(self._found))
 
 
-class Lookups:
+class NameLookups:
+    """Resolves names with the given resolver, or else with the reactor's."""
+
     def __init__(
-        self, timekeeper: Timekeeper, limiter: ConnectionLimiter, resolver: Any = None
+        self,
+        timekeeper: Timekeeper,
+        limiter: ConnectionLimiter,
+        resolver: IHostnameResolver | None = None,
     ) -> None:
-        """`resolver` is an `IHostnameResolver`, by default the reactor's."""
         self._timekeeper, self._limiter, self._resolver = timekeeper, limiter, resolver
-        self._shares: LRUCache[tuple[str | None, int], _Share] = LRUCache(_CALLERS_REMEMBERED)
+        self._budgets: LRUCache[tuple[str | None, int], _CallerBudget] = LRUCache(
+            _CALLERS_REMEMBERED
+        )
 
     async def resolve(self, name: str, caller: str | None) -> list[Address]:
         most = self._limiter.limits.lookups
-        share = self._shares.setdefault(
-            (caller, most), _Share(TokenBucket(most, 60, self._timekeeper.now))
+        budget = self._budgets.setdefault(
+            (caller, most), _CallerBudget(TokenBucket(most, 60, self._timekeeper.now))
         )
-        if not share.bucket.take():
+        if not budget.bucket.take():
             raise TooManyLookups(
                 f"more than {most} host names in a minute (limits.lookups); try again in a moment"
             )
@@ -74,8 +84,8 @@ class Lookups:
             if answer.called:
                 return None
             receiver = _Receiver()
-            reactor: Any = self._timekeeper.reactor
-            (self._resolver or reactor.nameResolver).resolveHostName(receiver, name)
+            resolver = self._resolver or self._timekeeper.reactor.nameResolver
+            resolver.resolveHostName(receiver, name)
             return receiver.done.addCallback(settle)
 
         def settle(addresses: list[Address]) -> None:
@@ -84,7 +94,7 @@ class Lookups:
 
         late = f"the URL's host name didn't resolve within {show_duration(LOOKUP_TIME)}"
         deadline = Deadline(self._timekeeper, LOOKUP_TIME, lambda: answer.errback(UrlRefused(late)))
-        share.threads.run(look_up)
+        budget.threads.run(look_up)
         try:
             addresses = await answer
         finally:

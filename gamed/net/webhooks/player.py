@@ -1,6 +1,6 @@
-"""A player who is a web server."""
+"""A player that is a web server, and `enlist`, which makes one from a URL."""
 
-from typing import Any
+from typing import cast
 from weakref import WeakKeyDictionary
 
 from twisted.internet.defer import Deferred, DeferredList
@@ -16,14 +16,14 @@ from gamed.net.limits import Limits
 from gamed.net.webhooks.calls import (
     BadReply,
     BotCall,
-    Calls,
     Greeting,
     new_player_id,
     note,
     read_object,
+    required_calls,
 )
 from gamed.net.webhooks.client import NO_SOCKET, Failed, Replied, WebhookClient
-from gamed.net.webhooks.guard import Guard, Target
+from gamed.net.webhooks.guard import CheckedUrl, Guard
 from gamed.net.webhooks.url import UrlRefused, parse_url
 from gamed.util.json_types import JsonObject
 from gamed.util.text import blank_tokens, clean_name, excerpt, unique_name
@@ -31,14 +31,14 @@ from gamed.util.text import blank_tokens, clean_name, excerpt, unique_name
 GREETING_TIME = 10.0
 END_TIME = 5.0
 
-# A match may be long in starting, and some servers serve nobody else while a connection is open.
-_KEPT_AFTER_GREETING = 1.0
+# Some servers serve nobody else while a connection is open, and the match may not start for long.
+_KEEP_OPEN_AFTER_GREETING = 1.0
 _NO_SUCH_PATH = (404, 405)
 
-_ending: WeakKeyDictionary[Scheduler, set[Deferred[None]]] = WeakKeyDictionary()
+_end_calls: WeakKeyDictionary[Scheduler, set[Deferred[None]]] = WeakKeyDictionary()
 
 
-class BadBot(UrlRefused):
+class GreetingFailed(UrlRefused):
     """The URL was called, and the bot didn't answer as it should."""
 
 
@@ -63,33 +63,32 @@ async def enlist(
     if account:
         player.name, player.kind = account, Kind.ACCOUNT
     else:
-        here = {other.name for other in table.waiting}
+        at_table = {other.name for other in table.waiting}
         player.name = unique_name(
             clean_name(name or "") or clean_name(greeting.name) or "unnamed",
-            lambda wish: wish in here or table.arena.is_name_taken(wish),
+            lambda wish: wish in at_table or table.arena.is_name_taken(wish),
         )
     return player
 
 
-def wait_for_end_calls(scheduler: Scheduler) -> Deferred[Any]:
+def wait_for_end_calls(scheduler: Scheduler) -> Deferred[object]:
     """Fires once every `end` now under way is answered or given up, within `END_TIME`."""
-    return DeferredList(list(_ending.get(scheduler, ())))
+    return cast("Deferred[object]", DeferredList(list(_end_calls.get(scheduler, ()))))
 
 
 class WebhookPlayer(Player):
-    """It plays one match."""
+    """Turns one match's calls into HTTP requests, and the replies into moves."""
 
-    def __init__(self, arena: ArenaView, target: Target, limits: Limits) -> None:
-        game: Any = arena.game
+    def __init__(self, arena: ArenaView, target: CheckedUrl, limits: Limits) -> None:
         self.id = new_player_id()
-        self._calls: Calls = game.calls
+        self._calls = required_calls(arena.game)
         self._arena, self._limits = arena, limits
         self._timekeeper = arena.scheduler.timekeeper
         self._client = WebhookClient(self._timekeeper, target, int(limits.request_size), self._lap)
-        self._other_path = self._calls.other_move_path
-        self._aim_moves(_path(self._calls.move))
-        self._idle: Deadline | None = None
-        self._owed_end = False
+        self._fallback_move_path = self._calls.other_move_path
+        self._set_move_path(_path(self._calls.move))
+        self._idle_timer: Deadline | None = None
+        self._end_call_due = False
 
     async def greet(self, table: Table) -> Greeting:
         call = self._calls.greeting
@@ -105,35 +104,39 @@ class WebhookPlayer(Player):
         try:
             greeting = self._calls.read_greeting(self._read(*await answer))
         except BaseException as error:
-            self._client.hang_up()
+            self._client.disconnect()
             if isinstance(error, BadReply):
-                raise BadBot(f"{call.method} /{_path(call)} to the bot failed: {error}") from None
+                raise GreetingFailed(
+                    f"{call.method} /{_path(call)} to the bot failed: {error}"
+                ) from None
             raise
         finally:
             deadline.cancel()
         self.entry = {"id": self.id, **greeting.entry}
-        self._idle = Deadline(self._timekeeper, _KEPT_AFTER_GREETING, self._client.hang_up)
+        self._idle_timer = Deadline(
+            self._timekeeper, _KEEP_OPEN_AFTER_GREETING, self._client.disconnect
+        )
         return greeting
 
     # From the match
 
     def begin(self, seat: Seat) -> None:
-        if self._idle:
-            self._idle.cancel()
-        self._owed_end = True
+        if self._idle_timer:
+            self._idle_timer.cancel()
+        self._end_call_due = True
         call = self._calls.start
         self._call(call, call.body(seat), lambda *_: seat.ready(), lambda _: seat.ready())
 
     def update(self, seat: Seat, asked: bool) -> None:
         if asked:
             self._ask(seat)
-        elif self._owed_end and self._calls.ends_early(seat):
+        elif self._end_call_due and self._calls.ends_early(seat):
             self._end(seat)
 
     def missed(self, seat: Seat, fault: Fault) -> None:
         # By now the next call may be under way, and that has dropped the late one already.
-        if self._owed_end and not seat.asked:
-            self._client.hang_up()
+        if self._end_call_due and not seat.asked:
+            self._client.disconnect()
 
     def finish(self, seat: Seat) -> None:
         self._arena.release_name(self)
@@ -147,9 +150,9 @@ class WebhookPlayer(Player):
 
     # Moves
 
-    def _aim_moves(self, path: str) -> None:
+    def _set_move_path(self, path: str) -> None:
         self._move_path = path
-        self._move_route = self._client.route(self._calls.move.method, path)
+        self._move_route = self._client.request_head(self._calls.move.method, path)
 
     def _ask(self, seat: Seat) -> None:
         call = self._calls.move
@@ -164,9 +167,9 @@ class WebhookPlayer(Player):
         if not seat or not seat.asked:
             return
         try:
-            if self._other_path and status in _NO_SUCH_PATH:
-                self._aim_moves(self._other_path.format(id=self.id))
-                self._other_path = None
+            if self._fallback_move_path and status in _NO_SUCH_PATH:
+                self._set_move_path(self._fallback_move_path.format(id=self.id))
+                self._fallback_move_path = None
                 self._ask(seat)
                 seat.clock.restart()
                 return
@@ -195,29 +198,29 @@ class WebhookPlayer(Player):
     # The rest
 
     def _end(self, seat: Seat) -> None:
-        if not self._owed_end:
+        if not self._end_call_due:
             return
-        self._owed_end = False
+        self._end_call_due = False
         call = self._calls.end
         body = call.body(seat)
         sent: Deferred[None] = Deferred()
-        under_way = _ending.setdefault(self._arena.scheduler, set())
+        under_way = _end_calls.setdefault(self._arena.scheduler, set())
         under_way.add(sent)
 
         def done(*outcome: object) -> None:
             deadline.cancel()
-            self._client.hang_up()
+            self._client.disconnect()
             under_way.remove(sent)
             sent.callback(None)
 
         deadline = Deadline(self._timekeeper, END_TIME, done)
         # On a used connection, a bot that took the call and hung up couldn't be told from one
         # that never got it, and the retry would make two.
-        self._client.hang_up()
+        self._client.disconnect()
         self._call(call, body, done, done)
 
-    def _call(self, call: BotCall[Any], body: bytes, replied: Replied, failed: Failed) -> None:
-        route = self._client.route(call.method, _path(call))
+    def _call(self, call: BotCall[object], body: bytes, replied: Replied, failed: Failed) -> None:
+        route = self._client.request_head(call.method, _path(call))
         if self.trace:
             replied = _traced(self.trace, call.method, _path(call), body, replied)
         self._client.call(route, None if call.method == "GET" else body, replied, failed)
@@ -229,12 +232,12 @@ class WebhookPlayer(Player):
         return read_object(body, self._limits.json_depth)
 
 
-def _path(call: BotCall[Any]) -> str:
+def _path(call: BotCall[object]) -> str:
     return call.name if call.path is None else call.path
 
 
 def _traced(trace: Trace, method: str, path: str, body: bytes, replied: Replied) -> Replied:
-    """Show a call to whoever is tracing the player, and its reply when that comes."""
+    """Trace a call now, and return a callback that traces its reply before passing it on."""
     trace(True, f"{method} /{path} {blank_tokens(body.decode())}")
 
     def heard(status: int, reply: bytes) -> None:

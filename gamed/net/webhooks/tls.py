@@ -1,8 +1,7 @@
-"""https to a checked address, verified for the name that the URL gave."""
+"""TLS for calling a bot: it connects to a checked address, but verifies the URL's host name."""
 
 import os
 from functools import lru_cache
-from typing import Any
 
 from OpenSSL import SSL
 from service_identity import CertificateError, VerificationError
@@ -17,29 +16,33 @@ from gamed.net.webhooks.url import literal
 
 @lru_cache(maxsize=1)
 def _context(*trusted: str | None) -> SSL.Context:
-    """One serves every bot, since reading the authorities takes many milliseconds.
+    """The one context for all bots, since loading the root certificates is slow.
 
-    OpenSSL finds them by the environment. The arguments only tell when that has changed.
+    OpenSSL finds the roots through the environment. The arguments are those variables, and serve
+    only to drop the cached context when they change.
     """
     return CertificateOptions(trustRoot=SystemRoots()).getContext()
 
 
 @implementer(IOpenSSLClientConnectionCreator)
 class TlsPeer:
-    """The handshake checks the certificate's chain. Ask `is_proven` before sending anything."""
+    """Makes TLS connections to one host.
+
+    The handshake checks only the certificate's chain, so call `matches_host` before sending.
+    """
 
     def __init__(self, host: str) -> None:
         self._host = host.rstrip(".")
         self._named = not literal(host)
         self._context = _context(os.getenv("SSL_CERT_FILE"), os.getenv("SSL_CERT_DIR"))
 
-    def clientConnectionForTLS(self, tlsProtocol: Any) -> SSL.Connection:
+    def clientConnectionForTLS(self, tlsProtocol: object) -> SSL.Connection:
         connection = SSL.Connection(self._context)
         if self._named:
             connection.set_tlsext_host_name(self._host.encode())
         return connection
 
-    def is_proven(self, connection: SSL.Connection) -> bool:
+    def matches_host(self, connection: SSL.Connection) -> bool:
         try:
             (verify_hostname if self._named else verify_ip_address)(connection, self._host)
         except (CertificateError, VerificationError, ValueError):

@@ -1,4 +1,4 @@
-"""A bot's URL, taken apart. It may hold a secret, so no message or repr repeats any of it."""
+"""Parsing a bot's URL. It may hold a secret, so no message or repr repeats any of it."""
 
 import re
 import socket
@@ -22,7 +22,7 @@ class UrlRefused(Exception):
 
 @dataclass(frozen=True, repr=False)
 class BotUrl:
-    """Two spellings of one URL are equal."""
+    """A URL in a normal form, so that two spellings of it compare equal."""
 
     secure: bool
     host: str
@@ -39,7 +39,7 @@ class BotUrl:
         return host if self.port == usual else f"{host}:{self.port}"
 
     def under(self, path: str) -> str:
-        """What a request for this path under the URL asks for."""
+        """The target of a request for this path beneath the URL."""
         return f"{self.prefix}/{path}?{self.query}" if self.query else f"{self.prefix}/{path}"
 
 

@@ -1,9 +1,9 @@
-"""Tournaments in the daemon."""
+"""The console's commands for starting, stopping and showing tournaments."""
 
 import os
 
 from gamed.service.console.command import Command, CommandRefused, Console
-from gamed.tournaments import text
+from gamed.tournaments import standings_text
 from gamed.util.text import columns, listed
 from gamed.util.user_file import BadFile
 
@@ -19,7 +19,7 @@ async def _start(console: Console, words: str) -> str:
         runner = await daemon.tournaments.start(path, config, redo)
     except BadFile as error:
         raise CommandRefused(str(error)) from None
-    return text.preview(runner.event, runner.ledger, runner.room)
+    return standings_text.preview(runner.config, runner.format, runner.matches_at_once)
 
 
 def _stop(console: Console, name: str) -> str:
@@ -28,15 +28,17 @@ def _stop(console: Console, name: str) -> str:
     if not runner:
         raise CommandRefused("no tournament of that name is running; see tournament list")
     runner.stop("the operator stopped the tournament")
-    return f"Stopped {name}. To carry on: tournament start {runner.event.path}"
+    return f"Stopped {name}. To carry on: tournament start {runner.config.path}"
 
 
 async def _list(console: Console, _: str) -> str:
     """List the tournaments."""
     tournaments = console.daemon.tournaments
-    paused = {name: {"state": "paused"} for name, own in tournaments.runners.items() if own.paused}
-    found = [row | paused.get(row["name"], {}) for row in await tournaments.listing()]
-    return columns([list(found[0]), *(list(row.values()) for row in found)]) if found else "None."
+    rows = await tournaments.listing()
+    for row in rows:
+        if (runner := tournaments.runners.get(row["name"])) and runner.paused:
+            row["state"] = "paused"
+    return columns([list(rows[0]), *(list(row.values()) for row in rows)]) if rows else "None."
 
 
 async def _show(console: Console, name: str) -> str:
@@ -44,9 +46,9 @@ async def _show(console: Console, name: str) -> str:
     page = await console.daemon.tournaments.page(name, fresh=True)
     if not page:
         raise CommandRefused("there is no such tournament; see tournament list")
-    lines = [text.standings(page), text.progress(page)]
-    if (runner := console.daemon.tournaments.runners.get(name)) and runner.absent:
-        lines.append(f"Not connected: {listed(runner.absent)}")
+    lines = [standings_text.standings(page), standings_text.progress(page)]
+    if (runner := console.daemon.tournaments.runners.get(name)) and runner.unconnected_accounts:
+        lines.append(f"Not connected: {listed(runner.unconnected_accounts)}")
     return "\n".join(filter(None, lines))
 
 

@@ -1,4 +1,4 @@
-"""A version's files, packed to travel to a cluster's workers."""
+"""Packing a version's files into bytes, to send them to a cluster's workers."""
 
 import io
 import shutil
@@ -10,18 +10,18 @@ from pathlib import Path
 def pack(folder: Path) -> bytes:
     buffer = io.BytesIO()
 
-    def ownerless(member: tarfile.TarInfo) -> tarfile.TarInfo:
+    def without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
         member.uid = member.gid = 0
         member.uname = member.gname = ""
         return member
 
     with tarfile.open(fileobj=buffer, mode="w") as tar:
-        tar.add(folder, ".", filter=ownerless)
+        tar.add(folder, ".", filter=without_owner)
     return buffer.getvalue()
 
 
 def unpack(data: bytes, target: Path) -> None:
-    """The folder appears whole or not at all."""
+    """Unpack into a new folder, which appears whole or not at all."""
     target.parent.mkdir(mode=0o700, exist_ok=True)
     scratch = tempfile.mkdtemp(dir=target.parent)
     try:

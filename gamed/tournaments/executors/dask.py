@@ -1,11 +1,16 @@
-"""A Dask cluster as a tournament's venue. Workers only play: pairing and storing stay here."""
+"""Playing a tournament's matches on a Dask cluster.
+
+The workers only build entrants and play matches. Pairing and storing stay in this process, which
+the docs call the coordinator.
+"""
 
 import logging
+import math
 import secrets
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import msgspec
 from distributed import Client, LocalCluster
@@ -23,89 +28,96 @@ from gamed.engines.failures import EntrantFailed
 from gamed.store.store import Store
 from gamed.tournaments.executors import bundles, dask_tasks
 from gamed.tournaments.executors.dask_workers import MOST_FAILURES, DaskWorkerPool
-from gamed.tournaments.executors.interface import Freed, MatchJob, Postponed
+from gamed.tournaments.executors.interface import MatchJob, MatchSetup, Postponed
 from gamed.tournaments.tournament_config import TournamentConfig
 from gamed.util.user_file import BadFile
 
-_MOST_LOCAL = 8
+_MOST_LOCAL_WORKERS = 8
 
 
 class DaskExecutor:
+    """The `MatchExecutor` for a cluster. Make one with `connect`."""
+
     def __init__(
         self,
         scheduler: Scheduler,
         store: Store,
-        event: TournamentConfig,
-        client: Any,
+        config: TournamentConfig,
+        client: Client,
         say: Callable[[str], None],
     ) -> None:
-        self._scheduler, self._store, self._event = scheduler, store, event
-        self._client = client
-        self._reactor: Any = scheduler.reactor
-        self._run = secrets.token_hex(8)
-        self._setup = msgspec.json.encode(event.setup)
-        self._parcels: dict[str, bytes] = {}
+        self.workers = DaskWorkerPool(scheduler.timekeeper, client, config, say)
+        self._scheduler, self._store, self._config, self._client = scheduler, store, config, client
+        self._run_id = secrets.token_hex(8)
+        self._setup = msgspec.json.encode(MatchSetup.of(config))
+        self._encoded_entrants: dict[str, bytes] = {}
         self._datasets: set[str] = set()
         self._closed = False
-        self.workers = DaskWorkerPool(scheduler.timekeeper, client, event, say)
 
     @classmethod
-    async def open(
+    async def connect(
         cls,
         scheduler: Scheduler,
         store: Store,
-        event: TournamentConfig,
+        config: TournamentConfig,
         address: str,
         say: Callable[[str], None],
     ) -> Self:
+        """Connect to a Dask scheduler, or start one if `address` is "local". Raises `BadFile`."""
         try:
-            client = await deferToThread(_connect, address, event)
+            client = await deferToThread(_make_client, address, config.matches_at_once)
         except (OSError, ValueError, RuntimeError, TypeError) as error:
             raise BadFile(f"can't use the cluster at {address}: {error}") from None
-        cluster = cls(scheduler, store, event, client, say)
-        reactor: Any = scheduler.reactor
-        reactor.addSystemEventTrigger(
-            "before", "shutdown", lambda: Deferred.fromCoroutine(cluster.close())
+        executor = cls(scheduler, store, config, client, say)
+        scheduler.reactor.addSystemEventTrigger(
+            "before", "shutdown", lambda: Deferred.fromCoroutine(executor.close())
         )
-        await cluster.workers.gather()
-        return cluster
+        await executor.workers.start()
+        return executor
 
     @property
-    def room(self) -> int:
-        threads = sum(own.threads for own in self.workers.fit.values())
-        return min(threads, self._event.keys.concurrency or threads)
+    def matches_at_once(self) -> int:
+        threads = sum(worker.threads for worker in self.workers.usable.values())
+        return min(threads, self._config.keys.concurrency or threads)
 
     async def check_entrant(self, entrant: Entrant) -> str:
-        parcel = self._parcels[entrant.name] = await deferToThread(self._publish, entrant)
-        # A worker may lack a compiler that the others have, so no one worker's word is final.
-        refused: set[str] = set()
+        await deferToThread(self._publish_files, entrant)
+        encoded = self._encoded_entrants[entrant.name] = msgspec.json.encode(entrant)
+        # A worker may lack a compiler that the others have, so one worker's refusal isn't final.
+        refused_by: set[str] = set()
         while True:
             try:
                 log, _ = await self.workers.submit(
-                    dask_tasks.check_entrant, self._run, self._setup, parcel, avoid=refused
+                    dask_tasks.check_entrant,
+                    self._run_id,
+                    self._setup,
+                    encoded,
+                    refused_by=refused_by,
                 )
-                return str(log)
+                return log
             except EntrantFailed:
-                if len(refused) >= min(MOST_FAILURES, len(self.workers.fit)):
+                if len(refused_by) >= min(MOST_FAILURES, len(self.workers.usable)):
                     raise
             except Postponed:
                 if self.workers.stopped:
                     raise
-                await deferLater(self._reactor, 0.05)
+                await deferLater(self._scheduler.reactor, 0.05)
 
-    async def play(self, job: MatchJob, present: Mapping[str, Player], freed: Freed) -> Record:
-        parcels = [self._parcels[name] for name in job.seats]
-        encoded, own = await self.workers.submit(
-            dask_tasks.play, self._run, self._setup, parcels, msgspec.json.encode(job)
+    async def play(
+        self, job: MatchJob, accounts: Mapping[str, Player], make_room: Callable[[], None]
+    ) -> Record:
+        entrants = [self._encoded_entrants[name] for name in job.seats]
+        encoded, worker = await self.workers.submit(
+            dask_tasks.play, self._run_id, self._setup, entrants, msgspec.json.encode(job)
         )
-        freed()
+        make_room()
         record = msgspec.json.decode(encoded, type=Record)
         if record.status is Status.FINISHED:
-            own.failures = 0
-        elif (record.detail or "").startswith(SANDBOX_DOWN):
-            self.workers.blame(own, record.detail or "")
+            worker.failures = 0
+        elif record.detail and record.detail.startswith(SANDBOX_DOWN):
+            self.workers.count_failure(worker, record.detail)
             raise Postponed
-        record.fixture = record.fixture and replace(record.fixture, worker=own.name)
+        record.fixture = record.fixture and replace(record.fixture, worker=worker.name)
         record.number = self._scheduler.last_number = self._scheduler.last_number + 1
         stored: Deferred[None] = Deferred()
         self._store.keep(record, lambda: stored.callback(None))
@@ -119,41 +131,41 @@ class DaskExecutor:
         if not self._closed:
             self._closed = True
             self.workers.stop()
-            await deferToThread(self._hang_up, list(self.workers.fit))
+            await deferToThread(self._disconnect, list(self.workers.usable))
 
-    def _publish(self, entrant: Entrant) -> bytes:
-        if (program := entrant.program) and program.files and program.version_hash:
-            dataset = dask_tasks.dataset(self._run, program.version_hash)
+    def _publish_files(self, entrant: Entrant) -> None:
+        """Give a version's files to the Dask scheduler, from which the workers fetch them."""
+        program = entrant.program
+        if program and program.files and program.version_hash:
+            name = dask_tasks.dataset_name(self._run_id, program.version_hash)
             self._client.publish_dataset(
-                bundles.pack(Path(program.files)), name=dataset, override=True
+                bundles.pack(Path(program.files)), name=name, override=True
             )
-            self._datasets.add(dataset)
-        return msgspec.json.encode(entrant)
+            self._datasets.add(name)
 
-    def _hang_up(self, addresses: list[str]) -> None:
-        client = self._client
+    def _disconnect(self, addresses: list[str]) -> None:
+        client, local_cluster = self._client, self._client.cluster
         with suppress(Exception):  # The cluster may be gone, and then there is nothing to tidy.
             if addresses:
-                self.workers.run_on(addresses, dask_tasks.leave, self._run, patience=1)
+                self.workers.run_on(addresses, dask_tasks.leave, self._run_id, timeout=1)
             for name in self._datasets:
                 client.unpublish_dataset(name)
-        own = client.cluster
         with suppress(Exception):
             client.close(timeout=2)
-            if own:
-                own.close(timeout=5)
+            if local_cluster:
+                local_cluster.close(timeout=5)
 
 
-def _connect(address: str, event: TournamentConfig) -> Any:
+def _make_client(address: str, matches_at_once: int) -> Client:
     for name in ("distributed", "distributed.client"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
     if address != "local":
         return Client(address, timeout=10, set_as_default=False)
-    workers = event.room
-    # With TLS and keys of its own, so that no other user of this machine can run code through it.
-    local = LocalCluster(
-        n_workers=min(workers, _MOST_LOCAL),
-        threads_per_worker=-(-workers // min(workers, _MOST_LOCAL)),
+    workers = min(matches_at_once, _MOST_LOCAL_WORKERS)
+    # It uses TLS with keys of its own, so that no other user of this machine can run code in it.
+    cluster = LocalCluster(
+        n_workers=workers,
+        threads_per_worker=math.ceil(matches_at_once / workers),
         host="127.0.0.1",
         protocol="tls://",
         security=True,
@@ -161,4 +173,4 @@ def _connect(address: str, event: TournamentConfig) -> Any:
         scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
         silence_logs=logging.CRITICAL,
     )
-    return Client(local, set_as_default=False)
+    return Client(cluster, set_as_default=False)

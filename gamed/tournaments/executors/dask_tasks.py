@@ -1,11 +1,18 @@
-"""What runs on a Dask worker: the same venue as on one machine, with its reactor in a thread."""
+"""The functions that run on a Dask worker.
+
+A worker plays matches with the same `LocalExecutor` as a single machine does. Dask calls these
+functions from its own threads, so the worker runs a reactor in a further thread, and each function
+blocks until the reactor has done the work. Arguments and results travel as JSON.
+"""
 
 import hashlib
 import threading
 from collections import defaultdict
-from functools import cache
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 import msgspec
 from distributed import get_client, get_worker
@@ -22,95 +29,110 @@ from gamed.engines.accounting import method as accounting
 from gamed.engines.entrants import Entrant
 from gamed.net.limits import Limits, raise_open_file_limit
 from gamed.net.twisted_private.poll_watcher import install_timekeeper
+from gamed.net.twisted_private.reactor_thread import run_in_daemon_thread
 from gamed.tournaments.executors import bundles
 from gamed.tournaments.executors.interface import MatchJob, MatchSetup
 from gamed.tournaments.executors.local import LocalExecutor
+from gamed.util.reactor import global_reactor
 
-_lock = threading.Lock()
+T = TypeVar("T")
+
+
+@dataclass
+class _Run:
+    """This worker's part in one run of a tournament."""
+
+    executor: LocalExecutor
+    admitted: set[str] = field(default_factory=set)
+
+
+_runs: dict[str, _Run] = {}
+_runs_lock = threading.Lock()
+# These keep two threads from fetching or building one thing. A key is a name or a version's hash.
 _locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
-_executors: dict[str, tuple[LocalExecutor, set[str]]] = {}
 
 
 @cache
-def version() -> str:
-    """Differs between any two states of the code, and not only between releases."""
+def code_version() -> str:
+    """A text that differs between any two states of gamed's code, not only between releases."""
     digest, root = hashlib.sha256(), Path(gamed.__file__).parent
     for path in sorted(root.rglob("*.py")):
         digest.update(path.read_bytes())
     return f"{gamed.__version__} ({digest.hexdigest()[:8]})"
 
 
-def dataset(run: str, version_hash: str) -> str:
-    """A version's name with the Dask scheduler, where another run may have the same files."""
-    return f"gamed-{version_hash}-{run}"
+def dataset_name(run_id: str, version_hash: str) -> str:
+    """The name under which a version's files are published. Another run may have the same files."""
+    return f"gamed-{version_hash}-{run_id}"
 
 
-def inspect(wanted: str, game: str, in_sandbox: bool, cores_each: int | None) -> str | None:
-    """Why this worker can't be used, if it can't. `cores_each` is None with no local engines."""
-    if version() != wanted:
-        return f"it has gamed {version()}, and not {wanted}"
+def why_unusable(wanted_version: str, game: str, has_engines: bool, in_sandbox: bool) -> str | None:
+    if code_version() != wanted_version:
+        return f"it has gamed {code_version()}, and not {wanted_version}"
     if game not in games.names():
         return f"it doesn't have the game {game}"
-    return (memory.trouble() if cores_each else None) or (sandbox.trouble() if in_sandbox else None)
+    if has_engines and (why := memory.trouble()):
+        return why
+    return sandbox.trouble() if in_sandbox else None
 
 
 def capacity(threads: int, cores_each: int) -> tuple[int, str]:
-    """How many matches of local engines it can play at once, and how it accounts for them."""
+    """How many matches of local engines this worker can play at once, and how it measures them."""
     return accounting.matches_at_once(threads, cores_each), accounting.describe()
 
 
-def check_entrant(run: str, setup: bytes, parcel: bytes) -> str:
-    executor, _ = _executor(run, setup)
-    entrant = _unpack(run, msgspec.json.decode(parcel, type=Entrant))
+def check_entrant(run_id: str, setup: bytes, encoded_entrant: bytes) -> str:
+    executor = _join(run_id, setup).executor
+    entrant = _with_local_files(run_id, msgspec.json.decode(encoded_entrant, type=Entrant))
     with _locks[entrant.name]:
-        log: str = _wait(executor, lambda: executor.check_entrant(entrant))
+        log: str = _on_reactor(partial(executor.check_entrant, entrant))
     return log
 
 
-def play(run: str, setup: bytes, parcels: list[bytes], job: bytes) -> bytes:
-    executor, admitted = _executor(run, setup)
-    for parcel in parcels:
-        _admit(run, executor, admitted, msgspec.json.decode(parcel, type=Entrant))
-    return msgspec.json.encode(
-        _wait(
-            executor,
-            lambda: executor.play(msgspec.json.decode(job, type=MatchJob), {}, lambda: None),
-        )
-    )
+def play(run_id: str, setup: bytes, encoded_entrants: list[bytes], encoded_job: bytes) -> bytes:
+    """Play one match, and return its record."""
+    run = _join(run_id, setup)
+    for encoded in encoded_entrants:
+        entrant = msgspec.json.decode(encoded, type=Entrant)
+        with _locks[entrant.name]:
+            if entrant.name not in run.admitted:
+                _on_reactor(partial(run.executor.admit, _with_local_files(run_id, entrant)))
+                run.admitted.add(entrant.name)
+    job = msgspec.json.decode(encoded_job, type=MatchJob)
+    return msgspec.json.encode(_on_reactor(partial(run.executor.play, job, {}, lambda: None)))
 
 
-def leave(run: str) -> None:
-    """A run is over, or its coordinator has gone and another has come."""
-    if run in _executors:
-        executor, _ = _executors.pop(run)
-        reactor: Any = executor.arena.scheduler.reactor
-        reactor.callFromThread(executor.abort, "the tournament has stopped")
-        reactor.callFromThread(lambda: Deferred.fromCoroutine(executor.close()))
+def leave(run_id: str) -> None:
+    """End the matches and the engines of a run that is over."""
+    if run := _runs.pop(run_id, None):
+        reactor = _scheduler().reactor
+        reactor.callFromThread(run.executor.abort, "the tournament has stopped")
+        reactor.callFromThread(lambda: Deferred.fromCoroutine(run.executor.close()))
 
 
-def _wait(executor: LocalExecutor, work: Any) -> Any:
-    reactor: Any = executor.arena.scheduler.reactor
-    return blockingCallFromThread(reactor, lambda: Deferred.fromCoroutine(work()))
+def _join(run_id: str, encoded_setup: bytes) -> _Run:
+    with _runs_lock:
+        if run_id not in _runs:
+            setup = msgspec.json.decode(encoded_setup, type=MatchSetup)
+            # An earlier run of the same tournament has lost its coordinator, and can't leave.
+            for earlier_id, earlier in list(_runs.items()):
+                if earlier.executor.arena.name == setup.name:
+                    leave(earlier_id)
+            _runs[run_id] = _Run(LocalExecutor(_scheduler(), Limits(), setup, _folder() / "builds"))
+        return _runs[run_id]
 
 
-def _admit(run: str, executor: LocalExecutor, admitted: set[str], entrant: Entrant) -> None:
-    with _locks[entrant.name]:
-        if entrant.name not in admitted:
-            unpacked = _unpack(run, entrant)
-            _wait(executor, lambda: executor.admit(unpacked))
-            admitted.add(entrant.name)
+def _on_reactor(work: Callable[[], Coroutine[Deferred[T], object, T]]) -> T:
+    reactor = _scheduler().reactor
+    result: T = blockingCallFromThread(reactor, lambda: Deferred.fromCoroutine(work()))  # type: ignore[arg-type]
+    return result
 
 
 @cache
 def _scheduler() -> Scheduler:
-    from twisted.internet import reactor as installed
-
-    reactor: Any = installed
     raise_open_file_limit()
-    scheduler = Scheduler(install_timekeeper(reactor))
-    threading.Thread(target=reactor.run, args=[False], name="gamed", daemon=True).start()
-    # The reactor never stops, so threads of its pool must not keep the process alive.
-    reactor.getThreadPool().threadFactory = lambda **kw: threading.Thread(**kw, daemon=True)
+    scheduler = Scheduler(install_timekeeper(global_reactor()))
+    run_in_daemon_thread(scheduler.reactor)
     return scheduler
 
 
@@ -118,29 +140,16 @@ def _folder() -> Path:
     return Path(get_worker().local_directory) / "gamed"
 
 
-def _executor(run: str, encoded: bytes) -> tuple[LocalExecutor, set[str]]:
-    """The venue for one run of a tournament, and the entrants that it has admitted."""
-    with _lock:
-        if run not in _executors:
-            setup = msgspec.json.decode(encoded, type=MatchSetup)
-            for earlier, (old, _) in list(_executors.items()):
-                if old.arena.name == setup.name:
-                    leave(earlier)
-            _executors[run] = (
-                LocalExecutor(_scheduler(), Limits(), setup, _folder() / "builds"),
-                set(),
-            )
-        return _executors[run]
-
-
-def _unpack(run: str, entrant: Entrant) -> Entrant:
-    """Fetch an entrant's version, unless this worker has it already."""
+def _with_local_files(run_id: str, entrant: Entrant) -> Entrant:
+    """Fetch an entrant's version unless this worker has it, and point the entrant at that copy."""
     program = entrant.program
     if not (program and program.version_hash):
         return entrant
     target = _folder() / program.version_hash
     with _locks[program.version_hash]:
         if not target.exists():
-            bundles.unpack(get_client().get_dataset(dataset(run, program.version_hash)), target)
+            packed = get_client().get_dataset(dataset_name(run_id, program.version_hash))
+            bundles.unpack(packed, target)
+    # The worker's folder holds other entrants' files, so the sandbox must hide it.
     secrets = (*program.secrets, *map(str, environment.exposed(program, [_folder()])))
     return replace(entrant, program=replace(program, files=str(target), secrets=secrets))

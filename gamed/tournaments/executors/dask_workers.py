@@ -1,14 +1,17 @@
-"""The workers of a Dask cluster: which can be used, and running a function on one.
+"""The workers of a Dask cluster: which of them can be used, and running a function on one.
 
-Each call goes to one named worker that has a thread free. If that worker goes or falls silent,
-the call is `Postponed`, and Dask is never left to run it again elsewhere.
+Each call goes to one named worker that has a thread free. If that worker goes or falls silent, the
+call raises `Postponed`. Dask is never left to run it again elsewhere, because the runner must know
+of every match that is being played.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from threading import Thread
-from typing import Any
+from typing import TypedDict, TypeVar, cast
 
+from distributed import Client, Future
 from twisted.internet.defer import Deferred
 from twisted.internet.task import LoopingCall, deferLater
 from twisted.internet.threads import deferToThread
@@ -20,177 +23,228 @@ from gamed.tournaments.executors.interface import Postponed
 from gamed.tournaments.tournament_config import TournamentConfig
 from gamed.util.text import plural
 
-MOST_FAILURES = 3
+T = TypeVar("T")
 
-_LOOK_EVERY = 0.5
-_SILENCE = 15.0
+MOST_FAILURES = 3
+"""A worker that fails this many calls in a row is no longer used."""
+_POLL_EVERY = 0.5
+_LONGEST_SILENCE = 15.0
+
+
+class _WorkerReport(TypedDict):
+    """What the Dask scheduler says of a worker."""
+
+    name: str
+    nthreads: int
+    last_seen: float
+    status: str
+
+
+class _Usability(Enum):
+    UNKNOWN = auto()
+    USABLE = auto()
+    UNUSABLE = auto()
 
 
 @dataclass
 class Worker:
+    """One Dask worker, as the coordinator knows it."""
+
     name: str
     threads: int
-    heard: float
-    beat: Any = None
-    fit: bool | None = None
-    """None until it has been looked at."""
+    heard_at: float
+    """When its heartbeat last changed, by the coordinator's clock."""
+    last_heartbeat: float | None = None
+    usability: _Usability = _Usability.UNKNOWN
     failures: int = 0
-    tasks: dict[Any, Deferred[Any]] = field(default_factory=dict)
+    calls: dict[Future[object], Deferred[object]] = field(default_factory=dict)
 
-    def take_back(self) -> None:
-        tasks, self.tasks = self.tasks, {}
-        for future, answer in tasks.items():
+    def postpone_calls(self) -> None:
+        calls, self.calls = self.calls, {}
+        for future, answer in calls.items():
             future.release()
             answer.errback(Postponed())
 
 
 class DaskWorkerPool:
+    """Keeps track of a cluster's workers, and sends each call to the one with most threads free."""
+
     def __init__(
         self,
         timekeeper: Timekeeper,
-        client: Any,
-        event: TournamentConfig,
+        client: Client,
+        config: TournamentConfig,
         say: Callable[[str], None],
     ) -> None:
-        self.lost: Deferred[None] = Deferred()
-        """Fails if the Dask scheduler goes for good."""
+        self.scheduler_lost: Deferred[None] = Deferred()
+        """This fails if the Dask scheduler goes for good."""
         self.stopped = False
-        self._now, self._client, self._say = timekeeper.now, client, say
-        self._reactor: Any = timekeeper.reactor
-        sandboxed = any(own.program and own.program.sandbox for own in event.entrants)
-        self._needs = dask_tasks.version(), event.game.name, sandboxed, event.cores_for_a_match
-        self._cores_each = event.cores_for_a_match
+        self._now, self._reactor = timekeeper.now, timekeeper.reactor
+        self._client, self._config, self._say = client, config, say
         self._workers: dict[str, Worker] = {}
-        self._watching = LoopingCall(lambda: Deferred.fromCoroutine(self._look()))
-        self._watching.clock = self._reactor
-        self._idle_told = False
-        self._answered = self._now()
+        self._polling = LoopingCall(lambda: Deferred.fromCoroutine(self._poll()))
+        self._polling.clock = self._reactor
+        self._said_none_usable = False
+        self._scheduler_heard_at = self._now()
 
     @property
-    def fit(self) -> dict[str, Worker]:
-        """Those that can be used, by address."""
-        return {address: own for address, own in self._workers.items() if own.fit}
+    def usable(self) -> dict[str, Worker]:
+        """The workers that can be used, by address."""
+        workers = self._workers.items()
+        return {at: worker for at, worker in workers if worker.usability is _Usability.USABLE}
 
-    async def gather(self) -> None:
-        """Start with all that are there, though not for long behind one that is slow."""
-        await self._look()
+    async def start(self) -> None:
+        """Check the workers that are there now, but don't wait long for one that is slow."""
+        await self._poll()
         self._say(f"Checking {plural(len(self._workers), 'worker')}...")
-        self._watching.start(_LOOK_EVERY, now=False)
-        patience = self._now() + 2 * _SILENCE
-        while self._now() < patience and any(own.fit is None for own in self._workers.values()):
+        self._polling.start(_POLL_EVERY, now=False)
+        deadline = self._now() + 2 * _LONGEST_SILENCE
+        while self._now() < deadline and self._any_worker_is(_Usability.UNKNOWN):
             await deferLater(self._reactor, 0.05)
 
     def stop(self) -> None:
         self.stopped = True
-        if self._watching.running:
-            self._watching.stop()
-        for own in self._workers.values():
-            own.take_back()
+        if self._polling.running:
+            self._polling.stop()
+        for worker in self._workers.values():
+            worker.postpone_calls()
 
-    def blame(self, own: Worker, why: str) -> None:
-        own.failures += 1
-        if own.failures >= MOST_FAILURES and own.fit:
-            own.fit = False
-            self._say(f"Worker {own.name} is no longer used: {why}")
+    def count_failure(self, worker: Worker, why: str) -> None:
+        worker.failures += 1
+        if worker.failures >= MOST_FAILURES and worker.usability is _Usability.USABLE:
+            worker.usability = _Usability.UNUSABLE
+            self._say(f"Worker {worker.name} is no longer used: {why}")
 
     async def submit(
-        self, function: Any, *args: Any, avoid: set[str] | None = None
-    ) -> tuple[Any, Worker]:
-        """Run it on the worker with the most threads free.
+        self, function: Callable[..., T], *args: object, refused_by: set[str] | None = None
+    ) -> tuple[T, Worker]:
+        """Call a function on a worker, and return the result and the worker. Raises `Postponed`.
 
-        One that finds an entrant unfit is added to `avoid`, and passed over if there are others.
+        Given `refused_by`, this lets `EntrantFailed` through, and adds the worker's address to that
+        set. Workers in the set are used only if there are no others.
         """
-        fit = self.fit
-        fit = {address: own for address, own in fit.items() if address not in (avoid or ())} or fit
-        address = max(fit, key=lambda key: fit[key].threads - len(fit[key].tasks), default=None)
-        if self.stopped or not address:
+        usable = self.usable
+        untried = {at: worker for at, worker in usable.items() if at not in (refused_by or ())}
+        choices = untried or usable
+        if self.stopped or not choices:
             raise Postponed
-        own = fit[address]
-        future = self._client.submit(function, *args, workers=[address], pure=False)
-        answer = own.tasks[future] = Deferred()
-
-        def settle(outcome: Any) -> None:
-            if own.tasks.pop(future, None):
-                (answer.errback if isinstance(outcome, BaseException) else answer.callback)(outcome)
-
-        def done() -> None:
-            try:
-                outcome = future.result(timeout=_SILENCE)
-            except BaseException as error:
-                outcome = error
-            self._reactor.callFromThread(settle, outcome)
-
-        # Dask has one thread for all callbacks, which fetching from a silent worker would block.
-        future.add_done_callback(lambda _: Thread(target=done, daemon=True).start())
+        address = max(choices, key=lambda at: choices[at].threads - len(choices[at].calls))
+        worker = choices[address]
+        future: Future[object] = self._client.submit(function, *args, workers=[address], pure=False)
         try:
-            return await answer, own
+            return cast(T, await self._result_of(future, worker)), worker
         except Postponed:
             raise
         except BaseException as error:
-            if isinstance(error, EntrantFailed) and avoid is not None:
-                avoid.add(address)
+            if isinstance(error, EntrantFailed) and refused_by is not None:
+                refused_by.add(address)
                 raise
-            self.blame(own, str(error) or type(error).__name__)
+            self.count_failure(worker, str(error) or type(error).__name__)
             raise Postponed from None
 
-    def run_on(self, addresses: list[str], function: Any, *args: Any, patience: float = 60) -> Any:
-        """Blocks, and takes none of the workers' threads."""
-        return self._client.run(function, *args, workers=addresses, callback_timeout=patience)
+    def run_on(
+        self, addresses: list[str], function: Callable[..., T], *args: object, timeout: float = 60
+    ) -> dict[str, T]:
+        """Call a function on each of these workers, outside their task threads. This blocks."""
+        return dict(self._client.run(function, *args, workers=addresses, callback_timeout=timeout))
 
-    async def _look(self) -> None:
-        """See who has joined, and who has gone or fallen silent."""
+    def _result_of(self, future: Future[object], worker: Worker) -> Deferred[object]:
+        answer = worker.calls[future] = Deferred[object]()
+
+        def deliver(outcome: object) -> None:
+            if not worker.calls.pop(future, None):  # The call has been postponed meanwhile.
+                return
+            if isinstance(outcome, BaseException):
+                answer.errback(outcome)
+            else:
+                answer.callback(outcome)
+
+        def fetch() -> None:
+            try:
+                outcome = future.result(timeout=_LONGEST_SILENCE)
+            except BaseException as error:
+                outcome = error
+            self._reactor.callFromThread(deliver, outcome)
+
+        # Dask has one thread for all callbacks, which fetching from a silent worker would block.
+        future.add_done_callback(lambda _: Thread(target=fetch, daemon=True).start())
+        return answer
+
+    # Watching the workers
+
+    async def _poll(self) -> None:
+        """Find out which workers have joined, and which have gone or fallen silent."""
         try:
-            found = await deferToThread(self._ask_scheduler)
-        except (OSError, RuntimeError, AttributeError, TimeoutError):
-            if self._now() - self._answered > 2 * _SILENCE and not self.lost.called:
+            reports = await deferToThread(self._ask_scheduler)
+        except (OSError, RuntimeError, TimeoutError):
+            silent_for = self._now() - self._scheduler_heard_at
+            if silent_for > 2 * _LONGEST_SILENCE and not self.scheduler_lost.called:
                 why = "the Dask scheduler has gone; run this again to carry on"
-                self.lost.errback(HostFailed(why))
+                self.scheduler_lost.errback(HostFailed(why))
             return
-        now = self._answered = self._now()
-        for address, facts in found.items():
-            known = self._workers.get(address)
-            if not known:
-                name = f"{facts['name']} ({address})" if facts["name"] != address else address
-                known = self._workers[address] = Worker(name, facts["nthreads"], now)
-                Deferred.fromCoroutine(self._inspect(address, known))
-            # One that is short of memory pauses, and beats on without running anything.
-            if known.beat != facts["last_seen"] and facts["status"] == "running":
-                if now - known.heard > _SILENCE and known.fit is None:
-                    Deferred.fromCoroutine(self._inspect(address, known))
-                known.beat, known.heard = facts["last_seen"], now
-        for address, own in list(self._workers.items()):
-            gone = address not in found
-            if own.fit and (gone or now - own.heard > _SILENCE):
-                own.fit = None
-                self._say(f"Worker {own.name} {'has gone' if gone else 'is silent or paused'}.")
-            if not own.fit:
-                own.take_back()
+        self._scheduler_heard_at = self._now()
+        for address, report in reports.items():
+            self._take_report(address, report)
+        for address, worker in list(self._workers.items()):
+            gone = address not in reports
+            if worker.usability is _Usability.USABLE and (gone or self._is_silent(worker)):
+                worker.usability = _Usability.UNKNOWN
+                self._say(f"Worker {worker.name} {'has gone' if gone else 'is silent or paused'}.")
+            if worker.usability is not _Usability.USABLE:
+                worker.postpone_calls()
             if gone:
                 del self._workers[address]
-        nobody = all(own.fit is False for own in self._workers.values())
-        if nobody and not self._idle_told:
+        none_usable = not (self.usable or self._any_worker_is(_Usability.UNKNOWN))
+        if none_usable and not self._said_none_usable:
             self._say("Waiting for a worker that can be used...")
-        self._idle_told = nobody
+        self._said_none_usable = none_usable
 
-    def _ask_scheduler(self) -> dict[str, Any]:
-        client = self._client
-        identity = client.sync(client.scheduler.identity, n_workers=-1, callback_timeout=_SILENCE)
+    def _ask_scheduler(self) -> dict[str, _WorkerReport]:
+        client, timeout = self._client, _LONGEST_SILENCE
+        if not client.scheduler:
+            raise ConnectionError("the client is reconnecting")
+        identity = client.sync(client.scheduler.identity, n_workers=-1, callback_timeout=timeout)
         return dict(identity["workers"])
 
-    async def _inspect(self, address: str, own: Worker) -> None:
+    def _take_report(self, address: str, report: _WorkerReport) -> None:
+        worker = self._workers.get(address)
+        if not worker:
+            name = address if report["name"] == address else f"{report['name']} ({address})"
+            worker = self._workers[address] = Worker(name, report["nthreads"], self._now())
+            Deferred.fromCoroutine(self._check_worker(address, worker))
+        # A worker that is short of memory pauses. It still sends heartbeats, but runs nothing.
+        if worker.last_heartbeat != report["last_seen"] and report["status"] == "running":
+            if self._is_silent(worker) and worker.usability is _Usability.UNKNOWN:
+                Deferred.fromCoroutine(self._check_worker(address, worker))
+            worker.last_heartbeat, worker.heard_at = report["last_seen"], self._now()
+
+    async def _check_worker(self, address: str, worker: Worker) -> None:
+        """Ask a worker whether it has what this tournament needs, and how much it can take."""
+        config, cores_each = self._config, self._config.cores_for_a_match
+        in_sandbox = any(entrant.program and entrant.program.sandbox for entrant in config.entrants)
+        needs = dask_tasks.code_version(), config.game.name, bool(cores_each), in_sandbox
         try:
-            answers = await deferToThread(self.run_on, [address], dask_tasks.inspect, *self._needs)
-            why = answers[address]
-            if self._cores_each and not why:
-                needs = own.threads, self._cores_each
-                answers = await deferToThread(self.run_on, [address], dask_tasks.capacity, *needs)
-                own.threads, how = answers[address]
-                self._say(f"Worker {own.name}: {how}")
-        except OSError:  # It is slow or unreachable, so it is looked at again as a newcomer.
+            why = await self._ask_worker(address, dask_tasks.why_unusable, *needs)
+            if cores_each and not why:
+                worker.threads, how = await self._ask_worker(
+                    address, dask_tasks.capacity, worker.threads, cores_each
+                )
+                self._say(f"Worker {worker.name}: {how}")
+        except OSError:  # It is slow or unreachable. Forget it, so the next poll checks it again.
             self._workers.pop(address, None)
             return
         except Exception as error:
             why = f"it can't run gamed ({error or type(error).__name__})"
-        own.fit = not why
+        worker.usability = _Usability.UNUSABLE if why else _Usability.USABLE
         if why and not self.stopped:
-            self._say(f"Worker {own.name} is not used: {why}")
+            self._say(f"Worker {worker.name} is not used: {why}")
+
+    async def _ask_worker(self, address: str, function: Callable[..., T], *args: object) -> T:
+        answers: dict[str, T] = await deferToThread(self.run_on, [address], function, *args)
+        return answers[address]
+
+    def _is_silent(self, worker: Worker) -> bool:
+        return self._now() - worker.heard_at > _LONGEST_SILENCE
+
+    def _any_worker_is(self, usability: _Usability) -> bool:
+        return any(worker.usability is usability for worker in self._workers.values())

@@ -1,7 +1,7 @@
-"""What a tournament asks of the place where its matches are played: this machine, or a cluster."""
+"""What a tournament's runner asks of whatever plays its matches."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Protocol
+from typing import Protocol, Self
 
 import msgspec
 
@@ -9,48 +9,60 @@ from gamed.core.player import Player
 from gamed.core.record import Fixture, Record
 from gamed.engines.entrants import Entrant
 from gamed.engines.failures import HostFailed
-
-Freed = Callable[[], None]
+from gamed.tournaments.tournament_config import TournamentConfig
+from gamed.util.json_types import JsonObject
 
 
 class MatchSetup(msgspec.Struct):
-    """What is the same for all of a tournament's matches."""
+    """What all of a tournament's matches have in common. It can be sent to another machine."""
 
     name: str
     game: str
-    settings: dict[str, Any]
+    settings: JsonObject
     ponder: bool
     startup_time: float
 
+    @classmethod
+    def of(cls, config: TournamentConfig) -> Self:
+        settings, keys = config.settings.model_dump(mode="json"), config.keys
+        return cls(config.name, config.game.name, settings, keys.ponder, keys.startup_time)
+
 
 class MatchJob(msgspec.Struct):
-    """One match to play."""
+    """One match to play. It can be sent to another machine."""
 
     seats: list[str]
-    opening: dict[str, Any]
-    """The settings in which it differs from the others."""
+    """The entrants' names, in the order of their seats."""
+    opening: JsonObject
+    """The settings in which this match differs from the others."""
     seed: str
     fixture: Fixture
 
 
 class Postponed(HostFailed):
-    """The match didn't start, and trying it again is no further try."""
+    """The match didn't start. It goes back in the queue, and this doesn't count as a failed try."""
 
 
 class MatchExecutor(Protocol):
+    """Builds a tournament's entrants, and plays its matches."""
+
     @property
-    def room(self) -> int:
-        """How many matches it can take at once, for now."""
+    def matches_at_once(self) -> int:
+        """How many matches it can take now. That may change, as a cluster's workers come and go."""
 
     async def check_entrant(self, entrant: Entrant) -> str:
         """Build and try an entrant, and return its log. Raises `EntrantFailed` or `HostFailed`."""
 
-    async def play(self, job: MatchJob, present: Mapping[str, Player], freed: Freed) -> Record:
-        """Return the record once it is stored. Raises `HostFailed`.
+    async def play(
+        self, job: MatchJob, accounts: Mapping[str, Player], make_room: Callable[[], None]
+    ) -> Record:
+        """Play a match, and return its record once that is stored. Raises `HostFailed`.
 
-        It may call `freed` before that, once the match no longer takes up room.
+        `accounts` has the players of those entrants that are accounts. The executor may call
+        `make_room` before it returns, as soon as it could take another match in this one's place.
         """
 
-    def abort(self, why: str) -> None: ...
+    def abort(self, why: str) -> None:
+        """Abort the running matches, and refuse any more."""
 
     async def close(self) -> None: ...

@@ -1,6 +1,6 @@
 """Playing a tournament's matches on this machine. Each worker of a cluster uses this too."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -20,7 +20,7 @@ from gamed.engines.failures import EntrantFailed, HostFailed
 from gamed.engines.players import EntrantPlayers
 from gamed.net.limits import ConnectionLimiter, Limits
 from gamed.net.webhooks.player import wait_for_end_calls
-from gamed.tournaments.executors.interface import Freed, MatchJob, MatchSetup, Postponed
+from gamed.tournaments.executors.interface import MatchJob, MatchSetup, Postponed
 from gamed.util.json_types import JsonObject
 
 
@@ -28,13 +28,18 @@ class LocalExecutor:
     """Plays a tournament's matches in an arena of its own. It implements `MatchExecutor`."""
 
     def __init__(
-        self, scheduler: Scheduler, limits: Limits, setup: MatchSetup, builds: Path, room: int = 1
+        self,
+        scheduler: Scheduler,
+        limits: Limits,
+        setup: MatchSetup,
+        builds: Path,
+        matches_at_once: int = 1,
     ) -> None:
         game = games.load(setup.game)
         settings = game.settings.model_validate(setup.settings)
         self.arena = Arena(scheduler, setup.name, game, settings)
         self.arena.startup_time = setup.startup_time
-        self.room = room
+        self.matches_at_once = matches_at_once
         limiter = ConnectionLimiter(limits.model_copy(update={"handshake": setup.startup_time}))
         self._players = EntrantPlayers(
             self.arena, game, limiter, builds, kind=Kind.GUEST, ponder=setup.ponder
@@ -54,18 +59,20 @@ class LocalExecutor:
             raise EntrantFailed(str(error), log + error.log) from None
         return log
 
-    async def play(self, job: MatchJob, present: Mapping[str, Player], freed: Freed) -> Record:
+    async def play(
+        self, job: MatchJob, accounts: Mapping[str, Player], make_room: Callable[[], None]
+    ) -> Record:
         options = replace(self._match_options(job.opening), seed=int(job.seed), fixture=job.fixture)
         table = Table(self.arena, options)
-        players = await self._gather_players(job.seats, present, table)
+        players = await self._gather_players(job.seats, accounts, table)
 
         def match_is_over() -> None:
             for player in players:
                 self._pool.match_is_over(player)
-            freed()
+            make_room()
 
         # Accounts and web servers could pass a result on, so they must wait until it is stored.
-        all_local = not (present or any(self._players.entrants[name].url for name in job.seats))
+        all_local = not (accounts or any(self._players.entrants[name].url for name in job.seats))
         options = replace(options, on_early_release=match_is_over if all_local else None)
         match = await self.arena.play_match(players, options, table.match_id)
         if not all_local:
@@ -83,19 +90,19 @@ class LocalExecutor:
         await wait_for_end_calls(self.arena.scheduler)
 
     async def _gather_players(
-        self, names: list[str], present: Mapping[str, Player], table: Table
+        self, names: list[str], accounts: Mapping[str, Player], table: Table
     ) -> list[Player]:
         """Start the entrants side by side, and return all the players in the order of `names`.
 
         If the match can't be played after all, send away those that were started, and raise.
         """
-        tables_before = {player: player.table for player in present.values()}
+        tables_before = {player: player.table for player in accounts.values()}
         started: dict[str, Player] = {}
 
         async def start(name: str) -> None:
             started[name] = await self._players.player(name, table)
 
-        starting = [Deferred.fromCoroutine(start(name)) for name in names if name not in present]
+        starting = [Deferred.fromCoroutine(start(name)) for name in names if name not in accounts]
         outcomes = await DeferredList(starting, consumeErrors=True)
         failures = [cast(Failure, result) for succeeded, result in outcomes if not succeeded]
         # While one engine was starting, the host may have ended another, or an account moved on.
@@ -107,10 +114,10 @@ class LocalExecutor:
             if failures:
                 failures[0].raiseException()
             raise HostFailed(host_failure) if host_failure else Postponed
-        for player in present.values():
+        for player in accounts.values():
             if player.table:
                 player.table.remove(player)
-        return [present.get(name) or started[name] for name in names]
+        return [accounts.get(name) or started[name] for name in names]
 
     def _match_options(self, opening: JsonObject | None = None) -> MatchOptions:
         settings = self.arena.settings.changed(opening) if opening else self.arena.settings

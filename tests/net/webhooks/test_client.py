@@ -12,7 +12,7 @@ from twisted.internet.task import deferLater
 from gamed.core.record import Fault, Reason
 from gamed.core.timekeeper import Timekeeper
 from gamed.net.webhooks.client import WebhookClient
-from gamed.net.webhooks.guard import Target
+from gamed.net.webhooks.guard import CheckedUrl
 from gamed.net.webhooks.url import parse_url
 from tests.net.webhooks.servers import CLOSE, response
 from tests.support.daemon import PATIENCE
@@ -24,7 +24,7 @@ OK = (200, b"{}")
 class Caller:
     def __init__(self, url):
         self.laps = 0
-        target = Target(parse_url(url), ("127.0.0.1",))
+        target = CheckedUrl(parse_url(url), ("127.0.0.1",))
         self.client = WebhookClient(Timekeeper(reactor), target, MOST, self._lap)
 
     def _lap(self):
@@ -33,8 +33,10 @@ class Caller:
     def call(self, body=b"{}", method="POST", path="tick", no_handshake_limit=False):
         """Gives the status and the body, or a fault."""
         outcome = Deferred()
-        route = self.client.route(method, path)
-        self.client.call(route, body, lambda *reply: outcome.callback(reply), outcome.callback)
+        request_head = self.client.request_head(method, path)
+        self.client.call(
+            request_head, body, lambda *reply: outcome.callback(reply), outcome.callback
+        )
         return outcome if no_handshake_limit else outcome.addTimeout(PATIENCE, reactor)
 
 
@@ -43,7 +45,7 @@ def caller():
     made = []
     yield lambda url: made.append(Caller(url)) or made[-1]
     for each in made:
-        each.client.hang_up()
+        each.client.disconnect()
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from twisted.python.failure import Failure
 from gamed.core.timekeeper import Timekeeper
 from gamed.net.limits import ConnectionLimiter, Limits
 from gamed.net.webhooks.client import NO_SOCKET, WebhookClient
-from gamed.net.webhooks.guard import Forbidden, Guard, Target
+from gamed.net.webhooks.guard import CheckedUrl, Guard, UrlForbidden
 from gamed.net.webhooks.lookups import LOOKUP_TIME, TooManyLookups
 from gamed.net.webhooks.url import UrlRefused, parse_url
 from gamed.web.policy import WebPolicy
@@ -70,18 +70,18 @@ class Rig:
 def test_an_address_that_is_not_public_is_refused_and_the_key_is_named(host):
     rig = Rig()
     refusal = rig.check(f"http://{host}:8000/")
-    assert isinstance(refusal, Forbidden) and "webhooks.allow" in str(refusal)
+    assert isinstance(refusal, UrlForbidden) and "webhooks.allow" in str(refusal)
     assert not rig.resolver.asked and not rig.reactor.tcpClients
 
 
 @pytest.mark.parametrize("host", [PUBLIC, f"[{PUBLIC_6}]", "[64:ff9b::5db8:d822]", "BOT.example"])
 def test_a_public_address_passes(host):
-    assert isinstance(Rig().check(f"https://{host}", STRANGER), Target)
+    assert isinstance(Rig().check(f"https://{host}", STRANGER), CheckedUrl)
 
 
 def test_every_address_of_a_name_is_checked():
     rig = Rig(names={"mixed.example": [PUBLIC, PUBLIC_6, "10.0.0.1"]})
-    assert isinstance(rig.check("http://mixed.example"), Forbidden)
+    assert isinstance(rig.check("http://mixed.example"), UrlForbidden)
     rig.policy.allow = [ip_network("10.0.0.0/8")]
     assert rig.check("http://mixed.example").addresses == (PUBLIC, "10.0.0.1", PUBLIC_6)
 
@@ -90,8 +90,8 @@ def test_loopback_is_only_for_callers_on_the_same_host():
     rig = Rig(["127.0.0.0/8", "10.0.0.0/8"], {"localhost": ["::1", "127.0.0.1"]})
     assert rig.check("http://localhost:8000").addresses == ("127.0.0.1",)
     for host in ("localhost", "127.0.0.1", "[::ffff:127.0.0.1]"):
-        assert isinstance(rig.check(f"http://{host}:8000", STRANGER), Forbidden)
-    assert isinstance(rig.check("http://10.1.2.3", STRANGER), Target)
+        assert isinstance(rig.check(f"http://{host}:8000", STRANGER), UrlForbidden)
+    assert isinstance(rig.check("http://10.1.2.3", STRANGER), CheckedUrl)
 
 
 def test_no_allowance_covers_the_unspecified_address():
@@ -103,7 +103,7 @@ def test_the_daemons_own_ports_are_refused_only_on_its_own_addresses():
     rig = Rig(["127.0.0.0/8"])
     for host in ("127.0.0.1", "127.9.9.9", OWN):
         assert "own ports" in str(rig.check(f"http://{host}:7180"))
-    assert isinstance(rig.check(f"http://{PUBLIC}:7180"), Target)
+    assert isinstance(rig.check(f"http://{PUBLIC}:7180"), CheckedUrl)
 
 
 @pytest.mark.parametrize(
@@ -138,7 +138,7 @@ def test_spellings_of_one_url_are_equal():
     assert url == parse_url("http://xn--bcher-kva.example/a/%C3%A9?k=1")
     assert (url.authority, url.under("tick")) == ("xn--bcher-kva.example", "/a/%C3%A9/tick?k=1")
     assert parse_url("https://[::1]:80").authority == "[::1]:80"
-    assert "example" not in repr(url) + repr(Target(url, ()))
+    assert "example" not in repr(url) + repr(CheckedUrl(url, ()))
 
 
 @given(st.sampled_from(["", "http://", "https://[", "http://a/", "http://a:"]), st.text())
@@ -154,18 +154,18 @@ def test_any_text_is_refused_or_makes_a_request_line_of_plain_ascii(start, rest)
 def test_look_ups_are_limited_for_each_caller():
     rig = Rig(lookups=2)
     outcomes = [rig.check("http://bot.example", STRANGER) for _ in range(3)]
-    assert list(map(type, outcomes)) == [Target, Target, TooManyLookups]
+    assert list(map(type, outcomes)) == [CheckedUrl, CheckedUrl, TooManyLookups]
     assert "limits.lookups" in str(outcomes[2]) and len(rig.resolver.asked) == 2
-    assert isinstance(rig.check("http://bot.example", "198.51.100.8"), Target)
-    assert isinstance(rig.check(f"http://{PUBLIC}", STRANGER), Target)
+    assert isinstance(rig.check("http://bot.example", "198.51.100.8"), CheckedUrl)
+    assert isinstance(rig.check(f"http://{PUBLIC}", STRANGER), CheckedUrl)
     rig.reactor.advance(30)
-    assert isinstance(rig.check("http://bot.example", STRANGER), Target)
+    assert isinstance(rig.check("http://bot.example", STRANGER), CheckedUrl)
 
 
 def test_stuck_look_ups_end_in_time_and_leave_threads_for_others():
     rig = Rig()
     outcomes = [rig.begin(f"http://stuck{number}.example", STRANGER) for number in range(20)]
-    assert isinstance(rig.check("http://bot.example", "198.51.100.8"), Target)
+    assert isinstance(rig.check("http://bot.example", "198.51.100.8"), CheckedUrl)
     rig.reactor.advance(LOOKUP_TIME)
     assert all("didn't resolve within" in str(outcome.value) for (outcome,) in outcomes)
     for receiver in rig.resolver.stuck:
@@ -180,7 +180,7 @@ def test_an_unknown_name_is_refused():
 def dial(rig, url):
     faults = []
     client = WebhookClient(rig.timekeeper, rig.check(url), 1024, lambda: None)
-    client.call(client.route("POST", "tick"), b"{}", None, faults.append)
+    client.call(client.request_head("POST", "tick"), b"{}", None, faults.append)
     return faults
 
 

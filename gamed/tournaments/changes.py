@@ -1,0 +1,65 @@
+"""Which changes to a half-played tournament's file would spoil the results that are stored."""
+
+from collections.abc import Collection, Iterator
+
+from gamed.tournaments.formats import FORMATS
+from gamed.tournaments.stored import StoredEntrant, StoredTournament
+
+_MOST_FILES_NAMED = 5
+
+
+def spoiling_changes(
+    old: StoredTournament,
+    new: StoredTournament,
+    redo: Collection[str],
+    may_have_written: Collection[str],
+) -> Iterator[str]:
+    """Describe each such change. The entrants in `redo` may change, as they will play again.
+
+    Those in `may_have_written` could write to their own folders, so a new file there is no change.
+    """
+    yield from _changed_keys(old, new)
+    yield from FORMATS[old.format].spoiling_changes(old, new)
+    before = {entrant.name: entrant for entrant in old.entrants}
+    after = {entrant.name: entrant for entrant in new.entrants}
+    for name in (entrant.name for entrant in old.playing_entrants):
+        if name not in after:
+            yield f"{name} is no longer an entrant"
+            continue
+        files = _changed_files(before[name], after[name], name in may_have_written)
+        if files and name not in redo:
+            what = ", ".join(files[:_MOST_FILES_NAMED])
+            yield f"{name} has changed ({what}); --redo {name} plays its matches again"
+    if not accepts_late_entrants(old):
+        yield from (f"{name} is a new entrant" for name in after if name not in before)
+        if [name for name in after if name in before] != [name for name in before if name in after]:
+            yield "the entrants are in another order"
+
+
+def accepts_late_entrants(stored: StoredTournament) -> bool:
+    return FORMATS[stored.format].accepts_late_entrants(stored)
+
+
+def _changed_keys(old: StoredTournament, new: StoredTournament) -> Iterator[str]:
+    for key in ("game", "format", "table_size", "ponder", "sprt", "seed"):
+        if getattr(old, key) != getattr(new, key):
+            yield f"{key} has changed"
+    file_changed = old.openings_file_hash not in ("", new.openings_file_hash)
+    if file_changed or old.openings_hash != new.openings_hash:
+        yield "openings has changed"
+    for key, value in new.settings.items():
+        if old.settings.get(key, value) != value:
+            yield f"settings.{key} has changed from {old.settings[key]} to {value}"
+    added = new.matches_per_pairing - old.matches_per_pairing
+    may_add = accepts_late_entrants(old) and accepts_late_entrants(new)
+    if added < 0 or (added and not may_add):
+        yield f"matches_per_pairing has changed from {old.matches_per_pairing}"
+
+
+def _changed_files(old: StoredEntrant, new: StoredEntrant, ignore_added: bool) -> list[str]:
+    files = old.file_hashes if ignore_added else old.file_hashes | new.file_hashes
+    return [
+        file or "its entry in the file"
+        for file in files
+        if old.file_hashes.get(file) != new.file_hashes.get(file)
+    ]

@@ -1,0 +1,239 @@
+"""Getting a tournament ready to play: from its file to what is stored of it.
+
+The entrants' files are frozen, and compared with any earlier run of the tournament. Then each
+entrant is built and tried. One that was found in a folder and fails is withdrawn. Any other failure
+refuses the whole tournament, with every problem listed.
+"""
+
+import os
+from collections.abc import Collection
+from functools import partial
+from pathlib import Path
+from random import Random
+
+from twisted.internet.defer import Deferred, DeferredSemaphore, gatherResults
+from twisted.internet.threads import deferToThread
+
+from gamed.core.chance import new_seed
+from gamed.core.settings import Settings
+from gamed.engines import versions
+from gamed.engines.accounting import cores
+from gamed.engines.entrants import Entrant
+from gamed.engines.failures import EntrantFailed, HostFailed, with_retries
+from gamed.engines.program import Program, digest
+from gamed.tournaments.changes import accepts_late_entrants, spoiling_changes
+from gamed.tournaments.executors.interface import MatchExecutor
+from gamed.tournaments.formats import make_format
+from gamed.tournaments.stored import StoredEntrant, StoredTournament
+from gamed.tournaments.tournament_config import TournamentConfig
+from gamed.util.reactor import Reactor
+from gamed.util.text import quoted
+from gamed.util.user_file import BadFile
+from gamed.util.wording import nearest
+
+_OPENINGS_HASHED = 200
+_OPENINGS_HASHED_OF_A_FILE = 50_000
+# These settings say how players come to a table, so they have no effect on a tournament.
+_UNUSED_SETTINGS = set(Settings.model_fields) - {"move_time", "grace"}
+_LOG_LINES_SHOWN = 12
+# Trying an engine is mostly waiting, and one that hangs must not hold up the rest.
+_TRIED_AT_ONCE = 16
+_HOSTS_FAILURE = "that is the host's failure, and counts against nobody; mend it and run this again"
+
+
+class TooFewEntrants(BadFile):
+    """The tournament can't be played. `stored` has each entrant's log, for the reports."""
+
+    def __init__(self, why: str, stored: StoredTournament) -> None:
+        super().__init__(why)
+        self.stored = stored
+
+
+async def freeze_entrants(
+    reactor: Reactor, config: TournamentConfig, folder: Path, earlier: StoredTournament | None
+) -> None:
+    """Give each of the config's programs its version. Raises `BadFile` if the host can't.
+
+    Given an `earlier` run, entrants keep the versions that they had in it, whatever their files
+    now hold.
+    """
+    kept = {entrant.name: entrant.version_hash for entrant in earlier.entrants} if earlier else {}
+
+    def freeze_the_rest() -> None:
+        for entrant in config.entrants:
+            program, kept_hash = entrant.program, kept.get(entrant.name)
+            if not program or program.version_hash or entrant.fault:
+                continue
+            try:
+                kept_version = versions.reopen(program, folder, kept_hash) if kept_hash else None
+                entrant.program = kept_version or versions.freeze(program, folder)
+            except EntrantFailed as error:
+                entrant.fault = str(error)
+            except HostFailed as error:
+                raise HostFailed(f"{entrant.name}: {error}") from None
+
+    try:
+        await with_retries(reactor, partial(deferToThread, freeze_the_rest))
+    except HostFailed as error:
+        raise BadFile(_message(config, [str(error), _HOSTS_FAILURE])) from None
+
+
+class Enrolment:
+    """Checks the frozen entrants for one run. `old` is the previous run, if that has results."""
+
+    def __init__(
+        self,
+        reactor: Reactor,
+        config: TournamentConfig,
+        executor: MatchExecutor,
+        old: StoredTournament | None,
+        redo: Collection[str],
+    ) -> None:
+        self._reactor, self._config, self._executor = reactor, config, executor
+        self._old, self._redo = old, redo
+        self._earlier = {entrant.name: entrant for entrant in old.entrants} if old else {}
+        self._problems: list[str] = []
+        self._building = DeferredSemaphore(max(cores.count(), executor.matches_at_once))
+        self._trying = DeferredSemaphore(_TRIED_AT_ONCE)
+
+    async def run(self) -> StoredTournament:
+        """Return what is to be stored, or raise `BadFile`."""
+        config = self._config
+        stored: StoredTournament = await deferToThread(_to_stored, config, self._old)
+        self._check_changes(stored)
+        self._raise_problems()
+        pairs = zip(config.entrants, stored.entrants, strict=True)
+        enrolling = [Deferred.fromCoroutine(self._enrol(*pair)) for pair in pairs]
+        await gatherResults(enrolling, consumeErrors=True)
+        self._raise_problems()
+        if why := make_format(stored, {}).why_unplayable():
+            lines = [f"{one.name}: {one.withdrawn}" for one in stored.entrants if one.withdrawn]
+            lines += [why, "gamed tournament report writes out each entrant's log"]
+            raise TooFewEntrants(_message(config, lines), stored)
+        return stored
+
+    def _check_changes(self, new: StoredTournament) -> None:
+        entrants = self._config.entrants
+        names = [entrant.name for entrant in entrants]
+        for name in self._redo:
+            if name not in names:
+                self._problems.append(f"--redo {name}: no such entrant; {nearest(name, names)}")
+        if not self._old:
+            return
+        may_have_written = {entrant.name for entrant in entrants if self._ran_in_place(entrant)}
+        if changes := list(spoiling_changes(self._old, new, self._redo, may_have_written)):
+            self._problems += [
+                *(f"{entrant.name}: {entrant.fault}" for entrant in entrants if entrant.fault),
+                *changes,
+                "that would spoil the stored results; to start afresh, give it another name",
+            ]
+
+    def _ran_in_place(self, entrant: Entrant) -> bool:
+        """gamed 0.2 ran a program that had no sandbox and no build in its author's own folder."""
+        program, earlier = entrant.program, self._earlier.get(entrant.name)
+        had_version = earlier and earlier.version_hash
+        return bool(program and not (program.sandbox or program.build or had_version))
+
+    async def _enrol(self, entrant: Entrant, stored: StoredEntrant) -> None:
+        earlier = self._earlier.get(entrant.name)
+        if earlier:
+            self._count_redo(entrant, stored, earlier)
+            if earlier.withdrawn and not self._may_come_back(stored, earlier):
+                if entrant.name in self._redo:
+                    why = "it was left out, and the draw is made"
+                    self._problems.append(f"--redo {entrant.name}: {why}")
+                stored.withdrawn, stored.log = earlier.withdrawn, earlier.log
+                return
+        try:
+            stored.log = await self._build_and_try(entrant)
+        except EntrantFailed as error:
+            stored.withdrawn, stored.log = str(error), error.log
+            if not entrant.found or (earlier and not earlier.withdrawn):
+                log = quoted(error.log, _LOG_LINES_SHOWN)
+                self._problems.append(f"{entrant.name}: {error}\n{log}".strip())
+        except HostFailed as error:
+            self._problems += [f"{entrant.name}: {error}", _HOSTS_FAILURE]
+
+    def _count_redo(self, entrant: Entrant, stored: StoredEntrant, earlier: StoredEntrant) -> None:
+        # Running the same --redo command again carries on an interrupted redo, and starts no other.
+        carries_on = (
+            entrant.program and earlier.redoing and earlier.file_hashes == stored.file_hashes
+        )
+        new_redo = entrant.name in self._redo and not carries_on
+        stored.redo_count = earlier.redo_count + new_redo
+        stored.redoing = earlier.redoing or new_redo
+
+    def _may_come_back(self, stored: StoredEntrant, earlier: StoredEntrant) -> bool:
+        """Whether an entrant that was withdrawn gets another try."""
+        wants_to = stored.name in self._redo or stored.file_hashes != earlier.file_hashes
+        return bool(wants_to and self._old and accepts_late_entrants(self._old))
+
+    async def _build_and_try(self, entrant: Entrant) -> str:
+        if entrant.fault:
+            raise EntrantFailed(f"can't start: {entrant.fault}")
+        async with self._building if entrant.program and entrant.program.build else self._trying:
+            return await with_retries(self._reactor, partial(self._executor.check_entrant, entrant))
+
+    def _raise_problems(self) -> None:
+        if self._problems:
+            raise BadFile(_message(self._config, self._problems))
+
+
+def _message(config: TournamentConfig, problems: list[str]) -> str:
+    return "\n".join(f"{config.path.name}: {problem}" for problem in problems)
+
+
+def _to_stored(config: TournamentConfig, old: StoredTournament | None) -> StoredTournament:
+    keys = config.keys
+    seed = old.seed if old else str(new_seed())
+    if keys.seed is not None:
+        seed = str(keys.seed)
+    hashed_openings = range(_OPENINGS_HASHED if config.openings else 0)
+    return StoredTournament(
+        name=config.name,
+        game=config.game.name,
+        settings=config.settings.model_dump(mode="json", exclude=_UNUSED_SETTINGS),
+        format=keys.format,
+        table_size=config.table_size,
+        matches_per_pairing=config.matches_per_pairing,
+        rounds=config.rounds,
+        ponder=keys.ponder,
+        sprt=keys.sprt.model_dump() if keys.sprt else None,
+        openings_hash=digest([config.opening(seed, number) for number in hashed_openings]),
+        openings_file_hash=_openings_file_hash(config),
+        seed=seed,
+        entrants=list(map(_to_stored_entrant, config.entrants)),
+        swiss_rounds=old.swiss_rounds if old else [],
+        deserted=old.deserted if old else [],
+    )
+
+
+def _openings_file_hash(config: TournamentConfig) -> str:
+    if not (config.openings and config.keys.openings):
+        return ""
+    if not (config.path.parent / os.path.expanduser(config.keys.openings)).is_file():
+        return ""
+    rng = Random(0)
+    return digest([config.openings(number, rng) for number in range(_OPENINGS_HASHED_OF_A_FILE)])
+
+
+def _to_stored_entrant(entrant: Entrant) -> StoredEntrant:
+    program = entrant.program
+    how_it_runs = program and (
+        program.command,
+        program.build,
+        program.reuse,
+        program.options,
+        _limits_that_affect_play(program),
+    )
+    hashes = {"": digest(how_it_runs, entrant.account, entrant.url, entrant.house, entrant.team)}
+    version_hash = program.version_hash if program else None
+    if program and version_hash:
+        hashes |= versions.file_hashes(program)
+    return StoredEntrant(name=entrant.name, file_hashes=hashes, version_hash=version_hash)
+
+
+def _limits_that_affect_play(program: Program) -> dict[str, object]:
+    """`disk` can't affect a result. The default `cores` is left out to match format 1's hashes."""
+    left_out = {"disk", "cores"} if program.cores == 1 else {"disk"}
+    return {key: value for key, value in program.allowance.items() if key not in left_out}

@@ -1,0 +1,25 @@
+"""The tournament formats. Each is one class, which says what to play next and how entrants stand.
+
+To add one, subclass `TournamentFormat`, give it a `FormatName`, and list it here.
+"""
+
+from gamed.tournaments.formats.base import TournamentFormat
+from gamed.tournaments.formats.gauntlet import Gauntlet
+from gamed.tournaments.formats.knockout import Knockout
+from gamed.tournaments.formats.round_robin import RoundRobin
+from gamed.tournaments.formats.sprt_match import SprtMatch
+from gamed.tournaments.formats.swiss import Swiss
+from gamed.tournaments.results import MatchResult
+from gamed.tournaments.stored import FormatName, StoredTournament
+
+FORMATS: dict[FormatName, type[TournamentFormat]] = {
+    FormatName.ROUND_ROBIN: RoundRobin,
+    FormatName.GAUNTLET: Gauntlet,
+    FormatName.SWISS: Swiss,
+    FormatName.KNOCKOUT: Knockout,
+}
+
+
+def make_format(stored: StoredTournament, results: dict[str, MatchResult]) -> TournamentFormat:
+    """The format of a tournament with these results, none of which it has counted yet."""
+    return (SprtMatch if stored.sprt else FORMATS[stored.format])(stored, results)

@@ -1,0 +1,192 @@
+"""What every tournament format does, and the hooks by which formats differ.
+
+A schedule is a series of stages. A stage is all the slots that can be played without knowing any
+more results. Whoever walks through `stages` must `record`, `give_up` or `recall` each slot of a
+stage before asking for the next stage. The runner does that as it plays, and `catch_up` does it for
+results that are already stored.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+
+from gamed.tournaments.page import MatchScore, Page, StandingsRow
+from gamed.tournaments.pairings import Pairing
+from gamed.tournaments.results import MatchResult, Slot, SlotResults
+from gamed.tournaments.scores import Scores
+from gamed.tournaments.stored import StoredTournament
+from gamed.util.text import plural
+
+
+class PendingPairings(NamedTuple):
+    """A stage that can't be scheduled until its pairings are worked out and stored."""
+
+    compute: Callable[[], list[Pairing]]
+    """Works out the pairings. It may be slow, so call it from a thread."""
+    accept: Callable[[list[Pairing]], None]
+    """Puts them in the stored tournament, which must then be saved."""
+
+
+Stage = Iterable[Slot] | PendingPairings
+Merit = Callable[[int, StandingsRow], tuple[float, ...]]
+"""Given an entrant's number and its row, returns a key by which the highest is placed first."""
+
+
+class TournamentFormat(ABC):
+    """A tournament's schedule and scores, worked out from what is stored and nothing else."""
+
+    tables_of_two_only: ClassVar[bool] = False
+    schedule_is_fixed: ClassVar[bool] = False
+    """No pairing depends on a result."""
+
+    def __init__(self, stored: StoredTournament, results: dict[str, MatchResult]) -> None:
+        self.stored = stored
+        self.names = [entrant.name for entrant in stored.playing_entrants]
+        """The name of each entrant, by its number."""
+        self.results = SlotResults(stored, results)
+        self.scores = Scores(len(self.names))
+        self.unplayed_slots: list[Slot] = []
+        self.verdict: str | None = None
+        """A format sets this to end the tournament early, and it says why."""
+
+    # Each format implements these.
+
+    @abstractmethod
+    def _count_pairings(self) -> int:
+        """How many pairings the whole tournament has."""
+
+    @abstractmethod
+    def _stages(self) -> Iterator[Stage]:
+        """Yield each stage. Leave out whatever depends on a match that is still missing."""
+
+    # A format may override these.
+
+    @classmethod
+    def spoiling_changes(cls, old: StoredTournament, new: StoredTournament) -> Iterator[str]:
+        """Describe each change to the schedule that would spoil the results stored under `old`."""
+        if new.rounds != old.rounds:
+            yield f"rounds has changed from {old.rounds}"
+
+    def why_unplayable(self) -> str | None:
+        """Why the tournament can't be played without its withdrawn entrants, if it can't."""
+        size = self.stored.table_size
+        return f"that leaves fewer than {size} entrants" if len(self.names) < size else None
+
+    def describe_length(self) -> str:
+        return plural(self.planned, "match")
+
+    def describe_progress(self) -> str:
+        return f"{self.scores.matches} of {self.planned} matches played"
+
+    def add_to_page(self, page: Page) -> None:  # noqa: B027 (it is optional)
+        """Add the format's own figures. The page's rows are in the order of entrants' numbers."""
+
+    def merit(self) -> Merit:
+        """How to order the entrants. The function may be called in a thread, later."""
+        return lambda number, row: (row["points"], row["elo"])
+
+    def dropped_results(self) -> list[str]:
+        """The keys of results that stopped counting though none of their entrants was redone."""
+        return []
+
+    def _count_played(self, slot: Slot) -> None:
+        self.scores.add(slot, self.results[slot])
+
+    def _count_unplayed(self, slot: Slot) -> None:
+        self.unplayed_slots.append(slot)
+        if self.results.is_deserted(slot):
+            self.scores.attendance.add(slot.round, slot.seats, absent=slot.seats)
+
+    # The rest is the same for all formats.
+
+    @classmethod
+    def accepts_late_entrants(cls, stored: StoredTournament) -> bool:
+        """Whether an entrant can join without changing anyone else's matches."""
+        in_pairs = stored.table_size == 2 and stored.matches_per_pairing % 2 == 0
+        return cls.schedule_is_fixed and in_pairs
+
+    @cached_property
+    def planned(self) -> int:
+        """How many matches there will be, not counting tie-breaks or an early verdict."""
+        if self.why_unplayable():
+            return 0
+        return self._count_pairings() * self.stored.matches_per_pairing
+
+    @property
+    def to_retry(self) -> int:
+        """How many matches the host failed, which must be played before the places are final."""
+        return 0 if self.verdict else len(self.stored.host_failed)
+
+    def stages(self) -> Iterator[Stage]:
+        if not self.why_unplayable():
+            yield from self._stages()
+
+    def record(self, slot: Slot, result: MatchResult) -> None:
+        """Count the result of a match that has just been played."""
+        self.results[slot] = result
+        self._count_played(slot)
+
+    def give_up(self, slot: Slot, *, deserted: bool) -> None:
+        """Count a match that nobody came to, or else one that the host failed."""
+        self.results.give_up(slot, deserted=deserted)
+        self._count_unplayed(slot)
+
+    def recall(self, slot: Slot) -> bool:
+        """Count a slot that was dealt with in an earlier run, and say whether this is one."""
+        if self.results.get(slot):
+            self._count_played(slot)
+        elif self.results.is_left_unplayed(slot):
+            self._count_unplayed(slot)
+        else:
+            return False
+        return True
+
+    def catch_up(self, finished: bool) -> bool:
+        """Count everything that is stored, and say whether that leaves nothing to play.
+
+        If the tournament has `finished`, a slot with no result is counted as unplayed.
+        """
+        complete = True
+        for stage in self.stages():
+            if isinstance(stage, PendingPairings):
+                return False
+            for slot in stage:
+                if self.recall(slot) or self.verdict:
+                    continue
+                if finished:
+                    self._count_unplayed(slot)
+                else:
+                    complete = False
+        return complete
+
+    def counted_ids(self) -> set[str]:
+        """The ids of the matches that the scores have counted."""
+        return {self.results[slot].id for slots in self.scores.meetings.values() for slot in slots}
+
+    def match_scores(self, slots: Iterable[Slot], one: int, rival: int) -> list[MatchScore]:
+        """What one entrant scored against another in each of these slots that was played."""
+
+        def order(slot: Slot) -> tuple[int, int, bool, Pairing]:
+            return slot.round, slot.opening, slot.seats[0] != one, slot.seats
+
+        return [
+            {"id": result.id, "score": self.results.half_points_won(slot, one, rival) / 2}
+            for slot in sorted(slots, key=order)
+            if (result := self.results.get(slot))
+        ]
+
+    def _slots(
+        self, pairings: Sequence[tuple[int, Pairing]], numbers: range | None = None
+    ) -> Iterator[Slot]:
+        """The matches of these pairings, each given with its round. `numbers` says which matches.
+
+        Each opening is played once with each entrant in the first seat. All the pairings play one
+        opening before any plays the next.
+        """
+        size = self.stored.table_size
+        numbers = numbers or range(self.stored.matches_per_pairing)
+        for first in numbers[::size]:
+            for round_, seats in pairings:
+                for shift in range(min(size, numbers.stop - first)):
+                    yield Slot(round_, first // size, seats[shift:] + seats[:shift])

@@ -1,0 +1,88 @@
+"""Two engines that play until a sequential test decides which is stronger."""
+
+from gamed.tournaments import sprt
+from gamed.tournaments.formats.round_robin import RoundRobin
+from gamed.tournaments.page import Page
+from gamed.tournaments.results import MatchResult, Slot
+from gamed.tournaments.stored import StoredTournament
+
+# Two engines that always play the same moves would keep a test going for ever.
+_MOST_REPEATED_PAIRS = 50
+
+
+class SprtMatch(RoundRobin):
+    """A round robin of two entrants, which ends as soon as the test has a verdict.
+
+    The test takes a pair of matches at a time: one opening, played from both sides. It takes the
+    pairs in the order of the schedule, so the verdict doesn't depend on which match ended first.
+    """
+
+    def __init__(self, stored: StoredTournament, results: dict[str, MatchResult]) -> None:
+        super().__init__(stored, results)
+        self.test = sprt.Sprt.model_validate(stored.sprt)
+        self.pairs = [0] * 5
+        """How many pairs gave the first entrant 0, ½, 1, 1½ and 2 points."""
+        self._next_opening = 0
+        self._skipped_openings: set[int] = set()
+        self._pairs_seen: set[tuple[str, ...]] = set()
+        self._repeats_in_a_row = 0
+
+    def describe_length(self) -> str:
+        return f"up to {super().describe_length()}"
+
+    def describe_progress(self) -> str:
+        return f"{self.scores.matches} matches played, LLR {self.test.llr(self.pairs):.2f}"
+
+    def add_to_page(self, page: Page) -> None:
+        if self.why_unplayable():
+            return
+        test = self.test
+        lower, upper = test.bounds()
+        elo, elo_error = sprt.estimate(self.pairs)
+        page["sprt"] = {
+            "elo0": test.elo0,
+            "elo1": test.elo1,
+            "alpha": test.alpha,
+            "beta": test.beta,
+            "first": self.names[0],
+            "verdict": self.verdict or "undecided",
+            "llr": round(test.llr(self.pairs), 2),
+            "lower": round(lower, 2),
+            "upper": round(upper, 2),
+            "pairs": self.pairs[:],
+            "elo": elo,
+            "elo_error": elo_error,
+        }
+
+    def _count_played(self, slot: Slot) -> None:
+        self._count_complete_pairs()
+
+    def _count_unplayed(self, slot: Slot) -> None:
+        super()._count_unplayed(slot)
+        self._skipped_openings.add(slot.opening)
+        self._count_complete_pairs()
+
+    def _count_complete_pairs(self) -> None:
+        while not self.verdict:
+            pair = [Slot(0, self._next_opening, seats) for seats in ((0, 1), (1, 0))]
+            if all(map(self.results.get, pair)):
+                self._count_pair(pair)
+            elif self._next_opening not in self._skipped_openings:
+                break
+            self._next_opening += 1
+
+    def _count_pair(self, pair: list[Slot]) -> None:
+        for slot in pair:
+            self.scores.add(slot, self.results[slot])
+        moves_hashes = tuple(self.results[slot].moves_hash for slot in pair)
+        if moves_hashes in self._pairs_seen:  # A repeat is no new evidence.
+            self._repeats_in_a_row += 1
+            if self._repeats_in_a_row == _MOST_REPEATED_PAIRS:
+                self.verdict = "undecided, since the engines keep playing the same matches"
+            return
+        self._pairs_seen.add(moves_hashes)
+        self._repeats_in_a_row = 0
+        self.pairs[sum(self.results.half_points_won(slot, 0, 1) for slot in pair)] += 1
+        (lower, upper), llr = self.test.bounds(), self.test.llr(self.pairs)
+        if not lower < llr < upper:
+            self.verdict = "H1 accepted" if llr >= upper else "H0 accepted"

@@ -1,0 +1,118 @@
+"""The Swiss system, in which each round pairs entrants who have similar scores."""
+
+import math
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import chain
+from multiprocessing import get_context
+from random import Random
+
+from gamed.core.chance import generator
+from gamed.tournaments import pairings
+from gamed.tournaments.formats.base import Merit, PendingPairings, Stage, TournamentFormat
+from gamed.tournaments.page import Page
+from gamed.tournaments.pairings import Pairing
+from gamed.tournaments.results import MatchResult
+from gamed.tournaments.stored import Scoring, StoredTournament
+
+_MOST_PAIRED_IN_PROCESS = 49
+
+
+class Swiss(TournamentFormat):
+    """Plays a round at a time. Pairings are stored, so that a redo doesn't change who met whom."""
+
+    tables_of_two_only = True
+
+    def __init__(self, stored: StoredTournament, results: dict[str, MatchResult]) -> None:
+        super().__init__(stored, results)
+        self._begun_rounds: list[list[Pairing]] = []
+        """The pairings of each round that has begun. A pairing of one is a bye."""
+
+    @staticmethod
+    def most_rounds(entrants: int) -> int:
+        """How many rounds there can be before two entrants must meet again."""
+        return entrants - 1 + entrants % 2
+
+    @classmethod
+    def spoiling_changes(cls, old: StoredTournament, new: StoredTournament) -> Iterator[str]:
+        if (new.rounds or 0) < len(old.swiss_rounds):  # Rounds may be added.
+            yield from super().spoiling_changes(old, new)
+
+    def add_to_page(self, page: Page) -> None:
+        for row, score in zip(page["standings"], self._buchholz(), strict=True):
+            row["buchholz"] = score
+
+    def merit(self) -> Merit:
+        return lambda number, row: (row["points"], row["buchholz"], row["elo"])
+
+    @property
+    def _rounds(self) -> int:
+        count = len(self.names)
+        return min(self.stored.rounds or math.ceil(math.log2(count)), self.most_rounds(count))
+
+    def _count_pairings(self) -> int:
+        return self._rounds * (len(self.names) // 2)
+
+    def _stages(self) -> Iterator[Stage]:
+        stored, scores, scheduled = self.stored, self.scores, 0
+        number_of = {name: number for number, name in enumerate(self.names)}
+        for round_ in range(self._rounds):
+            if round_ == len(stored.swiss_rounds):
+                if self.to_retry or scores.matches + len(self.unplayed_slots) < scheduled:
+                    return
+                yield self._pending_round(round_)
+            paired = [
+                tuple(map(number_of.__getitem__, names)) for names in stored.swiss_rounds[round_]
+            ]
+            self._begun_rounds.append(paired)
+            for (bye,) in (pairing for pairing in paired if len(pairing) == 1):
+                scores.half_points[bye] += 2 * stored.matches_per_pairing
+            pairs = [(round_, pairing) for pairing in paired if len(pairing) > 1]
+            scheduled += len(pairs) * stored.matches_per_pairing
+            yield self._slots(pairs)
+
+    def _pending_round(self, round_: int) -> PendingPairings:
+        def accept(paired: list[Pairing]) -> None:
+            names = [[self.names[number] for number in pairing] for pairing in paired]
+            self.stored.swiss_rounds.append(names)
+
+        history = list(chain.from_iterable(self._begun_rounds))
+        rng = generator(int(self.stored.seed), f"round {round_}")
+        return PendingPairings(partial(_pair, self._points(), history, rng), accept)
+
+    def _points(self) -> list[float]:
+        return [halves / 2 for halves in self.scores.half_points]
+
+    def _buchholz(self) -> list[float]:
+        """Each entrant's Buchholz score, as FIDE's tie-break rules (C.07, March 2026) define it.
+
+        It is the sum, over the rounds, of the opponent's points. A round that wasn't played counts
+        the entrant's own points in their place, up to a limit. For a walkover, the limit is the
+        points of the scheduled opponent. For a bye, it is what drawing every round would give.
+        """
+        points = self._points()
+        buchholz = [0.0] * len(points)
+        if self.stored.scoring is Scoring.ORIGINAL:
+            for one, rival in self.scores.pair_totals:
+                buchholz[one] += points[rival]
+                buchholz[rival] += points[one]
+            return buchholz
+        all_drawn = len(self._begun_rounds) * self.stored.matches_per_pairing / 2
+        for round_, paired in enumerate(self._begun_rounds):
+            for pairing in paired:
+                if len(pairing) == 1:
+                    buchholz[pairing[0]] += min(points[pairing[0]], all_drawn)
+                    continue
+                unplayed = self.scores.attendance.never_met(round_, pairing)
+                for one, rival in (pairing, pairing[::-1]):
+                    buchholz[one] += min(points[one], points[rival]) if unplayed else points[rival]
+        return buchholz
+
+
+def _pair(points: list[float], history: list[Pairing], rng: Random) -> list[Pairing]:
+    if len(points) <= _MOST_PAIRED_IN_PROCESS:
+        return pairings.swiss(points, history, rng)
+    # The matching library keeps the GIL, so even in a thread a large round would stall the reactor.
+    with ProcessPoolExecutor(1, get_context("spawn")) as other_process:
+        return other_process.submit(pairings.swiss, points, history, rng).result()

@@ -1,0 +1,101 @@
+"""The shape of a tournament's page: its standings as JSON data. docs/api.md explains each field."""
+
+from typing import NotRequired, TypedDict
+
+from gamed.tournaments.stored import FormatName, State
+
+
+class StandingsRow(TypedDict):
+    """One entrant's line. The figures on absence are there only if someone has missed a match."""
+
+    place: int
+    name: str
+    played: int
+    wins: int
+    draws: int
+    losses: int
+    points: float
+    elo: float
+    elo_error: float
+    buchholz: NotRequired[float]
+    walkovers: NotRequired[int]
+    absences: NotRequired[int]
+    absent: NotRequired[bool]
+    withdrawn: NotRequired[str]
+
+
+class MatchScore(TypedDict):
+    """A match, and what the first of two entrants scored in it against the second."""
+
+    id: str
+    score: float
+
+
+class CrossTableCell(TypedDict):
+    """One entrant's record against another."""
+
+    played: int
+    points: float
+    results: list[MatchScore]
+
+
+CrossTable = dict[str, dict[str, CrossTableCell]]
+
+
+class BracketTie(TypedDict):
+    """One pairing of a knockout. A name is None for a bye, or while it isn't known."""
+
+    names: list[str | None]
+    winner: str | None
+    results: list[MatchScore]
+    absent: list[str]
+    walkover: bool
+    waiting: bool
+
+
+class SprtSummary(TypedDict):
+    """The state of a sequential test between two engines."""
+
+    elo0: float
+    elo1: float
+    alpha: float
+    beta: float
+    first: str
+    verdict: str
+    llr: float
+    lower: float
+    upper: float
+    pairs: list[int]
+    elo: float
+    elo_error: float
+
+
+class Page(TypedDict):
+    """Everything that the terminal, the exports and the web page show of a tournament."""
+
+    name: str
+    game: str
+    format: FormatName
+    state: State
+    planned: int
+    matches: int
+    unplayed: int
+    to_retry: int
+    repeats: int
+    faults: dict[str, dict[str, int]]
+    cross_table: CrossTable | None
+    bracket: list[list[BracketTie]] | None
+    sprt: NotRequired[SprtSummary]
+    standings: list[StandingsRow]
+    paused: NotRequired[bool]
+
+
+class ListedTournament(TypedDict):
+    """One line in the list of tournaments."""
+
+    name: str
+    state: str
+    game: str
+    format: str
+    entrants: int
+    started: str | None

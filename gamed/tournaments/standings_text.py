@@ -1,0 +1,140 @@
+"""A tournament in words and plain tables, for the terminal and the console."""
+
+import math
+from datetime import timedelta
+
+from gamed.tournaments.formats.base import TournamentFormat
+from gamed.tournaments.page import BracketTie, CrossTable, Page, StandingsRow
+from gamed.tournaments.stored import State
+from gamed.tournaments.tournament_config import TournamentConfig
+from gamed.util.text import columns, excerpt, plural, quoted
+
+_LARGEST_CROSS_TABLE = 16
+_LONGEST_ESTIMATE = 1e12
+
+
+def preview(config: TournamentConfig, tournament: TournamentFormat, matches_at_once: int) -> str:
+    """Who is left out, how many matches there are, and the longest that they can take."""
+    lines = [
+        f"{entrant.name} is left out: {excerpt(why, 500)}\n{quoted(entrant.log, 3)}".strip()
+        for entrant in tournament.stored.entrants
+        if (why := entrant.withdrawn)
+    ]
+    at_once = min(matches_at_once, tournament.planned)
+    parts = [
+        f"{len(tournament.names)} entrants",
+        tournament.describe_length(),
+        f"{at_once} at a time",
+    ]
+    longest = config.longest_match() * math.ceil(tournament.planned / max(1, at_once))
+    if longest and not tournament.stored.sprt:
+        if longest < _LONGEST_ESTIMATE:
+            parts.append(f"at most {timedelta(seconds=math.ceil(longest))}")
+        else:
+            parts.append("with no time limit")
+    return "\n".join([*lines, f"{config.name}: {', '.join(parts)}."])
+
+
+def standings(page: Page, most_rows: int | None = None) -> str:
+    """The table of places, followed by anything that a reader must know to trust it."""
+    rows = page["standings"][:most_rows]
+    tie_break = ["buchholz"] if "buchholz" in rows[0] else []
+    heading = [
+        "place",
+        "name",
+        "points",
+        *tie_break,
+        "played",
+        "wins",
+        "draws",
+        "losses",
+        "elo",
+        "",
+    ]
+    lines = [columns([heading, *map(_cells, rows)])]
+    if test := page.get("sprt"):
+        second = next(row["name"] for row in rows if row["name"] != test["first"])
+        lead = f"{test['elo']:+.1f} ±{test['elo_error']:.1f} Elo"
+        lines.append(f"{test['first']} against {second}: {lead}")
+        lines.append(
+            f"SPRT of {test['elo0']:g} against {test['elo1']:g} Elo: {test['verdict']} "
+            f"(LLR {test['llr']}, between {test['lower']} and {test['upper']})"
+        )
+    if most_rows is None or test:
+        for row in rows:
+            if faults := page["faults"].get(row["name"]):
+                counts = ", ".join(f"{reason} {count}" for reason, count in faults.items())
+                lines.append(f"Faults of {row['name']}: {counts}")
+    if page["repeats"]:
+        lines.append(
+            f"{page['repeats']} of the matches repeated an earlier one move for move. "
+            "They count in the points, and not in the error bars or a test."
+        )
+    if page["unplayed"]:
+        lines.append(f"Unplayed matches: {page['unplayed']}.")
+    if page["to_retry"]:
+        lines.append(
+            f"The host failed {plural(page['to_retry'], 'match')}, so these places aren't final. "
+            "Run the tournament again to play what is missing."
+        )
+    return "\n".join(lines)
+
+
+def progress(page: Page) -> str:
+    """How far an unfinished tournament has got. For a finished one it is empty."""
+    if page["state"] is State.FINISHED:
+        return ""
+    planned = "" if "sprt" in page else f" of {page['planned']}"
+    state = "is paused" if page.get("paused") else "isn't finished"
+    return f"{page['name']} {state}. Matches so far: {page['matches']}{planned}."
+
+
+def pairings(page: Page) -> str:
+    """The bracket of a knockout, or else the cross table if it fits in a terminal."""
+    if page["bracket"]:
+        return "\n".join(
+            f"Round {number}: {' v '.join(filter(None, tie['names']))}, {_tie_outcome(tie)}"
+            for number, ties in enumerate(page["bracket"], 1)
+            for tie in ties
+            if tie["results"] or tie["walkover"]
+        )
+    if not page["cross_table"] or not 2 < len(page["cross_table"]) <= _LARGEST_CROSS_TABLE:
+        return ""
+    rows = cross_rows(page, page["cross_table"])
+    numbered = ([n, *(cell or "." for cell in row)] for n, row in enumerate(rows, 1))
+    return columns([["", "points against", *range(1, len(rows) + 1)], *numbered])
+
+
+def cross_rows(page: Page, table: CrossTable) -> list[list[str]]:
+    """For each entrant in order of place: its name, and then its points against each entrant."""
+    names = [row["name"] for row in page["standings"] if "withdrawn" not in row]
+
+    def cell(name: str, rival: str) -> str:
+        return f"{table[name][rival]['points']:g}" if rival in table[name] else ""
+
+    return [[name, *(cell(name, rival) for rival in names)] for name in names]
+
+
+def _cells(row: StandingsRow) -> list[object]:
+    tie_break = [f"{row['buchholz']:g}"] if "buchholz" in row else []
+    rating = f"{round(row['elo']):+} ±{row['elo_error']:.0f}" if row["played"] else "-"
+    return [
+        *(row["place"], row["name"], f"{round(row['points'], 2):g}", *tie_break),
+        *(row["played"], row["wins"], row["draws"], row["losses"]),
+        *(row.get("withdrawn") or rating, _attendance(row)),
+    ]
+
+
+def _attendance(row: StandingsRow) -> str:
+    if row.get("absent"):
+        return "absent"
+    counts = {"walkover": row.get("walkovers"), "absence": row.get("absences")}
+    return ", ".join(plural(count, noun) for noun, count in counts.items() if count)
+
+
+def _tie_outcome(tie: BracketTie) -> str:
+    if tie["walkover"]:
+        absent = tie["absent"]
+        return f"walkover, {absent[0]} was absent" if len(absent) == 1 else "both were absent"
+    won = sum(result["score"] for result in tie["results"])
+    return f"{won:g} to {len(tie['results']) - won:g}"
