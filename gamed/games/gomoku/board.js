@@ -1,3 +1,6 @@
+// Draws a Gomoku position as SVG, and lets a person choose a move on it.
+// static/viewer.js and static/play.js describe what this exports.
+
 import { put, s, useStyles } from "/static/dom.js";
 
 await useStyles("/games/gomoku/board.css");
@@ -7,19 +10,20 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 
 export function board(match) {
   const { size } = match.settings;
-  const lines = Array.from({ length: size }, (_, at) => at);
-  const labelled = lines.filter((at) => size <= 25 || at % 5 === 0);
+  const lines = Array.from({ length: size }, (_, line) => line);
+  const labelled = lines.filter((line) => size <= 25 || line % 5 === 0);
   const [stones, marks, cursor] = [s("g"), s("g"), s("circle.cursor", { r: 0.44, display: "none" })];
   const element = s("svg.gomoku", { viewBox: `-1.3 -1.3 ${size + 1.1} ${size + 1.1}`, role: "img", "aria-label": "The board" },
     s("rect.wood", { x: -1.3, y: -1.3, width: size + 1.1, height: size + 1.1, rx: size / 50 }),
-    s("path.grid", { d: lines.map((at) => `M${at} 0V${size - 1}M0 ${at}H${size - 1}`).join("") }),
-    labelled.map((at) => [s("text", { x: at, y: -0.66 }, at), s("text", { x: -0.85, y: at + 0.13 }, at)]),
+    s("path.grid", { d: lines.map((line) => `M${line} 0V${size - 1}M0 ${line}H${size - 1}`).join("") }),
+    labelled.map((line) => [s("text", { x: line, y: -0.66 }, line), s("text", { x: -0.85, y: line + 0.13 }, line)]),
     stones, marks, cursor);
-  let drawn, offered, onMove, at = [size >> 1, size >> 1];
+  // offeredView is the position in which the person may move, and is unset at other times.
+  let drawnView, offeredView, onMove, cursorPoint = [size >> 1, size >> 1];
 
   function draw(view, before, progress) {
-    if (view !== drawn) {
-      drawn = view;
+    if (view !== drawnView) {
+      drawnView = view;
       // Stones never move, so only those that differ from the last drawing are touched.
       while (stones.children.length > view.stones.length) stones.lastChild.remove();
       stones.lastChild?.setAttribute("r", 0.45);
@@ -33,37 +37,37 @@ export function board(match) {
     if (before?.stones.length !== view.stones.length) stones.lastChild?.setAttribute("r", 0.45 * (1.35 - 0.35 * progress));
   }
 
-  const free = () => offered && at.every((value) => value >= 0 && value < size) && !offered.stones.some(([x, y]) => x === at[0] && y === at[1]);
-  function aim(point) {
-    at = point;
-    Object.entries({ cx: at[0], cy: at[1], display: offered ? "inline" : "none", opacity: free() ? 1 : 0.3 })
+  const canPlayAtCursor = () => offeredView && cursorPoint.every((value) => value >= 0 && value < size) && !offeredView.stones.some(([x, y]) => x === cursorPoint[0] && y === cursorPoint[1]);
+  function moveCursor(point) {
+    cursorPoint = point;
+    Object.entries({ cx: cursorPoint[0], cy: cursorPoint[1], display: offeredView ? "inline" : "none", opacity: canPlayAtCursor() ? 1 : 0.3 })
       .forEach(([key, value]) => cursor.setAttribute(key, value));
-    element.setAttribute("aria-label", `The board. The cursor is on ${at}.`);
+    element.setAttribute("aria-label", `The board. The cursor is on ${cursorPoint}.`);
   }
-  function point(event) {
+  function pointOf(event) {
     const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(element.getScreenCTM().inverse());
-    return [x, y].map((value) => Math.round(value) + 0);
+    return [x, y].map((value) => Math.round(value) + 0); // Adding 0 turns -0 into 0.
   }
-  const inside = (cell) => cell.map((value) => Math.max(0, Math.min(size - 1, value)));
-  element.addEventListener("pointermove", (event) => offered && aim(inside(point(event))));
+  const clampToBoard = (cell) => cell.map((value) => Math.max(0, Math.min(size - 1, value)));
+  element.addEventListener("pointermove", (event) => offeredView && moveCursor(clampToBoard(pointOf(event))));
   element.addEventListener("click", (event) => {
-    if (!offered) return;
-    aim(point(event));
-    if (free()) onMove(at);
-    aim(inside(at));
+    if (!offeredView) return;
+    moveCursor(pointOf(event));
+    if (canPlayAtCursor()) onMove(cursorPoint);
+    moveCursor(clampToBoard(cursorPoint));
   });
   element.addEventListener("keydown", (event) => {
-    if (ARROWS[event.key]) aim(inside(at.map((value, axis) => value + ARROWS[event.key][axis])));
+    if (ARROWS[event.key]) moveCursor(clampToBoard(cursorPoint.map((value, axis) => value + ARROWS[event.key][axis])));
     else if (event.key !== "Enter" && event.key !== " ") return;
-    else if (free()) onMove(at);
+    else if (canPlayAtCursor()) onMove(cursorPoint);
     event.preventDefault();
   });
 
   function offer(view, callback) {
-    [offered, onMove] = [view, callback];
+    [offeredView, onMove] = [view, callback];
     element.setAttribute("tabindex", 0);
     element.setAttribute("role", "application");
-    aim(at);
+    moveCursor(cursorPoint);
   }
   return { element, draw, offer };
 }

@@ -1,4 +1,4 @@
-"""The house bot as an outside client. It answers the commands of both protocols."""
+"""Gomoku's house bot as an outside client of the port, for `gamed bot gomoku`."""
 
 from random import Random
 
@@ -9,10 +9,12 @@ from gamed.games.gomoku.pbrain import RULE_CODES
 from gamed.games.gomoku.rules import Gomoku
 from gamed.games.gomoku.settings import GomokuSettings
 
-_RULES = {str(code): rule for rule, code in RULE_CODES.items()}
+_RULES_BY_CODE = {str(code): rule for rule, code in RULE_CODES.items()}
 
 
 class GomokuClient:
+    """Replies to the commands of both protocols. `gamed.hosted.Client` describes the methods."""
+
     def __init__(self, name: str) -> None:
         self._name = name
         self._rng = Random()
@@ -29,13 +31,13 @@ class GomokuClient:
                 raise EOFError
             # gamed's own protocol
             case ["NEW", size, length, _]:
-                self._set_up(size=size, length=length)
+                self._new_match(size=size, length=length)
                 return ["OK"]
             case ["MOVE", x, y]:
                 self._place(f"{x},{y}")
                 return ["OK"]
             case ["TURN"]:
-                return [f"OK {self._choose().replace(',', ' ')}"]
+                return [f"OK {self._make_move().replace(',', ' ')}"]
             # pbrain
             case ["START", size]:
                 self._size = size
@@ -43,23 +45,23 @@ class GomokuClient:
             case ["RESTART"]:
                 return ["OK"]
             case ["INFO", "rule", code]:
-                self._set_up(size=self._size, rule=_RULES[code])
+                self._new_match(size=self._size, rule=_RULES_BY_CODE[code])
             case ["TURN", move]:
                 self._place(move)
-                return [self._choose()]
+                return [self._make_move()]
             case ["BEGIN" | "DONE"]:
-                return [self._choose()]
-            case [stone] if stone[0].isdigit():
+                return [self._make_move()]
+            case [stone] if stone[0].isdigit():  # This is an `x,y,owner` line of BOARD.
                 self._place(stone.rpartition(",")[0])
         return []
 
-    def _set_up(self, **settings: str) -> None:
+    def _new_match(self, **settings: str) -> None:
         self._rules = Gomoku(GomokuSettings.model_validate(settings))
 
     def _place(self, move: Move) -> None:
         self._rules.play({self._rules.mover: move})
 
-    def _choose(self) -> Move:
+    def _make_move(self) -> Move:
         move = complete(think(self._rules, self._rules.mover, self._rng))
         self._place(move)
         return move

@@ -1,36 +1,37 @@
-"""`gamed gomoku`: one match between two programs."""
+"""The command `gamed gomoku`, which plays one match between two programs with no daemon."""
 
 import os
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 import click
 from twisted.internet.defer import Deferred
 
+from gamed.core.arena import Arena
 from gamed.core.chance import generator, new_seed
 from gamed.core.house import HOUSE, HouseBot
 from gamed.core.match import Match
 from gamed.core.match_options import MatchOptions
 from gamed.core.player import Player
-from gamed.core.record import Participant, Status
+from gamed.core.record import Status
 from gamed.games.command_host import CommandHost, RunHost, from_flags
 from gamed.games.gomoku.game import GAME
-from gamed.games.gomoku.openings import choose
-from gamed.games.gomoku.rules import COLOURS
+from gamed.games.gomoku.openings import choose_openings
+from gamed.games.gomoku.protocol_choice import GomokuEngineOptions, protocol_for_engine
+from gamed.games.gomoku.rules import COLOURS, Gomoku
 from gamed.games.gomoku.settings import GomokuSettings, ProtocolName
-from gamed.games.gomoku.speakers import GomokuEngineOptions, for_engine
 from gamed.util.text import quoted
 
-_PROTOCOL = click.Choice(get_args(ProtocolName))
+_PROTOCOLS = click.Choice(get_args(ProtocolName))
 
 
 @click.command()
 @click.argument("black", metavar="PLAYER1")
 @click.argument("white", metavar="PLAYER2")
 @click.argument("port", required=False)
-@click.option("--protocol", type=_PROTOCOL, help="What both programs speak.  [default: gamed]")
-@click.option("--black-protocol", type=_PROTOCOL, help="What PLAYER1 speaks, if that differs.")
-@click.option("--white-protocol", type=_PROTOCOL, help="What PLAYER2 speaks, if that differs.")
+@click.option("--protocol", type=_PROTOCOLS, help="What both programs speak.  [default: gamed]")
+@click.option("--black-protocol", type=_PROTOCOLS, help="What PLAYER1 speaks, if that differs.")
+@click.option("--white-protocol", type=_PROTOCOLS, help="What PLAYER2 speaks, if that differs.")
 @click.option("--size", metavar="N", help="The side of the board.  [default: 15]")
 @click.option("--length", metavar="N", help="How many in a row win.  [default: 5]")
 @click.option("--rule", metavar="RULE", help="standard, freestyle or renju.  [default: standard]")
@@ -63,7 +64,7 @@ def command(
     opening_number: int,
     clock: bool,
     seed: int | None,
-    **flags: Any,
+    **flags: str | None,
 ) -> None:
     """Play one match of Gomoku between two programs.
 
@@ -71,53 +72,68 @@ def command(
     is also shown in the browser, until you press Ctrl-C.
     """
     settings = from_flags(GomokuSettings, **flags)
-    options = [
+    # The house has no options, and is marked by None.
+    engine_options = [
         None if player == HOUSE else GomokuEngineOptions(protocol=protocol, clock=clock)
         for player, protocol in ((black, black_protocol), (white, white_protocol))
     ]
-    seed = new_seed() if seed is None else seed
+    if seed is None:
+        seed = new_seed()
     try:
-        book = choose(openings, Path(), settings, options)
+        make_opening = choose_openings(openings, Path(), settings, engine_options)
     except ValueError as error:
         raise click.ClickException(str(error)) from None
-    if book:
-        settings = settings.model_copy(update=book(opening_number - 1, generator(seed, "opening")))
-    terms = MatchOptions(settings=settings, seed=seed, keep_seat_order=True)
+    if make_opening:
+        opening = make_opening(opening_number - 1, generator(seed, "opening"))
+        settings = settings.model_copy(update=opening)
+    match_options = MatchOptions(settings=settings, seed=seed, keep_seat_order=True)
 
     async def main(host: CommandHost) -> None:
-        arena = host.add_arena(GAME, terms.settings)
-        commands = [[] if p == HOUSE else host.find_program(p) for p in (black, white)]
+        arena = host.add_arena(GAME, settings)
+        # Both programs are found before either is started.
+        commands = [[] if text == HOUSE else host.find_program(text) for text in (black, white)]
         match_id = GAME.new_id()
-        url = port and f"{host.serve_pages(port)}/match/{match_id}"
-
-        async def enter(words: list[str], own: GomokuEngineOptions | None) -> Player:
-            if own is None:
-                bot = HouseBot(arena.scheduler)
-                arena.claim_name(bot, HOUSE)
-                return bot
-            protocol = for_engine(arena, host.limiter, own, 0)
-            protocol.fallback_name = name = _file_name(words)
-            return await host.launch(protocol, words, name)
-
-        starting = list(map(Deferred.fromCoroutine, map(enter, commands, options)))
-        playing = arena.play_match([await player for player in starting], terms, match_id)
+        url = f"{host.serve_pages(port)}/match/{match_id}" if port else None
+        starting = [
+            Deferred.fromCoroutine(_start_player(host, arena, words, options))
+            for words, options in zip(commands, engine_options, strict=True)
+        ]
+        players = [await player for player in starting]
+        playing = arena.play_match(players, match_options, match_id)
         if url:
             click.echo(f"Watch it at {url}")
         match = await playing
         await host.wait_for_programs()
-        _report(match)
+        _print_result(match)
         if url:
-            await Deferred()
+            await Deferred()  # This never fires, so the page is served until Ctrl-C.
 
     run_host(main)
 
 
-def _file_name(words: list[str]) -> str:
-    """A program's name, which is its script's if it is run by an interpreter."""
-    return Path(next(filter(os.path.isfile, words[1:2]), words[0])).name
+async def _start_player(
+    host: CommandHost,
+    arena: Arena[GomokuSettings, Gomoku],
+    words: list[str],
+    options: GomokuEngineOptions | None,
+) -> Player:
+    """Launch the program with this command line, or make a house bot if there are no options."""
+    if options is None:
+        bot = HouseBot(arena.scheduler)
+        arena.claim_name(bot, HOUSE)
+        return bot
+    protocol = protocol_for_engine(arena, host.limiter, options, memory=0)
+    protocol.fallback_name = _program_name(words)
+    return await host.launch(protocol, words, protocol.fallback_name)
 
 
-def _report(match: Match) -> None:
+def _program_name(words: list[str]) -> str:
+    """The name of a program's file, or of its script if an interpreter runs it."""
+    runs_script = len(words) > 1 and os.path.isfile(words[1])
+    return Path(words[1] if runs_script else words[0]).name
+
+
+def _print_result(match: Match[GomokuSettings, Gomoku]) -> None:
     record = match.record
     if record.status is Status.ABORTED:
         raise click.ClickException(f"the match was aborted: {record.detail}")
@@ -130,13 +146,12 @@ def _report(match: Match) -> None:
         return
     seat = 0 if black.rank == 1 else 1
     winner, loser = record.players[seat], record.players[1 - seat]
-    why = _fault(loser, COLOURS[1 - seat]) if loser.fault else winner.detail
+    why = winner.detail
+    if fault := loser.fault:
+        colour = COLOURS[1 - seat]
+        if fault.stderr:
+            click.echo(f"The end of {colour}'s stderr:\n{quoted(fault.stderr)}")
+        why = f"{colour} ({loser.name}) lost by {loser.reason}: {loser.detail}"
+        if fault.line:
+            why += f"; its line was: {fault.line}"
     click.echo(f"{COLOURS[seat]} wins ({winner.name}): {why}")
-
-
-def _fault(loser: Participant, colour: str) -> str:
-    assert loser.fault
-    if loser.fault.stderr:
-        click.echo(f"The end of {colour}'s stderr:\n{quoted(loser.fault.stderr)}")
-    line = f"; its line was: {loser.fault.line}" if loser.fault.line else ""
-    return f"{colour} ({loser.name}) lost by {loser.reason}: {loser.detail}{line}"

@@ -1,12 +1,20 @@
-from gamed.games.gomoku import formats, openings, speakers
+"""Gathers the parts of Gomoku into the `HostedGame` that the daemon loads."""
+
 from gamed.games.gomoku.board import draw
 from gamed.games.gomoku.client import GomokuClient
+from gamed.games.gomoku.export_formats import write_pgn, write_sgf
 from gamed.games.gomoku.house import think
+from gamed.games.gomoku.openings import choose_openings
+from gamed.games.gomoku.protocol_choice import (
+    GomokuEngineOptions,
+    protocol_for_engine,
+    protocol_for_port,
+)
 from gamed.games.gomoku.rules import Gomoku
 from gamed.games.gomoku.settings import GomokuSettings
 from gamed.hosted import HostedGame
 
-GAME = HostedGame(
+GAME: HostedGame[GomokuSettings, Gomoku, GomokuEngineOptions] = HostedGame(
     name="gomoku",
     title="Gomoku",
     package=__package__,
@@ -17,10 +25,10 @@ GAME = HostedGame(
     think=think,
     pace=0.6,
     in_turns=True,
-    protocol=speakers.for_port,
+    protocol=protocol_for_port,
     client=GomokuClient,
-    engine_options=speakers.GomokuEngineOptions,
-    engine=speakers.for_engine,
-    openings=openings.choose,
-    formats={"sgf": formats.sgf, "pgn": formats.pgn},
+    engine_options=GomokuEngineOptions,
+    engine=protocol_for_engine,
+    openings=choose_openings,
+    formats={"sgf": write_sgf, "pgn": write_pgn},
 )

@@ -1,70 +1,93 @@
-"""The house bot, which weighs each cell by the rows that it could still be part of."""
+"""Gomoku's house bot, which looks at the rows that each side could still complete.
+
+An *open row* is a line of `length` cells that holds stones of one colour only. Its empty cells are
+its *gaps*. Each open row adds to the score of its gaps, and adds more the fewer gaps it has.
+
+In order of preference, the bot wins, blocks a win, makes a fork, blocks a fork, or takes the cell
+with the best score. A *fork* is a move that threatens to win on two different cells.
+"""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from random import Random
 
 from gamed.core.rules import Move
 from gamed.core.steps import Steps
-from gamed.games.gomoku.grid import EMPTY, WALL, cells
+from gamed.games.gomoku.grid import EMPTY, WALL, cells_by_move
 from gamed.games.gomoku.rules import Gomoku
 
-_STONES_AT_A_TIME = 12
+_STONES_BETWEEN_YIELDS = 12
+# Blocking one of the opponent's rows is worth this much of adding to one of the bot's own.
+_BLOCKING_WEIGHT = 0.8
 
 
 def think(rules: Gomoku, seat: int, rng: Random) -> Steps[Move]:
     if not rules.stones:
         middle, spread = rules.size // 2, rules.size // 8
         return f"{middle + rng.randint(-spread, spread)},{middle + rng.randint(-spread, spread)}"
-    worth: defaultdict[int, float] = defaultdict(float)
+    scores: defaultdict[int, float] = defaultdict(float)
+    # For each colour, the cells that win at once.
+    wins: list[list[int]] = [[], []]
     # For each colour and cell, the cells that would win next after a stone there.
     threats: list[defaultdict[int, set[int]]] = [defaultdict(set), defaultdict(set)]
-    wins: list[list[int]] = [[], []]
     for count, stone in enumerate(rules.stones, 1):
         colour = rules.board[stone]
+        colour_weight = 1.0 if colour == seat else _BLOCKING_WEIGHT
         for gaps in open_rows(rules, stone):
             if len(gaps) == 1:
                 wins[colour] += gaps
             elif len(gaps) == 2:
                 threats[colour][gaps[0]].add(gaps[1])
                 threats[colour][gaps[1]].add(gaps[0])
-            # A four that makes no second threat is worth little more than a three.
-            weight = (1.0 if colour == seat else 0.8) * {2: 1.3, 3: 1.0}.get(
-                len(gaps), 6.0 ** (3 - len(gaps))
-            )
+            weight = colour_weight * _row_weight(len(gaps))
             for cell in gaps:
-                worth[cell] += weight
-        if count % _STONES_AT_A_TIME == 0:
+                scores[cell] += weight
+        if count % _STONES_BETWEEN_YIELDS == 0:
             yield
-    own_forks, their_forks = (
-        [cell for cell, follow in threats[colour].items() if len(follow) > 1]
-        for colour in (seat, 1 - seat)
-    )
-    anywhere = (cell for cell in cells(rules.size).values() if rules.board[cell] == EMPTY)
-    for choices in wins[seat], wins[1 - seat], own_forks, their_forks, list(worth), anywhere:
-        for cell in sorted(choices, key=lambda cell: -worth[cell] - rng.random() / 10):
+
+    opponent = 1 - seat
+    preferences: list[Iterable[int]] = [
+        wins[seat],
+        wins[opponent],
+        _forks(threats[seat]),
+        _forks(threats[opponent]),
+        list(scores),
+        (cell for cell in cells_by_move(rules.size).values() if rules.board[cell] == EMPTY),
+    ]
+    for candidates in preferences:
+        for cell in sorted(candidates, key=lambda cell: -scores[cell] - rng.random() / 10):
             if not rules.forbids(seat, cell):
-                return rules.move(cell)
+                return rules.move_at(cell)
             yield
-    return rules.move(cell)  # Every empty cell is forbidden, and there is no passing.
+    return rules.move_at(cell)  # Every empty cell is forbidden, and there is no passing.
+
+
+def _row_weight(gaps: int) -> float:
+    """What it is worth to fill a gap of an open row that has this many."""
+    if gaps == 2:
+        return 1.3  # A four that is no fork is simply blocked, so it is little better than a three.
+    return 6.0 ** (3 - gaps)
+
+
+def _forks(threats: dict[int, set[int]]) -> list[int]:
+    return [cell for cell, winning_cells in threats.items() if len(winning_cells) > 1]
 
 
 def open_rows(rules: Gomoku, stone: int) -> list[list[int]]:
-    """The empty cells of each row that can still win, and whose first stone is this one."""
+    """The gaps of each open row whose first stone is this one, so that no row is found twice."""
     board, length = rules.board, rules.length
     colour = board[stone]
+    overline_wins = rules.overline_wins[colour]
     found = []
     for step in rules.steps:
         start = stone
         for _ in range(length):
             end = start + length * step
             row = board[start:end:step]
-            if (
-                len(row) == length
-                and WALL not in row
-                and 1 - colour not in row
-                and (rules.overline_wins[colour] or colour not in (board[start - step], board[end]))
-            ):
-                found.append([start + at * step for at in range(length) if row[at] == EMPTY])
+            is_open = len(row) == length and WALL not in row and 1 - colour not in row
+            # A stone just beyond either end would make the finished row an overline.
+            if is_open and (overline_wins or colour not in (board[start - step], board[end])):
+                found.append([start + i * step for i in range(length) if row[i] == EMPTY])
             start -= step
             if board[start] != EMPTY:
                 break

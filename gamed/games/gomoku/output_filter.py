@@ -1,77 +1,111 @@
-"""Finding the few lines that mean something in what a pbrain engine writes.
+"""Separates a pbrain engine's answers from the rest of its output.
 
-A search may print megabytes. That is gone through a whole read at a time, by regular expressions,
-so that chatter costs no Python for each line.
+An *answer* is a line that the daemon acts on: a move, SUGGEST, OK, ERROR, UNKNOWN or a slash
+command. Every other line is *chatter*, such as a search's progress, and there may be megabytes of
+it. So one regular expression searches a whole read at a time, and no Python runs for each line.
+
+The functions here take a *block* of whole lines, which has an LF before each line and after the
+last. `LineAssembler` makes blocks from what is read.
 """
 
 import re
 
 from gamed.core.rules import Move
 
-_LONGEST = 1000
-_PAD, _BOM = rb"[ \t\0]*+", rb"(?:\xef\xbb\xbf)?"
-_POINT = rb"(?:suggest[ \t]++)?[-+]?\d{1,9}[ \t]*+,[ \t]*+[-+]?\d{1,9}"
-_WORD = rb"(?:ok|error|unknown|/[a-z]++)(?:[ \t:].*)?"
-# Only a short cut, which turns most lines down at their first byte.
-_PROMISING = rb"(?=[-+\d \t\0\xef/soeu])"
-_MEANINGFUL = re.compile(
-    rb"\n%b%b%b(%b|%b)%b(?=\n)" % (_PROMISING, _BOM, _PAD, _POINT, _WORD, _PAD), re.I
+CHATTER_MARK = b"#"
+"""This is put before a line of chatter that is passed on. No answer begins with it."""
+
+# Longer lines are cut to this, which is below the lowest limits.line_length, so none is refused.
+_CUT_LINES_AT = 1000
+
+_BYTE_ORDER_MARK = rb"(?:\xef\xbb\xbf)?"
+_PADDING = rb"[ \t\0]*+"
+_MOVE_OR_SUGGESTION = rb"(?:suggest[ \t]++)?[-+]?\d{1,9}[ \t]*+,[ \t]*+[-+]?\d{1,9}"
+_WORD_AND_TEXT = rb"(?:ok|error|unknown|/[a-z]++)(?:[ \t:].*)?"
+# This changes no result. It saves time by ruling out most chatter at its first byte.
+_POSSIBLE_FIRST_BYTE = rb"(?=[-+\d \t\0\xef/soeu])"
+_ANSWER = re.compile(
+    rb"\n%b%b%b(%b|%b)%b(?=\n)"
+    % (
+        _POSSIBLE_FIRST_BYTE,
+        _BYTE_ORDER_MARK,
+        _PADDING,
+        _MOVE_OR_SUGGESTION,
+        _WORD_AND_TEXT,
+        _PADDING,
+    ),
+    re.IGNORECASE,
 )
-_NAME = re.compile(rb'\n%b(?:\w++="[^"\n]*+",? *+)*?name ?= ?"?([^"\n]*+)' % _BOM, re.I)
-_COMPLAINT_INITIALS = b"EeUu"
+# The answer to ABOUT is a list of key="value", in which `name` needn't come first.
+_NAME = re.compile(
+    rb'\n%b(?:\w++="[^"\n]*+",? *+)*?name ?= ?"?([^"\n]*+)' % _BYTE_ORDER_MARK, re.IGNORECASE
+)
 _MOVE = re.compile(r"([-+]?\d{1,9})\s*,\s*([-+]?\d{1,9})", re.ASCII)
 
 
-class OutputFilter:
-    """Gathers whole lines, whether they end in LF, CR LF or CR."""
+class LineAssembler:
+    """Turns reads into blocks of whole lines, whether the lines end in LF, CR LF or CR."""
 
-    __slots__ = ("partial",)
+    __slots__ = ("unfinished_line",)
 
     def __init__(self) -> None:
-        self.partial = b""
+        self.unfinished_line = b""
 
     def feed(self, data: bytes) -> bytes:
-        """The lines that this completes, with an LF before each and after the last."""
-        text = b"\n" + self.partial + data.replace(b"\r", b"\n")
+        """Return the block of lines that this read completes."""
+        text = b"\n" + self.unfinished_line + data.replace(b"\r", b"\n")
         end = text.rfind(b"\n") + 1
-        self.partial = shortened(text[end:])
+        self.unfinished_line = _shortened(text[end:])
         return text[:end]
 
 
-def meaningful(lines: bytes) -> list[bytes]:
-    """Moves, the protocol's other answers and the daemon's own words.
+def find_answers(block: bytes) -> list[bytes]:
+    """Return the answers without their padding, cut to a bounded length and with no 0xFF.
 
-    Of ERROR and UNKNOWN, which some engines use for chatter, only the last is kept.
+    Some engines use ERROR and UNKNOWN for chatter, so only the last such line is kept.
     """
-    found: list[bytes] = _MEANINGFUL.findall(lines)
-    complaints = [at for at, line in enumerate(found) if line[0] in _COMPLAINT_INITIALS]
-    if len(complaints) > 1:
-        found = [
-            line
-            for at, line in enumerate(found)
-            if at == complaints[-1] or line[0] not in _COMPLAINT_INITIALS
-        ]
-    # 0xFF would begin a telnet command further on.
-    return [line[:_LONGEST].replace(b"\xff", b"?") for line in found]
+    answers: list[bytes] = _ANSWER.findall(block)
+    if len(answers) > 1:
+        answers = _without_earlier_errors(answers)
+    return [answer[:_CUT_LINES_AT].replace(b"\xff", b"?") for answer in answers]
 
 
-def answer_in(line: bytes) -> bytes | None:
-    """The line as `meaningful` gives it, or None if it is chatter."""
-    found = meaningful(b"\n%b\n" % line)
-    return found[0] if found else None
+def _without_earlier_errors(answers: list[bytes]) -> list[bytes]:
+    # No other answer begins with the same letter as ERROR or UNKNOWN.
+    errors = [index for index, answer in enumerate(answers) if answer[0] in b"EeUu"]
+    earlier_errors = set(errors[:-1])
+    return [answer for index, answer in enumerate(answers) if index not in earlier_errors]
 
 
-def shortened(line: bytes) -> bytes:
-    """Cut a long line. The dots keep what is left from passing for a move."""
-    return line if len(line) <= _LONGEST else line[:_LONGEST] + b"..."
+def every_line(block: bytes) -> list[bytes]:
+    """Return the answers and the marked chatter, in order. This is slow, and is for traces."""
+    lines = []
+    for line in block.split(b"\n"):
+        lines += find_answers(b"\n%b\n" % line) or _as_chatter(line)
+    return lines
 
 
-def name_in(lines: bytes) -> str:
-    """The name in an answer to ABOUT, if there is one among these lines."""
-    found = _NAME.search(lines)
+def last_line_as_chatter(block: bytes) -> list[bytes]:
+    """Return the last line that isn't blank, marked as chatter, if there is one."""
+    return _as_chatter(block.rstrip().rpartition(b"\n")[2])
+
+
+def _as_chatter(line: bytes) -> list[bytes]:
+    return [CHATTER_MARK + _shortened(line)] if line.strip() else []
+
+
+def _shortened(line: bytes) -> bytes:
+    """Cut a long line. The dots keep what is left from being taken for a move."""
+    return line if len(line) <= _CUT_LINES_AT else line[:_CUT_LINES_AT] + b"..."
+
+
+def find_name(block: bytes) -> str:
+    """Return the name in an answer to ABOUT, or "" if the block has no such line."""
+    found = _NAME.search(block)
     return found[1].decode(errors="replace") if found else ""
 
 
-def move_in(text: str) -> Move | None:
+def read_move(text: str) -> Move | None:
+    """Return `x,y` in its usual form, or None if the text is anything else."""
     found = _MOVE.fullmatch(text)
     return f"{int(found[1])},{int(found[2])}" if found else None

@@ -1,16 +1,18 @@
+// Lets a person play Gomoku in the browser. static/play.js describes what this exports.
+
 export const hint = "Click a point, or use the arrow keys and Enter.";
 
 // Both protocols take the same answer to ABOUT. Only pbrain goes on with START.
 export function person({ name, send, ask }) {
-  let pbrain = false;
+  let isPbrain = false;
   return {
     hear(line) {
       const [word] = line.split(" ");
-      pbrain ||= word === "START";
+      isPbrain ||= word === "START";
       if (word === "ABOUT") send(`OK ${name}`);
       else if (["NEW", "MOVE", "START", "RESTART"].includes(word)) send("OK");
       else ask(["TURN", "BEGIN", "DONE"].includes(word));
     },
-    move: ([x, y]) => send(pbrain ? `${x},${y}` : `OK ${x} ${y}`),
+    move: ([x, y]) => send(isPbrain ? `${x},${y}` : `OK ${x} ${y}`),
   };
 }

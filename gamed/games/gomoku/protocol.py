@@ -1,26 +1,32 @@
-"""gamed's own protocol for Gomoku. The daemon asks, and each question is owed one reply."""
+"""gamed's own protocol for Gomoku. docs/gomoku.md lists its lines.
+
+The daemon sends one command at a time, and the player sends one line in reply to each. So the
+command that is awaiting its reply decides what a line means.
+"""
 
 import math
 import re
 from functools import cache
 
+from gamed.core.clock import MoveClock
 from gamed.core.record import Fault, Reason
 from gamed.core.rules import Move
 from gamed.core.seat import TOO_LATE, Seat
-from gamed.games.gomoku.grid import cells
-from gamed.games.gomoku.rules import COLOURS
+from gamed.games.gomoku.grid import cells_by_move
+from gamed.games.gomoku.rules import COLOURS, Gomoku
+from gamed.games.gomoku.settings import GomokuSettings
 from gamed.net.player import LinePlayer
 from gamed.util.text import clean_name, excerpt
 
-_POINT = re.compile(r"ok\s+([+-]?\d{1,9})\s+([+-]?\d{1,9})", re.IGNORECASE | re.ASCII)
-_ANSWERS = {"ABOUT": "OK <name>", "NEW": "OK", "TURN": "OK <x> <y>", "MOVE": "OK"}
+_MOVE_REPLY = re.compile(r"ok\s+([+-]?\d{1,9})\s+([+-]?\d{1,9})", re.IGNORECASE | re.ASCII)
+_EXPECTED_REPLIES = {"ABOUT": "OK <name>", "NEW": "OK", "TURN": "OK <x> <y>", "MOVE": "OK"}
 _UNLIMITED_MS = 2**31 - 1
 
 
 @cache
-def _usual_moves(size: int) -> dict[str, Move]:
-    """Each move's reply as programs usually write it, so that most replies need no parsing."""
-    return {f"OK {move.replace(',', ' ')}": move for move in cells(size)}
+def _moves_by_reply(size: int) -> dict[str, Move]:
+    """Each move under the reply that programs usually write, so most replies need no parsing."""
+    return {f"OK {move.replace(',', ' ')}": move for move in cells_by_move(size)}
 
 
 @cache
@@ -28,7 +34,16 @@ def _move_line(move: Move) -> bytes:
     return f"MOVE {move.replace(',', ' ')}\n".encode()
 
 
-class GomokuPlayer(LinePlayer):
+def _clock_line(clock: MoveClock) -> bytes:
+    """The line that gives a player its time left and its increment, in milliseconds."""
+    seconds = clock.left_in_total() if clock.remaining < math.inf else clock.left_for_move()
+    time_left = int(min(seconds * 1000, _UNLIMITED_MS))
+    return b"# clock %d %d\n" % (time_left, round(clock.control.increment * 1000))
+
+
+class GomokuPlayer(LinePlayer[GomokuSettings, Gomoku]):
+    """A Gomoku player that speaks gamed's own protocol."""
+
     HELP = """
 Gomoku: place stones in turn, and be first to make a row. x and y count from 0.
 The daemon sends      You answer
@@ -41,77 +56,53 @@ To try it, send /practice and then: OK your name
 /clock       get "# clock <ms left> <ms increment>" before each TURN
 """
 
-    tell_clock = False
+    sends_clock = False
+    """Whether a `# clock` line is sent before each TURN."""
     fallback_name = "unnamed"
-    """For a player that gives no name."""
-    _question = ""
-    """The question that is not answered yet."""
+    """The name of a player that gives none."""
+    _pending_command = ""
+    """The first word of the command that the player has not yet replied to."""
+
+    # To the player
 
     def greet(self) -> None:
         self.await_handshake("reply to ABOUT")
-        self._ask("ABOUT", b"ABOUT\n")
+        self._send_command("ABOUT", b"ABOUT\n")
 
     def refuse(self, message: str) -> None:
-        # The protocol has no word for this but the player's own.
+        # ERROR is really the player's word. A program in a match doesn't expect to be sent it.
         if self.seat:
             self.warn(message)
         else:
             self.send_line(f"ERROR {message}")
 
-    def _acknowledged(self) -> None:
-        """Act on the OK that answers NEW or MOVE."""
-        question, self._question, seat = self._question, "", self.seat
-        if not seat:
-            self.enqueue()
-        elif question == "NEW":
-            seat.ready()
-        elif seat.asked:
-            self._ask_turn(seat)
-            seat.clock.lap()
-
-    def hear(self, line: str) -> None:
-        question, seat = self._question, self.seat
-        if line[0] == "/" and line.lower() == "/clock" and not self.link.is_engine:
-            self.tell_clock = True
-        elif question == "TURN" and seat:
-            self._move(seat, line)
-        elif question == "ABOUT":
-            self._about(line)
-        elif question and line.upper() == "OK":
-            self._acknowledged()
-        elif seat:
-            self._mistake(seat, line, Reason.PROTOCOL_ERROR, self._unexpected(line))
-        elif question:
-            self._exit()
-        else:
-            self.tell("Nothing is asked of you until there is an opponent. See /help.")
-
-    def begin(self, seat: Seat) -> None:
+    def begin(self, seat: Seat[GomokuSettings, Gomoku]) -> None:
         settings = seat.match.settings
         if why := settings.unfit_for("gamed"):
             seat.match.abort(why)
             return
-        self._moves = _usual_moves(settings.size)
-        self._ask("NEW", f"NEW {settings.size} {settings.length} {COLOURS[seat.index]}\n".encode())
+        self._moves_by_reply = _moves_by_reply(settings.size)
+        line = f"NEW {settings.size} {settings.length} {COLOURS[seat.index]}\n"
+        self._send_command("NEW", line.encode())
 
-    def prompt(self, seat: Seat, asked: bool) -> None:
-        # TURN waits for the OK to MOVE. Sent together, the second reply would sit behind Nagle's
-        # algorithm in a bot that hasn't turned that off.
+    def prompt(self, seat: Seat[GomokuSettings, Gomoku], asked: bool) -> None:
+        # TURN is sent only after the OK to MOVE. If they went together, a bot that hasn't turned
+        # off Nagle's algorithm would have its second reply delayed.
         if move := seat.match.last_moves.get(1 - seat.index):
-            self._ask("MOVE", _move_line(move))
+            self._send_command("MOVE", _move_line(move))
         elif asked:
-            self._ask_turn(seat)
+            self._send_turn(seat)
 
-    def show_position(self, seat: Seat, asked: bool) -> None:
-        super().show_position(seat, False)  # The move isn't wanted until TURN.
+    def show_position(self, seat: Seat[GomokuSettings, Gomoku], asked: bool) -> None:
+        super().show_position(seat, False)  # The move isn't wanted until TURN, which says so.
 
-    def ended(self, seat: Seat) -> None:
+    def ended(self, seat: Seat[GomokuSettings, Gomoku]) -> None:
         if not self.plays_again or seat.out_because:
-            self._exit()
-        elif self._question == "MOVE":
+            self._send_exit()
+        elif self._pending_command == "MOVE":
             self.await_handshake("reply to MOVE")
-        elif self._question:
-            self._exit()
+        elif self._pending_command:
+            self._send_exit()
         else:
             self.enqueue()
 
@@ -119,71 +110,102 @@ To try it, send /practice and then: OK your name
         self.end_handshake()
         super().enqueue()
 
-    def _ask(self, question: str, line: bytes) -> None:
-        self._question = question
+    def _send_command(self, command: str, line: bytes) -> None:
+        self._pending_command = command
         self.send(line)
         if self.verbose:
-            self.comment(f"Answer: {_ANSWERS[question]}")
+            self.comment(f"Answer: {_EXPECTED_REPLIES[command]}")
 
-    def _ask_turn(self, seat: Seat) -> None:
-        line = b"TURN\n"
+    def _send_turn(self, seat: Seat) -> None:
         if self.verbose:
             self.show_clock(seat)
-        if self.tell_clock:
-            left = (
-                seat.clock.left_in_total()
-                if seat.clock.remaining < math.inf
-                else seat.clock.left_for_move()
-            )
-            increment = round(seat.clock.control.increment * 1000)
-            line = f"# clock {int(min(left * 1000, _UNLIMITED_MS))} {increment}\nTURN\n".encode()
-        self._ask("TURN", line)
+        line = b"TURN\n"
+        if self.sends_clock:
+            line = _clock_line(seat.clock) + line
+        self._send_command("TURN", line)
 
-    def _about(self, line: str) -> None:
+    def _send_exit(self) -> None:
+        self.send(b"EXIT\n")
+        self.close()
+
+    # From the player
+
+    def hear(self, line: str) -> None:
+        command, seat = self._pending_command, self.seat
+        if line[0] == "/" and line.lower() == "/clock" and not self.link.is_engine:
+            self.sends_clock = True
+        elif command == "TURN" and seat:
+            self._hear_move(seat, line)
+        elif command == "ABOUT":
+            self._hear_name(line)
+        elif command and line.upper() == "OK":
+            self._hear_ok()
+        elif seat:
+            self._handle_mistake(seat, line, Reason.PROTOCOL_ERROR, self._why_unexpected(line))
+        elif command:
+            self._send_exit()
+        else:
+            self.tell("Nothing is asked of you until there is an opponent. See /help.")
+
+    def _hear_name(self, line: str) -> None:
         word, *name = line.split(None, 1)
         if word.upper() == "OK":
             if self.take_name(clean_name("".join(name)) or self.fallback_name):
-                self._question = ""
+                self._pending_command = ""
                 self.enqueue()
-        elif self.verbose:
-            self.comment(f"Not accepted: {excerpt(line, 60)}, since {self._unexpected(line)}.")
-        elif self.link.is_engine:
-            self.refuse_and_close(
-                f"{self._unexpected(line)}; if it is a Gomocup engine, set protocol to pbrain", line
-            )
-        else:
-            why = f"{self._unexpected(line)}, and you sent: {excerpt(line, 60)}"
-            self.refuse_and_close(f"{why}; people can send /help", line)
-
-    def _move(self, seat: Seat, line: str) -> None:
-        move = self._moves.get(line)
-        if not move and (found := _POINT.fullmatch(line)):
-            move = f"{int(found[1])},{int(found[2])}"
-        if not move:
-            self._mistake(seat, line, Reason.PROTOCOL_ERROR, self._unexpected(line))
             return
-        self._question = ""
-        if (why := seat.play(move)) and why is not TOO_LATE and seat.asked:
-            self._question = "TURN"
-            self._mistake(seat, line, Reason.ILLEGAL_MOVE, why)
+        why, shown = self._why_unexpected(line), excerpt(line, 60)
+        if self.verbose:
+            self.comment(f"Not accepted: {shown}, since {why}.")
+        elif self.link.is_engine:
+            self.refuse_and_close(f"{why}; if it is a Gomocup engine, set protocol to pbrain", line)
+        else:
+            self.refuse_and_close(f"{why}, and you sent: {shown}; people can send /help", line)
 
-    def _unexpected(self, line: str) -> str:
+    def _hear_ok(self) -> None:
+        """Act on the OK that answers NEW or MOVE."""
+        command, seat = self._pending_command, self.seat
+        self._pending_command = ""
+        if not seat:  # This answers the last MOVE of a match that has ended.
+            self.enqueue()
+        elif command == "NEW":
+            seat.ready()
+        elif seat.asked:
+            self._send_turn(seat)
+            seat.clock.lap()
+
+    def _hear_move(self, seat: Seat, line: str) -> None:
+        move = self._moves_by_reply.get(line)
+        if not move:
+            found = _MOVE_REPLY.fullmatch(line)
+            if not found:
+                self._handle_mistake(seat, line, Reason.PROTOCOL_ERROR, self._why_unexpected(line))
+                return
+            move = f"{int(found[1])},{int(found[2])}"
+        # This is cleared first, because playing the move may send the next command.
+        self._pending_command = ""
+        why = seat.play(move)
+        if why and why is not TOO_LATE and seat.asked:
+            self._pending_command = "TURN"
+            self._handle_mistake(seat, line, Reason.ILLEGAL_MOVE, why)
+
+    def _why_unexpected(self, line: str) -> str:
+        command = self._pending_command
         if line[:5].upper() == "ERROR":
             return f"it reported an error: {excerpt(line[5:].strip())}"
-        if not self._question:
+        if not command:
             return "it sent a line when nothing was asked; debug output belongs on stderr"
-        return f"the answer to {self._question} is {_ANSWERS[self._question]}"
+        return f"the answer to {command} is {_EXPECTED_REPLIES[command]}"
 
-    def _mistake(self, seat: Seat, line: str, reason: Reason, why: str) -> None:
+    def _handle_mistake(self, seat: Seat, line: str, reason: Reason, why: str) -> None:
+        """A wrong line loses the match, except in practice."""
         if seat.match.options.practice:
             self.comment(
                 f"Not accepted: {excerpt(line, 60)}\nOutside practice that loses: {why}. Try again."
             )
         elif seat.match.playing:
             seat.fail(Fault(reason, why, excerpt(line)))
-        else:
-            self._question = self._question and "TURN"  # Out of step, so not fit for another match.
-
-    def _exit(self) -> None:
-        self.send(b"EXIT\n")
-        self.close()
+        elif self._pending_command:
+            # The result is being stored, so it stands. But the player is out of step, and leaving
+            # a TURN pending makes `ended` send it EXIT and not queue it again.
+            self._pending_command = "TURN"

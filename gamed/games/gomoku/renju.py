@@ -1,9 +1,12 @@
 """The moves that renju forbids to black.
 
-Unless it makes exactly five, a stone may not make an overline, two fours or two threes. A four is
-one stone short of exactly five. A three is one stone short of a straight four, which is four in a
-row that either end would make exactly five. That further stone must itself be allowed, and make no
-five, so judging one move can mean judging others that would follow it.
+Unless it makes exactly five, a black stone may not make an overline, two fours or two threes.
+
+- An *overline* is six or more in a row.
+- A *four* is one stone short of exactly five.
+- A *straight four* is four in a row that a stone at either end would make exactly five.
+- A *three* is one stone short of a straight four. That further stone must itself be allowed, and
+  make no five, so judging one move can mean judging others that would follow it.
 """
 
 from collections.abc import Sequence
@@ -14,49 +17,50 @@ OVERLINE, DOUBLE_FOUR, DOUBLE_THREE = "an overline", "a double four", "a double 
 _FIVE = "five"
 
 
-def forbidden(board: bytearray, steps: Sequence[int], cell: int) -> str | None:
+def forbidden_pattern(board: bytearray, steps: Sequence[int], cell: int) -> str | None:
     """The pattern that forbids a black stone on this empty cell, if any."""
-    made = _judge(board, steps, cell)
-    return None if made is _FIVE else made
+    pattern = _pattern_made(board, steps, cell)
+    return None if pattern is _FIVE else pattern
 
 
-def _judge(board: bytearray, steps: Sequence[int], cell: int) -> str | None:
-    near = [_near(board, cell, step) for step in steps]
-    if max(near) < 4 and sum(stones >= 2 for stones in near) < 2:
-        return None  # Too few stones for any pattern, as for most moves.
+def _pattern_made(board: bytearray, steps: Sequence[int], cell: int) -> str | None:
+    """What a black stone on this empty cell would make: five, a forbidden pattern, or neither."""
+    nearby = [_count_nearby(board, cell, step) for step in steps]
+    if max(nearby) < 4 and sum(stones >= 2 for stones in nearby) < 2:
+        return None  # Most moves have too few stones near them to make any pattern.
     board[cell] = BLACK
     try:
-        rows = [(step, *_row(board, cell, step)) for step in steps]
-        lengths = [length for _, length, _ in rows]
+        rows = [_row_through(board, cell, step) for step in steps]
+        lengths = [length for length, _ in rows]
         if 5 in lengths:
             return _FIVE
         if max(lengths) > 5:
             return OVERLINE
-        fours, threes = 0, []
-        for step, length, ends in rows:
-            grown = [(end, *_row(board, end, step)) for end in ends]
-            if fives := sum(longer == 5 for _, longer, _ in grown):
-                fours += 1 if length == 4 else fives  # Both ends of a straight four are one four.
-            elif gaps := [
-                end
-                for end, longer, further in grown
-                if longer == 4 and _is_straight(board, further, step)
-            ]:
-                threes.append(gaps)
+        fours = 0
+        threes = []
+        for step, (length, ends) in zip(steps, rows, strict=True):
+            five_cells, straight_four_cells = _extensions(board, ends, step)
+            if five_cells:
+                # The two ends of a straight four count as one four.
+                fours += 1 if length == 4 else len(five_cells)
+            elif straight_four_cells:
+                threes.append(straight_four_cells)
         if fours > 1:
             return DOUBLE_FOUR
-        return DOUBLE_THREE if _two_count(board, steps, threes) else None
+        return DOUBLE_THREE if _has_two_threes(board, steps, threes) else None
     finally:
         board[cell] = EMPTY
 
 
-def _near(board: bytearray, cell: int, step: int) -> int:
-    """At least the number of black stones within four steps, since it looks through the wall."""
+def _count_nearby(board: bytearray, cell: int, step: int) -> int:
+    """Count the black stones within four steps. Any beyond the wall make the count too high."""
     first = cell - 4 * step
-    return board[first if first >= 0 else cell % step : cell + 5 * step : step].count(BLACK)
+    if first < 0:
+        first = cell % step
+    return board[first : cell + 5 * step : step].count(BLACK)
 
 
-def _row(board: bytearray, cell: int, step: int) -> tuple[int, list[int]]:
+def _row_through(board: bytearray, cell: int, step: int) -> tuple[int, list[int]]:
     """The length of the row that a black stone here is part of, and the empty cells at its ends."""
     before, after = cell - step, cell + step
     while board[before] == BLACK:
@@ -66,16 +70,34 @@ def _row(board: bytearray, cell: int, step: int) -> tuple[int, list[int]]:
     return (after - before) // step - 1, [end for end in (before, after) if board[end] == EMPTY]
 
 
+def _extensions(board: bytearray, ends: list[int], step: int) -> tuple[list[int], list[int]]:
+    """Of a row's empty ends, those where a stone makes five, and those for a straight four."""
+    five_cells, straight_four_cells = [], []
+    for end in ends:
+        length, new_ends = _row_through(board, end, step)
+        if length == 5:
+            five_cells.append(end)
+        elif length == 4 and _is_straight(board, new_ends, step):
+            straight_four_cells.append(end)
+    return five_cells, straight_four_cells
+
+
 def _is_straight(board: bytearray, ends: list[int], step: int) -> bool:
     """Whether four in a row with these empty ends would be exactly five with either of them."""
     return len(ends) == 2 and BLACK not in (board[ends[0] - step], board[ends[1] + step])
 
 
-def _two_count(board: bytearray, steps: Sequence[int], threes: list[list[int]]) -> bool:
-    """Whether two of these threes count. Each is the cells that would make it a straight four."""
-    wanted = 2
-    for number, gaps in enumerate(threes):
-        if not 0 < wanted <= len(threes) - number:
-            break
-        wanted -= any(_judge(board, steps, gap) is None for gap in gaps)
-    return not wanted
+def _has_two_threes(board: bytearray, steps: Sequence[int], threes: list[list[int]]) -> bool:
+    """Whether two of these threes count. Each is given as the cells that make it a straight four.
+
+    Judging a cell recurses, so this stops as soon as the answer is certain.
+    """
+    needed = 2
+    for judged, cells in enumerate(threes):
+        if len(threes) - judged < needed:
+            return False
+        if any(_pattern_made(board, steps, cell) is None for cell in cells):
+            needed -= 1
+            if needed == 0:
+                return True
+    return False

@@ -1,50 +1,75 @@
-"""Gomoku: black and white place stones in turn, and a row of `length` wins.
+"""The rules of Gomoku: black and white place stones in turn, and a row of `length` wins.
 
 A move is `x,y`. Under renju a forbidden move is played like any other and loses the match, so the
-record shows it and a replay judges it again.
+record shows it and a replay judges it again. `grid` explains cells and steps.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Literal, Protocol
 
 from gamed.core.rules import ABSENT, Chance, Move, Moves, Standing
 from gamed.games.gomoku import renju
-from gamed.games.gomoku.grid import BLACK, EMPTY, cells, empty_board, steps
+from gamed.games.gomoku.grid import BLACK, EMPTY, cells_by_move, empty_board, steps
+from gamed.util.json_types import JsonObject
 
-if TYPE_CHECKING:
-    from gamed.games.gomoku.settings import GomokuSettings
+RuleName = Literal["standard", "freestyle", "renju"]
 
 COLOURS = ("BLACK", "WHITE")
+"""The colours, by seat."""
 FORBIDDEN = "forbidden_move"
+"""The reason that is recorded when black loses by a move that renju forbids."""
 
-# By colour.
+# Whether a row that is longer than `length` wins, for black and for white.
 _OVERLINE_WINS = {"standard": (False, False), "freestyle": (True, True), "renju": (False, True)}
 
 
+class RuleSettings(Protocol):
+    """The settings that the rules read.
+
+    `GomokuSettings` has them. It isn't imported here, because it uses the rules to check `opening`.
+    """
+
+    @property
+    def size(self) -> int: ...
+
+    @property
+    def length(self) -> int: ...
+
+    @property
+    def rule(self) -> RuleName: ...
+
+    @property
+    def draw_after(self) -> int | None: ...
+
+    @property
+    def opening(self) -> str: ...
+
+
 class Gomoku:
+    """A position of Gomoku. `gamed.core.rules.Rules` describes the methods that a match calls."""
+
     def __init__(
-        self, settings: GomokuSettings, entries: Sequence[Any] = (), chance: Chance | None = None
+        self, settings: RuleSettings, entries: Sequence[object] = (), chance: Chance | None = None
     ) -> None:
         self.size, self.length = settings.size, settings.length
         self.overline_wins = _OVERLINE_WINS[settings.rule]
         self.board = bytearray(empty_board(self.size))
         self.steps = steps(self.size)
         self.stones: list[int] = []
+        """The cells of the stones, in the order of play."""
         self.mover = BLACK
-        self.row: Sequence[int] = ()
-        """The winning row."""
-        self.foul: str | None = None
-        """The forbidden pattern that the last stone made."""
-        self.absent: int | None = None
+        self.winning_row: Sequence[int] = ()
+        self.forbidden_pattern: str | None = None
+        """If the last stone was forbidden, the pattern that it made."""
+        self.absent_seat: int | None = None
+        """The seat that lost by making no move, if one did."""
         self.over = False
-        self._renju = settings.rule == "renju"
-        self._cells = cells(self.size)
+        self._is_renju = settings.rule == "renju"
+        self._cells = cells_by_move(self.size)
         self._most_stones = min(settings.draw_after or len(self._cells), len(self._cells))
-        self.open_with(settings.opening.split())
+        self.place_opening(settings.opening.split())
 
-    def open_with(self, moves: Iterable[Move]) -> None:
+    def place_opening(self, moves: Iterable[Move]) -> None:
         """Place an opening's stones. Raises ValueError unless they leave a match to be played."""
         for number, move in enumerate(moves, 1):
             if why := self.check(self.mover, move):
@@ -64,9 +89,9 @@ class Gomoku:
         return None if self.board[cell] == EMPTY else f"{move} is taken"
 
     def forbids(self, seat: int, cell: int) -> str | None:
-        """The pattern that this seat would lose by, with a stone on this empty cell."""
-        if self._renju and seat == BLACK:
-            return renju.forbidden(self.board, self.steps, cell)
+        """The pattern that this seat would lose by if it put a stone on this empty cell, if any."""
+        if self._is_renju and seat == BLACK:
+            return renju.forbidden_pattern(self.board, self.steps, cell)
         return None
 
     def play(self, moves: Moves) -> None:
@@ -74,41 +99,48 @@ class Gomoku:
             if self.over:
                 break
             if move is None:
-                self.absent, self.over = seat, True
+                self.absent_seat, self.over = seat, True
                 break
-            cell, board = self._cells[move], self.board
-            if self._renju:
-                self.foul = self.forbids(seat, cell)
-            board[cell] = seat
+            cell = self._cells[move]
+            if self._is_renju:
+                self.forbidden_pattern = self.forbids(seat, cell)
+            self.board[cell] = seat
             self.stones.append(cell)
             self.mover = 1 - seat
-            for step in self.steps:
-                first, last = cell - step, cell + step
-                while board[first] == seat:
-                    first -= step
-                while board[last] == seat:
-                    last += step
-                if last - first > self.length * step:
-                    row = range(first + step, last, step)
-                    if len(row) == self.length or self.overline_wins[seat]:
-                        self.row = row
-                        break
-            if self.row or self.foul or len(self.stones) == self._most_stones:
+            self.winning_row = self._winning_row_through(cell, seat)
+            if self.winning_row or self.forbidden_pattern or len(self.stones) == self._most_stones:
                 self.over = True
 
+    def _winning_row_through(self, cell: int, colour: int) -> Sequence[int]:
+        board, length = self.board, self.length
+        for step in self.steps:
+            before, after = cell - step, cell + step
+            while board[before] == colour:
+                before -= step
+            while board[after] == colour:
+                after += step
+            if after - before > length * step:  # At least `length` stones lie between the two.
+                row = range(before + step, after, step)
+                if len(row) == length or self.overline_wins[colour]:
+                    return row
+        return ()
+
     def standings(self) -> list[Standing]:
-        if self.absent is not None:
-            winner = 1 - self.absent
+        if self.absent_seat is not None:
+            winner = 1 - self.absent_seat
             won = Standing(1, "won", "the opponent lost by a fault")
             lost = Standing(2, ABSENT, "")
-        elif self.foul:
+        elif self.forbidden_pattern:
             winner = self.mover
-            foul = f"{self.move(self.stones[-1])} makes {self.foul}, which is forbidden to black"
-            won, lost = Standing(1, "won", foul), Standing(2, FORBIDDEN, foul)
-        elif self.row:
+            move = self.move_at(self.stones[-1])
+            detail = f"{move} makes {self.forbidden_pattern}, which is forbidden to black"
+            won = Standing(1, "won", detail)
+            lost = Standing(2, FORBIDDEN, detail)
+        elif row := self.winning_row:
             winner = 1 - self.mover
-            row = f"{len(self.row)} in a row, {self.move(self.row[0])} to {self.move(self.row[-1])}"
-            won, lost = Standing(1, "won", row), Standing(2, "lost", f"the opponent made {row}")
+            detail = f"{len(row)} in a row, {self.move_at(row[0])} to {self.move_at(row[-1])}"
+            won = Standing(1, "won", detail)
+            lost = Standing(2, "lost", f"the opponent made {detail}")
         elif len(self.stones) == len(self._cells):
             return [Standing(1, "draw", "the board is full")] * 2
         else:
@@ -116,16 +148,19 @@ class Gomoku:
         return [won, lost] if winner == BLACK else [lost, won]
 
     def point(self, cell: int) -> tuple[int, int]:
+        """The x and y of a cell."""
         y, x = divmod(cell - 1, self.size + 1)
         return x, y - 1
 
-    def move(self, cell: int) -> Move:
-        return "{},{}".format(*self.point(cell))
+    def move_at(self, cell: int) -> Move:
+        """The move that puts a stone on this cell."""
+        x, y = self.point(cell)
+        return f"{x},{y}"
 
-    def view(self) -> dict[str, Any]:
+    def view(self) -> JsonObject:
         return {
             "size": self.size,
             "stones": [self.point(cell) for cell in self.stones],
-            "row": [self.point(cell) for cell in self.row],
+            "row": [self.point(cell) for cell in self.winning_row],
             "mover": None if self.over else self.mover,
         }

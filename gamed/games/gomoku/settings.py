@@ -1,60 +1,68 @@
+"""The settings of a Gomoku arena, and the checks that they make a playable match."""
+
 import math
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from gamed.core.settings import Duration, Settings, TimeControl, TimeLimit
-from gamed.games.gomoku.rules import Gomoku
+from gamed.games.gomoku.rules import Gomoku, RuleName
 
 ProtocolName = Literal["gamed", "pbrain"]
 
-# On a board that is laid out for it, the work of judging a move grows exponentially with the size.
-_LARGEST_RENJU = 22
-_POINT = re.compile(r"-?\d{1,9},-?\d{1,9}", re.ASCII)
+# In a position that is built for the purpose, the work of judging a renju move grows exponentially
+# with the size of the board.
+_LARGEST_RENJU_SIZE = 22
+_MOVE = re.compile(r"-?\d{1,9},-?\d{1,9}", re.ASCII)
 
 
-def _or_none(value: Any) -> Any:
+def _read_none(value: object) -> object:
+    """Take the word "none" to mean None."""
     return None if str(value).lower() == "none" else value
 
 
-def _stones(value: Any) -> str:
-    moves = str(_or_none(value) or "").split()
-    if not all(map(_POINT.fullmatch, moves)):
+def _read_opening(value: object) -> str:
+    moves = str(_read_none(value) or "").split()
+    if not all(map(_MOVE.fullmatch, moves)):
         raise ValueError("should be moves with spaces between them, black first, such as 7,7 8,6")
     return " ".join(moves)
 
 
 class GomokuSettings(Settings):
+    """The keys that Gomoku adds to an arena's settings. docs/gomoku.md describes them."""
+
     size: Annotated[int, Field(ge=3, le=100)] = 15
     length: Annotated[int, Field(ge=3, le=100)] = 5
-    rule: Literal["standard", "freestyle", "renju"] = "standard"
+    rule: RuleName = "standard"
     total_time: TimeLimit = 180.0
     increment: Duration = 2.0
-    draw_after: Annotated[PositiveInt | None, BeforeValidator(_or_none)] = None
-    """The number of stones, the opening's too, at which the match is a draw."""
-    opening: Annotated[str, BeforeValidator(_stones)] = ""
+    draw_after: Annotated[PositiveInt | None, BeforeValidator(_read_none)] = None
+    """The match is a draw at this many stones, counting those of the opening."""
+    opening: Annotated[str, BeforeValidator(_read_opening)] = ""
     protocol: ProtocolName = "gamed"
 
     @model_validator(mode="after")
-    def _playable(self) -> Self:
+    def _check_playable(self) -> Self:
         if self.length > self.size:
             raise ValueError(f"a length of {self.length} doesn't fit on a size of {self.size}")
         if self.rule == "renju" and self.length != 5:
             raise ValueError(f"renju needs a length of 5, not {self.length}")
-        if self.rule == "renju" and self.size > _LARGEST_RENJU:
-            raise ValueError(f"renju needs a size of at most {_LARGEST_RENJU}, not {self.size}")
+        if self.rule == "renju" and self.size > _LARGEST_RENJU_SIZE:
+            raise ValueError(
+                f"renju needs a size of at most {_LARGEST_RENJU_SIZE}, not {self.size}"
+            )
         if self.protocol == "pbrain" and (why := self.unfit_for("pbrain")):
             raise ValueError(why)
         if self.opening:
             try:
-                Gomoku(self)
+                Gomoku(self)  # Making the start position plays the opening.
             except ValueError as error:
                 raise ValueError(f"in the opening, {error}") from None
         return self
 
     def unfit_for(self, protocol: ProtocolName) -> str | None:
-        """Why a player that speaks this protocol can't be told of such a match."""
+        """Why this protocol can't describe a match with these settings, or None if it can."""
         if protocol == "pbrain" and self.length != 5:
             return f"pbrain needs a length of 5, not {self.length}"
         if protocol == "gamed" and self.opening:

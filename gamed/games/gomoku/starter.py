@@ -18,20 +18,21 @@ def choose(size: int, mine: set[tuple[int, int]], theirs: set[tuple[int, int]]) 
         best = 0
         for dx, dy in (1, 0), (0, 1), (1, 1), (1, -1):
             row = 0
-            for way in 1, -1:
-                step = way
+            for sign in 1, -1:
+                step = sign
                 while (x + step * dx, y + step * dy) in stones:
-                    row, step = row + 1, step + way
+                    row += 1
+                    step += sign
             best = max(best, row)
         return best
 
-    def worth(cell: tuple[int, int]) -> tuple[float, int]:
+    def score(cell: tuple[int, int]) -> tuple[float, int]:
         x, y = cell
         off_centre = abs(x - size // 2) + abs(y - size // 2)
         return max(longest(x, y, mine) + 0.5, longest(x, y, theirs)), -off_centre
 
     board = {(x, y) for x in range(size) for y in range(size)}
-    return max(sorted(board - mine - theirs), key=worth)
+    return max(sorted(board - mine - theirs), key=score)
 
 
 def play(lines: TextIO, out: TextIO) -> None:

@@ -8,7 +8,9 @@ from gamed.games.gomoku.game import GAME
 from gamed.games.gomoku.notation import read_opening
 from gamed.games.gomoku.settings import GomokuSettings
 
-PBRAIN, OWN, UNSAID = (GAME.engine_options(protocol=name) for name in ("pbrain", "gamed", None))
+PBRAIN, GAMED, UNSPECIFIED = (
+    GAME.engine_options(protocol=name) for name in ("pbrain", "gamed", None)
+)
 HOUSE = None
 
 
@@ -109,9 +111,9 @@ def test_a_file_with_nothing_to_read_is_refused(tmp_path, content, message):
         (None, {}, [PBRAIN, PBRAIN], True),
         (None, {}, [PBRAIN, HOUSE], True),
         (None, {}, [PBRAIN, GomokuSettings(protocol="pbrain")], True),
-        (None, {"protocol": "pbrain"}, [UNSAID, UNSAID], True),
-        (None, {"protocol": "pbrain"}, [UNSAID, OWN], False),
-        (None, {}, [PBRAIN, UNSAID], False),
+        (None, {"protocol": "pbrain"}, [UNSPECIFIED, UNSPECIFIED], True),
+        (None, {"protocol": "pbrain"}, [UNSPECIFIED, GAMED], False),
+        (None, {}, [PBRAIN, UNSPECIFIED], False),
         (None, {}, [PBRAIN, GomokuSettings()], False),
         (None, {}, [HOUSE, HOUSE], False),
         (None, {"opening": "7,7"}, [PBRAIN, PBRAIN], False),
@@ -127,8 +129,8 @@ def test_who_gets_openings(tmp_path, value, settings, entrants, has_openings):
 @pytest.mark.parametrize(
     ("value", "settings", "entrant", "message"),
     [
-        ("random", {}, UNSAID, "must speak pbrain"),
-        (None, {"opening": "7,7"}, OWN, "can't tell a player of an opening"),
+        ("random", {}, UNSPECIFIED, "must speak pbrain"),
+        (None, {"opening": "7,7"}, GAMED, "can't tell a player of an opening"),
         ("random", {"opening": "7,7"}, PBRAIN, "leave out one of them"),
         (None, {"length": 4}, PBRAIN, "pbrain needs a length of 5"),
         (["h8"], {}, PBRAIN, "should be the path"),

@@ -2,14 +2,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gamed.games.gomoku.output_filter import OutputFilter, meaningful, move_in, name_in
+from gamed.games.gomoku.output_filter import LineAssembler, find_answers, find_name, read_move
 
 PIECES = [b"7,7", b"OK", b"ERROR ", b"SUGGEST ", b"MESSAGE ", b"\n", b"\r", b" ", b"\xff", b","]
 
 
-def sifted(*chunks):
-    output_filter = OutputFilter()
-    return [line for chunk in chunks for line in meaningful(output_filter.feed(chunk))]
+def answers_in(*chunks):
+    assembler = LineAssembler()
+    return [line for chunk in chunks for line in find_answers(assembler.feed(chunk))]
 
 
 @pytest.mark.parametrize(
@@ -25,23 +25,23 @@ def sifted(*chunks):
     ],
 )
 def test_only_whole_answers_get_through(output, lines):
-    assert sifted(output) == lines
+    assert answers_in(output) == lines
 
 
 @given(st.lists(st.sampled_from(PIECES) | st.binary(max_size=5), max_size=40))
 def test_how_output_is_cut_up_changes_no_answer(chunks):
     def answers(*chunks):
-        return [line for line in sifted(*chunks) if not line.startswith(b"ERROR")]
+        return [line for line in answers_in(*chunks) if not line.startswith(b"ERROR")]
 
     assert answers(*chunks) == answers(b"".join(chunks))
 
 
 def test_an_endless_line_is_not_kept_and_is_no_move():
-    output_filter = OutputFilter()
+    assembler = LineAssembler()
     for chunk in [b"7,7"] + [b" " * 10_000] * 100:
-        output_filter.feed(chunk)
-    assert len(output_filter.partial) < 2000
-    assert meaningful(output_filter.feed(b"\n8,8\n")) == [b"8,8"]
+        assembler.feed(chunk)
+    assert len(assembler.unfinished_line) < 2000
+    assert find_answers(assembler.feed(b"\n8,8\n")) == [b"8,8"]
 
 
 @pytest.mark.parametrize(
@@ -54,11 +54,11 @@ def test_an_endless_line_is_not_kept_and_is_no_move():
         (b'nickname="five"', ""),
     ],
 )
-def test_names(line, name):
-    assert name_in(b"\nhello\n%b\n" % line) == name
+def test_the_name_is_found_in_an_answer_to_about(line, name):
+    assert find_name(b"\nhello\n%b\n" % line) == name
 
 
 @given(st.text() | st.text("0123-+, \u0661"))
 def test_a_move_is_two_plain_numbers_or_nothing(text):
-    if move := move_in(text):
+    if move := read_move(text):
         assert text.isascii() and move == ",".join(str(int(part)) for part in text.split(","))

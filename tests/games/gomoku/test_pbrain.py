@@ -6,14 +6,14 @@ from gamed.core.match_options import MatchOptions
 from gamed.games.gomoku.game import GAME
 from tests.support.world import Client, World
 
-MOST = 2147483647
+LARGEST_NUMBER = 2147483647
 
 
-class Pipes(Client):
+class EngineClient(Client):
     is_engine = True
 
 
-def arena(limits=None, **settings):
+def pbrain_world(limits=None, **settings):
     return World(GAME, limits, protocol="pbrain", **settings)
 
 
@@ -27,20 +27,20 @@ def seat_two(world):
     return sorted(clients, key=lambda client: client.protocol.seat.index)
 
 
-def bring(world, name, memory=0, again=True, **options):
-    """A local engine as a tournament brings it, and a list that grows when it can be seated."""
+def local_engine(world, name, memory=0, plays_again=True, **options):
+    """A tournament's local engine, and a list that grows each time that it can be seated."""
     protocol = GAME.engine_protocol(
         world.arena, world.limiter, GAME.engine_options(**options), memory
     )
-    free = []
-    protocol.name, protocol.plays_again_override = name, again
-    protocol.on_ready = lambda: free.append(protocol)
-    return Pipes(world, protocol), free
+    times_ready = []
+    protocol.name, protocol.plays_again_override = name, plays_again
+    protocol.on_ready = lambda: times_ready.append(protocol)
+    return EngineClient(world, protocol), times_ready
 
 
 def start(world, *clients, settings=None):
-    terms = MatchOptions(settings=settings or world.arena.settings, keep_seat_order=True)
-    world.arena.start_match([client.protocol for client in clients], terms)
+    options = MatchOptions(settings=settings or world.arena.settings, keep_seat_order=True)
+    world.arena.start_match([client.protocol for client in clients], options)
 
 
 def black_wins(black, white):
@@ -56,11 +56,11 @@ def reasons(world):
 
 
 def test_a_whole_match():
-    world = arena(total_time="10s", increment="1s")
+    world = pbrain_world(total_time="10s", increment="1s")
     black, white = seat_two(world)
-    terms = ["INFO rule 1", "INFO timeout_match 10000", "INFO game_type 1"]
-    assert black.heard() == [*terms, "INFO timeout_turn 10000", "INFO time_left 10000", "BEGIN"]
-    assert white.heard() == terms
+    info = ["INFO rule 1", "INFO timeout_match 10000", "INFO game_type 1"]
+    assert black.heard() == [*info, "INFO timeout_turn 10000", "INFO time_left 10000", "BEGIN"]
+    assert white.heard() == info
     world.advance(4)
     black.say("7,7")
     assert white.heard() == ["INFO timeout_turn 10000", "INFO time_left 10000", "TURN 7,7"]
@@ -72,8 +72,23 @@ def test_a_whole_match():
     assert not world.clock.getDelayedCalls()
 
 
+@pytest.mark.parametrize(
+    ("output", "line"),
+    [(b"7,7\n", b"7,7"), (b"MESSAGE depth 9\r\n 07, 7\r\nDEBUG done\r\n", b"07, 7")],
+)
+def test_a_move_arrives_through_line_received_without_its_chatter(output, line):
+    black, white = seat_two(pbrain_world())
+    white.heard()
+    received, handle = [], black.protocol.lineReceived
+    black.protocol.lineReceived = received.append
+    black.say(output)
+    assert received == [line] and white.heard() == []
+    handle(line)
+    assert white.heard()[-1] == "TURN 7,7"
+
+
 def test_a_prompt_is_one_write():
-    black, white = seat_two(arena())
+    black, white = seat_two(pbrain_world())
     writes = []
     white.send = lambda data: writes.append(data) or 0
     black.say("7,7")
@@ -87,23 +102,33 @@ def test_a_prompt_is_one_write():
         ({"move_time": "9s", "total_time": "5s"}, {"timeout_turn": 5000, "time_left": 5000}),
         (
             {"move_time": "2s", "total_time": "none"},
-            {"timeout_turn": 2000, "timeout_match": 0, "time_left": MOST},
+            {"timeout_turn": 2000, "timeout_match": 0, "time_left": LARGEST_NUMBER},
         ),
-        ({"total_time": "none"}, {"timeout_turn": MOST, "timeout_match": 0, "time_left": MOST}),
-        ({"total_time": "99d"}, {"timeout_turn": MOST, "timeout_match": MOST, "time_left": MOST}),
+        (
+            {"total_time": "none"},
+            {"timeout_turn": LARGEST_NUMBER, "timeout_match": 0, "time_left": LARGEST_NUMBER},
+        ),
+        (
+            {"total_time": "99d"},
+            {
+                "timeout_turn": LARGEST_NUMBER,
+                "timeout_match": LARGEST_NUMBER,
+                "time_left": LARGEST_NUMBER,
+            },
+        ),
         ({"move_time": "0.1ms"}, {"timeout_turn": 1}),
         ({"rule": "freestyle"}, {"rule": 0}),
         ({"rule": "renju"}, {"rule": 4}),
     ],
 )
-def test_info(settings, expected):
-    black, _ = seat_two(arena(**settings))
-    told = {key: int(value) for _, key, value in map(str.split, black.heard()[:-1])}
-    assert told.items() >= expected.items()
+def test_info_gives_the_rule_and_the_time_limits(settings, expected):
+    black, _ = seat_two(pbrain_world(**settings))
+    sent = {key: int(value) for _, key, value in map(str.split, black.heard()[:-1])}
+    assert sent.items() >= expected.items()
 
 
-def test_a_clock_that_is_into_its_grace_is_not_told_as_zero():
-    world = arena(total_time="1s", increment=0)
+def test_time_left_is_never_zero_even_within_the_grace():
+    world = pbrain_world(total_time="1s", increment=0)
     black, white = seat_two(world)
     world.advance(1.02)
     black.say("7,7")
@@ -112,14 +137,14 @@ def test_a_clock_that_is_into_its_grace_is_not_told_as_zero():
 
 
 def test_the_move_limit_holds_beside_the_clock():
-    world = arena(move_time="2s")
+    world = pbrain_world(move_time="2s")
     seat_two(world)
     world.advance(2.1)
     assert reasons(world) == ["timeout", "won"]
 
 
 def test_an_opening_is_sent_to_each_side_as_a_board_in_the_order_of_play():
-    black, white = seat_two(arena(opening="7,7 8,6 1,2"))
+    black, white = seat_two(pbrain_world(opening="7,7 8,6 1,2"))
     assert white.heard()[-5:] == ["BOARD", "7,7,2", "8,6,1", "1,2,2", "DONE"]
     white.say("3,3")
     assert black.heard()[-6:] == ["BOARD", "7,7,1", "8,6,2", "1,2,1", "3,3,2", "DONE"]
@@ -138,8 +163,8 @@ def test_an_opening_is_sent_to_each_side_as_a_board_in_the_order_of_play():
         (["OK Deep Five"], "Deep Five"),
     ],
 )
-def test_whatever_comes_of_about_the_engine_is_queued_with_no_wait(answer, name):
-    world = arena()
+def test_an_engine_is_queued_at_its_ok_however_it_answers_about(answer, name):
+    world = pbrain_world()
     client = world.connect()
     assert client.heard() == ["ABOUT", "START 15"]
     client.say(*answer)
@@ -159,12 +184,12 @@ def test_whatever_comes_of_about_the_engine_is_queued_with_no_wait(answer, name)
     ],
 )
 def test_an_engine_that_does_not_start_is_never_seated(lines, seconds, reason, detail):
-    world = arena()
-    client, free = bring(world, "ann")
+    world = pbrain_world()
+    client, times_ready = local_engine(world, "ann")
     client.say(*lines)
     world.advance(seconds + 0.01)
     fault = client.protocol.explain(client.protocol.close_reason)
-    assert fault.reason == reason and detail in fault.detail and not free
+    assert fault.reason == reason and detail in fault.detail and not times_ready
     assert client.heard()[-2:] == ["START 15", "END"]
 
 
@@ -187,7 +212,7 @@ def test_an_engine_that_does_not_start_is_never_seated(lines, seconds, reason, d
 )
 @pytest.mark.parametrize("traced", [False, True])
 def test_chatter_never_costs_the_match(chunks, traced):
-    world = arena()
+    world = pbrain_world()
     black, white = seat_two(world)
     if traced:
         black.protocol.trace = lambda sent, line: None
@@ -198,19 +223,29 @@ def test_chatter_never_costs_the_match(chunks, traced):
     assert black.heard()[-1] == "TURN 8,8"
 
 
+@pytest.mark.parametrize("traced", [False, True])
+def test_long_chatter_is_passed_over_even_with_the_lowest_limit_on_line_length(traced):
+    world = pbrain_world({"line_length": 1024})
+    black, white = seat_two(world)
+    if traced:
+        black.protocol.trace = lambda sent, line: None
+    black.say("MESSAGE " + "x" * 5000, "ERROR " + "x" * 5000, "7,7")
+    assert white.heard()[-1] == "TURN 7,7" and not world.records
+
+
 def test_a_trace_has_the_chatter_in_its_place():
-    black, _ = seat_two(arena())
+    black, _ = seat_two(pbrain_world())
     traced = []
     black.protocol.trace = lambda sent, line: traced.append(line)
-    black.say(b"MESSAGE a\r\nSUGGEST 1,1\r\nMESSAGE b\r\n", "1,1")
-    assert traced == ["MESSAGE a", "SUGGEST 1,1", "PLAY 1,1", "MESSAGE b", "1,1"]
+    black.say(b"MESSAGE a\r\nSUGGEST 1,1\r\nMESSAGE b\r\n", "#2,2", "1,1")
+    assert traced == ["MESSAGE a", "SUGGEST 1,1", "PLAY 1,1", "MESSAGE b", "#2,2", "1,1"]
 
 
 @pytest.mark.parametrize(
     "chunk", [b"MESSAGE more\n", b"ERROR\n", b"x", b"\n", b"OK\n", b"SUGGEST 1,1\n"]
 )
 def test_writing_without_end_loses_even_with_no_clock(chunk):
-    world = arena({"request_size": 65536}, total_time="none")
+    world = pbrain_world({"request_size": 65536}, total_time="none")
     black, _ = seat_two(world)
     for _ in range(300):
         black.say(chunk * (4096 // len(chunk)))
@@ -218,8 +253,8 @@ def test_writing_without_end_loses_even_with_no_clock(chunk):
     assert "more than 1 MiB" in world.records[0].players[0].detail
 
 
-def test_each_prompt_renews_what_may_be_written():
-    world = arena({"request_size": 1024})
+def test_each_prompt_renews_the_limit_on_output():
+    world = pbrain_world({"request_size": 1024})
     black, white = seat_two(world)
     for x in range(4):
         black.say("MESSAGE " + "x" * 10_000, f"{x},0")
@@ -228,7 +263,7 @@ def test_each_prompt_renews_what_may_be_written():
 
 
 def test_a_suggestion_is_confirmed_and_is_not_yet_the_move():
-    black, white = seat_two(arena())
+    black, white = seat_two(pbrain_world())
     black.heard(), white.heard()
     black.say("SUGGEST 3,4")
     assert (black.heard(), white.heard()) == (["PLAY 3,4"], [])
@@ -248,7 +283,7 @@ def test_a_suggestion_is_confirmed_and_is_not_yet_the_move():
     ],
 )
 def test_a_loss_by_fault_says_why(output, reason, detail):
-    world = arena(requeue=True, move_time="1s")
+    world = pbrain_world(requeue=True, move_time="1s")
     black, white = seat_two(world)
     black.say("7,7")
     white.say(output)
@@ -258,7 +293,7 @@ def test_a_loss_by_fault_says_why(output, reason, detail):
 
 
 def test_a_warning_is_forgotten_once_a_move_follows():
-    world = arena()
+    world = pbrain_world()
     black, _ = seat_two(world)
     black.say("ERROR no book", "7,7")
     black.hang_up()
@@ -266,44 +301,48 @@ def test_a_warning_is_forgotten_once_a_move_follows():
 
 
 def test_a_forbidden_move_is_recorded_and_loses():
-    world = arena(rule="renju", opening="5,7 0,0 6,7 0,2 7,5 0,4 7,6 0,6")
+    world = pbrain_world(rule="renju", opening="5,7 0,0 6,7 0,2 7,5 0,4 7,6 0,6")
     black, _ = seat_two(world)
     black.say("7,7")
     assert reasons(world) == ["forbidden_move", "won"] and world.records[0].log.moves == ["7,7"]
 
 
 def test_nothing_is_sent_into_a_search_when_the_opponent_leaves():
-    world = arena(requeue=True)
+    world = pbrain_world(requeue=True)
     black, white = seat_two(world)
     black.heard()
     white.hang_up()
     assert black.heard() == [] and black.is_closed and reasons(world) == ["won", "disconnected"]
 
 
-@pytest.mark.parametrize(("memory", "told"), [(0, 0), (800 << 20, 700 << 20), (8 << 30, MOST)])
-def test_a_local_engine_sizes_its_tables_before_it_starts_and_with_room_to_spare(memory, told):
-    client, _ = bring(arena(rule="renju"), "ann", memory)
-    assert client.heard() == ["INFO rule 4", f"INFO max_memory {told}", "START 15"]
+@pytest.mark.parametrize(
+    ("memory", "sent"), [(0, 0), (800 << 20, 700 << 20), (8 << 30, LARGEST_NUMBER)]
+)
+def test_a_local_engine_sizes_its_tables_before_it_starts_and_with_room_to_spare(memory, sent):
+    client, _ = local_engine(pbrain_world(rule="renju"), "ann", memory)
+    assert client.heard() == ["INFO rule 4", f"INFO max_memory {sent}", "START 15"]
 
 
 def test_a_reused_engine_is_free_only_after_its_ok_to_restart():
     world = World(GAME)
-    (ann, free), (bob, _) = (bring(world, n, protocol="pbrain") for n in ("ann", "bob"))
+    (ann, times_ready), (bob, _) = (
+        local_engine(world, n, protocol="pbrain") for n in ("ann", "bob")
+    )
     ann.say("OK"), bob.say("OK")
     start(world, ann, bob)
     black_wins(ann, bob)
     ann.say("MESSAGE good game", ". . X")
-    assert ann.heard() == bob.heard() == ["RESTART"] and len(free) == 1
+    assert ann.heard() == bob.heard() == ["RESTART"] and len(times_ready) == 1
     ann.say("OK"), bob.say("OK")
     world.advance(1000)
-    assert len(free) == 2
+    assert len(times_ready) == 2
     start(world, bob, ann)
     assert (bob.heard()[-1], ann.heard()[0]) == ("BEGIN", "INFO rule 1")
 
 
 @pytest.mark.parametrize(("answer", "wait"), [("UNKNOWN", 0), ("ERROR", 0), ("7,7", 0), ("?", 3)])
 def test_an_engine_that_cannot_restart_is_closed(answer, wait):
-    world = arena(requeue=True)
+    world = pbrain_world(requeue=True)
     black, white = seat_two(world)
     black_wins(black, white)
     black.say(answer)
@@ -312,8 +351,8 @@ def test_an_engine_that_cannot_restart_is_closed(answer, wait):
 
 
 def test_a_match_of_another_size_starts_the_engine_again():
-    world = arena()
-    (ann, _), (bob, _) = bring(world, "ann"), bring(world, "bob")
+    world = pbrain_world()
+    (ann, _), (bob, _) = local_engine(world, "ann"), local_engine(world, "bob")
     ann.say("OK"), bob.say("OK")
     start(world, ann, bob, settings=GAME.settings(size=20))
     assert ann.heard()[-2:] == ["START 15", "START 20"]
@@ -322,9 +361,12 @@ def test_a_match_of_another_size_starts_the_engine_again():
     assert bob.heard()[-1] == "TURN 19,19"
 
 
-def test_the_two_protocols_meet():
-    world = arena()
-    (ann, _), (bob, _) = bring(world, "ann"), bring(world, "bob", protocol="gamed", clock=True)
+def test_players_of_the_two_protocols_can_meet():
+    world = pbrain_world()
+    (ann, _), (bob, _) = (
+        local_engine(world, "ann"),
+        local_engine(world, "bob", protocol="gamed", clock=True),
+    )
     ann.say("OK"), bob.say("OK whoever")
     start(world, ann, bob)
     bob.say("OK")
@@ -343,7 +385,7 @@ def test_an_opening_that_a_player_cannot_be_told_of_aborts_the_match():
 
 
 def test_a_person_can_practise():
-    world = arena(opening="7,7")
+    world = pbrain_world(opening="7,7")
     client = world.connect()
     client.say("/help", "/practice")
     world.advance(3600)
@@ -361,7 +403,7 @@ def test_a_person_can_practise():
 
 @pytest.mark.parametrize("settings", [{}, {"rule": "renju", "opening": "7,7 8,6 1,1"}])
 def test_the_house_client_plays_match_after_match(settings):
-    world = arena(requeue=True, start_delay=0, draw_after=30, **settings)
+    world = pbrain_world(requeue=True, start_delay=0, draw_after=30, **settings)
     bots = {world.connect(): GAME.client(name) for name in ("ann", "bob")}
     for _ in range(80):
         for client, bot in bots.items():
@@ -377,7 +419,7 @@ OUTPUT = st.binary(max_size=20) | st.lists(st.sampled_from(WORDS)).map("".join).
 
 @given(st.lists(st.tuples(st.booleans(), OUTPUT)))
 def test_any_output_ends_in_a_result(chunks):
-    world = arena(requeue=True)
+    world = pbrain_world(requeue=True)
     clients = seat_two(world)
     for who, chunk in chunks:
         clients[who].say(chunk)
@@ -387,7 +429,7 @@ def test_any_output_ends_in_a_result(chunks):
 
 @given(st.lists(OUTPUT))
 def test_any_greeting_ends_in_the_queue_or_a_close(chunks):
-    world = arena()
+    world = pbrain_world()
     client = world.connect()
     client.say(*chunks)
     world.advance(61)

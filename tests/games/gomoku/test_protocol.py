@@ -111,6 +111,16 @@ def test_a_move_is_read_however_it_is_typed(line):
     assert white.heard() == ["MOVE 7 7"]
 
 
+def test_a_move_arrives_through_line_received():
+    black, white = seat_two(World(GAME))
+    received, handle = [], black.protocol.lineReceived
+    black.protocol.lineReceived = received.append
+    black.say("OK 7 7")
+    assert received == [b"OK 7 7"] and white.heard() == []
+    handle(received[0])
+    assert white.heard() == ["MOVE 7 7"]
+
+
 def test_a_line_out_of_turn_loses():
     world = World(GAME)
     _, white = seat_two(world)

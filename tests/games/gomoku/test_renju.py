@@ -5,22 +5,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gamed.core.steps import complete
-from gamed.games.gomoku.grid import BLACK, EMPTY, WHITE, cells
+from gamed.games.gomoku.grid import BLACK, EMPTY, WHITE, cells_by_move
 from gamed.games.gomoku.house import think
 from gamed.games.gomoku.rules import Gomoku
 from gamed.games.gomoku.settings import GomokuSettings
 
 RENJU = GomokuSettings(rule="renju")
-THREES, FOURS, LONG = "a double three", "a double four", "an overline"
+THREES, FOURS, OVERLINE = "a double three", "a double four", "an overline"
 
 
-def drawn(picture, left=2, top=2):
+def position_from_picture(picture, left=2, top=2):
     """A position from rows of X, O and dots, and the move that is marked with a star."""
     rules, star = Gomoku(RENJU), None
     for y, row in enumerate(picture.split(), top):
         for x, mark in enumerate(row, left):
             if mark in "XO":
-                rules.board[cells(15)[f"{x},{y}"]] = "XO".index(mark)
+                rules.board[cells_by_move(15)[f"{x},{y}"]] = "XO".index(mark)
             elif mark == "*":
                 star = f"{x},{y}"
     return rules, star
@@ -44,8 +44,8 @@ CASES = {
     "a four that has five at only one end": ("...X ...X ...X XXX*.XX", FOURS),
     "a closed four that could only become six": ("....X ....X ....X OXXX*.XX", None),
     "two fours and two threes": ("...X.X ...XX X.X*X.X", FOURS),
-    "six": ("XXX*XX", LONG),
-    "nine": ("XXXX*XXXX", LONG),
+    "six": ("XXX*XX", OVERLINE),
+    "nine": ("XXXX*XXXX", OVERLINE),
     # The row has room for a straight four only with a stone to the right of the star.
     "a three whose next stone makes an overline": (
         ".....X ....XX ....XX O.XX*. .....X .....X",
@@ -65,9 +65,9 @@ CASES = {
 
 @pytest.mark.parametrize(("picture", "pattern"), CASES.values(), ids=CASES)
 def test_forbidden_moves(picture, pattern):
-    rules, move = drawn(picture)
+    rules, move = position_from_picture(picture)
     rules.play({BLACK: move})
-    assert (rules.foul, rules.over) == (pattern, bool(pattern))
+    assert (rules.forbidden_pattern, rules.over) == (pattern, bool(pattern))
     if pattern:
         black, white = rules.standings()
         assert (black.rank, black.reason, white.rank) == (2, "forbidden_move", 1)
@@ -80,21 +80,21 @@ def test_forbidden_moves(picture, pattern):
     ids=["an overline", "two fours", "two threes"],
 )
 def test_exactly_five_wins_whatever_else_it_makes(picture):
-    rules, move = drawn(picture)
+    rules, move = position_from_picture(picture)
     rules.play({BLACK: move})
-    assert len(rules.row) == 5 and rules.standings()[BLACK].rank == 1
+    assert len(rules.winning_row) == 5 and rules.standings()[BLACK].rank == 1
 
 
 def test_the_edge_closes_a_three():
-    rules, move = drawn("..X ..X XX*", left=0)
-    assert rules.forbids(BLACK, cells(15)[move]) is None
+    rules, move = position_from_picture("..X ..X XX*", left=0)
+    assert rules.forbids(BLACK, cells_by_move(15)[move]) is None
 
 
 @pytest.mark.parametrize(("picture", "wins"), [("OOO*OO", True), ("..O ..O OO*", False)])
 def test_nothing_is_forbidden_to_white(picture, wins):
-    rules, move = drawn(picture)
+    rules, move = position_from_picture(picture)
     rules.play({WHITE: move})
-    assert (rules.foul, bool(rules.row), rules.over) == (None, wins, wins)
+    assert (rules.forbidden_pattern, bool(rules.winning_row), rules.over) == (None, wins, wins)
 
 
 def by_definition(black, free, stone):
@@ -111,7 +111,7 @@ def by_definition(black, free, stone):
     if any(row <= black and not ends & black for _, row, ends, _ in windows(5)):
         return "five"
     if any(row <= black for _, row, _, _ in windows(6)):
-        return LONG
+        return OVERLINE
     fours = {
         frozenset(row & black)
         for _, row, ends, _ in windows(5)
@@ -120,8 +120,8 @@ def by_definition(black, free, stone):
     if len(fours) > 1:
         return FOURS
     threes = {
-        way
-        for way, row, ends, beyond in windows(4)
+        direction
+        for direction, row, ends, beyond in windows(4)
         if len(row & black) == 3 and row & free and ends <= free and not beyond & black
         if by_definition(black, free, *row & free) is None
     }
@@ -132,12 +132,12 @@ def by_definition(black, free, stone):
 @given(st.integers(0, 2**32), st.sampled_from([0, 3]))
 def test_verdicts_follow_the_definition_on_crowded_boards(seed, corner):
     rng, rules = Random(seed), Gomoku(RENJU)
-    area = [cells(15)[f"{corner + x},{corner + y}"] for x in range(9) for y in range(9)]
+    area = [cells_by_move(15)[f"{corner + x},{corner + y}"] for x in range(9) for y in range(9)]
     for cell in area:
         rules.board[cell] = rng.choices([BLACK, WHITE, EMPTY], [30, 4, 66])[0]
     before = bytes(rules.board)
     black, free = (
-        {rules.point(cell) for cell in cells(15).values() if before[cell] == content}
+        {rules.point(cell) for cell in cells_by_move(15).values() if before[cell] == content}
         for content in (BLACK, EMPTY)
     )
     for cell in area:
@@ -156,17 +156,17 @@ def test_the_house_passes_over_a_forbidden_fork():
     assert moves["standard"] == "7,7" != moves["renju"]
 
 
-def test_the_house_never_fouls_against_itself():
+def test_the_house_makes_no_forbidden_move_against_itself():
     for seed in range(15):
         rules, rng = Gomoku(RENJU), Random(seed)
         while not rules.over:
             rules.play({rules.mover: complete(think(rules, rules.mover, rng))})
-        assert rules.foul is None
+        assert rules.forbidden_pattern is None
 
 
 def test_the_house_still_moves_when_only_a_forbidden_cell_is_left():
     rules = Gomoku(GomokuSettings(rule="renju", size=6))
-    for move, cell in cells(6).items():
+    for move, cell in cells_by_move(6).items():
         if move != "2,0":
             rules.board[cell] = BLACK if move.endswith(",0") else WHITE
             rules.stones.append(cell)

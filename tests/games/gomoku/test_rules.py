@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gamed.core.steps import complete
-from gamed.games.gomoku.grid import cells
+from gamed.games.gomoku.grid import cells_by_move
 from gamed.games.gomoku.house import think
 from gamed.games.gomoku.rules import Gomoku
 from gamed.games.gomoku.settings import GomokuSettings
@@ -33,14 +33,13 @@ def position(black, white="", **settings):
         ("0,0 1,0 2,0 4,0 5,0 3,1 3,2 3,3 3,4 3,0", "standard", True),
     ],
 )
-def test_rows(black, rule, won):
+def test_which_rows_win(black, rule, won):
     assert position(black, rule=rule).over == won
 
 
-@pytest.mark.parametrize(("last", "ranks"), [("2,2", [1, 1])])
-def test_a_full_board_is_a_draw(last, ranks):
-    rules = position(f"0,0 2,0 0,1 1,2 {last}", "1,0 1,1 2,1 0,2", size=3, length=3)
-    assert rules.over and [standing.rank for standing in rules.standings()] == ranks
+def test_a_full_board_is_a_draw():
+    rules = position("0,0 2,0 0,1 1,2 2,2", "1,0 1,1 2,1 0,2", size=3, length=3)
+    assert rules.over and [standing.rank for standing in rules.standings()] == [1, 1]
 
 
 def has_row(stones, length, exact):
@@ -53,7 +52,9 @@ def has_row(stones, length, exact):
 
 
 @given(
-    st.permutations(list(cells(7))), st.integers(3, 5), st.sampled_from(["standard", "freestyle"])
+    st.permutations(list(cells_by_move(7))),
+    st.integers(3, 5),
+    st.sampled_from(["standard", "freestyle"]),
 )
 def test_the_rules_agree_with_a_plain_search(moves, length, rule):
     rules, stones = Gomoku(GomokuSettings(size=7, length=length, rule=rule)), (set(), set())
@@ -63,8 +64,8 @@ def test_the_rules_agree_with_a_plain_search(moves, length, rule):
         rules.play({seat: move})
         stones[seat].add(tuple(map(int, move.split(","))))
         assert "taken" in rules.check(1 - seat, move)
-        assert bool(rules.row) == has_row(stones[seat], length, rule == "standard")
-        if rules.row:
+        assert bool(rules.winning_row) == has_row(stones[seat], length, rule == "standard")
+        if rules.winning_row:
             assert rules.standings()[seat].rank == 1 and rules.standings()[1 - seat].rank == 2
             break
     assert rules.over
@@ -87,7 +88,7 @@ def test_the_house_beats_random_play():
     rng, wins = Random(2), 0
     for number in range(200):
         rules, house = Gomoku(GomokuSettings()), number % 2
-        free = rng.sample(list(cells(15)), 225)
+        free = rng.sample(list(cells_by_move(15)), 225)
         while not rules.over:
             move = complete(think(rules, house, rng)) if rules.mover == house else free[-1]
             free.remove(move)

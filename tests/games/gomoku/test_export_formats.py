@@ -48,7 +48,7 @@ def test_sgf_is_read_back_with_its_opening_and_names():
         ((1, 1), "draw", "0", "1/2-1/2"),
     ],
 )
-def test_results(ranks, reason, in_sgf, in_pgn):
+def test_each_kind_of_result_is_written(ranks, reason, in_sgf, in_pgn):
     record = played(draw_after=2)
     record.log.moves.append(None)
     for player, rank in zip(record.players, ranks, strict=True):
