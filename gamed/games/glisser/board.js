@@ -1,9 +1,13 @@
+// Draws a Glisser position as SVG, and lets a person choose a move on it.
+// static/viewer.js and static/play.js describe what this exports.
+
 import { put, s, useStyles } from "/static/dom.js";
 import { colour } from "/static/viewer.js";
 
 await useStyles("/games/glisser/board.css");
 
-const TURNED = { D: 0, L: 90, U: 180, R: 270 };
+// The degrees by which a goal's shape is rotated, for each side that it can open on.
+const GOAL_ROTATIONS = { D: 0, L: 90, U: 180, R: 270 };
 const ARROWS = { ArrowLeft: "L", ArrowRight: "R", ArrowUp: "U", ArrowDown: "D" };
 
 const teamColour = (team) => colour("ADBC".indexOf(team.toUpperCase()));
@@ -15,54 +19,54 @@ function shape({ kind, team }) {
 }
 
 export function board() {
-  const [trail, things, choices] = [s("g"), s("g"), s("g")];
+  const [trail, objects, choices] = [s("g"), s("g"), s("g")];
   const element = s("svg.glisser", { role: "group", "aria-label": "The board" });
-  let drawn, slider, offered;
+  let drawnView, movingShape, offeredView;
 
-  function lay({ width, height, goals }) {
+  function drawGrid({ width, height, goals }) {
     let cells = "";
     for (let x = 0; x < width; x++) for (let y = 0; y < height; y++) cells += `M${x - 0.47} ${y - 0.47}h.94v.94h-.94z`;
-    const labels = (count, place) => Array.from({ length: count }, (_, at) => (count <= 25 || at % 5 === 0) && s("text.label", place(at), at));
+    const labels = (count, place) => Array.from({ length: count }, (_, index) => (count <= 25 || index % 5 === 0) && s("text.label", place(index), index));
     element.setAttribute("viewBox", `-1.2 -1.2 ${width + 0.9} ${height + 0.9}`);
     put(element, s("path.cells", { d: cells }), labels(width, (x) => ({ x, y: -0.7 })), labels(height, (y) => ({ x: -0.85, y: y + 0.12 })),
       goals.map(({ team, opens, x, y }) => s("g.goal", { class: teamColour(team), transform: `translate(${x} ${y})` },
         s("title", `The goal that ${team.toUpperCase()} defends`),
-        s("path", { d: "M-.42 .47V-.42H.42V.47", transform: `rotate(${TURNED[opens]})` }))),
-      trail, things, choices);
+        s("path", { d: "M-.42 .47V-.42H.42V.47", transform: `rotate(${GOAL_ROTATIONS[opens]})` }))),
+      trail, objects, choices);
   }
 
   function draw(view, before, progress) {
     const { last } = view;
-    if (view !== drawn) {
-      if (!drawn) lay(view);
-      drawn = view;
-      const moved = last && before?.objects.find((thing) => thing.id === last.id);
-      const standing = view.objects.filter((thing) => thing.id !== moved?.id);
-      put(things, standing.map((thing) => s("g", { transform: `translate(${thing.x} ${thing.y})` }, shape(thing))), (slider = moved && s("g", shape(moved))));
+    if (view !== drawnView) {
+      if (!drawnView) drawGrid(view);
+      drawnView = view;
+      const moved = last && before?.objects.find((object) => object.id === last.id);
+      const unmoved = view.objects.filter((object) => object.id !== moved?.id);
+      put(objects, unmoved.map((object) => s("g", { transform: `translate(${object.x} ${object.y})` }, shape(object))), (movingShape = moved && s("g", shape(moved))));
       put(trail, last && s("g", { class: teamColour(view.seats[last.seat].team) }, s("polyline.trail", { points: `${last.from} ${last.to}` }),
         last.scores && s("text.scored", { x: last.to[0], y: last.to[1] + 0.25 }, "★")));
     }
-    if (slider) {
+    if (movingShape) {
       const eased = 1 - (1 - progress) ** 2;
-      slider.setAttribute("transform", `translate(${last.from.map((value, axis) => value + (last.to[axis] - value) * eased)})`);
-      slider.setAttribute("opacity", last.scores ? Math.min(1, 5 * (1 - progress)) : 1);
+      movingShape.setAttribute("transform", `translate(${last.from.map((value, axis) => value + (last.to[axis] - value) * eased)})`);
+      movingShape.setAttribute("opacity", last.scores ? Math.min(1, 5 * (1 - progress)) : 1);
     }
   }
 
   function offer(view, onMove) {
-    if (view === offered) return;
-    offered = view;
+    if (view === offeredView) return;
+    offeredView = view;
     const targets = s("g");
-    const spot = (kind, [cx, cy], label, act, more) => s(`circle.${kind}`, { cx, cy, r: 0.47, role: "button", "aria-label": label, onclick: act, ...more });
+    const circleButton = (kind, [cx, cy], label, action, attributes) => s(`circle.${kind}`, { cx, cy, r: 0.47, role: "button", "aria-label": label, onclick: action, ...attributes });
     const pick = (moves) => put(targets, s("circle.picked", { cx: moves[0].from[0], cy: moves[0].from[1], r: 0.5 }), moves.map((move) => [
-      s("polyline.way", { points: `${move.from} ${move.to}` }), spot("target", move.to, `Move ${move.move}`, () => onMove(move.move))]));
-    const own = [...Map.groupBy(view?.legal ?? [], (move) => move.id).values()];
+      s("polyline.way", { points: `${move.from} ${move.to}` }), circleButton("target", move.to, `Move ${move.move}`, () => onMove(move.move))]));
+    const movesByObject = [...Map.groupBy(view?.legal ?? [], (move) => move.id).values()];
     const hadFocus = choices.contains(document.activeElement) || element === document.activeElement;
-    put(choices, own.map((moves) => spot("movable", moves[0].from, `Pick ${moves[0].from}`, () => pick(moves), {
+    put(choices, movesByObject.map((moves) => circleButton("movable", moves[0].from, `Pick ${moves[0].from}`, () => pick(moves), {
       tabindex: 0,
       onfocus: () => pick(moves),
       onkeydown(event) {
-        const move = moves.find((one) => one.move.endsWith(ARROWS[event.key]));
+        const move = moves.find((candidate) => candidate.move.endsWith(ARROWS[event.key]));
         if (ARROWS[event.key]) event.preventDefault();
         if (move) onMove(move.move);
       },

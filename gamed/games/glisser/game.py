@@ -1,13 +1,15 @@
+"""Gathers the parts of Glisser into the `HostedGame` that the daemon loads."""
+
 from gamed.games.glisser.board import draw
 from gamed.games.glisser.client import GlisserClient
 from gamed.games.glisser.house import think
 from gamed.games.glisser.protocol import GlisserPlayer
 from gamed.games.glisser.rules import Glisser
-from gamed.games.glisser.seating import by_wishes
+from gamed.games.glisser.seating import seat_by_requests
 from gamed.games.glisser.settings import GlisserSettings
 from gamed.hosted import HostedGame
 
-GAME = HostedGame(
+GAME: HostedGame[GlisserSettings, Glisser] = HostedGame(
     name="glisser",
     title="Glisser",
     package=__package__,
@@ -20,7 +22,7 @@ GAME = HostedGame(
     retries=True,
     crowded={"players": 4},
     in_turns=True,
-    seating=by_wishes,
+    seating=seat_by_requests,
     protocol=GlisserPlayer,
     client=GlisserClient,
 )

@@ -1,4 +1,7 @@
-"""Boards and moves as text. What can't be read raises a ValueError that says what and where."""
+"""Reads and writes Glisser's boards and moves as text. docs/glisser.md describes the notation.
+
+Text that can't be read raises a ValueError that says what is wrong and where.
+"""
 
 import re
 from functools import lru_cache
@@ -11,32 +14,37 @@ from gamed.util.text import excerpt
 LONGEST_SIDE = 128
 
 DIRECTIONS = {"U": (0, -1), "D": (0, 1), "L": (-1, 0), "R": (1, 0)}
+"""The change in x and y for each direction."""
 
-_CELLS = re.compile(r"(\d+)|([PB])([A-D])|G([UDLR])([A-D])", re.ASCII | re.IGNORECASE)
+_ROW_ITEM = re.compile(r"(\d+)|([PB])([A-D])|G([UDLR])([A-D])", re.ASCII | re.IGNORECASE)
 _MOVE = re.compile(r"(-?\d{1,9}) ?, ?(-?\d{1,9}) ?([UDLR])", re.ASCII | re.IGNORECASE)
-_FORMS = {
+_HINTS_BY_LETTER = {
     "P": "a piece is P and a team from a to d, such as Pa",
     "B": "a block is B and a team from a to d, such as Ba",
     "G": "a goal is G, its opening (U, D, L or R) and a team from a to d, such as GDa",
 }
-_ANY_FORM = "write a number of empty cells, a piece (Pa), a block (Ba) or a goal (GDa)"
+_GENERAL_HINT = "write a number of empty cells, a piece (Pa), a block (Ba) or a goal (GDa)"
 
 
 class Object(NamedTuple):
-    """What fills a cell. A goal's team is the one that defends it."""
+    """A piece, a block or a goal. `y` comes first, so that objects sort into reading order."""
 
     y: int
     x: int
     kind: Literal["piece", "block", "goal"]
     team: str
+    """The letter of the team that owns it, or for a goal of the team that defends it."""
     opens: str = ""
+    """For a goal, the direction of its open side."""
 
 
 class Layout(NamedTuple):
+    """A board as the notation describes it: its size and what stands on it."""
+
     width: int
     height: int
     objects: tuple[Object, ...]
-    """In reading order."""
+    """These are in reading order."""
 
 
 @lru_cache(maxsize=32)
@@ -47,23 +55,23 @@ def read_board(text: str) -> Layout:
     objects: list[Object] = []
     width = 0
     for y, row in enumerate(rows):
-        cells = _read_row(row.strip(), y, objects)
-        width = width or cells
-        if not cells:
+        row_width = _read_row(row.strip(), y, objects)
+        width = width or row_width
+        if not row_width:
             raise ValueError(f"row y={y} is empty; write a row of 14 empty cells as 14")
-        if cells != width:
-            raise ValueError(f"row y={y} has a width of {cells}, but the top row has {width}")
+        if row_width != width:
+            raise ValueError(f"row y={y} has a width of {row_width}, but the top row has {width}")
     return Layout(width, len(rows), tuple(objects))
 
 
 def _read_row(row: str, y: int, objects: list[Object]) -> int:
-    """Add the row's objects, and return its width."""
-    x = at = 0
-    while at < len(row):
-        found = _CELLS.match(row, at)
+    """Append the row's objects to `objects`, and return its width."""
+    x = index = 0
+    while index < len(row):
+        found = _ROW_ITEM.match(row, index)
         if not found:
-            form = _FORMS.get(row[at].upper(), _ANY_FORM)
-            raise ValueError(f"can't read '{excerpt(row[at:], 8)}' at x={x}, y={y}: {form}")
+            hint = _HINTS_BY_LETTER.get(row[index].upper(), _GENERAL_HINT)
+            raise ValueError(f"can't read '{excerpt(row[index:], 8)}' at x={x}, y={y}: {hint}")
         empty, kind, team, opens, defender = found.groups()
         if empty and empty[0] == "0":
             raise ValueError(f"the number at x={x}, y={y} begins with 0; write 1 or more")
@@ -71,24 +79,31 @@ def _read_row(row: str, y: int, objects: list[Object]) -> int:
             objects.append(Object(y, x, "piece" if kind in "Pp" else "block", team.upper()))
         elif opens:
             objects.append(Object(y, x, "goal", defender.upper(), opens.upper()))
-        # Four digits are already too many, and int() refuses thousands.
+        # Four digits are enough to show that a row is too wide, and int() refuses a huge number.
         x += int(empty[:4]) if empty else 1
         if x > LONGEST_SIDE:
             raise ValueError(f"row y={y} is wider than {LONGEST_SIDE} cells, which is the most")
-        at = found.end()
+        index = found.end()
     return x
 
 
 def write_board(layout: Layout) -> str:
     rows = [""] * layout.height
-    filled = [0] * layout.height
+    written_to = [0] * layout.height  # For each row, the x just after its last object so far.
     for y, x, kind, team, opens in layout.objects:
-        rows[y] += f"{x - filled[y] or ''}{kind[0].upper()}{opens}{team.lower()}"
-        filled[y] = x + 1
-    return "/".join(f"{row}{layout.width - x or ''}" for row, x in zip(rows, filled, strict=True))
+        rows[y] += f"{_empty_cells(x - written_to[y])}{kind[0].upper()}{opens}{team.lower()}"
+        written_to[y] = x + 1
+    for y, x in enumerate(written_to):
+        rows[y] += _empty_cells(layout.width - x)
+    return "/".join(rows)
+
+
+def _empty_cells(count: int) -> str:
+    return str(count) if count else ""
 
 
 def read_move(text: str) -> tuple[int, int, str]:
+    """Return the move's x, y and direction."""
     found = _MOVE.fullmatch(text)
     if not found:
         given = f"'{excerpt(text, 40)}' is not a move" if text else "the move is missing"

@@ -1,3 +1,5 @@
+// Lets a person play Glisser in the browser. static/play.js describes what this exports.
+
 export const hint = "Pick a piece or a block, then where it goes. Or use Tab and the arrow keys.";
 
 export function person({ name, send, ask }) {

@@ -1,7 +1,8 @@
-"""What stands where, and how it may move. Whose turn it is belongs to `rules`.
+"""What stands where on a Glisser board, and how it may move. `rules` knows whose turn it is.
 
-The board is one flat array with a wall round it, so that a slide needs no bounds check. A cell is
-an index into it, and a step is the difference between two neighbours.
+The board is one flat array with an edge round it, so that a slide needs no bounds check. A *cell*
+is an index into that array, and a *step* is the difference between two neighbouring cells. A
+goal's *mouth* is the cell in front of its open side.
 """
 
 from collections.abc import Iterator
@@ -11,26 +12,28 @@ from gamed.core.rules import Move
 from gamed.games.glisser.notation import DIRECTIONS, Layout, Object, read_move, write_move
 
 TEAMS = "ACDB"
-"""Clockwise from the top. A team's number is its place here."""
+"""The teams' letters, clockwise from the top. A team's number is its index here."""
 
+# What a cell can hold. EMPTY is 0, so a cell's content is true if it would stop a slide.
 EMPTY, EDGE, GOAL = range(3)
-# A piece's or a block's code is one of these plus its team.
+# A cell with a piece or a block holds one of these plus the number of its team.
 PIECE, BLOCK = 4, 8
-TEAM_BITS = 3
+_TEAM_MASK = 3
 
 
 def opposite(team: int) -> int:
-    return team ^ 2
+    """The team across the board, in whose goals this one scores."""
+    return (team + 2) % len(TEAMS)
 
 
 def teams_of(players: int) -> tuple[int, ...]:
-    """Each seat's team."""
+    """Each seat's team, in a match of this many players."""
     return (0, 2) if players == 2 else (0, 1, 2, 3)
 
 
 @lru_cache(maxsize=1 << 16)
-def locate(move: Move, width: int, height: int) -> tuple[int, int]:
-    """The cell that a move starts from, and its step."""
+def start_and_step(move: Move, width: int, height: int) -> tuple[int, int]:
+    """The cell that a move starts from, and its step. Raises ValueError for a bad move."""
     x, y, direction = read_move(move)
     if not (0 <= x < width and 0 <= y < height):
         raise ValueError(
@@ -41,118 +44,143 @@ def locate(move: Move, width: int, height: int) -> tuple[int, int]:
 
 
 class Position:
+    """The objects on a Glisser board, which can be asked for their moves, and moved."""
+
     def __init__(self, layout: Layout) -> None:
         self.width, self.height = layout.width, layout.height
         stride = self.width + 1
         self.steps = {down * stride + across: name for name, (across, down) in DIRECTIONS.items()}
-        wall = bytearray([EDGE])
-        self.cells = wall * stride + (wall + bytes(self.width)) * self.height + wall * stride
-        self.own: list[dict[int, int]] = [{} for _ in TEAMS]
-        """The ids of each team's pieces and blocks by cell, the last to have moved last."""
-        self.pieces = [0 for _ in TEAMS]
-        """How many each team has left. One with none is no longer playing."""
-        self.goals = [thing for thing in layout.objects if thing.kind == "goal"]
+        """The four steps, each with the letter of its direction."""
+        edge = bytearray([EDGE])
+        self.cells = edge * stride + (edge + bytes(self.width)) * self.height + edge * stride
+        self.movable: list[dict[int, int]] = [{} for _ in TEAMS]
+        """For each team, the ids of its pieces and blocks by cell. The latest to move is last."""
+        self.pieces_left = [0 for _ in TEAMS]
+        """For each team, how many pieces it has on the board. One with none is not playing."""
+        self.goals = [item for item in layout.objects if item.kind == "goal"]
         self.entrances: dict[int, tuple[int, int]] = {}
-        """For each goal's cell, the team that scores in it and the step that does."""
-        inward = {name: -step for step, name in self.steps.items()}
-        for number, (y, x, kind, letter, opens) in enumerate(layout.objects):
+        """For each goal's cell, the team that scores in it, and the step that enters it."""
+        inward_steps = {name: -step for step, name in self.steps.items()}
+        for object_id, (y, x, kind, letter, opens) in enumerate(layout.objects):
             cell, team = (y + 1) * stride + x + 1, TEAMS.index(letter)
             if kind == "goal":
                 self.cells[cell] = GOAL
-                self.entrances[cell] = opposite(team), inward[opens]
+                self.entrances[cell] = opposite(team), inward_steps[opens]
+                continue
+            self.movable[team][cell] = object_id
+            if kind == "piece":
+                self.cells[cell] = PIECE + team
+                self.pieces_left[team] += 1
             else:
-                self.cells[cell] = (PIECE if kind == "piece" else BLOCK) + team
-                self.own[team][cell] = number
-                self.pieces[team] += kind == "piece"
+                self.cells[cell] = BLOCK + team
+
         self._mouths: list[list[int]] = [[] for _ in TEAMS]
-        self._scorers: dict[int, list[int]] = {}
+        """For each team, the mouths that it can score through."""
+        self._teams_by_mouth: dict[int, list[int]] = {}
         for goal, (team, step) in self.entrances.items():
-            if self.cells[goal - step] not in (EDGE, GOAL):
-                self._mouths[team].append(goal - step)
-                self._scorers.setdefault(goal - step, []).append(team)
-        self._risky: dict[int, set[int]] = {step: set() for step in self.steps}
+            mouth = goal - step
+            if self.cells[mouth] not in (EDGE, GOAL):
+                self._mouths[team].append(mouth)
+                self._teams_by_mouth.setdefault(mouth, []).append(team)
+        self._leads_to_mouth = {step: self._cells_leading_to_a_mouth(step) for step in self.steps}
         """For each step, the cells from which a slide that way could end in a mouth."""
-        for step, risky in self._risky.items():
-            for cell in self._scorers:
-                while self.cells[cell] != EDGE and cell not in risky:
-                    risky.add(cell)
-                    cell -= step
 
-    def reach(self, start: int, step: int) -> int:
-        """Where an object ends up: in a goal if it scores, and at `start` if it is stuck."""
+    def _cells_leading_to_a_mouth(self, step: int) -> set[int]:
+        found: set[int] = set()
+        for cell in self._teams_by_mouth:
+            while self.cells[cell] != EDGE and cell not in found:
+                found.add(cell)
+                cell -= step
+        return found
+
+    def destination(self, start: int, step: int) -> int:
+        """Where an object would end up: in a goal if it scores, and at `start` if it is stuck."""
         cells = self.cells
-        code, end = cells[start], start + step
-        if code >= BLOCK:
-            return start if cells[end] else end
-        while not cells[end]:
-            end += step
-        if cells[end] == GOAL and self.entrances[end] == (code - PIECE, step):
-            return end
-        return end - step
+        content, ahead = cells[start], start + step
+        if content >= BLOCK:
+            return start if cells[ahead] else ahead
+        while not cells[ahead]:
+            ahead += step
+        if cells[ahead] == GOAL and self.entrances[ahead] == (content - PIECE, step):
+            return ahead
+        return ahead - step
 
-    def sealed_by(self, start: int, end: int) -> int | None:
-        """The team that this move would leave with no mouth to score through."""
-        if end in self._scorers:
-            cells = self.cells
-            for team in self._scorers[end]:
-                if team == cells[start] & TEAM_BITS or not self.pieces[team]:
-                    continue
-                others = (mouth for mouth in self._mouths[team] if mouth != end)
-                if all(m != start and cells[m] and cells[m] & TEAM_BITS != team for m in others):
-                    return team
+    def team_sealed_by(self, start: int, end: int) -> int | None:
+        """The team that this move would leave with no mouth to score through, if there is one."""
+        if end not in self._teams_by_mouth:
+            return None
+        moving_team = self.cells[start] & _TEAM_MASK
+        for team in self._teams_by_mouth[end]:
+            is_rival = team != moving_team and self.pieces_left[team]
+            if is_rival and not self._keeps_a_mouth(team, start, end):
+                return team
         return None
+
+    def _keeps_a_mouth(self, team: int, start: int, end: int) -> bool:
+        """Whether, after another team's move, a mouth of this one is empty or holds its object."""
+        for mouth in self._mouths[team]:
+            content = self.cells[mouth]
+            if mouth != end and (mouth == start or not content or content & _TEAM_MASK == team):
+                return True
+        return False
 
     def moves_from(self, start: int) -> Iterator[tuple[int, int, int]]:
         """The start, step and end of each legal move of one object."""
         for step in self.steps:
-            end = self.reach(start, step)
-            if end != start and self.sealed_by(start, end) is None:
+            end = self.destination(start, step)
+            if end != start and self.team_sealed_by(start, end) is None:
                 yield start, step, end
 
     def moves(self, team: int) -> Iterator[tuple[int, int, int]]:
-        for start in self.own[team]:
+        """The start, step and end of each legal move of a team."""
+        for start in self.movable[team]:
             yield from self.moves_from(start)
 
     def can_move(self, team: int) -> bool:
-        # This runs on every turn, so it first looks for a move that needs no slide to judge.
-        cells, own, risky = self.cells, self.own[team], self._risky
-        for start in reversed(own):
+        # This runs on every turn, so it first looks for a move that is legal wherever it ends: one
+        # that has room and can't reach a mouth. The object that moved last usually has such a move.
+        cells, leads_to_mouth = self.cells, self._leads_to_mouth
+        for start in reversed(self.movable[team]):
             for step in self.steps:
-                if not cells[start + step] and start + step not in risky[step]:
+                if not cells[start + step] and start + step not in leads_to_mouth[step]:
                     return True
         return any(self.moves(team))
 
-    def shift(self, start: int, end: int) -> int:
-        """Move an object to the cell that it can reach, and return its id."""
+    def move_object(self, start: int, end: int) -> int:
+        """Move an object to its `destination`, or off the board if it scores. Return its id."""
         cells = self.cells
-        code, cells[start] = cells[start], EMPTY
-        own = self.own[code & TEAM_BITS]
-        number = own.pop(start)
-        if cells[end]:
-            self.pieces[code - PIECE] -= 1
+        content = cells[start]
+        cells[start] = EMPTY
+        team = content & _TEAM_MASK
+        object_id = self.movable[team].pop(start)
+        if cells[end] == GOAL:
+            self.pieces_left[team] -= 1
         else:
-            cells[end], own[end] = code, number
-        return number
+            cells[end] = content
+            self.movable[team][end] = object_id
+        return object_id
 
-    def clear(self, team: int) -> None:
-        """Take a team's pieces and blocks away. Its goals stay, for its opposite."""
-        for cell in self.own[team]:
+    def remove_team(self, team: int) -> None:
+        """Take a team's pieces and blocks away. Its goals stay, for its opposite to score in."""
+        for cell in self.movable[team]:
             self.cells[cell] = EMPTY
-        self.own[team].clear()
-        self.pieces[team] = 0
+        self.movable[team].clear()
+        self.pieces_left[team] = 0
 
     def point(self, cell: int) -> tuple[int, int]:
+        """The x and y of a cell."""
         y, x = divmod(cell - 1, self.width + 1)
         return x, y - 1
 
-    def move(self, start: int, step: int) -> Move:
+    def move_text(self, start: int, step: int) -> Move:
         return write_move(*self.point(start), self.steps[step])
 
     def object_at(self, cell: int) -> Object:
         """The piece or block in this cell."""
-        code, (x, y) = self.cells[cell], self.point(cell)
-        return Object(y, x, "block" if code >= BLOCK else "piece", TEAMS[code & TEAM_BITS])
+        content = self.cells[cell]
+        x, y = self.point(cell)
+        return Object(y, x, "block" if content >= BLOCK else "piece", TEAMS[content & _TEAM_MASK])
 
     def layout(self) -> Layout:
-        movable = [self.object_at(cell) for own in self.own for cell in own]
+        movable = [self.object_at(cell) for cells in self.movable for cell in cells]
         return Layout(self.width, self.height, tuple(sorted(self.goals + movable)))

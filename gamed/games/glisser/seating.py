@@ -1,4 +1,7 @@
-"""Who gets which team. A player's `entry` is the letter of the team that it wishes for, or None."""
+"""Decides which player gets which team.
+
+A player's `entry` is the letter of the team that it asked for with REQUEST_TEAM, or None.
+"""
 
 from random import Random
 
@@ -6,15 +9,22 @@ from gamed.core.game import PlayerT
 from gamed.games.glisser.position import TEAMS, teams_of
 
 
-def by_wishes(players: list[PlayerT], rng: Random) -> list[PlayerT]:
+def seat_by_requests(players: list[PlayerT], rng: Random) -> list[PlayerT]:
+    """Grant each team to one of those who asked for it, chosen at random.
+
+    The other teams go in the order of play, first to the players who asked for none of this match's
+    teams, and then to those who were refused.
+    """
     letters = [TEAMS[team] for team in teams_of(len(players))]
     granted: dict[str, PlayerT] = {}
-    indifferent: list[PlayerT] = []
+    without_request: list[PlayerT] = []
     refused: list[PlayerT] = []
     for player in rng.sample(players, len(players)):
         if player.entry not in letters:
-            indifferent.append(player)
-        elif granted.setdefault(player.entry, player) is not player:
+            without_request.append(player)
+        elif player.entry in granted:
             refused.append(player)
-    rest = iter(indifferent + refused)
-    return [granted.get(letter) or next(rest) for letter in letters]
+        else:
+            granted[player.entry] = player
+    others = iter(without_request + refused)
+    return [granted[letter] if letter in granted else next(others) for letter in letters]

@@ -1,3 +1,5 @@
+"""The settings of a Glisser arena, and the checks that a custom board can be played."""
+
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator
@@ -19,6 +21,8 @@ STANDARD_BOARDS = {
 
 
 class GlisserSettings(Settings):
+    """The keys that Glisser adds to an arena's settings. docs/glisser.md describes them."""
+
     players: int = 2
     move_time: TimeLimit = 30.0
     max_turns: Annotated[int, Field(ge=1, le=1_000_000)] = 200
@@ -28,18 +32,18 @@ class GlisserSettings(Settings):
 
     @field_validator("players")
     @classmethod
-    def _two_or_four(cls, players: int) -> int:
+    def _check_players(cls, players: int) -> int:
         if players not in STANDARD_BOARDS:
             raise ValueError("should be 2 or 4")
         return players
 
     @field_validator("board")
     @classmethod
-    def _playable(cls, board: str | None, info: ValidationInfo) -> str | None:
+    def _check_board(cls, board: str | None, info: ValidationInfo) -> str | None:
         if board is None:
             return None
         layout = read_board(board)
-        if "players" in info.data:
+        if "players" in info.data:  # It is missing if it failed its own check.
             _check_start(layout, info.data["players"])
         return write_board(layout)
 
@@ -49,17 +53,18 @@ class GlisserSettings(Settings):
     def most_turns(self, seats: int) -> float:
         return self.max_turns * seats
 
-    def start(self) -> Layout:
+    def start_layout(self) -> Layout:
         return read_board(self.board or STANDARD_BOARDS[self.players])
 
     def for_players(self, players: int) -> Self:
-        """These settings for a table of this size. A custom board suits only one size."""
+        """Adapt these settings to a table of this size. A custom board is for its size alone."""
         if players == self.players:
             return self
         return self.model_copy(update={"players": players, "board": None})
 
 
 def _check_start(layout: Layout, players: int) -> None:
+    """Raise ValueError unless this many teams can play a match on this board."""
     teams = teams_of(players)
     for y, x, kind, letter, _ in layout.objects:
         if kind == "piece" and TEAMS.index(letter) not in teams:
@@ -71,7 +76,7 @@ def _check_start(layout: Layout, players: int) -> None:
     scorers = {team for team, _ in position.entrances.values()}
     for team in teams:
         letter, defender = TEAMS[team], TEAMS[opposite(team)].lower()
-        if not position.pieces[team]:
+        if not position.pieces_left[team]:
             raise ValueError(f"has no piece of team {letter}; add one, as P{letter.lower()}")
         if team not in scorers:
             raise ValueError(

@@ -21,53 +21,57 @@ Board = dict[Cell, str]  # Each cell holds "", or something like "Pa", "Ba" or "
 
 def choose(board: Board, team: str) -> list[str]:
     """Your moves, the best first: those that leave the fewest slides to go. Your ideas go here."""
-    worth = {}
-    for (x, y), thing in board.items():
-        if thing in ("P" + team, "B" + team):
-            for way in STEPS:
-                if slide(board, thing, (x, y), way) != (x, y):
-                    after = moved(board, f"{x},{y}{way}")
+    cost = {}
+    for (x, y), item in board.items():
+        if item in ("P" + team, "B" + team):
+            for direction in STEPS:
+                if slide(board, item, (x, y), direction) != (x, y):
+                    after = moved(board, f"{x},{y}{direction}")
                     pieces = [cell for cell in after if after[cell] == "P" + team]
                     to_go = sum(slides_to_score(after, cell) for cell in pieces)
-                    worth[f"{x},{y}{way}"] = to_go + random.random()
-    return sorted(worth, key=lambda move: worth[move])
+                    cost[f"{x},{y}{direction}"] = to_go + random.random()
+    return sorted(cost, key=lambda move: cost[move])
 
 
-def slides_to_score(board: Board, start: Cell, give_up: int = 5) -> int:
-    piece, board[start] = board[start], ""
-    reached: set[Cell | None] = {start}
+def slides_to_score(board: Board, start: Cell, limit: int = 5) -> int:
+    piece = board[start]
+    board[start] = ""  # A piece can't stop against itself.
+    reached: set[Cell | None] = {start}  # None means that the piece has scored.
     slides = 0
-    while None not in reached and slides < give_up:
-        reached = {slide(board, piece, cell, way) for cell in reached if cell for way in STEPS}
+    while None not in reached and slides < limit:
+        reached = {slide(board, piece, cell, d) for cell in reached if cell for d in STEPS}
         slides += 1
     board[start] = piece
     return slides
 
 
-def slide(board: Board, thing: str, cell: Cell, way: str) -> Cell | None:
+def slide(board: Board, item: str, cell: Cell, direction: str) -> Cell | None:
     """Where a piece or a block from this cell stops, or None if it scores."""
-    dx, dy = STEPS[way]
+    dx, dy = STEPS[direction]
     while board.get(ahead := (cell[0] + dx, cell[1] + dy)) == "":
         cell = ahead
-        if thing[0] == "B":
+        if item[0] == "B":
             break
-    scores = thing[0] == "P" and board.get(ahead) == "G" + REVERSE[way] + OPPOSITE[thing[1]]
-    return None if scores else cell
+    goal = "G" + REVERSE[direction] + OPPOSITE[item[1]]
+    return None if item[0] == "P" and board.get(ahead) == goal else cell
 
 
 def moved(board: Board, move: str) -> Board:
     x, y = map(int, move[:-1].split(","))
     end = slide(board, board[x, y], (x, y), move[-1])
-    return board | {(x, y): ""} | ({end: board[x, y]} if end else {})
+    after = board | {(x, y): ""}
+    if end:
+        after[end] = board[x, y]
+    return after
 
 
 def read_board(text: str) -> Board:
     board: Board = {}
     for y, row in enumerate(text.split("/")):
-        things = []
+        items = []
         for token in re.findall(r"\d+|[PB].|G..", row):
-            things += [""] * int(token) if token.isdigit() else [token]
-        board |= {(x, y): thing for x, thing in enumerate(things)}
+            items += [""] * int(token) if token.isdigit() else [token]
+        board |= {(x, y): item for x, item in enumerate(items)}
     return board
 
 

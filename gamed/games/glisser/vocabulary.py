@@ -1,10 +1,16 @@
-"""The daemon's side of the protocol, in each of its two wordings."""
+"""The words that the daemon sends in Glisser's protocol.
+
+The game's original documents give two versions of the protocol, the current one and a draft. They
+differ only in these words, and the setting `vocabulary` chooses between them.
+"""
 
 from dataclasses import dataclass
 from enum import IntEnum
 
 
-class Code(IntEnum):
+class ResponseCode(IntEnum):
+    """The number in the response to a command."""
+
     SUCCESS = 1
     MOVE_FAILED = 10
     NOT_YOUR_TURN = 11
@@ -15,30 +21,36 @@ class Code(IntEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Vocabulary:
-    board: str
-    move: str
+    """The parts of the daemon's lines that differ between the two versions."""
+
+    board_word: str
+    move_word: str
     turn_start: str
-    """May have a place for the seconds."""
-    accepted: bytes
-    responses: dict[Code, bytes]
+    """The whole line, which may have `{}` where the seconds go."""
+    move_accepted: bytes
+    """The response to a legal move."""
+    responses: dict[ResponseCode, bytes]
+    """Every other response."""
 
 
-_RESPONSES = {code: b"RESPONSE %d\n" % code for code in Code}
-_ERRORS = {code: b"ERROR %d\n" % code for code in Code if code > Code.MOVE_FAILED}
+_RESPONSES = {code: b"RESPONSE %d\n" % code for code in ResponseCode}
+_DRAFT_ERRORS = {
+    code: b"ERROR %d\n" % code for code in ResponseCode if code > ResponseCode.MOVE_FAILED
+}
 
 VOCABULARIES = {
     "current": Vocabulary(
-        board="SET_BOARD",
-        move="MAKE_MOVE",
+        board_word="SET_BOARD",
+        move_word="MAKE_MOVE",
         turn_start="TURN_START {}\n",
-        accepted=_RESPONSES[Code.SUCCESS],
+        move_accepted=_RESPONSES[ResponseCode.SUCCESS],
         responses=_RESPONSES,
     ),
     "draft": Vocabulary(
-        board="BOARD",
-        move="MOVE",
+        board_word="BOARD",
+        move_word="MOVE",
         turn_start="TURN_START\n",
-        accepted=b"TURN_SUCCESS\n",
-        responses=_RESPONSES | _ERRORS | {Code.MOVE_FAILED: b"ERROR 0\n"},
+        move_accepted=b"TURN_SUCCESS\n",
+        responses=_RESPONSES | _DRAFT_ERRORS | {ResponseCode.MOVE_FAILED: b"ERROR 0\n"},
     ),
 }

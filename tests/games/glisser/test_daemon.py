@@ -1,3 +1,4 @@
+import re
 import socket
 import subprocess
 import sys
@@ -68,7 +69,8 @@ def test_the_starter_plays_match_after_match_against_the_client(
     while len(results) < 2 * players:
         line = connection.line()
         connection.send(*bot.reply(line))
-        results += [line] if line[:2] == "# " and line[2].isdigit() and line[3] == "." else []
+        if re.match(r"# \d\.", line):  # One player's line of a result, such as "# 1. house".
+            results.append(line)
     assert sum("starter" in line for line in results) == 2 * (players - 1)
     assert all("by turn 4" in line for line in results)
 

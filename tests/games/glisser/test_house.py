@@ -46,7 +46,7 @@ def test_it_stops_a_rival_who_is_about_to_score_when_it_has_nothing_better():
     assert {complete(think(rules, 0, Random(seed))) for seed in range(10)} == {"2,1D"}
 
 
-def test_it_gives_way_often_on_a_crowded_board():
+def test_it_yields_often_on_a_crowded_board():
     rows = ["49GDaGDa49", *["Pa1Bd1Pd1Ba3" * 10, "1Ba2Pd2Bd1Pa" * 10] * 49, "49GUdGUd49"]
     rules = Glisser(GlisserSettings(board="/".join(rows)))
     assert sum(1 for _ in think(rules, 0, Random(1))) > 40

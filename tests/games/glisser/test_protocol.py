@@ -11,11 +11,11 @@ from gamed.games.glisser.settings import STANDARD_BOARDS
 from tests.support.world import Client, World
 
 # Each team wins by sliding right.
-SPRINT = "Pa2GLd/4/Pd2GLa"
+SHORT_BOARD = "Pa2GLd/4/Pd2GLa"
 OK = "RESPONSE 1"
 
 
-class Pipes(Client):
+class EngineClient(Client):
     is_engine = True
 
 
@@ -50,13 +50,13 @@ def log_in_as(world, name):
 
 
 def test_a_whole_match():
-    world = World(GAME, board=SPRINT)
+    world = World(GAME, board=SHORT_BOARD)
     a, d = world.connect(), world.connect()
     assert a.heard() == []
     assert answer(d, "REQUEST_TEAM D") == answer(a, "CONNECT") == [OK]
     world.advance(1)
-    assert a.heard() == ["SET_TEAM A", f"SET_BOARD {SPRINT}", "TURN_START 30"]
-    assert d.heard() == ["SET_TEAM D", f"SET_BOARD {SPRINT}"]
+    assert a.heard() == ["SET_TEAM A", f"SET_BOARD {SHORT_BOARD}", "TURN_START 30"]
+    assert d.heard() == ["SET_TEAM D", f"SET_BOARD {SHORT_BOARD}"]
     assert answer(a, "SEND_MOVE 0,0D") == [OK]
     assert d.heard() == ["MAKE_MOVE 0,0D", "TURN_START 30"]
     assert answer(d, "MOVE 0,2R") == [OK, "GAME_END D"]
@@ -66,12 +66,12 @@ def test_a_whole_match():
 
 
 def test_the_draft_vocabulary():
-    world = World(GAME, board=SPRINT, vocabulary="draft")
+    world = World(GAME, board=SHORT_BOARD, vocabulary="draft")
     a, d = world.connect(), world.connect()
     assert answer(a, "PING", "what", "FORFEIT", "JOIN_GAME x") == [OK, "ERROR 12", "ERROR 13", OK]
     assert answer(d, "JOIN_GAME x 4", "JOIN_GAME x", "REQUEST_TEAM D") == ["ERROR 14", OK, OK]
     world.advance(1)
-    assert a.heard() == ["SET_TEAM A", f"BOARD {SPRINT}", "TURN_START"]
+    assert a.heard() == ["SET_TEAM A", f"BOARD {SHORT_BOARD}", "TURN_START"]
     assert answer(d, "MOVE 0,2R") == ["ERROR 11"]
     assert answer(a, "MOVE 0,0U", "MOVE 0,0D") == ["ERROR 0", "TURN_SUCCESS"]
     assert d.heard() == ["MOVE 0,0D", "TURN_START"]
@@ -91,11 +91,11 @@ def test_each_of_four_gets_one_write_for_a_turn_and_the_mover_gets_the_first():
     ]
 
 
-@pytest.mark.parametrize(("move_time", "told"), [("2.9s", 2), ("200ms", 0), ("none", -1)])
-def test_turn_start_has_whole_seconds(move_time, told):
+@pytest.mark.parametrize(("move_time", "seconds"), [("2.9s", 2), ("200ms", 0), ("none", -1)])
+def test_turn_start_has_whole_seconds(move_time, seconds):
     a, d = seat(World(GAME, move_time=move_time))
     a.say("SEND_MOVE 1,0D")
-    assert d.heard()[-1] == f"TURN_START {told}"
+    assert d.heard()[-1] == f"TURN_START {seconds}"
 
 
 @pytest.mark.parametrize(
@@ -159,7 +159,7 @@ def test_a_skipped_team_hears_the_moves_and_a_tie_has_no_winner():
 
 
 def test_the_end_waits_for_the_store_and_so_does_a_request_for_more():
-    world, stored = World(GAME, board=SPRINT), []
+    world, stored = World(GAME, board=SHORT_BOARD), []
     world.scheduler.save_record = lambda record, done: stored.append(done)
     a, d = seat(world)
     assert answer(a, "MOVE 0,0R", "CONNECT") == [OK, OK]
@@ -232,7 +232,7 @@ def test_a_player_who_is_out_may_go_elsewhere(line):
 # Getting a match
 
 
-def test_outside_a_match():
+def test_commands_that_need_a_match_are_refused_outside_one():
     client = World(GAME).connect()
     assert answer(client, "ping", "FORFEIT", "MOVE 1,0D", "CONNECT", "FORFEIT") == [
         OK,
@@ -348,7 +348,7 @@ def test_a_named_game_admits_nobody_when_full_or_begun_and_is_free_afterwards():
 
 
 def test_a_named_game_has_its_own_size_and_the_standard_board_for_it():
-    world = World(GAME, board=SPRINT)
+    world = World(GAME, board=SHORT_BOARD)
     founder, *others = (world.connect() for _ in range(4))
     founder.say("JOIN_GAME den 4")
     for client in others:
@@ -438,7 +438,7 @@ def test_a_local_program_is_offered_at_once_and_again_only_after_its_match():
     protocols = [GAME.protocol(world.arena, world.limiter) for _ in range(2)]
     for protocol in protocols:
         protocol.on_ready, protocol.plays_again_override = partial(offers.append, protocol), True
-    one, other = (Pipes(world, protocol) for protocol in protocols)
+    one, other = (EngineClient(world, protocol) for protocol in protocols)
     assert offers == protocols
     lines = ("CONNECT", "JOIN_GAME den", "/name x", "/help")
     assert answer(one, *lines) == [OK, "RESPONSE 14", "RESPONSE 12"]
@@ -485,7 +485,7 @@ STEPS = st.tuples(st.integers(0, 4), COMMANDS | COMMANDS | JUNK, st.sampled_from
 
 @given(st.booleans(), st.lists(STEPS, min_size=20, max_size=60))
 def test_every_command_gets_one_response_before_anything_that_it_causes(requeue, steps):
-    world = World(GAME, {"handshake": 1000}, board=SPRINT, max_turns=3, requeue=requeue)
+    world = World(GAME, {"handshake": 1000}, board=SHORT_BOARD, max_turns=3, requeue=requeue)
     clients = [world.connect() for _ in range(5)]
     for who, line, pause in steps:
         heard = words(answer(clients[who], line))

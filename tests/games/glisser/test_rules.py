@@ -56,7 +56,7 @@ def outcome(rules):
         ("2Ba1GLd", "2,0R", "3BaGLd"),
     ],
 )
-def test_moves(before, move, after):
+def test_where_each_kind_of_move_ends(before, move, after):
     rest = "/5/Pa3Pd/GUaGUaGUdGUd1"
     assert board_of(play(start(before + rest), move)) == after + rest
 
@@ -256,8 +256,8 @@ def test_the_text_board_numbers_every_column_of_a_wide_board():
 
 # The rules again, as plainly as possible, on the view's own data.
 
-WAYS = {"U": (0, -1), "D": (0, 1), "L": (-1, 0), "R": (1, 0)}
-ACROSS = dict(zip("ABCD", "DCBA", strict=True))
+DIRECTIONS = {"U": (0, -1), "D": (0, 1), "L": (-1, 0), "R": (1, 0)}
+OPPOSITE = dict(zip("ABCD", "DCBA", strict=True))
 
 
 def sealed(view, filled):
@@ -271,27 +271,29 @@ def sealed(view, filled):
             or not (0 <= mouth[0] < view["width"] and 0 <= mouth[1] < view["height"])
             or filled.get(mouth, seat["team"]) != seat["team"]
             for (x, y), goal in goals.items()
-            if goal["team"] == ACROSS[seat["team"]]
-            for mouth in [(x + WAYS[goal["opens"]][0], y + WAYS[goal["opens"]][1])]
+            if goal["team"] == OPPOSITE[seat["team"]]
+            for mouth in [(x + DIRECTIONS[goal["opens"]][0], y + DIRECTIONS[goal["opens"]][1])]
         )
     }
 
 
 def plain_moves(view, team):
-    filled = {(thing["x"], thing["y"]): thing["team"] for thing in view["objects"]}
-    goals = {(goal["x"], goal["y"]): (goal["team"], WAYS[goal["opens"]]) for goal in view["goals"]}
+    filled = {(item["x"], item["y"]): item["team"] for item in view["objects"]}
+    goals = {
+        (goal["x"], goal["y"]): (goal["team"], DIRECTIONS[goal["opens"]]) for goal in view["goals"]
+    }
     free = {(x, y) for x in range(view["width"]) for y in range(view["height"])}
     free -= {*filled, *goals}
     found = {}
-    for thing in (thing for thing in view["objects"] if thing["team"] == team):
-        for way, (dx, dy) in WAYS.items():
-            x, y = begin = thing["x"], thing["y"]
-            move = f"{x},{y}{way}"
-            while (x + dx, y + dy) in free and (thing["kind"] == "piece" or (x, y) == begin):
+    for item in (item for item in view["objects"] if item["team"] == team):
+        for direction, (dx, dy) in DIRECTIONS.items():
+            x, y = begin = item["x"], item["y"]
+            move = f"{x},{y}{direction}"
+            while (x + dx, y + dy) in free and (item["kind"] == "piece" or (x, y) == begin):
                 x, y = x + dx, y + dy
             after = {cell: owner for cell, owner in filled.items() if cell != begin}
-            if thing["kind"] == "piece" and goals.get((x + dx, y + dy)) == (
-                ACROSS[team],
+            if item["kind"] == "piece" and goals.get((x + dx, y + dy)) == (
+                OPPOSITE[team],
                 (-dx, -dy),
             ):
                 found[move] = x + dx, y + dy
@@ -305,7 +307,7 @@ def matches(draw):
     rng = Random(draw(st.integers(0, 2**32)))
     players, width, height = rng.choice([2, 4]), rng.randint(4, 6), rng.randint(4, 6)
     teams = "ad" if players == 2 else "abcd"
-    cells = [thing for team in teams for thing in (f"P{team}", f"G{rng.choice('UDLR')}{team}")]
+    cells = [item for team in teams for item in (f"P{team}", f"G{rng.choice('UDLR')}{team}")]
     extras = [f"{kind}{team}" for kind in ("P", "B", "GU", "GL") for team in teams] + ["Bb"]
     crowding = rng.random() * 0.7
     while len(cells) < width * height:
@@ -329,7 +331,9 @@ def test_any_match_agrees_with_the_plain_rules(match):
         kept = copy.deepcopy(view)
         legal = plain_moves(view, rules.letters[seat])
         assert legal == {move["move"]: move["to"] for move in view["legal"]} != {}
-        every = {f"{x},{y}{way}" for x in range(7) for y in range(7) for way in WAYS}
+        every = {
+            f"{x},{y}{direction}" for x in range(7) for y in range(7) for direction in DIRECTIONS
+        }
         assert {move for move in every if rules.check(seat, move) is None} == set(legal)
         assert not any(plain_moves(view, rules.letters[skipped]) for skipped in view["skipped"])
         if rng.random() < 0.04:
@@ -340,10 +344,10 @@ def test_any_match_agrees_with_the_plain_rules(match):
         moves_made[seat] += 1
         after = rules.view()
         assert view == kept and after["last"] == chosen
-        places = {thing["id"]: (thing["x"], thing["y"]) for thing in view["objects"]}
+        places = {item["id"]: (item["x"], item["y"]) for item in view["objects"]}
         assert places.pop(chosen["id"]) == chosen["from"]
         places |= {} if chosen["scores"] else {chosen["id"]: chosen["to"]}
-        assert {thing["id"]: (thing["x"], thing["y"]) for thing in after["objects"]} == places
+        assert {item["id"]: (item["x"], item["y"]) for item in after["objects"]} == places
     assert max(moves_made) <= 12
     for seat, (state, standing) in enumerate(
         zip(rules.view()["seats"], rules.standings(), strict=True)

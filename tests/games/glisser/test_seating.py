@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from gamed.core.player import Player
-from gamed.games.glisser.seating import by_wishes
+from gamed.games.glisser.seating import seat_by_requests
 
 
 @pytest.mark.parametrize(
@@ -26,5 +26,5 @@ def test_every_seating_that_the_wishes_allow_comes_up_and_no_other(wishes, seati
     players = [Player() for _ in wishes]
     for number, (player, wish) in enumerate(zip(players, wishes, strict=True)):
         player.name, player.entry = str(number), wish.strip("-") or None
-    found = (by_wishes(players, Random(seed)) for seed in range(50))
+    found = (seat_by_requests(players, Random(seed)) for seed in range(50))
     assert {"".join(player.name for player in seated) for seated in found} == seatings
