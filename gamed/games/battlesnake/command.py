@@ -1,9 +1,8 @@
-"""`gamed battlesnake`: one match between snakes that are running already."""
+"""`gamed battlesnake`, which plays one match between snakes that are already running."""
 
 from collections.abc import Sequence
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
 
 import click
 from twisted.internet.defer import Deferred
@@ -18,6 +17,7 @@ from gamed.core.record_text import standing_text
 from gamed.core.scheduler import Listener
 from gamed.core.settings import parse_duration
 from gamed.games.battlesnake.game import GAME
+from gamed.games.battlesnake.rules import Battlesnake
 from gamed.games.battlesnake.settings import BattlesnakeSettings
 from gamed.games.battlesnake.transcript import transcript
 from gamed.games.command_host import CommandHost, RunHost, from_flags
@@ -27,12 +27,13 @@ from gamed.net.webhooks.url import UrlRefused
 from gamed.util.text import clean_name, plural
 
 
-def _seconds(ctx: click.Context, param: click.Parameter, text: str | None) -> float | None:
-    """A bare number is of milliseconds here, as the official CLI has it."""
+def _parse_seconds(ctx: click.Context, param: click.Parameter, text: str | None) -> float | None:
+    """Read a duration. A bare number means milliseconds, as it does in the official CLI."""
     if text is None:
         return None
+    is_bare_number = text.replace(".", "", 1).isdigit()
     try:
-        seconds = parse_duration(f"{text}ms" if text.replace(".", "", 1).isdigit() else text)
+        seconds = parse_duration(f"{text}ms" if is_bare_number else text)
     except ValueError:
         raise click.BadParameter("should be milliseconds, or a duration such as 2s") from None
     if not seconds and param.name == "move_time":
@@ -52,7 +53,7 @@ def _seconds(ctx: click.Context, param: click.Parameter, text: str | None) -> fl
     "--move-time",
     "move_time",
     metavar="MS",
-    callback=_seconds,
+    callback=_parse_seconds,
     help="The limit for one move.  [default: 500]",
 )
 @click.option(
@@ -68,7 +69,11 @@ def _seconds(ctx: click.Context, param: click.Parameter, text: str | None) -> fl
 @click.option("-r", "--seed", type=click.IntRange(0), help="Fixes the starts, food and house bots.")
 @click.option("-v", "--viewmap", is_flag=True, help="Draw the board on every turn.")
 @click.option(
-    "-D", "--duration", metavar="MS", callback=_seconds, help="The least time that a turn takes."
+    "-D",
+    "--duration",
+    metavar="MS",
+    callback=_parse_seconds,
+    help="The least time that a turn takes.",
 )
 @click.option(
     "-o",
@@ -89,7 +94,7 @@ def command(
     duration: float | None,
     output: Path | None,
     port: str | None,
-    **flags: Any,
+    **flags: object,
 ) -> None:
     """Play one match of Battlesnake.
 
@@ -99,32 +104,33 @@ def command(
     settings = from_flags(BattlesnakeSettings, min_players=1, **flags)
     _check_players(players, names, settings)
     options = MatchOptions(settings=settings, seed=seed, keep_seat_order=True, pace=duration or 0.0)
-    if output:  # A bad path should cost no match, and a failed match no earlier file.
-        _write(output, "", "a")
+    if output:
+        # Find a bad path before playing. Append, so that a failed match leaves an old file intact.
+        _write_output(output, "", "a")
 
     async def main(host: CommandHost) -> None:
         arena = host.add_arena(GAME, settings)
-        arena.listeners.append(_Commentary(viewmap))
+        arena.listeners.append(_TurnPrinter(arena, viewmap))
         match_id = GAME.new_id()
-        page = port and f"{host.serve_pages(port)}/match/{match_id}"
+        page_url = f"{host.serve_pages(port)}/match/{match_id}" if port else None
         guard = Guard(host.scheduler.timekeeper, host.limiter, AllowAnyAddress())
-        entrants = []
+        enlisted = []
         for number, (player, name) in enumerate(zip_longest(players, names, fillvalue=""), 1):
             try:
-                entrants.append(await _enter(arena, guard, player, name))
+                enlisted.append(await _make_player(arena, guard, player, name))
             except UrlRefused as error:
                 raise click.ClickException(f"player {number}: {error}") from None
-        if page:
-            click.echo(f"Watch it at {page}")
-        match = await arena.play_match(entrants, options, match_id)
+        if page_url:
+            click.echo(f"Watch it at {page_url}")
+        match = await arena.play_match(enlisted, options, match_id)
         await wait_for_end_calls(host.scheduler)
         if match.record.status is Status.ABORTED:
             raise click.ClickException(f"the match was aborted: {match.record.detail}")
         if output:
-            _write(output, transcript(GAME, match.record), "w")
-        click.echo(_result(match.record))
-        if page:
-            await Deferred()
+            _write_output(output, transcript(GAME, match.record), "w")
+        click.echo(_result_text(match.record))
+        if page_url:
+            await Deferred()  # Keep serving the page until Ctrl-C.
 
     run_host(main)
 
@@ -136,22 +142,25 @@ def _check_players(
         raise click.UsageError("give at least one player: a URL, or the word house")
     if len(names) > len(players):
         raise click.UsageError(f"there are more names ({len(names)}) than players ({len(players)})")
-    if len(players) > (most := settings.seats()[1]):
+    _, most = settings.seats()
+    if len(players) > most:
         raise click.UsageError(
             f"a board of {settings.width} by {settings.height} takes {most} players, "
             f"and {len(players)} were given"
         )
 
 
-async def _enter(arena: Arena, guard: Guard, player: str, name: str) -> Player:
-    entrant = (
-        HouseBot(arena.scheduler) if player == HOUSE else await enlist(player, arena.queue, guard)
-    )
-    arena.claim_name(entrant, clean_name(name) or entrant.name)
-    return entrant
+async def _make_player(arena: Arena, guard: Guard, url_or_house: str, name: str) -> Player:
+    player: Player
+    if url_or_house == HOUSE:
+        player = HouseBot(arena.scheduler)
+    else:
+        player = await enlist(url_or_house, arena.queue, guard)
+    arena.claim_name(player, clean_name(name) or player.name)
+    return player
 
 
-def _write(path: Path, text: str, mode: str) -> None:
+def _write_output(path: Path, text: str, mode: str) -> None:
     try:
         with path.open(mode, encoding="utf-8") as file:
             file.write(text)
@@ -159,25 +168,28 @@ def _write(path: Path, text: str, mode: str) -> None:
         raise click.ClickException(f"--output {path}: {error.strerror}") from None
 
 
-class _Commentary(Listener):
-    """Tells of missed moves, and draws the last position, or every one."""
+class _TurnPrinter(Listener):
+    """Prints each missed move, and draws the last position, or every one."""
 
-    def __init__(self, every_turn: bool) -> None:
-        self._every_turn = every_turn
+    def __init__(
+        self, arena: Arena[BattlesnakeSettings, Battlesnake], draw_every_turn: bool
+    ) -> None:
+        self._arena = arena
+        self._draw_every_turn = draw_every_turn
 
     def match_started(self, match: Match) -> None:
-        match.watchers.append(self._show)
+        self._arena.matches[match.id].watchers.append(self._print_turn)
 
-    def _show(self, match: Match) -> None:
+    def _print_turn(self, match: Match[BattlesnakeSettings, Battlesnake]) -> None:
         for index, move in match.last_moves.items():
             if move is None and (fault := match.seats[index].last_miss):
                 who = match.names[index]
                 click.echo(f"Turn {match.turn - 1}: {who} missed: {fault.detail}", err=True)
-        if self._every_turn or match.rules.over:
+        if self._draw_every_turn or match.rules.over:
             click.echo(f"Turn {match.turn}\n{GAME.draw(match.rules, match.names)}\n")
 
 
-def _result(record: Record) -> str:
+def _result_text(record: Record) -> str:
     ranked = record.ranked
     lines = [f"Seed: {record.seed}", *map(standing_text, ranked)]
     best = [player.name for player in ranked if player.rank == 1]

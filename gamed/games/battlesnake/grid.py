@@ -1,7 +1,7 @@
-"""The board in Battlesnake's coordinates: 0,0 is the bottom left, and up is y+1.
+"""Converts between the shared grid and the coordinates of Battlesnake's API.
 
-The shared grid counts y downward, as the text board and the browser draw it. Only what a bot or a
-person reads is turned over.
+In the API, 0,0 is the bottom left and up is y+1. The shared grid counts y downward, as the text
+board and the browser draw it. So y is flipped only in what a bot or a person reads.
 """
 
 from functools import lru_cache
@@ -11,23 +11,26 @@ from gamed.games.snakes.grid import Cell, Point, Rectangle
 DIRECTIONS = ("up", "right", "down", "left")
 
 
-class Board(Rectangle):
+class BattlesnakeGrid(Rectangle):
+    """A grid that knows the API's coordinates. Get one from `battlesnake_grid`, to share it."""
+
     def __init__(self, width: int, height: int) -> None:
         super().__init__(width, height, DIRECTIONS)
         self.centre: Point = ((width - 1) // 2, (height - 1) // 2)
+        """The centre, in the API's coordinates."""
 
-    def at(self, x: int, y: int) -> Cell:
+    def cell_from_api(self, x: int, y: int) -> Cell:
         return self.cell(x, self.height - 1 - y)
 
-    def place(self, cell: Cell) -> Point:
+    def api_point(self, cell: Cell) -> Point:
         x, y = self.point(cell)
         return x, self.height - 1 - y
 
-    def spell(self, cell: Cell) -> str:
-        return "{},{}".format(*self.place(cell))
+    def format_cell(self, cell: Cell) -> str:
+        return "{},{}".format(*self.api_point(cell))
 
     def is_dark(self, cell: Cell) -> bool:
-        return sum(self.place(cell)) % 2 == 0
+        return sum(self.api_point(cell)) % 2 == 0
 
 
-board = lru_cache(maxsize=64)(Board)
+battlesnake_grid = lru_cache(maxsize=64)(BattlesnakeGrid)

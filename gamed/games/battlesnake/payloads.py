@@ -1,54 +1,68 @@
-"""What a bot is sent, how its replies are read, and what the lobby shows."""
+"""The JSON that a Battlesnake bot is sent, how its replies are read, and what the lobby shows."""
 
 from weakref import WeakKeyDictionary
 
 from msgspec.json import decode
 
-from gamed.core.match import Match
 from gamed.core.record import Record, Status
-from gamed.core.seat import Seat
+from gamed.core.seat import MatchView, Seat
 from gamed.core.table import Table
 from gamed.games.battlesnake.grid import DIRECTIONS
 from gamed.games.battlesnake.rules import Battlesnake
-from gamed.games.battlesnake.state import LOOKS, States, describe_game, describe_snake, with_you
+from gamed.games.battlesnake.settings import BattlesnakeSettings
+from gamed.games.battlesnake.state_encoder import (
+    DEFAULT_CUSTOMIZATIONS,
+    StateEncoder,
+    describe_game,
+    describe_snake,
+    with_you,
+)
 from gamed.net.json_codec import encode
 from gamed.net.webhooks.calls import BadReply, BotCall, Calls, Greeting, read_direction
 from gamed.util.json_types import JsonObject
 from gamed.util.text import NAME_LENGTH, clean
 
-_INITIALS = {direction[0]: direction for direction in DIRECTIONS}
+BattlesnakeMatch = MatchView[BattlesnakeSettings, Battlesnake]
+BattlesnakeSeat = Seat[BattlesnakeSettings, Battlesnake]
 
-_states: WeakKeyDictionary[Match, States] = WeakKeyDictionary()
+_DIRECTION_OF_INITIAL = {direction[0]: direction for direction in DIRECTIONS}
 
-
-def _states_of(match: Match) -> States:
-    return _states.get(match) or _states.setdefault(match, States(match.record))
-
-
-def _position(match: Match) -> tuple[bytes, dict[int, bytes]]:
-    return _states_of(match).write(match.rules)
+_encoders: WeakKeyDictionary[BattlesnakeMatch, StateEncoder] = WeakKeyDictionary()
 
 
-def _move(seat: Seat) -> bytes:
-    state, snakes = seat.match.cached(_position)
+def _encoder_of(match: BattlesnakeMatch) -> StateEncoder:
+    encoder = _encoders.get(match)
+    if encoder is None:
+        encoder = _encoders[match] = StateEncoder(match.record)
+    return encoder
+
+
+def _encode_position(match: BattlesnakeMatch) -> tuple[bytes, dict[int, bytes]]:
+    return _encoder_of(match).encode_position(match.rules)
+
+
+def _move_body(seat: BattlesnakeSeat) -> bytes:
+    state, snakes = seat.match.cached(_encode_position)
     return with_you(state, snakes[seat.index])
 
 
-def _end(seat: Seat) -> bytes:
-    return _states_of(seat.match).request(seat.match.rules, seat.index)
+def _end_body(seat: BattlesnakeSeat) -> bytes:
+    return _encoder_of(seat.match).encode_request(seat.match.rules, seat.index)
 
 
-def _read_info(reply: JsonObject) -> Greeting:
+def _read_info_reply(reply: JsonObject) -> Greeting:
     if reply.get("apiversion") not in ("1", 1):
         raise BadReply('the reply should give the API\'s version, as in {"apiversion": "1"}')
     entry = {}
-    for key, usual in ({"author": "", "version": ""} | LOOKS).items():
+    for key, default in ({"author": "", "version": ""} | DEFAULT_CUSTOMIZATIONS).items():
         text = reply.get(key)
-        entry[key] = (clean(text, NAME_LENGTH) if type(text) is str else "") or usual
+        cleaned = clean(text, NAME_LENGTH) if isinstance(text, str) else ""
+        entry[key] = cleaned or default
     return Greeting(entry["author"] or "snake", entry)
 
 
-def _gathering(table: Table) -> bytes:
+def _waiting_state(table: Table) -> bytes:
+    """What the lobby shows before the start: an empty board, and who has joined."""
     settings = table.options.settings.model_dump(mode="json")
     size = {"height": settings["height"], "width": settings["width"]}
     state = {
@@ -60,29 +74,32 @@ def _gathering(table: Table) -> bytes:
     return encode({"id": table.match_id, "status": "waiting", "game_over": False} | state)
 
 
-def _recorded(record: Record, rules: Battlesnake) -> bytes:
-    state, written = States(record).write(rules, range(len(record.players)))
+def _recorded_state(record: Record, rules: Battlesnake) -> bytes:
+    """What the lobby shows of a match that has started, with the result once there is one."""
+    state, encoded_snakes = StateEncoder(record).encode_position(rules, range(len(record.players)))
     snakes = []
     for seat, player in enumerate(record.players):
-        snake = decode(written[seat]) | {"status": "alive" if seat in rules.living else "dead"}
+        snake = decode(encoded_snakes[seat]) | {
+            "status": "alive" if seat in rules.living else "dead"
+        }
         if record.status is Status.FINISHED:
             snake |= {"rank": player.rank, "reason": player.reason, "detail": player.detail}
         snakes.append(snake)
-    about = {"id": record.id, "status": record.status, "game_over": record.status != Status.LIVE}
-    return encode(about | decode(state + b"}") | {"snakes": snakes})
+    summary = {"id": record.id, "status": record.status, "game_over": record.status != Status.LIVE}
+    return encode(summary | decode(state + b"}") | {"snakes": snakes})
 
 
-CALLS = Calls(
+CALLS: Calls[BattlesnakeSettings, Battlesnake] = Calls(
     greeting=BotCall("info", lambda table, snake_id: b"{}", path="", method="GET"),
-    start=BotCall("start", _move),
-    move=BotCall("move", _move),
-    end=BotCall("end", _end),
-    read_greeting=_read_info,
+    start=BotCall("start", _move_body),
+    move=BotCall("move", _move_body),
+    end=BotCall("end", _end_body),
+    read_greeting=_read_info_reply,
     read_move=lambda reply: (read_direction(reply, DIRECTIONS), reply.get("shout")),
     typed_greeting=lambda text: {"apiversion": "1", "author": text},
-    typed_move=lambda text: {"move": _INITIALS.get(text.lower(), text)},
+    typed_move=lambda text: {"move": _DIRECTION_OF_INITIAL.get(text.lower(), text)},
     survives_a_miss=True,
-    gathering=_gathering,
-    state=_recorded,
+    gathering=_waiting_state,
+    state=_recorded_state,
     options=("width", "height"),
 )

@@ -1,7 +1,13 @@
+"""Battlesnake on the line port, for a bot with no public address or a person in telnet."""
+
+from gamed.games.battlesnake.rules import Battlesnake
+from gamed.games.battlesnake.settings import BattlesnakeSettings
 from gamed.net.webhooks.line import CallsLinePlayer
 
 
-class BattlesnakePlayer(CallsLinePlayer):
+class BattlesnakePlayer(CallsLinePlayer[BattlesnakeSettings, Battlesnake]):
+    """Carries the calls in `payloads.CALLS` over one connection, a line for each."""
+
     HELP = """
 Battlesnake: all snakes move at once. Eat or starve, and be the last one alive.
 The daemon sends        You answer

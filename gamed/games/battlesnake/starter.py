@@ -14,7 +14,7 @@ STEPS = {"up": (0, 1), "right": (1, 0), "down": (0, -1), "left": (-1, 0)}
 
 
 def choose(state: dict[str, Any]) -> str:
-    """Keep off walls and snakes, and make for the nearest food. Your ideas go here."""
+    """Keep off walls and snakes, and head for the nearest food. Your ideas go here."""
     board, head = state["board"], state["you"]["head"]
     food = [(point["x"], point["y"]) for point in board["food"]]
     # The last segment of every snake moves away on this turn.
@@ -23,16 +23,18 @@ def choose(state: dict[str, Any]) -> str:
     def is_free(x: int, y: int) -> bool:
         return 0 <= x < board["width"] and 0 <= y < board["height"] and (x, y) not in taken
 
-    def worth(move: str) -> tuple[bool, bool, int]:
+    def score(move: str) -> tuple[bool, bool, int]:
         x, y = head["x"] + STEPS[move][0], head["y"] + STEPS[move][1]
         way_out = any(is_free(x + dx, y + dy) for dx, dy in STEPS.values())
         distance = min((abs(x - food_x) + abs(y - food_y) for food_x, food_y in food), default=0)
         return is_free(x, y), way_out, -distance
 
-    return max(STEPS, key=worth)
+    return max(STEPS, key=score)
 
 
 class Bot(BaseHTTPRequestHandler):
+    """Answers the referee's requests."""
+
     protocol_version = "HTTP/1.1"  # Keeps the connection open from one move to the next.
     disable_nagle_algorithm = True  # Or some referees wait 40 ms for the body of each reply.
 
@@ -57,7 +59,7 @@ class Bot(BaseHTTPRequestHandler):
             super().handle()
 
     def log_request(self, code: int | str = "", size: int | str = "") -> None:
-        """A line for each move would bury what you print."""
+        """Log nothing, because a line for each move would bury what you print."""
 
 
 if __name__ == "__main__":

@@ -1,16 +1,18 @@
-"""The house bot as an outside client."""
+"""The house bot as an outside client of Sirpent's port."""
 
 import json
 from random import Random
-from typing import Any
 
 from gamed.core.steps import complete
 from gamed.games.sirpent.settings import GridSettings
 from gamed.games.snakes.house import think
 from gamed.games.snakes.position import Position
+from gamed.util.json_types import JsonObject
 
 
 class SirpentClient:
+    """Registers as a player and answers each round, for `gamed bot`."""
+
     def __init__(self, name: str) -> None:
         self._name = name
         self._rng = Random()
@@ -19,7 +21,9 @@ class SirpentClient:
         return [json.dumps({"register": {"desired_name": self._name, "kind": "player"}})]
 
     def reply(self, line: str) -> list[str]:
-        match None if line.startswith("#") else json.loads(line):
+        if line.startswith("#"):
+            return []
+        match json.loads(line):
             case {"welcome": {"name": name}}:
                 self._name = name
             case {"game": {"game": {"grid": grid}}}:
@@ -28,9 +32,9 @@ class SirpentClient:
                 return [json.dumps({"move": {"direction": self._choose(state)}})]
         return []
 
-    def _choose(self, state: dict[str, Any]) -> str:
+    def _choose(self, state: JsonObject) -> str:
         grid, snakes = self._grid, state["snakes"]
-        bodies = ([grid.cell(**at) for at in snake["segments"]] for snake in snakes.values())
+        bodies = ([grid.cell(**point) for point in snake["segments"]] for snake in snakes.values())
         position = Position(grid, bodies, max_turns=1)
-        position.food = dict.fromkeys(grid.cell(**at) for at in state["food"])
+        position.food = dict.fromkeys(grid.cell(**point) for point in state["food"])
         return complete(think(position, list(snakes).index(self._name), self._rng))

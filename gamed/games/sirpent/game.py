@@ -1,12 +1,14 @@
+"""Describes Sirpent to the daemon."""
+
 from gamed.games.sirpent.client import SirpentClient
 from gamed.games.sirpent.protocol import SirpentPlayer
-from gamed.games.sirpent.rules import start
+from gamed.games.sirpent.rules import Sirpent, start
 from gamed.games.sirpent.settings import SirpentSettings
 from gamed.games.snakes.board import draw
 from gamed.games.snakes.house import think
 from gamed.hosted import HostedGame
 
-GAME = HostedGame(
+GAME: HostedGame[SirpentSettings, Sirpent] = HostedGame(
     name="sirpent",
     title="Sirpent",
     package=__package__,

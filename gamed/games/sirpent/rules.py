@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import Any
 
 from gamed.core.rules import Chance, Move, Moves
 from gamed.games.sirpent.settings import SirpentSettings
@@ -16,13 +15,16 @@ HIT_SNAKE = "collided_with_snake"
 HIT_BOUNDS = "collided_with_bounds"
 
 
-def start(settings: SirpentSettings, entries: Sequence[Any], chance: Chance) -> "Sirpent":
+def start(settings: SirpentSettings, entries: Sequence[object], chance: Chance) -> "Sirpent":
+    """Make the start position, in which each snake is one cell long."""
     grid = settings.grid.build()
     bodies = [[cell] for cell in start_cells(grid, len(entries), chance)]
     return Sirpent(grid, bodies, (), settings.max_rounds, chance)
 
 
 class Sirpent(Position):
+    """A position of Sirpent. The protocol calls a turn a round."""
+
     def __init__(
         self,
         grid: Grid,
@@ -33,32 +35,33 @@ class Sirpent(Position):
     ) -> None:
         super().__init__(grid, bodies, max_rounds)
         self.food.update(dict.fromkeys(food))
-        # These three are of the last round only.
+        # These three say what happened in the last round, by seat.
         self.directions: dict[int, Move] = {}
         self.eaten: dict[int, Cell] = {}
         self.casualties: list[int] = []
         self._chance = chance
-        self._taken = {cell for snake in self.snakes for cell in snake.body}
-        """Kept up as heads and tails move, so that a round costs the same at any length."""
-        self._stock()
+        self._occupied = {cell for snake in self.snakes for cell in snake.body}
+        """The cells under snakes. Only heads and tails change it, so long snakes cost no more."""
+        self._add_food_if_none()
 
     def play(self, moves: Moves) -> None:
         self.directions = {seat: move for seat in self.living if (move := moves.get(seat))}
         self.eaten, self.casualties = {}, []
         if len(self.directions) < len(self.living):
-            self._remove_the_silent()
-        self._judge(self._move())
-        self._stock()
+            self._kill_snakes_with_no_move()
+        heads = self._move_snakes()
+        self._resolve_collisions(heads)
+        self._add_food_if_none()
         self.end_turn()
 
-    def _remove_the_silent(self) -> None:
+    def _kill_snakes_with_no_move(self) -> None:
         for seat in [seat for seat in self.living if seat not in self.directions]:
-            self._taken.remove(self.snakes[seat].body[0])
-            self._die(seat, NO_MOVE, "made no move")
+            self._occupied.remove(self.snakes[seat].body[0])
+            self._kill_and_leave_food(seat, NO_MOVE, "made no move")
 
-    def _move(self) -> dict[int, Cell]:
-        """Return the new heads, which aren't counted as taken yet."""
-        snakes, steps, food, taken = self.snakes, self.grid.steps, self.food, self._taken
+    def _move_snakes(self) -> dict[int, Cell]:
+        """Move every snake. Return the new heads by seat, which are not in `_occupied` yet."""
+        snakes, steps, food, occupied = self.snakes, self.grid.steps, self.food, self._occupied
         heads = {}
         for seat, direction in self.directions.items():
             body = snakes[seat].body
@@ -67,33 +70,38 @@ class Sirpent(Position):
             if head in food:
                 self.eaten[seat] = head
             else:
-                taken.remove(body.pop())
+                occupied.remove(body.pop())
         for cell in self.eaten.values():
             food.pop(cell, None)
         return heads
 
-    def _judge(self, heads: dict[int, Cell]) -> None:
+    def _resolve_collisions(self, heads: dict[int, Cell]) -> None:
         cells, inside = set(heads.values()), self.grid.inside
-        crashes = cells & self._taken
+        crashes = cells & self._occupied
         if len(cells) < len(heads):
             crashes.update(cell for cell, count in Counter(heads.values()).items() if count > 1)
         for seat, head in heads.items():
             if head in crashes:
-                self._die(seat, HIT_SNAKE, f"ran into a snake at {self.grid.spell(head)}")
+                self._kill_and_leave_food(
+                    seat, HIT_SNAKE, f"ran into a snake at {self.grid.format_cell(head)}"
+                )
             elif not inside[head]:
-                self._die(seat, HIT_BOUNDS, f"left the grid for {self.grid.spell(head)}")
+                self._kill_and_leave_food(
+                    seat, HIT_BOUNDS, f"left the grid for {self.grid.format_cell(head)}"
+                )
             else:
-                self._taken.add(head)
+                self._occupied.add(head)
 
-    def _die(self, seat: int, cause: str, how: str) -> None:
+    def _kill_and_leave_food(self, seat: int, cause: str, how: str) -> None:
+        """All of a dead snake but its head turns into food."""
         remains = dict.fromkeys(islice(self.snakes[seat].body, 1, None))
-        self._taken.difference_update(remains)
+        self._occupied.difference_update(remains)
         self.food.update(remains)
         self.casualties.append(seat)
         self.kill(seat, cause, f"{how} in round {self.turn + 1}", absent=cause == NO_MOVE)
 
-    def _stock(self) -> None:
+    def _add_food_if_none(self) -> None:
         if not self.food:
-            cell = free_cell(self.grid, self._taken.__contains__, self._chance)
+            cell = free_cell(self.grid, self._occupied.__contains__, self._chance)
             if cell is not None:
                 self.food[cell] = None

@@ -1,20 +1,25 @@
-from typing import Annotated, Any, Literal, Self
+"""Sirpent's settings: the grid, the number of players and the limits on time and rounds."""
+
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_serializer, model_validator
 
 from gamed.core.settings import Model, TimeLimit
 from gamed.games.snakes.grid import Grid, hexagon, rectangle
-from gamed.games.snakes.settings import Players, SnakeSettings
+from gamed.games.snakes.settings import PlayerCount, SnakeSettings
+from gamed.util.json_types import JsonObject
 
-MOVE_TIME = 5.0
-_RADIUS = 25
+DEFAULT_MOVE_TIME = 5.0
+_DEFAULT_RADIUS = 25
 
 Side = Annotated[int, Field(ge=3, le=1000)]
 
 
 class GridSettings(Model):
+    """The grid's shape and size: hexagons with a radius, or squares with a width and height."""
+
     tiling: Literal["hexagon", "square"] = "hexagon"
-    radius: Annotated[int, Field(ge=2, le=500)] = _RADIUS
+    radius: Annotated[int, Field(ge=2, le=500)] = _DEFAULT_RADIUS
     width: Side | None = None
     height: Side | None = None
 
@@ -32,7 +37,7 @@ class GridSettings(Model):
         return self
 
     @model_serializer
-    def _without_the_other_tiling(self) -> dict[str, Any]:
+    def _dump_only_this_tiling(self) -> JsonObject:
         return self.build().describe()
 
     def build(self) -> Grid:
@@ -42,25 +47,27 @@ class GridSettings(Model):
 
 
 class SirpentSettings(SnakeSettings):
-    min_players: Annotated[Players, Field(ge=2)] = 2
-    max_players: Players = 10
+    """The settings of a Sirpent arena. docs/sirpent.md describes each one."""
+
+    min_players: Annotated[PlayerCount, Field(ge=2)] = 2
+    max_players: PlayerCount = 10
     grid: GridSettings = GridSettings()
-    move_time: TimeLimit = MOVE_TIME
+    move_time: TimeLimit = DEFAULT_MOVE_TIME
     max_rounds: Annotated[int, Field(ge=1, le=1_000_000)] = 1000
     requeue: bool = True
 
     @model_validator(mode="after")
     def _players_fit(self) -> Self:
         grid = self.grid.build()
-        room = grid.area - len(grid.ring(0))
+        capacity = grid.area - len(grid.ring(0))
         key = "max_players" if "max_players" in self.model_fields_set else "min_players"
-        if getattr(self, key) > room:
+        if getattr(self, key) > capacity:
             raise ValueError(
                 f"{key} is {getattr(self, key)}, but snakes start off the rim, "
-                f"where this grid has room for {room}; make the grid bigger or seat fewer"
+                f"where this grid has room for {capacity}; make the grid bigger or seat fewer"
             )
-        # A small grid lowers the default, which is no mistake of the operator's.
-        object.__setattr__(self, "max_players", min(self.max_players, room))
+        # If only the default `max_players` is too many for the grid, lower it without complaint.
+        object.__setattr__(self, "max_players", min(self.max_players, capacity))
         return self
 
     def most_turns(self, seats: int) -> float:

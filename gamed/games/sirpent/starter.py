@@ -25,7 +25,7 @@ STEPS = {
 
 
 def choose(name: str, grid: dict[str, Any], state: dict[str, Any]) -> str:
-    """Head for the nearest food, by a cell that is free. Your ideas go here."""
+    """Step to the free cell that is nearest to food. Your ideas go here."""
     head = state["snakes"][name]["segments"][0]
     taken = {(at["x"], at["y"]) for snake in state["snakes"].values() for at in snake["segments"]}
     hexagons = grid["tiling"] == "hexagon"
@@ -48,7 +48,7 @@ def choose(name: str, grid: dict[str, Any], state: dict[str, Any]) -> str:
 
 def play(lines: TextIO, out: TextIO) -> None:
     def send(message: dict[str, Any]) -> None:
-        print(json.dumps(message), file=out, flush=True)  # Unflushed, it would never arrive.
+        print(json.dumps(message), file=out, flush=True)  # Without flush it would never be sent.
 
     name, grid = NAME, {}
     for line in lines:

@@ -1,1 +1,1 @@
-"""What the snake games share. It is no game itself."""
+"""The code that Sirpent, Snakewithus and Battlesnake share. This package is not a game itself."""

@@ -14,9 +14,11 @@ from gamed.util.json_types import JsonObject
 
 @dataclass
 class SnakeClient:
+    """Plays Snakewithus or Battlesnake on the line port, for `gamed bot`."""
+
     calls: Calls
-    read: Callable[[JsonObject], tuple[Position, int]]
-    """From a move's body: the position, with only its living snakes, and which is this bot."""
+    read_position: Callable[[JsonObject], tuple[Position, int]]
+    """Reads a move call's body into a position of the living snakes, and this bot's seat in it."""
     name: str
     rng: Random = field(default_factory=Random)
 
@@ -28,5 +30,6 @@ class SnakeClient:
         if self.calls.greeting.name in call:
             return [json.dumps(self.calls.typed_greeting(self.name))]
         if body := call.get(self.calls.move.name):
-            return [json.dumps({"move": complete(think(*self.read(body), self.rng))})]
+            position, seat = self.read_position(body)
+            return [json.dumps({"move": complete(think(position, seat, self.rng))})]
         return []

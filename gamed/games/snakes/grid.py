@@ -1,21 +1,25 @@
-"""Grids of squares and of hexagons.
+"""The grids of squares and of hexagons that snakes move on.
 
-A cell is an index into a flat array that has a wall round it, so a step is one addition and a
-bounds check is one look-up. A head that has just left the grid is on the wall, and is still a cell.
+A point is a pair of coordinates, and a cell is an index into a flat array that has a wall round
+it. So a step is one addition, and a bounds check is one look-up. A head that has just left the grid
+is on the wall, and is still a cell.
+
+A grid is also seen as rings, one inside another. The ring at depth 0 is the rim.
 """
 
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import accumulate
-from typing import Any
+
+from gamed.util.json_types import JsonObject
 
 Cell = int
 Point = tuple[int, int]
 
 COMPASS = ("north", "east", "south", "west")
 
-_HEXAGON = {
+_HEXAGON_DIRECTIONS = {
     "north": (0, -1),
     "northeast": (1, -1),
     "southeast": (1, 0),
@@ -26,24 +30,29 @@ _HEXAGON = {
 
 
 class Grid:
-    """Get one from `rectangle` or `hexagon`. It never changes, and matches share it."""
+    """The shape of a board: which cells it has, and which are next to each other.
 
-    depth: int
-    """How many rings it has."""
+    Get one from `rectangle` or `hexagon`. It never changes, so matches share it.
+    """
+
+    ring_count: int
 
     def __init__(self, rows: Mapping[int, range], directions: Mapping[str, Point]) -> None:
-        """`rows` has the x of the cells for each y."""
+        """`rows` gives the range of x for each y, and `directions` what each adds to a point."""
         self.rows = rows
-        self._left, self._top = min(xs[0] for xs in rows.values()) - 1, min(rows) - 1
+        self._left = min(xs[0] for xs in rows.values()) - 1
+        self._top = min(rows) - 1
         self._stride = max(xs[-1] for xs in rows.values()) + 2 - self._left
         self.steps = {name: dy * self._stride + dx for name, (dx, dy) in directions.items()}
         """What each direction adds to a cell, clockwise from the top."""
-        self._runs = [range(self.cell(xs[0], y), self.cell(xs.stop, y)) for y, xs in rows.items()]
-        self._before = [0, *accumulate(map(len, self._runs))]
-        self.area = self._before[-1]
+        self._row_cells = [
+            range(self.cell(xs[0], y), self.cell(xs.stop, y)) for y, xs in rows.items()
+        ]
+        self._cells_before_row = [0, *accumulate(map(len, self._row_cells))]
+        self.area = self._cells_before_row[-1]
         inside = bytearray(self._stride * (len(rows) + 2))
-        for run in self._runs:
-            inside[run.start : run.stop] = b"\1" * len(run)
+        for row in self._row_cells:
+            inside[row.start : row.stop] = b"\1" * len(row)
         self.inside = bytes(inside)
         """By cell: 1 on the grid, and 0 on the wall."""
 
@@ -54,17 +63,18 @@ class Grid:
         y, x = divmod(cell, self._stride)
         return x + self._left, y + self._top
 
-    def spell(self, cell: Cell) -> str:
+    def format_cell(self, cell: Cell) -> str:
+        """The cell's coordinates as a person reads them, such as 3,4."""
         return "{},{}".format(*self.point(cell))
 
     def cells(self) -> Iterator[Cell]:
-        for run in self._runs:
-            yield from run
+        for row in self._row_cells:
+            yield from row
 
-    def nth(self, index: int) -> Cell:
+    def nth_cell(self, index: int) -> Cell:
         """The cell at this index of `cells()`."""
-        row = bisect_right(self._before, index) - 1
-        return self._runs[row][index - self._before[row]]
+        row = bisect_right(self._cells_before_row, index) - 1
+        return self._row_cells[row][index - self._cells_before_row[row]]
 
     def neighbours(self, cell: Cell) -> list[Cell]:
         return [cell + step for step in self.steps.values() if self.inside[cell + step]]
@@ -77,49 +87,51 @@ class Grid:
         """The cells that lie this many steps in from the rim, in order round the centre."""
         raise NotImplementedError
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> JsonObject:
         """The tiling and the size, as JSON data."""
         raise NotImplementedError
 
 
 class Rectangle(Grid):
+    """A grid of squares, with 0,0 at the top left."""
+
     def __init__(self, width: int, height: int, names: Sequence[str]) -> None:
         directions = dict(zip(names, ((0, -1), (1, 0), (0, 1), (-1, 0)), strict=True))
         super().__init__(dict.fromkeys(range(height), range(width)), directions)
         self.width, self.height = width, height
-        self.depth = (min(width, height) + 1) // 2
+        self.ring_count = (min(width, height) + 1) // 2
 
     def distance(self, one: Cell, other: Cell) -> int:
         stride = self._stride
         return abs(one % stride - other % stride) + abs(one // stride - other // stride)
 
     def ring(self, depth: int) -> list[Cell]:
-        across, down = self.width - 1 - 2 * depth, self.height - 1 - 2 * depth
-        up, right, below, left = self.steps.values()
-        sides = [right] * across + [below] * down
-        if across and down:  # Otherwise it is a line, with no way back.
-            sides = (sides + [left] * across + [up] * down)[:-1]
-        return list(accumulate(sides, initial=self.cell(depth, depth)))
+        x_steps, y_steps = self.width - 1 - 2 * depth, self.height - 1 - 2 * depth
+        up, right, down, left = self.steps.values()
+        steps = [right] * x_steps + [down] * y_steps
+        if x_steps and y_steps:  # Otherwise the ring is a single line, which is already complete.
+            steps += [left] * x_steps + [up] * (y_steps - 1)
+        return list(accumulate(steps, initial=self.cell(depth, depth)))
 
     def is_dark(self, cell: Cell) -> bool:
         """Whether the cell has the checkerboard colour of 0,0."""
         return sum(self.point(cell)) % 2 == 0
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> JsonObject:
         return {"tiling": "square", "width": self.width, "height": self.height}
 
 
 class Hexagon(Grid):
-    """Axial coordinates, with 0,0 at the centre."""
+    """A hexagon made of hexagons. It has axial coordinates, with 0,0 at the centre."""
 
     def __init__(self, radius: int) -> None:
         rows = {
             y: range(max(-radius, -radius - y), min(radius, radius - y) + 1)
             for y in range(-radius, radius + 1)
         }
-        super().__init__(rows, _HEXAGON)
+        super().__init__(rows, _HEXAGON_DIRECTIONS)
         self.radius = radius
-        self.depth = radius + 1
+        self.ring_count = radius + 1
 
     def distance(self, one: Cell, other: Cell) -> int:
         stride = self._stride
@@ -128,19 +140,20 @@ class Hexagon(Grid):
 
     def ring(self, depth: int) -> list[Cell]:
         radius = self.radius - depth
-        sides = [step for step in self.steps.values() for _ in range(radius)]
-        return list(accumulate(sides[:-1], initial=self.cell(-radius, radius)))
+        steps = [step for step in self.steps.values() for _ in range(radius)]
+        return list(accumulate(steps[:-1], initial=self.cell(-radius, radius)))
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> JsonObject:
         return {"tiling": "hexagon", "radius": self.radius}
 
 
 @lru_cache(maxsize=64)
 def rectangle(width: int, height: int, names: tuple[str, ...] = COMPASS) -> Rectangle:
-    """`names` are the game's words for y-1, x+1, y+1 and x-1."""
+    """The shared grid of this size. `names` are the game's words for y-1, x+1, y+1 and x-1."""
     return Rectangle(width, height, names)
 
 
 @lru_cache(maxsize=64)
 def hexagon(radius: int) -> Hexagon:
+    """The shared grid of this size."""
     return Hexagon(radius)

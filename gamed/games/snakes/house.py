@@ -1,147 +1,204 @@
 """The house bot of every snake game.
 
-It wants, in this order: room to go on living, a cell that no other head can reach, a way on that
-no other head can cut off, and food. As its health runs out, food moves up that list. Each search
-stops after a fixed number of cells, so a bigger grid costs it nothing.
+The bot scores each cell that its head can move to. It wants, in this order: room to go on living,
+a cell that no other head can reach on this move, a way onward that no other head can cut off, and
+food. As its health runs out, food moves up that list.
+
+The searches count moves from now, starting at 1, so they know that a cell under a tail will be
+free by the time the head gets there. Each search stops after a fixed number of cells, so a bigger
+grid makes it no slower.
 """
 
 from collections import deque
 from heapq import heappop, heappush
 from itertools import islice
 from random import Random
+from typing import NamedTuple
 
 from gamed.core.rules import Move
 from gamed.core.steps import Steps
 from gamed.games.snakes.grid import Cell, Grid
 from gamed.games.snakes.position import Position
 
-Blocks = dict[Cell, int]
-"""For each cell under a snake, the first move from now that may end on it."""
-Claims = dict[Cell, int]
-"""For each cell near another head, the first move from now on which that head can be there."""
+FreeOnMove = dict[Cell, int]
+"""For each cell under a snake, the first move that may end on it."""
+RivalArrivals = dict[Cell, int]
+"""For each cell near another snake's head, the first move on which that head can be there."""
 
-_MOST_ROOM = 1000
-_NEVER = 2 * _MOST_ROOM
-_FORESIGHT = 4
-_MOST_DETOUR = 400
-_MOST_FOOD = 500
-_CELLS_AT_A_TIME = 150
-_SEGMENTS_AT_A_TIME = 2500
-# Two snakes that both shy from a head-on collision would circle one food for ever.
-_GIVE_WAY = 0.25
-# With this little health to spare on the way to food, it minds only room, and then not even that.
-_HUNGRY, _STARVING = 10, 1
+# These bound the searches.
+_MOST_ROOM_CELLS = 1000
+_MOST_PATH_CELLS = 400
+_MOST_FOOD_CELLS = 500
+_RIVAL_MOVES_AHEAD = 4
+_NEVER = 2 * _MOST_ROOM_CELLS  # No search gets as far as this move.
+
+# The searches yield to the reactor this often.
+_CELLS_IN_A_STEP = 150
+_SEGMENTS_IN_A_STEP = 2500
+
+# Two snakes that both avoid a head-on collision would circle one food for ever. So when a rival is
+# also close to the food, the bot sometimes gives way.
+_GIVE_WAY_CHANCE = 0.25
+
+# These are amounts of health that would be left on reaching the nearest food. A hungry snake
+# requires only that a cell has enough room, and a starving one takes any risk.
+_HUNGRY = 10
+_STARVING = 1
+
+
+class _Safety(NamedTuple):
+    """How safe it is to move to a cell. The fields compare in their order, and higher is safer."""
+
+    has_enough_room: bool
+    avoids_other_heads: bool
+    room_ahead_of_rivals: int
+    room: int
+
+
+_ALL_SAFETY_FIELDS = len(_Safety._fields)
 
 
 def think(position: Position, seat: int, rng: Random) -> Steps[Move]:
+    """Choose a direction for the snake in this seat."""
     grid, body = position.grid, position.snakes[seat].body
     head = body[0]
-    blocks = yield from _blocks(position)
-    ways = {
+    free_on = yield from _when_cells_are_free(position)
+    direction_to = {
         head + step: name
         for name, step in grid.steps.items()
-        if grid.inside[head + step] and blocks.get(head + step, 0) <= 1
+        if grid.inside[head + step] and free_on.get(head + step, 0) <= 1
     }
-    if not ways:
+    if not direction_to:
         return rng.choice(list(grid.steps))
-    rivals = [snake.body[0] for other, snake in position.living.items() if other != seat]
-    near = [at for at in rivals if grid.distance(head, at) <= 2 * _FORESIGHT]
-    claims = yield from _claims(grid, blocks, near)
-    enough = min(2 * len(body) + 4, _MOST_ROOM, grid.area)
+
+    other_heads = [snake.body[0] for other, snake in position.living.items() if other != seat]
+    rivals = [cell for cell in other_heads if grid.distance(head, cell) <= 2 * _RIVAL_MOVES_AHEAD]
+    arrivals = yield from _rival_arrivals(grid, free_on, rivals)
+    enough = min(2 * len(body) + 4, _MOST_ROOM_CELLS, grid.area)
     safety = {}
-    for cell in ways:
-        room = yield from _room(grid, blocks, {}, cell, enough)
-        own = (yield from _room(grid, blocks, claims, cell, enough // 2)) if near else 0
-        safety[cell] = (room >= min(len(body), enough), claims.get(cell) != 1, own, room)
-    newest = islice(reversed(position.food), _MOST_FOOD)
-    food = min(newest, key=lambda cell: grid.distance(head, cell), default=None)
-    spare = _NEVER
-    if position.hunger and food is not None:
-        spare = position.snakes[seat].health - grid.distance(head, food)
-    # Food that is out of reach is worth no risk: a rival may yet die first.
-    cares = None if not 0 <= spare <= _HUNGRY else 1 if spare > _STARVING else 0
-    best = max(safety.values())[:cares]
-    safest = [cell for cell in ways if safety[cell][:cares] == best]
+    for cell in direction_to:
+        room = yield from _measure_room(grid, free_on, {}, cell, enough)
+        room_ahead = 0
+        if rivals:
+            room_ahead = yield from _measure_room(grid, free_on, arrivals, cell, enough // 2)
+        has_enough_room = room >= min(len(body), enough)
+        safety[cell] = _Safety(has_enough_room, arrivals.get(cell) != 1, room_ahead, room)
+
+    newest_food = islice(reversed(position.food), _MOST_FOOD_CELLS)
+    food = min(newest_food, key=lambda cell: grid.distance(head, cell), default=None)
+    fields = _safety_fields_that_count(position, seat, food)
+    best = max(safety.values())[:fields]
+    safest = [cell for cell in direction_to if safety[cell][:fields] == best]
     rng.shuffle(safest)
     if food is not None and len(safest) > 1:
-        tied = grid.distance(head, food) <= 2 and any(grid.distance(at, food) <= 2 for at in near)
-        if cares is not None or not tied or rng.random() > _GIVE_WAY:
-            return ways[(yield from _toward(grid, blocks, safest, food))]
-    return ways[safest[0]]
-
-
-def _blocks(position: Position) -> Steps[Blocks]:
-    blocks: Blocks = {}
-    pause_at = _SEGMENTS_AT_A_TIME
-    for snake in position.living.values():
-        # A tail also stays if its snake eats now, in a game where that counts at once.
-        may_eat = any(
-            snake.body[0] + step in position.food for step in position.grid.steps.values()
+        is_hungry = fields < _ALL_SAFETY_FIELDS
+        is_contested = grid.distance(head, food) <= 2 and any(
+            grid.distance(rival, food) <= 2 for rival in rivals
         )
-        plays_again = snake.growing or (may_eat and len(snake.body) > 1)
-        for free_on, cell in enumerate(reversed(snake.body), 1 + plays_again):
-            blocks[cell] = free_on
-            if len(blocks) == pause_at:
-                pause_at += _SEGMENTS_AT_A_TIME
+        if is_hungry or not is_contested or rng.random() > _GIVE_WAY_CHANCE:
+            first_cell = yield from _first_cell_toward(grid, free_on, safest, food)
+            return direction_to[first_cell]
+    return direction_to[safest[0]]
+
+
+def _safety_fields_that_count(position: Position, seat: int, food: Cell | None) -> int:
+    """How many of the leading fields of `_Safety` matter more than reaching this food."""
+    if food is None or not position.has_health:
+        return _ALL_SAFETY_FIELDS
+    snake = position.snakes[seat]
+    spare_health = snake.health - position.grid.distance(snake.body[0], food)
+    # Food that is out of reach is worth no risk, because a rival may yet die first.
+    if spare_health < 0 or spare_health > _HUNGRY:
+        return _ALL_SAFETY_FIELDS
+    return 1 if spare_health > _STARVING else 0
+
+
+def _when_cells_are_free(position: Position) -> Steps[FreeOnMove]:
+    free_on: FreeOnMove = {}
+    pause_at = _SEGMENTS_IN_A_STEP
+    for snake in position.living.values():
+        head = snake.body[0]
+        # In some games a snake grows on the move that eats, so its tail may stay if food is near.
+        may_eat = any(head + step in position.food for step in position.grid.steps.values())
+        tail_may_stay = snake.growing or (may_eat and len(snake.body) > 1)
+        for move, cell in enumerate(reversed(snake.body), 2 if tail_may_stay else 1):
+            free_on[cell] = move
+            if len(free_on) == pause_at:
+                pause_at += _SEGMENTS_IN_A_STEP
                 yield
         # Stepping where a head is now is safe only against some snakes, so never count on it.
-        blocks[snake.body[0]] = max(2, blocks[snake.body[0]])
-    return blocks
+        free_on[head] = max(2, free_on[head])
+    return free_on
 
 
-def _claims(grid: Grid, blocks: Blocks, heads: list[Cell]) -> Steps[Claims]:
-    claims: Claims = {}
-    edge = heads
-    for move in range(1, _FORESIGHT + 1):
-        reached = {to for cell in edge for to in grid.neighbours(cell) if to not in claims}
-        edge = [cell for cell in reached if blocks.get(cell, 0) <= move]
-        claims |= dict.fromkeys(edge, move)
+def _rival_arrivals(grid: Grid, free_on: FreeOnMove, heads: list[Cell]) -> Steps[RivalArrivals]:
+    arrivals: RivalArrivals = {}
+    frontier = heads
+    for move in range(1, _RIVAL_MOVES_AHEAD + 1):
+        reached = {
+            neighbour
+            for cell in frontier
+            for neighbour in grid.neighbours(cell)
+            if neighbour not in arrivals
+        }
+        frontier = [cell for cell in reached if free_on.get(cell, 0) <= move]
+        arrivals |= dict.fromkeys(frontier, move)
         if len(heads) > 2:
             yield
-    return claims
+    return arrivals
 
 
-def _room(grid: Grid, blocks: Blocks, claims: Claims, start: Cell, enough: int) -> Steps[int]:
-    """How many cells, up to `enough`, can be reached before they are claimed, as tails move on."""
+def _measure_room(
+    grid: Grid, free_on: FreeOnMove, arrivals: RivalArrivals, start: Cell, enough: int
+) -> Steps[int]:
+    """Count the cells, up to `enough`, that can be reached from `start` before a rival arrives."""
     steps, inside = grid.steps.values(), grid.inside
     seen = {start}
-    edge = deque([(start, 2)])
+    frontier = deque([(start, 2)])  # Each cell is paired with the move that would leave it.
     visited = 0
-    while edge and len(seen) < enough:
-        cell, move = edge.popleft()
+    while frontier and len(seen) < enough:
+        cell, move = frontier.popleft()
         for step in steps:
-            to = cell + step
-            if to in seen or not inside[to]:
+            neighbour = cell + step
+            if neighbour in seen or not inside[neighbour]:
                 continue
-            if blocks.get(to, 0) <= move < claims.get(to, _NEVER):
-                seen.add(to)
-                edge.append((to, move + 1))
+            if free_on.get(neighbour, 0) <= move < arrivals.get(neighbour, _NEVER):
+                seen.add(neighbour)
+                frontier.append((neighbour, move + 1))
         visited += 1
-        if visited % _CELLS_AT_A_TIME == 0:
+        if visited % _CELLS_IN_A_STEP == 0:
             yield
     return min(len(seen), enough)
 
 
-def _toward(grid: Grid, blocks: Blocks, starts: list[Cell], goal: Cell) -> Steps[Cell]:
-    """The start of the shortest way to the goal, or of the way that was found to get nearest."""
+def _first_cell_toward(
+    grid: Grid, free_on: FreeOnMove, starts: list[Cell], goal: Cell
+) -> Steps[Cell]:
+    """Find which of `starts` begins the shortest path to the goal, by A* search.
+
+    If the search ends without reaching the goal, it takes the path that came nearest.
+    """
     seen = set(starts)
-    # Among ways of one length the nearest goes first, so open ground is crossed in a line.
-    edge = sorted(
-        (1 + (left := grid.distance(cell, goal)), left, which, cell)
-        for which, cell in enumerate(starts)
-    )
-    nearest = edge[0][1:3]
-    for visited in range(1, _MOST_DETOUR):
-        if not edge or not nearest[0]:
+    # An item is a path: the least length that it can have, its distance from the goal, the index
+    # of its start, and its last cell. Among paths of one length the nearest to the goal is taken
+    # first, so open ground is crossed in a line.
+    paths: list[tuple[int, int, int, Cell]] = []
+    for start_index, cell in enumerate(starts):
+        distance = grid.distance(cell, goal)
+        heappush(paths, (1 + distance, distance, start_index, cell))
+    _, best_distance, best_start, _ = paths[0]
+    for visited in range(1, _MOST_PATH_CELLS):
+        if not paths or best_distance == 0:
             break
-        length, left, which, cell = heappop(edge)
-        nearest = min(nearest, (left, which))
-        move = length - left + 1
-        for to in grid.neighbours(cell):
-            if to not in seen and blocks.get(to, 0) <= move:
-                seen.add(to)
-                left = grid.distance(to, goal)
-                heappush(edge, (move + left, left, which, to))
-        if visited % (_CELLS_AT_A_TIME // 2) == 0:
+        length, distance, start_index, cell = heappop(paths)
+        if (distance, start_index) < (best_distance, best_start):
+            best_distance, best_start = distance, start_index
+        move = length - distance + 1
+        for neighbour in grid.neighbours(cell):
+            if neighbour not in seen and free_on.get(neighbour, 0) <= move:
+                seen.add(neighbour)
+                distance = grid.distance(neighbour, goal)
+                heappush(paths, (move + distance, distance, start_index, neighbour))
+        if visited % (_CELLS_IN_A_STEP // 2) == 0:
             yield
-    return starts[nearest[1]]
+    return starts[best_start]

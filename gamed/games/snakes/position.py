@@ -1,45 +1,52 @@
-"""Snakes and food on a grid, and all of `Rules` that is the same in every snake game."""
+"""Snakes and food on a grid, with the parts of `Rules` that are the same in every snake game."""
 
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from gamed.core.rules import ABSENT, Move, Standing, ranks
 from gamed.games.snakes.grid import Cell, Grid
+from gamed.util.json_types import JsonObject
 
 
 @dataclass(slots=True)
 class Snake:
+    """One seat's snake, living or dead."""
+
     body: deque[Cell]
-    """The head comes first. A dead snake's is as it was when it died, and is off the board."""
+    """The head comes first. A dead snake keeps its last body, but is no longer on the board."""
     growing: bool = False
     """Its tail is sure to stay where it is on the next turn."""
     health: int = 0
-    """In a game with hunger, it starves unless one of its next so many moves is onto food."""
+    """In a game that has health, the snake starves unless it eats within this many moves."""
     cause: str | None = None
-    """What it died of, in one word of the game's own."""
+    """The game's word for what it died of. This is None while it lives."""
     detail: str = ""
-    died: int = 0
+    """How it died, in words for people."""
+    death_turn: int = 0
     """The turn that it died in, counting from 1."""
     absent: bool = False
     """It died because no move came."""
 
 
 class Position:
-    """A game's rules subclass this and add `play`, which calls `kill` and, last, `end_turn`."""
+    """The base of each snake game's rules.
 
-    hunger = False
-    """Whether snakes have `health`."""
+    A subclass adds `play`, which moves the snakes, calls `kill` for those that die, and finally
+    calls `end_turn`.
+    """
+
+    has_health = False
+    """Whether snakes lose health and can starve."""
 
     def __init__(self, grid: Grid, bodies: Iterable[Iterable[Cell]], max_turns: int) -> None:
         self.grid = grid
         self.snakes = [Snake(deque(body)) for body in bodies]
-        """By seat."""
+        """All the snakes, by seat."""
         self.living = dict(enumerate(self.snakes))
-        """By seat, in the order of the seats."""
+        """The living snakes by seat, in the order of the seats."""
         self.food: dict[Cell, None] = {}
-        """A set that keeps its order, the oldest first."""
+        """The cells that have food, the oldest first. It is a dict so as to keep that order."""
         self.turn = 0
         """How many turns have been played."""
         self.max_turns = max_turns
@@ -54,12 +61,13 @@ class Position:
         return f"the direction should be one of {', '.join(self.grid.steps)}"
 
     def kill(self, seat: int, cause: str, detail: str, absent: bool = False) -> None:
-        """With `absent`, the result gives the player's fault as the reason, and not `cause`."""
+        """Mark a snake as dead. With `absent`, the result's reason is the player's fault."""
         snake = self.living.pop(seat)
-        snake.cause, snake.detail, snake.died, snake.absent = cause, detail, self.turn + 1, absent
+        snake.cause, snake.detail, snake.absent = cause, detail, absent
+        snake.death_turn = self.turn + 1
 
     def end_turn(self) -> None:
-        """A snake that started alone plays until it dies."""
+        """Count the turn, and see whether it was the last. A snake that began alone plays on."""
         self.turn += 1
         self.over = len(self.living) < min(2, len(self.snakes)) or self.turn >= self.max_turns
 
@@ -70,21 +78,25 @@ class Position:
 
     def standings(self) -> list[Standing]:
         """The living rank by length, and below them the dead by how long they lasted."""
-        scores = [(0, snake.died) if snake.cause else (1, len(snake.body)) for snake in self.snakes]
-        shared = len(self.winners()) > 1
+        scores = [
+            (0, snake.death_turn) if snake.cause else (1, len(snake.body)) for snake in self.snakes
+        ]
+        is_draw = len(self.winners()) > 1
 
         def standing(snake: Snake, rank: int) -> Standing:
             if snake.cause:
                 return Standing(rank, ABSENT if snake.absent else snake.cause, snake.detail)
-            if len(self.living) == 1 < len(self.snakes):
+            if len(self.living) == 1 and len(self.snakes) > 1:
                 return Standing(rank, "won", "the last snake alive")
-            reason = "outgrown" if rank > 1 else "draw" if shared else "won"
-            return Standing(rank, reason, f"{len(snake.body)} long after {self.turn} turns")
+            detail = f"{len(snake.body)} long after {self.turn} turns"
+            if rank > 1:
+                return Standing(rank, "outgrown", detail)
+            return Standing(rank, "draw" if is_draw else "won", detail)
 
         return list(map(standing, self.snakes, ranks(scores)))
 
-    def view(self) -> dict[str, Any]:
-        """One shape for every snake game. A point is [x, y], and a dead snake has no body."""
+    def view(self) -> JsonObject:
+        """The data that board.js draws. A point is [x, y], and a dead snake has no body."""
         point = self.grid.point
         snakes = [
             {
@@ -95,7 +107,7 @@ class Position:
             }
             for snake in self.snakes
         ]
-        if self.hunger:
+        if self.has_health:
             for shown, snake in zip(snakes, self.snakes, strict=True):
                 shown["health"] = snake.health
         return {

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from gamed.core.settings import Settings
 
-Players = Annotated[int, Field(ge=1, le=1000)]
+PlayerCount = Annotated[int, Field(ge=1, le=1000)]
 
 
 def dark_squares(width: int, height: int) -> int:
@@ -15,8 +15,10 @@ def dark_squares(width: int, height: int) -> int:
 
 
 class SnakeSettings(Settings):
-    min_players: Players = 2
-    max_players: Players = 8
+    """The base of every snake game's settings: how many snakes play in one match."""
+
+    min_players: PlayerCount = 2
+    max_players: PlayerCount = 8
 
     @model_validator(mode="after")
     def _players_in_order(self) -> Self:
@@ -31,22 +33,23 @@ class SnakeSettings(Settings):
 
 
 class BoardSettings(SnakeSettings):
-    """For a board of squares, which takes only as many snakes as it has start cells."""
+    """The settings of a game on squares, which seats only as many snakes as it has start cells."""
 
     width: int
     height: int
 
-    def room(self) -> int:
+    def capacity(self) -> int:
+        """How many snakes can start on the board."""
         return dark_squares(self.width, self.height)
 
     @model_validator(mode="after")
     def _snakes_fit(self) -> Self:
-        if self.min_players > self.room():
+        if self.min_players > self.capacity():
             raise ValueError(
-                f"a board of {self.width} by {self.height} has room for {self.room()} snakes, "
+                f"a board of {self.width} by {self.height} has room for {self.capacity()} snakes, "
                 f"and min_players is {self.min_players}"
             )
         return self
 
     def seats(self) -> tuple[int, int]:
-        return self.min_players, min(self.max_players, self.room())
+        return self.min_players, min(self.max_players, self.capacity())

@@ -1,13 +1,15 @@
+"""Describes Snakewithus to the daemon."""
+
 from gamed.games.snakes.board import draw
 from gamed.games.snakes.house import think
-from gamed.games.snakewithus.client import client
+from gamed.games.snakewithus.client import make_client
 from gamed.games.snakewithus.payloads import CALLS
 from gamed.games.snakewithus.protocol import SnakewithusPlayer
 from gamed.games.snakewithus.rules import Snakewithus
 from gamed.games.snakewithus.settings import SnakewithusSettings
 from gamed.hosted import HostedGame
 
-GAME = HostedGame(
+GAME: HostedGame[SnakewithusSettings, Snakewithus] = HostedGame(
     name="snakewithus",
     title="Snakewithus",
     package=__package__,
@@ -18,6 +20,6 @@ GAME = HostedGame(
     think=think,
     must_be_ready=False,
     protocol=SnakewithusPlayer,
-    client=client,
+    client=make_client,
     calls=CALLS,
 )

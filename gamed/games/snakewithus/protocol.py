@@ -1,7 +1,13 @@
+"""Snakewithus on the line port, for a bot with no public address or a person in telnet."""
+
+from gamed.games.snakewithus.rules import Snakewithus
+from gamed.games.snakewithus.settings import SnakewithusSettings
 from gamed.net.webhooks.line import CallsLinePlayer
 
 
-class SnakewithusPlayer(CallsLinePlayer):
+class SnakewithusPlayer(CallsLinePlayer[SnakewithusSettings, Snakewithus]):
+    """Carries the calls in `payloads.CALLS` over one connection, a line for each."""
+
     HELP = """
 Snakewithus: all snakes move at once. Eat to grow, and be the last one alive.
 The daemon sends        You answer

@@ -7,7 +7,6 @@ however long the snakes are.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 from gamed.core.rules import Chance, Move, Moves
 from gamed.games.snakes.grid import Cell, Rectangle, rectangle
@@ -17,47 +16,53 @@ from gamed.games.snakes.settings import dark_squares
 from gamed.games.snakewithus.settings import SnakewithusSettings
 
 DIRECTIONS = ("n", "e", "s", "w")
-FOOD_ODDS = 4
+_TURNS_PER_FOOD = 4  # On average.
 
 Heads = dict[int, Cell]
+"""The cell that each living snake is moving to, by seat."""
 
 
 @dataclass(slots=True)
-class Tally:
+class SnakeStats:
+    """What bots are told about a snake's past: its last move, its kills and the food it ate."""
+
     last_move: Move = ""
     kills: int = 0
     food: int = 0
 
 
 class Snakewithus(Position):
+    """A position of Snakewithus. The constructor makes the start position."""
+
     grid: Rectangle
 
     def __init__(
-        self, settings: SnakewithusSettings, entries: Sequence[Any], chance: Chance
+        self, settings: SnakewithusSettings, entries: Sequence[object], chance: Chance
     ) -> None:
         width, height, count = settings.width, settings.height, len(entries)
         grid = rectangle(width, height, DIRECTIONS)
+        # Snakes start off the rim, unless there are too many for that.
         margin = 1 if count <= dark_squares(width - 2, height - 2) else 0
         starts = start_cells(grid, count, chance, grid.is_dark, margin)
         super().__init__(grid, ([cell] for cell in starts), settings.max_turns)
         self.owners = {cell: seat for seat, cell in enumerate(starts)}
-        self.tallies = [Tally() for _ in starts]
+        self.stats = [SnakeStats() for _ in starts]
         self._chance = chance
 
     def play(self, moves: Moves) -> None:
-        heads = self._aim(moves)
+        heads = self._new_heads(moves)
         self._free_tails()
-        self._collide(heads)
-        self._advance(heads)
-        self._drop_food()
+        self._resolve_collisions(heads)
+        self._move_snakes(heads)
+        self._maybe_add_food()
         self.end_turn()
 
-    def _aim(self, moves: Moves) -> Heads:
+    def _new_heads(self, moves: Moves) -> Heads:
         """A snake with no move leaves the board at once, and is in nobody's way."""
         heads, steps = {}, self.grid.steps
         for seat, snake in list(self.living.items()):
             if move := moves[seat]:
-                self.tallies[seat].last_move = move
+                self.stats[seat].last_move = move
                 heads[seat] = snake.body[0] + steps[move]
             else:
                 self._remove(seat, "no_move_made", "it made no move", absent=True)
@@ -68,22 +73,23 @@ class Snakewithus(Position):
             if not snake.growing:
                 del self.owners[snake.body[-1]]
 
-    def _collide(self, heads: Heads) -> None:
-        """All are judged before any is removed. The dead keep the body that they moved from."""
+    def _resolve_collisions(self, heads: Heads) -> None:
+        """Judge every snake before removing any. A dead one keeps the body that it moved from."""
         inside, owners = self.grid.inside, self.owners
-        shared: set[Cell] = set()
+        shared_cells: set[Cell] = set()
         if len(set(heads.values())) < len(heads):
             ordered = sorted(heads.values())
-            shared = {cell for cell, other in pairwise(ordered) if cell == other}
+            shared_cells = {cell for cell, other in pairwise(ordered) if cell == other}
         deaths = [
-            (seat, *self._cause(seat, head))
+            (seat, *self._judge_collision(seat, head))
             for seat, head in heads.items()
-            if not inside[head] or head in owners or head in shared
+            if not inside[head] or head in owners or head in shared_cells
         ]
         for seat, cause, detail in deaths:
-            self._remove(seat, cause, f"{detail} {self.grid.spell(heads[seat])}")
+            self._remove(seat, cause, f"{detail} {self.grid.format_cell(heads[seat])}")
 
-    def _cause(self, seat: int, head: Cell) -> tuple[str, str]:
+    def _judge_collision(self, seat: int, head: Cell) -> tuple[str, str]:
+        """Return the cause of death and how its detail begins, and credit any kill."""
         if not self.grid.inside[head]:
             return "collided_with_bounds", "it left the board at"
         owner = self.owners.get(head)
@@ -91,10 +97,10 @@ class Snakewithus(Position):
             return "collided_with_snake", "it met another head at"
         if owner == seat:
             return "collided_with_snake", "it ran into itself at"
-        self.tallies[owner].kills += 1
+        self.stats[owner].kills += 1
         return "collided_with_snake", "it ran into another snake at"
 
-    def _advance(self, heads: Heads) -> None:
+    def _move_snakes(self, heads: Heads) -> None:
         for seat, snake in self.living.items():
             head = heads[seat]
             snake.body.appendleft(head)
@@ -104,10 +110,10 @@ class Snakewithus(Position):
             snake.growing = head in self.food
             if snake.growing:
                 del self.food[head]
-                self.tallies[seat].food += 1
+                self.stats[seat].food += 1
 
-    def _drop_food(self) -> None:
-        if self._chance(FOOD_ODDS) == 0:
+    def _maybe_add_food(self) -> None:
+        if self._chance(_TURNS_PER_FOOD) == 0:
             cell = free_cell(self.grid, self._is_taken, self._chance)
             if cell is not None:
                 self.food[cell] = None

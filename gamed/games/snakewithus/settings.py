@@ -1,3 +1,5 @@
+"""Snakewithus's settings: the board's size, and the limits on time and turns."""
+
 from typing import Annotated
 
 from pydantic import Field, PositiveInt
@@ -9,6 +11,8 @@ Side = Annotated[int, Field(ge=5, le=100)]
 
 
 class SnakewithusSettings(BoardSettings):
+    """The settings of a Snakewithus arena. docs/snakewithus.md describes each one."""
+
     width: Side = 20
     height: Side = 20
     move_time: TimeLimit = 1.0

@@ -14,7 +14,7 @@ STEPS = {"n": (0, -1), "e": (1, 0), "s": (0, 1), "w": (-1, 0)}
 
 
 def choose(state: dict[str, Any]) -> str:
-    """Keep off walls and snakes, and make for the nearest food. Your ideas go here."""
+    """Keep off walls and snakes, and head for the nearest food. Your ideas go here."""
     squares = {
         (x, y): square[0]["type"] if square else "empty"
         for y, row in enumerate(state["board"])
@@ -27,16 +27,18 @@ def choose(state: dict[str, Any]) -> str:
     def is_free(x: int, y: int) -> bool:
         return squares.get((x, y)) in ("empty", "food")
 
-    def worth(move: str) -> tuple[bool, bool, int]:
+    def score(move: str) -> tuple[bool, bool, int]:
         x, y = head_x + STEPS[move][0], head_y + STEPS[move][1]
         way_out = any(is_free(x + dx, y + dy) for dx, dy in STEPS.values())
         distance = min((abs(x - food_x) + abs(y - food_y) for food_x, food_y in food), default=0)
         return is_free(x, y), way_out, -distance
 
-    return max(STEPS, key=worth)
+    return max(STEPS, key=score)
 
 
 class Bot(BaseHTTPRequestHandler):
+    """Answers the referee's requests."""
+
     protocol_version = "HTTP/1.1"  # Keeps the connection open from one tick to the next.
 
     def do_POST(self) -> None:
@@ -59,7 +61,7 @@ class Bot(BaseHTTPRequestHandler):
             super().handle()
 
     def log_request(self, code: int | str = "", size: int | str = "") -> None:
-        """A line for each tick would bury what you print."""
+        """Log nothing, because a line for each tick would bury what you print."""
 
 
 if __name__ == "__main__":

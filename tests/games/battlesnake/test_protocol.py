@@ -252,7 +252,7 @@ def test_a_move_is_only_ever_played_on_the_turn_that_it_answers(habits):
     bot.say(INFO)
     bot.heard()
     match, inbox = world.started[0], [("move", {"turn": 0})]
-    x, _ = match.rules.grid.place(match.rules.snakes[0].body[0])
+    x, _ = match.rules.grid.api_point(match.rules.snakes[0].body[0])
     way = "right" if x < 50 else "left"
 
     def act(habit):

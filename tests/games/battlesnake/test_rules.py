@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from gamed.core.steps import complete
-from gamed.games.battlesnake.grid import DIRECTIONS, board
+from gamed.games.battlesnake.grid import DIRECTIONS, battlesnake_grid
 from gamed.games.battlesnake.rules import Battlesnake, start
 from gamed.games.battlesnake.settings import BattlesnakeSettings
 from gamed.games.snakes.board import draw
@@ -16,11 +16,11 @@ from gamed.games.snakes.house import think
 STARVED, WALL, SELF = "out-of-health", "wall-collision", "snake-self-collision"
 SNAKE, HEAD = "snake-collision", "head-collision"
 MOVES = {direction[0]: direction for direction in DIRECTIONS}
-GRID = board(7, 7)
+GRID = battlesnake_grid(7, 7)
 
 
 def cells(text):
-    return [GRID.at(*map(int, at.split(","))) for at in text.split()]
+    return [GRID.cell_from_api(*map(int, at.split(","))) for at in text.split()]
 
 
 def position(*bodies, food="", health=(), chance=lambda n: n - 1, **settings):
@@ -36,7 +36,7 @@ def play(rules, *turns):
     """A turn has a letter for each seat, or a dash for no move."""
     for turn in turns:
         rules.play({seat: MOVES.get(turn[seat]) for seat in rules.living})
-    return [snake.cause or " ".join(map(GRID.spell, snake.body)) for snake in rules.snakes]
+    return [snake.cause or " ".join(map(GRID.format_cell, snake.body)) for snake in rules.snakes]
 
 
 def opening(count, seed, width=11, height=None):
@@ -44,7 +44,7 @@ def opening(count, seed, width=11, height=None):
     rules = start(settings, [None] * count, Random(seed).randrange)
     assert all(snake.health == 100 for snake in rules.snakes)
     assert all(list(snake.body) == [snake.body[0]] * 3 for snake in rules.snakes)
-    place = rules.grid.place
+    place = rules.grid.api_point
     return [place(snake.body[0]) for snake in rules.snakes], list(map(place, rules.food))
 
 

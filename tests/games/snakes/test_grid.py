@@ -43,12 +43,12 @@ def test_directions(grid, steps):
 
 @every_grid
 def test_cells_are_numbered_in_order(grid):
-    assert list(map(grid.nth, range(grid.area))) == list(grid.cells())
+    assert list(map(grid.nth_cell, range(grid.area))) == list(grid.cells())
 
 
 @every_grid
 def test_the_rings_cover_the_grid_and_each_is_a_path(grid):
-    rings = [grid.ring(depth) for depth in range(grid.depth)]
+    rings = [grid.ring(depth) for depth in range(grid.ring_count)]
     assert sorted(cell for ring in rings for cell in ring) == list(grid.cells())
     for ring in rings:
         assert all(after in grid.neighbours(ring[at]) for at, after in enumerate(ring[1:]))
@@ -58,7 +58,7 @@ def test_the_rings_cover_the_grid_and_each_is_a_path(grid):
 
 @every_grid
 def test_distance_counts_steps(grid):
-    start = grid.nth(grid.area // 3)
+    start = grid.nth_cell(grid.area // 3)
     reached = {start}
     for steps in range(12):
         assert reached == {cell for cell in grid.cells() if grid.distance(start, cell) <= steps}

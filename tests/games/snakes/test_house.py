@@ -18,7 +18,7 @@ def choices(*bodies, food=(), growing=False, health=None):
     position.food = dict.fromkeys(GRID.cell(*at) for at in food)
     position.snakes[0].growing = growing
     if health:
-        position.hunger, position.snakes[0].health = True, health
+        position.has_health, position.snakes[0].health = True, health
     before = position.view()
     chosen = {complete(think(position, 0, Random(seed))) for seed in range(30)}
     assert position.view() == before
@@ -90,7 +90,7 @@ def test_it_pauses_often_and_stops_soon_among_long_snakes_on_a_huge_grid():
 @pytest.mark.parametrize("grid", [hexagon(6), rectangle(10, 10)])
 def test_alone_it_grows_long(grid):
     rng = Random(1)
-    rules = Sirpent(grid, [[grid.nth(40)]], (), 250, rng.randrange)
+    rules = Sirpent(grid, [[grid.nth_cell(40)]], (), 250, rng.randrange)
     while not rules.over:
         rules.play({0: complete(think(rules, 0, rng))})
     assert len(rules.snakes[0].body) >= 20

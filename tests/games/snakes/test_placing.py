@@ -41,7 +41,7 @@ def test_on_a_roomy_grid_all_are_as_far_from_the_wall_and_well_apart(count, chan
 
 @given(st.sampled_from([hexagon(25), rectangle(20, 11)]), chances)
 def test_two_snakes_start_opposite_each_other(grid, chance):
-    assert sum(start_cells(grid, 2, chance)) == grid.nth(0) + grid.nth(grid.area - 1)
+    assert sum(start_cells(grid, 2, chance)) == grid.nth_cell(0) + grid.nth_cell(grid.area - 1)
 
 
 @pytest.mark.parametrize("left", [0, 1, 3, 19])

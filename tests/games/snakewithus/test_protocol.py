@@ -188,7 +188,7 @@ def test_the_house_bot_as_a_client_eats_and_lasts():
     world = World(GAME, start_delay=0, min_players=1, max_turns=200)
     play_out(world, [world.connect()])
     rules = world.started[0].rules
-    assert rules.turn > 60 and rules.tallies[0].food > 5
+    assert rules.turn > 60 and rules.stats[0].food > 5
 
 
 @pytest.mark.parametrize(("width", "height"), [(5, 5), (12, 6), (5, 100)])

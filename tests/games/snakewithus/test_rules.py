@@ -32,7 +32,9 @@ def play(rules, *turns):
     """A turn has a letter for each seat, or a dash for no move."""
     for turn in turns:
         rules.play({seat: None if turn[seat] == "-" else turn[seat] for seat in rules.living})
-    return [snake.cause or " ".join(map(rules.grid.spell, snake.body)) for snake in rules.snakes]
+    return [
+        snake.cause or " ".join(map(rules.grid.format_cell, snake.body)) for snake in rules.snakes
+    ]
 
 
 @pytest.mark.parametrize(
@@ -64,12 +66,12 @@ def play(rules, *turns):
 def test_a_turn(bodies, growing, turn, after, kills):
     rules = position(*bodies, growing=growing)
     assert play(rules, turn) == after
-    assert [tally.kills for tally in rules.tallies] == kills
+    assert [stats.kills for stats in rules.stats] == kills
 
 
 def test_a_snake_grows_on_the_turn_after_it_eats():
     rules = position("1,1", food=[(2, 1)])
-    assert play(rules, "e") == ["2,1"] and not rules.food and rules.tallies[0].food == 1
+    assert play(rules, "e") == ["2,1"] and not rules.food and rules.stats[0].food == 1
     assert play(rules, "e") == ["3,1 2,1"]
     assert play(rules, "e") == ["4,1 3,1"]
 
@@ -161,7 +163,7 @@ def test_any_match_agrees_with_a_plain_reading_of_the_rules(width, height, count
         bodies = {s: b for s, b in moved.items() if inside(b[0]) and segments.count(b[0]) == 1}
         fed = {seat for seat, body in bodies.items() if body[0] in food}
         assert bodies == {seat: list(map(point, s.body)) for seat, s in rules.living.items()}
-        assert kills == [tally.kills for tally in rules.tallies]
+        assert kills == [stats.kills for stats in rules.stats]
         assert rules.owners == {cell: seat for seat, s in rules.living.items() for cell in s.body}
         left = food - {bodies[seat][0] for seat in fed}
         now = set(map(point, rules.food))

@@ -1,0 +1,151 @@
+"""Writes a match's positions as the JSON that Battlesnake bots read.
+
+This runs on every turn of every match, so all that can't change is encoded once: the game, each
+snake's name and customizations, and each point of the board. The pieces are joined as bytes.
+
+Each bot gets the same state with its own snake added under the key `you`. So the state is written
+once without its closing brace, and `with_you` completes it for each bot.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+
+from gamed import __version__
+from gamed.core.player import Player
+from gamed.core.record import TICKS_PER_SECOND, Log, Origin, Participant, Reason, Record
+from gamed.games.battlesnake.grid import BattlesnakeGrid, battlesnake_grid
+from gamed.games.battlesnake.settings import DEFAULT_MOVE_TIME
+from gamed.games.snakes.grid import Cell
+from gamed.games.snakes.position import Position, Snake
+from gamed.net.json_codec import encode
+from gamed.net.webhooks.calls import player_id
+from gamed.util.json_types import JsonObject
+
+DEFAULT_CUSTOMIZATIONS = {"color": "#888888", "head": "default", "tail": "default"}
+"""A snake's `customizations`, and what it gets for any that it doesn't choose."""
+
+_TICKS_PER_MS = TICKS_PER_SECOND // 1000
+_SNAKE_TEMPLATE = b'%b,"health":%d,"body":[%b],"head":%b,"length":%d,"latency":"%d","shout":%b}'
+_STATE_TEMPLATE = b'{"game":%b,"turn":%d,"board":{%b,"food":[%b],"hazards":[],"snakes":[%b]}'
+_SQUAD_FLAGS = ("allowBodyCollisions", "sharedElimination", "sharedHealth", "sharedLength")
+
+
+def describe_game(match_id: str, settings: JsonObject, origin: Origin) -> JsonObject:
+    """The API's `game` object.
+
+    Bots plan their thinking by `timeout`, so when there is no limit they are given the default.
+    """
+    return {
+        "id": match_id,
+        "ruleset": {
+            "name": "standard",
+            "version": f"gamed-{__version__}",
+            "settings": {
+                "foodSpawnChance": settings["food_spawn_chance"],
+                "minimumFood": settings["minimum_food"],
+                # These have no effect here. They are the usual values, which a bot may divide by.
+                "hazardDamagePerTurn": 14,
+                "hazardMap": "",
+                "hazardMapAuthor": "",
+                "royale": {"shrinkEveryNTurns": 25},
+                "squad": dict.fromkeys(_SQUAD_FLAGS, False),
+            },
+        },
+        "map": "standard",
+        "timeout": max(1, round((settings["move_time"] or DEFAULT_MOVE_TIME) * 1000)),
+        "source": {Origin.QUEUE: "arena", Origin.TOURNAMENT: "tournament"}.get(origin, "custom"),
+    }
+
+
+def describe_snake(player: Participant | Player, seat: int) -> JsonObject:
+    """What is known of a snake before it is on the board."""
+    entry: JsonObject = player.entry or {}
+    return {
+        "id": player_id(player.entry, seat),
+        "name": player.name,
+        "squad": "",
+        "customizations": {
+            key: entry.get(key, default) for key, default in DEFAULT_CUSTOMIZATIONS.items()
+        },
+    }
+
+
+@lru_cache(maxsize=16)
+def _point_encoder(grid: BattlesnakeGrid) -> Callable[[Cell], bytes]:
+    return cache(lambda cell: b'{"x":%d,"y":%d}' % grid.api_point(cell))
+
+
+class StateEncoder:
+    """Encodes the positions of one match, which must be given in the order they were played."""
+
+    def __init__(self, record: Record) -> None:
+        settings = record.settings
+        game = describe_game(record.id, settings, record.origin)
+        self.game = encode(game)
+        self._timeout: int = game["timeout"]
+        self._has_time_limit = bool(settings["move_time"]) and record.origin is not Origin.PRACTICE
+        self._size = b'"height":%d,"width":%d' % (settings["height"], settings["width"])
+        self._encode_point = _point_encoder(battlesnake_grid(settings["width"], settings["height"]))
+        self._snake_prefixes = [
+            encode(describe_snake(player, seat))[:-1] for seat, player in enumerate(record.players)
+        ]
+        """By seat, the JSON of the fields that never change, with no closing brace."""
+        self._log: Log = record.log
+        self._last_answers: dict[int, int] = {}
+        """By seat, where its last answer is in the log."""
+        self._answers_read = 0
+
+    def encode_position(
+        self, position: Position, extra_seats: Sequence[int] = ()
+    ) -> tuple[bytes, dict[int, bytes]]:
+        """Return the state with no `you` or closing brace, and each snake's JSON by seat.
+
+        The snakes are the living ones, and any dead ones in `extra_seats`.
+        """
+        log = self._log
+        answers_played = log.ends[position.turn - 1] if position.turn else 0
+        for index in range(self._answers_read, answers_played):
+            self._last_answers[log.seats[index]] = index
+        self._answers_read = answers_played
+        snakes = {seat: self._encode_snake(seat, snake) for seat, snake in position.living.items()}
+        food = b",".join(map(self._encode_point, position.food))
+        living = b",".join(snakes.values())
+        for seat in extra_seats:
+            if seat not in snakes:
+                snakes[seat] = self._encode_snake(seat, position.snakes[seat])
+        return _STATE_TEMPLATE % (self.game, position.turn, self._size, food, living), snakes
+
+    def encode_request(self, position: Position, seat: int) -> bytes:
+        """The whole body that this seat is sent, even if its snake is dead."""
+        state, snakes = self.encode_position(position, [seat])
+        return with_you(state, snakes[seat])
+
+    def _encode_snake(self, seat: int, snake: Snake) -> bytes:
+        log, latency, shout = self._log, 0, b'""'
+        index = self._last_answers.get(seat)
+        if index is not None:
+            latency = log.ticks[index] // _TICKS_PER_MS
+            # A latency equal to `timeout` tells a bot that it timed out. A move that was accepted
+            # during the grace period took longer, so it is reported as just under the limit.
+            if index in log.faults and log.faults[index] is Reason.TIMEOUT:
+                latency = self._timeout
+            elif latency >= self._timeout and self._has_time_limit:
+                latency = self._timeout - 1
+            if index in log.notes:
+                shout = encode(log.notes[index])
+        body = list(map(self._encode_point, snake.body))
+        prefix = self._snake_prefixes[seat]
+        return _SNAKE_TEMPLATE % (
+            prefix,
+            snake.health,
+            b",".join(body),
+            body[0],
+            len(body),
+            latency,
+            shout,
+        )
+
+
+def with_you(state: bytes, snake: bytes) -> bytes:
+    """Complete a state from `encode_position` for the bot that owns this snake."""
+    return b'%b,"you":%b}' % (state, snake)
