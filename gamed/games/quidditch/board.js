@@ -1,21 +1,25 @@
+// Draws a Quidditch match: the two scores, and the rolls of the last turn.
+
 import { h, put, useStyles } from "/static/dom.js";
 import { name } from "/static/parts.js";
 import { colour, letter } from "/static/viewer.js";
 
 await useStyles("/games/quidditch/board.css");
 
+const CATCH = 3; // The outcome of the roll that catches the snitch.
+
 export function board() {
   const element = h(".quidditch");
-  let drawn;
+  let drawnView;
   function draw(view) {
-    if (view === drawn) return;
-    drawn = view;
-    const side = (seat) => h(".team", { class: colour(seat) },
+    if (view === drawnView) return;
+    drawnView = view;
+    const teamScore = (seat) => h(".team", { class: colour(seat) },
       h("span.clip", name(view.teams[seat])), h("b", view.scores[seat]), h("span.soft.small", view.catcher === seat ? "★ caught the snitch" : "\u00a0"));
-    const roll = ({ seat, dice, line, outcome }) => h("li", { class: outcome === 3 && "snitch" },
+    const rollItem = ({ seat, dice, line, outcome }) => h("li", { class: outcome === CATCH && "snitch" },
       h("span.badge", { class: colour(seat) }, letter(seat)), h("span.dice", dice.map((pips) => h("i", pips))), h("span", line));
-    put(element, h(".score", side(0), h("span.soft.small", view.turn ? `turn ${view.turn}` : "start", view.weather !== 0 && h("", `weather ${view.weather}`)), side(1)),
-      h("ol.rolls", view.rolls.length ? view.rolls.map(roll) : h("li.soft", name(view.teams[view.starter]), " won the roll to start.")));
+    put(element, h(".score", teamScore(0), h("span.soft.small", view.turn ? `turn ${view.turn}` : "start", view.weather !== 0 && h("", `weather ${view.weather}`)), teamScore(1)),
+      h("ol.rolls", view.rolls.length ? view.rolls.map(rollItem) : h("li.soft", name(view.teams[view.starter]), " won the roll to start.")));
   }
   return { element, draw };
 }

@@ -1,4 +1,4 @@
-"""The scoreboard as text."""
+"""Draws Quidditch's scoreboard as text."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from gamed.games.quidditch.rules import Quidditch
 
 
 def draw(rules: Quidditch, names: Sequence[str]) -> str:
-    """It shows the teams' own names. They come last, so that any script lines up."""
+    """Show the teams' own names, in the last column so that wide characters misalign nothing."""
     lines = [f"Turn {rules.turn}. {weather_line(rules.weather)}", "Score  Streak  Team"]
     for seat, name in enumerate(rules.names):
         snitch = " (caught the snitch)" if seat == rules.catcher else ""

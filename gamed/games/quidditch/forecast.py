@@ -1,37 +1,58 @@
-"""Many matches between two teams, summed up."""
+"""Simulates many matches between two teams, to estimate how likely each is to win."""
 
 import math
 from itertools import chain
 from random import Random
-from typing import Any
+from typing import TypedDict
 
 from gamed.core.chance import generator, new_seed
 from gamed.core.steps import Steps
-from gamed.games.quidditch.length import mean_turns
+from gamed.games.quidditch.match_length import mean_turns
 from gamed.games.quidditch.request import Request
-from gamed.games.quidditch.rolls import ROLLS_IN_A_TURN, THROWS, Dice, Lineup, Pitch
+from gamed.games.quidditch.rolls import ROLLS_IN_A_TURN, THROWS, Lineup, Simulation, ThrowDice
 from gamed.games.quidditch.settings import QuidditchSettings
 
 MOST_ROLLS = 20_000_000
 
 _TURNS_IN_A_STEP = 100
 _Z95 = 1.96
+# A random byte becomes a throw. The highest bytes are dropped, as they would favour some throws.
 _THROW_OF_BYTE = bytes(byte % len(THROWS) for byte in range(256))
-_UNEVEN_BYTES = bytes(range(256 - 256 % len(THROWS), 256))
+_BIASED_BYTES = bytes(range(256 - 256 % len(THROWS), 256))
 
 
-def bulk_dice(rng: Random) -> Dice:
+class TeamForecast(TypedDict):
+    """How one team did over all the runs."""
+
+    wins: int
+    win_chance: float
+    margin_of_error: float
+    mean_score: float
+
+
+class Forecast(TypedDict):
+    """The reply to a request for more than one run."""
+
+    runs: int
+    teams: dict[str, TeamForecast]
+    draws: int
+    draw_chance: float
+    mean_turns: float
+
+
+def bulk_dice(rng: Random) -> ThrowDice:
     """Fair dice that cost no Python call for each throw."""
 
-    def handful() -> bytes:
-        return rng.randbytes(1024).translate(_THROW_OF_BYTE, _UNEVEN_BYTES)
+    def many_throws() -> bytes:
+        return rng.randbytes(1024).translate(_THROW_OF_BYTE, _BIASED_BYTES)
 
-    return chain.from_iterable(iter(handful, None)).__next__
+    endless_throws = chain.from_iterable(iter(many_throws, None))
+    return endless_throws.__next__
 
 
-def checked_rolls(request: Request, usual: QuidditchSettings) -> int:
+def estimate_rolls(request: Request, defaults: QuidditchSettings) -> int:
     """How many rolls this forecast will take, on average. Raises ValueError if it is too many."""
-    lineup = Lineup(request.teams, request.settings(usual))
+    lineup = Lineup(request.teams, request.settings(defaults))
     per_run = round(ROLLS_IN_A_TURN * mean_turns(lineup), 6)
     rolls = round(per_run * request.runs)
     if rolls > MOST_ROLLS:
@@ -43,30 +64,33 @@ def checked_rolls(request: Request, usual: QuidditchSettings) -> int:
     return rolls
 
 
-def forecast(request: Request, usual: QuidditchSettings) -> Steps[dict[str, Any]]:
-    """Play the request's runs, however long they take. Call `checked_rolls` first."""
-    lineup = Lineup(request.teams, request.settings(usual))
-    dice = bulk_dice(generator(new_seed() if request.seed is None else request.seed, "forecast"))
+def forecast(request: Request, defaults: QuidditchSettings) -> Steps[Forecast]:
+    """Play the request's runs, however long they take. Call `estimate_rolls` first."""
+    lineup = Lineup(request.teams, request.settings(defaults))
+    seed = new_seed() if request.seed is None else request.seed
+    dice = bulk_dice(generator(seed, "forecast"))
     wins, points = [0, 0], [0, 0]
     turns = 0
     next_pause = _TURNS_IN_A_STEP
     for _ in range(request.runs):
-        pitch = Pitch(lineup, dice)
-        while not pitch.over:
-            pitch.advance(_TURNS_IN_A_STEP)
-            if turns + pitch.turn >= next_pause:
-                next_pause = turns + pitch.turn + _TURNS_IN_A_STEP
+        simulation = Simulation(lineup, dice)
+        while not simulation.over:
+            simulation.advance(_TURNS_IN_A_STEP)
+            if turns + simulation.turn >= next_pause:
+                next_pause = turns + simulation.turn + _TURNS_IN_A_STEP
                 yield
-        turns += pitch.turn
-        home, guest = pitch.scores
+        turns += simulation.turn
+        home, guest = simulation.scores
         points[0] += home
         points[1] += guest
-        if home != guest:
-            wins[guest > home] += 1
+        if home > guest:
+            wins[0] += 1
+        elif guest > home:
+            wins[1] += 1
     return _summary(request, wins, points, turns)
 
 
-def _summary(request: Request, wins: list[int], points: list[int], turns: int) -> dict[str, Any]:
+def _summary(request: Request, wins: list[int], points: list[int], turns: int) -> Forecast:
     runs, draws = request.runs, request.runs - sum(wins)
     return {
         "runs": runs,
@@ -90,7 +114,7 @@ def margin_of_error(wins: int, runs: int) -> float:
 
     The textbook formula would claim certainty for a team that happened to win every run.
     """
-    share, pull = wins / runs, _Z95**2 / runs
-    centre = (share + pull / 2) / (1 + pull)
-    half = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return abs(centre - share) + half
+    share, z2_per_run = wins / runs, _Z95**2 / runs
+    centre = (share + z2_per_run / 2) / (1 + z2_per_run)
+    half_width = math.sqrt(z2_per_run * share * (1 - share) + z2_per_run**2 / 4) / (1 + z2_per_run)
+    return abs(centre - share) + half_width

@@ -1,3 +1,5 @@
+"""Describes Quidditch to the daemon."""
+
 from collections.abc import Sequence
 
 from gamed.core.rules import Chance
@@ -9,7 +11,7 @@ from gamed.games.quidditch.teams import Team, example_teams, read_team
 from gamed.hosted import HostedGame
 
 
-def _rules(
+def _start(
     settings: QuidditchSettings, entries: Sequence[Team | None], chance: Chance
 ) -> Quidditch:
     """A player that brings no team, such as the house in an exhibition, gets an example."""
@@ -17,13 +19,13 @@ def _rules(
     return Quidditch(settings, teams, chance)
 
 
-GAME = HostedGame(
+GAME: HostedGame[QuidditchSettings, Quidditch] = HostedGame(
     name="quidditch",
     title="Quidditch",
     package=__package__,
     port=7105,
     settings=QuidditchSettings,
-    rules=_rules,
+    rules=_start,
     draw=draw,
     pace=2.5,
     read_team=read_team,

@@ -1,7 +1,11 @@
-"""What the dice do. Matches and forecasts both run this code.
+"""Simulates a match of Quidditch from dice. Matches and forecasts both run this code.
 
-Every roll is two dice and a bonus. In a turn each team rolls for a Chaser, a Beater and the
-Keeper, which moves the scores, and then for the Seeker, who builds a streak toward the snitch.
+Every roll is a throw of two dice plus a bonus, and its total gives an outcome. In a turn each team
+rolls for a Chaser, a Beater and the Keeper, which changes the scores. Then it rolls for the Seeker,
+who builds a streak toward catching the snitch, which ends the match.
+
+A forecast makes millions of rolls. The bonuses of the scoring rolls don't depend on earlier dice,
+so `Lineup` works out in advance what each of the 36 throws would do, and a roll is one look-up.
 """
 
 from bisect import bisect
@@ -14,152 +18,177 @@ from gamed.games.quidditch.settings import QuidditchSettings
 from gamed.games.quidditch.teams import Role, Team, squad
 
 THROWS = tuple((first, second) for first in range(1, 7) for second in range(1, 7))
-Dice = Callable[[], int]
-"""Throws two dice, and returns their place in `THROWS`."""
+ThrowDice = Callable[[], int]
+"""Throws two dice, and returns the throw as an index into `THROWS`."""
 
+# The outcomes of a roll. Only a Seeker can have the last.
 FAILURE, PARTIAL, SUCCESS, CATCH = range(4)
 ROLLS_IN_A_TURN = 8
-SNITCH = 150
+SNITCH_POINTS = 150
 
 _PIPS = tuple(map(sum, THROWS))
-# The least totals that give each outcome above a failure.
-_STEPS = (7, 10)
-_SEEKER_STEPS = (*_STEPS, 15)
+# These are the least totals that give each outcome above a failure.
+_THRESHOLDS = (7, 10)
+_SEEKER_THRESHOLDS = (*_THRESHOLDS, 15)
+# At or beyond these bonuses, every throw of a scoring roll has the same outcome.
+_ALWAYS_FAILS = _THRESHOLDS[0] - 1 - max(_PIPS)
+_ALWAYS_SUCCEEDS = _THRESHOLDS[-1] - min(_PIPS)
 
-# By outcome: the weather, the points for the own team and the other, and a streak's growth.
-_WEATHER = (-2, -1, 0)
+_WEATHER_BY_OUTCOME = (-2, -1, 0)
+# For each scoring role and each outcome, the points for the roller's team and for the other team.
 _POINTS: dict[Role, tuple[tuple[int, int], ...]] = {
     "Chaser": ((0, 10), (10, 0), (20, 0)),
     "Beater": ((0, 10), (10, 0), (10, -10)),
     "Keeper": ((0, 10), (0, -10), (10, -10)),
 }
-_GROWTH = {PARTIAL: 1, SUCCESS: 2}
-_SHAKEN = -2
+_STREAK_GROWTH = {PARTIAL: 1, SUCCESS: 2}
+_TEMP_AFTER_FAILURE = -2
 
 
 class Roll(NamedTuple):
+    """One roll that was made in a match, kept for the commentary and the board."""
+
     seat: int
     role: Role
     member: int
-    """The place in the role's squad of the one who rolled."""
+    """Who rolled, as an index into the role's squad."""
     bonus: int
     throw: int
     outcome: int
     scores: tuple[int, int]
-    """After the roll. They may be below 0 until the turn ends."""
+    """The scores after the roll. They may be below 0 until the turn ends."""
 
     @property
     def total(self) -> int:
         return _PIPS[self.throw] + self.bonus
 
 
-_Card = tuple[tuple[int, int, int], ...]
+_Effects = tuple[tuple[int, int, int], ...]
 """For each throw: the points for the home team, those for the guests, and the outcome."""
 
-_Sheet = list[tuple[_Card, tuple[int, Role, int, int]]]
-"""A turn's rolls for points, in order: each card, with its seat, role, member and bonus."""
-
-# Beyond these bonuses, every throw has the same outcome.
-_HOPELESS, _CERTAIN = _STEPS[0] - 1 - max(_PIPS), _STEPS[-1] - min(_PIPS)
+_TurnPlan = list[tuple[_Effects, tuple[int, Role, int, int]]]
+"""A turn's scoring rolls, in order. Each has its effects, and its seat, role, member and bonus."""
 
 
 @cache
-def _card(seat: int, role: Role, bonus: int) -> _Card:
-    points = _POINTS[role]
-    outcomes = (bisect(_STEPS, pips + bonus) for pips in _PIPS)
-    return tuple((points[at][seat], points[at][1 - seat], at) for at in outcomes)
+def _effects(seat: int, role: Role, bonus: int) -> _Effects:
+    effects = []
+    for pips in _PIPS:
+        outcome = bisect(_THRESHOLDS, pips + bonus)
+        for_home, for_guest = _POINTS[role][outcome]
+        if seat == 1:
+            for_home, for_guest = for_guest, for_home
+        effects.append((for_home, for_guest, outcome))
+    return tuple(effects)
 
 
 def weather_chances() -> dict[int, float]:
-    throws = Counter(_WEATHER[bisect(_STEPS, pips)] for pips in _PIPS)
-    return {weather: count / len(THROWS) for weather, count in throws.items()}
+    """The chance of each weather modifier, in a match that rolls for the weather."""
+    counts = Counter(_WEATHER_BY_OUTCOME[bisect(_THRESHOLDS, pips)] for pips in _PIPS)
+    return {weather: count / len(THROWS) for weather, count in counts.items()}
 
 
 @lru_cache(maxsize=1024)
 def seeker_misses(bonus: int, streak: int, temp: int) -> list[tuple[tuple[int, int], float]]:
     """Each streak and temp that a Seeker can have after a roll with no catch, and its chance."""
-    throws = Counter(bisect(_SEEKER_STEPS, pips + bonus + streak + temp) for pips in _PIPS)
-    after = {FAILURE: (0, _SHAKEN)} | {at: (streak + more, 0) for at, more in _GROWTH.items()}
-    return [(after[at], count / len(THROWS)) for at, count in throws.items() if at != CATCH]
+    counts = Counter(bisect(_SEEKER_THRESHOLDS, pips + bonus + streak + temp) for pips in _PIPS)
+    misses = []
+    for outcome, count in counts.items():
+        chance = count / len(THROWS)
+        if outcome == FAILURE:
+            misses.append(((0, _TEMP_AFTER_FAILURE), chance))
+        elif outcome != CATCH:
+            misses.append(((streak + _STREAK_GROWTH[outcome], 0), chance))
+    return misses
 
 
 class Lineup:
     """Two teams, with whatever doesn't depend on the dice worked out once for all their matches."""
 
     def __init__(self, teams: Sequence[Team], settings: QuidditchSettings) -> None:
-        self.weather = settings.weather
+        self.has_weather = settings.weather
         self.max_turns = settings.max_turns
-        self.sheets: dict[tuple[int, int], list[_Sheet]] = {}
-        """By weather and starter, for as many turns as such a match has had."""
-        playing = 1 if settings.single_roles else None
-        self._squads = [{role: squad(team, role)[:playing] for role in _POINTS} for team in teams]
+        self.plans: dict[tuple[int, int], list[_TurnPlan]] = {}
+        """By weather and starting seat, the plan of each turn that such a match has reached."""
+        squad_size = 1 if settings.single_roles else None
+        self._squads = [
+            {role: squad(team, role)[:squad_size] for role in _POINTS} for team in teams
+        ]
         seekers = [team["Seeker"] for team in teams]
-        self.seekers = [seeker["base"] + seeker["mod"] for seeker in seekers]
-        self.temps = [seeker["temp"] for seeker in seekers]
-        self.streaks = [seeker.get("streak", 0) for seeker in seekers]
+        self.seeker_bonuses = [seeker["base"] + seeker["mod"] for seeker in seekers]
+        self.seeker_temps = [seeker["temp"] for seeker in seekers]
+        self.seeker_streaks = [seeker.get("streak", 0) for seeker in seekers]
 
-    def sheet(self, weather: int, starter: int, turn: int) -> _Sheet:
-        sheet: _Sheet = []
+    def plan_turn(self, weather: int, starter: int, turn: int) -> _TurnPlan:
+        """A squad's members roll in rotation, and `temp` counts only on a member's first roll."""
+        plan: _TurnPlan = []
         for role in _POINTS:
             for seat in (starter, 1 - starter):
                 members = self._squads[seat][role]
-                earlier_rolls, at = divmod(turn, len(members))
-                member = members[at]
+                earlier_rolls, index = divmod(turn, len(members))
+                member = members[index]
                 bonus = member["base"] + member["mod"] + weather
                 if not earlier_rolls:
                     bonus += member["temp"]
-                card = _card(seat, role, max(_HOPELESS, min(bonus, _CERTAIN)))
-                sheet.append((card, (seat, role, at, bonus)))
-        return sheet
+                # Clamping changes no outcome, and keeps the cache of effects small.
+                effects = _effects(seat, role, max(_ALWAYS_FAILS, min(bonus, _ALWAYS_SUCCEEDS)))
+                plan.append((effects, (seat, role, index, bonus)))
+        return plan
 
 
-class Pitch:
-    """The state of one match. Making it rolls for the weather and the start."""
+class Simulation:
+    """The state of one match. The constructor rolls for the weather and for who starts."""
 
-    def __init__(self, lineup: Lineup, dice: Dice) -> None:
-        self.weather = _WEATHER[bisect(_STEPS, _PIPS[dice()])] if lineup.weather else 0
-        while not (lead := _PIPS[dice()] - _PIPS[dice()]):
-            pass
-        self.starter = 0 if lead > 0 else 1
+    def __init__(self, lineup: Lineup, dice: ThrowDice) -> None:
+        self.weather = 0
+        if lineup.has_weather:
+            self.weather = _WEATHER_BY_OUTCOME[bisect(_THRESHOLDS, _PIPS[dice()])]
+        home_lead = 0
+        while home_lead == 0:  # A tie is rolled again.
+            home_lead = _PIPS[dice()] - _PIPS[dice()]
+        self.starter = 0 if home_lead > 0 else 1
+        """The seat that rolls first for each role."""
         self.catcher: int | None = None
+        """The seat that caught the snitch, once one has."""
         self.turn = 0
         self.over = False
         self.scores = (0, 0)
-        self.streaks = lineup.streaks[:]
-        self._temps = lineup.temps[:]
+        self.streaks = lineup.seeker_streaks[:]
+        self._temps = lineup.seeker_temps[:]
         self._lineup = lineup
         self._dice = dice
 
     def advance(self, turns: int, rolls: list[Roll] | None = None) -> None:
         """Play this many turns, or fewer if the match ends. Each roll is appended to `rolls`."""
+        # This is a forecast's inner loop, so it works on locals and is kept in one function.
         lineup, dice, weather, starter = self._lineup, self._dice, self.weather, self.starter
-        seekers, streaks, temps = lineup.seekers, self.streaks, self._temps
-        sheets = lineup.sheets.setdefault((weather, starter), [])
+        seeker_bonuses, streaks, temps = lineup.seeker_bonuses, self.streaks, self._temps
+        plans = lineup.plans.setdefault((weather, starter), [])
         seats = (starter, 1 - starter)
         home, guest = self.scores
         for turn in range(self.turn, min(self.turn + turns, lineup.max_turns)):
-            if turn == len(sheets):
-                sheets.append(lineup.sheet(weather, starter, turn))
-            for card, roller in sheets[turn]:
+            if turn == len(plans):
+                plans.append(lineup.plan_turn(weather, starter, turn))
+            for effects, roller in plans[turn]:
                 throw = dice()
-                for_home, for_guest, outcome = card[throw]
+                for_home, for_guest, outcome = effects[throw]
                 home += for_home
                 guest += for_guest
                 if rolls is not None:
                     rolls.append(Roll(*roller, throw, outcome, (home, guest)))
             for seat in seats:
                 throw = dice()
-                bonus = seekers[seat] + weather + temps[seat] + streaks[seat]
-                outcome = bisect(_SEEKER_STEPS, _PIPS[throw] + bonus)
+                bonus = seeker_bonuses[seat] + weather + temps[seat] + streaks[seat]
+                outcome = bisect(_SEEKER_THRESHOLDS, _PIPS[throw] + bonus)
                 if outcome == FAILURE:
-                    streaks[seat], temps[seat] = 0, _SHAKEN
+                    streaks[seat], temps[seat] = 0, _TEMP_AFTER_FAILURE
                 elif outcome != CATCH:
-                    streaks[seat] += _GROWTH[outcome]
+                    streaks[seat] += _STREAK_GROWTH[outcome]
                     temps[seat] = 0
-                elif seat:
-                    guest += SNITCH
+                elif seat == 0:
+                    home += SNITCH_POINTS
                 else:
-                    home += SNITCH
+                    guest += SNITCH_POINTS
                 if rolls is not None:
                     rolls.append(Roll(seat, "Seeker", 0, bonus, throw, outcome, (home, guest)))
                 if outcome == CATCH:

@@ -1,16 +1,16 @@
-"""Teams: from what a person wrote to the JSON data that the rules take."""
+"""Checks a team as a person wrote it, and turns it into the JSON data that the rules take."""
 
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Any, Literal, NotRequired, TypedDict
+from typing import Annotated, Literal, NotRequired, TypedDict
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from gamed.core.settings import Model
 from gamed.core.steps import Steps, complete
-from gamed.games.quidditch.checking import RequestProblems, Whole
-from gamed.games.quidditch.syntax import decoding
+from gamed.games.quidditch.syntax import decode_in_steps
+from gamed.games.quidditch.validation import RequestProblems, WholeNumber
 from gamed.util.files import read_text
 from gamed.util.text import clean_name, unique_name
 from gamed.util.wording import Where
@@ -23,7 +23,7 @@ LARGEST_SQUAD = 1000
 
 
 class Member(TypedDict):
-    """A Player object. In the daemon's terms the player is the whole team."""
+    """One member of a team. The docs call it a Player object, but our player is the whole team."""
 
     Name: str
     base: int
@@ -43,26 +43,27 @@ class Team(TypedDict):
 
 
 def squad(team: Team, role: Role) -> list[Member]:
+    """The members who have this role, as a list even if the role has only one."""
     members = team[role]
     return members if isinstance(members, list) else [members]
 
 
-_Modifier = Annotated[Whole, Field(ge=-1_000_000, le=1_000_000)]
+_Modifier = Annotated[WholeNumber, Field(ge=-1_000_000, le=1_000_000)]
 
 
-def _base(base: int) -> int:
+def _check_base(base: int) -> int:
     if not -2 <= base <= 3:
         raise ValueError("should be from -2 to 3")
     return base
 
 
-def _team_name(name: str) -> str:
+def _clean_team_name(name: str) -> str:
     if name := clean_name(name):
         return name
     raise ValueError("needs 1 to 64 printable characters")
 
 
-def _filled(members: Any) -> Any:
+def _check_squad_size(members: object) -> object:
     if not members or not isinstance(members, list):
         raise ValueError('should be a list of at least one player, such as [{"base": 1}]')
     if len(members) > LARGEST_SQUAD:
@@ -70,91 +71,110 @@ def _filled(members: Any) -> Any:
     return members
 
 
-class _Member(Model):
+class _MemberModel(Model):
     Name: str | None = None
-    base: Annotated[Whole, AfterValidator(_base)]
+    base: Annotated[WholeNumber, AfterValidator(_check_base)]
     mod: _Modifier = 0
     temp: _Modifier = 0
-    streak: Any = None
+    streak: object = None
+    """Any member may have this key, but only the Seeker's is read."""
 
 
-class _Seeker(_Member):
+class _SeekerModel(_MemberModel):
     streak: _Modifier = 0
 
 
-class _Team(Model):
-    """Its members are checked one by one, since there may be thousands."""
+class _TeamModel(Model):
+    """A team's outline. Its members are checked later, in steps, since there may be thousands."""
 
-    Name: Annotated[str, AfterValidator(_team_name)]
-    Chaser: Annotated[Any, AfterValidator(_filled)]
-    Beater: Annotated[Any, AfterValidator(_filled)]
-    Keeper: Any
-    Seeker: Any
+    Name: Annotated[str, AfterValidator(_clean_team_name)]
+    Chaser: Annotated[list[object], BeforeValidator(_check_squad_size)]
+    Beater: Annotated[list[object], BeforeValidator(_check_squad_size)]
+    Keeper: object
+    Seeker: object
 
 
 _MEMBERS_IN_A_STEP = 25
 
 
-def checking_team(data: Any, where: Where, problems: RequestProblems) -> Steps[Team]:
-    """What it returns is fit for use only if `problems` then has none."""
-    team: Any = {}
-    all_players: list[Member] = []
-    if given := problems.validate(_Team, data, where):
-        team["Name"] = given.Name
-        for role in ("Chaser", "Beater"):
-            team[role] = []
-            for at, member in enumerate(getattr(given, role)):
-                team[role].append(_member(_Member, member, (*where, role, at), problems))
-                if not (at + 1) % _MEMBERS_IN_A_STEP:
-                    yield
-            all_players += team[role]
-        for role, model in (("Keeper", _Member), ("Seeker", _Seeker)):
-            team[role] = _member(model, getattr(given, role), (*where, role), problems)
-            all_players.append(team[role])
-    yield from _tell_apart(all_players)
-    checked: Team = team
-    return checked
+def check_team_in_steps(
+    data: object, where: Where, problems: RequestProblems
+) -> Steps[Team | None]:
+    """Add the team's problems to `problems`. The team is fit to play only if there were none.
+
+    A member that has a problem is replaced by a default one, so that checking can go on.
+    """
+    given = problems.validate(_TeamModel, data, where)
+    if not given:
+        return None
+    chasers = yield from _check_squad("Chaser", given.Chaser, where, problems)
+    beaters = yield from _check_squad("Beater", given.Beater, where, problems)
+    keeper = _check_member(_MemberModel, given.Keeper, "Keeper", (*where, "Keeper"), problems)
+    seeker = _check_member(_SeekerModel, given.Seeker, "Seeker", (*where, "Seeker"), problems)
+    yield from _make_names_unique([*chasers, *beaters, keeper, seeker])
+    return Team(Name=given.Name, Chaser=chasers, Beater=beaters, Keeper=keeper, Seeker=seeker)
 
 
-def _member(model: type[_Member], data: Any, where: Where, problems: RequestProblems) -> Member:
+def _check_squad(
+    role: Role, items: list[object], where: Where, problems: RequestProblems
+) -> Steps[list[Member]]:
+    members = []
+    for index, data in enumerate(items):
+        path = (*where, role, index)
+        members.append(_check_member(_MemberModel, data, f"{role}{index}", path, problems))
+        if len(members) % _MEMBERS_IN_A_STEP == 0:
+            yield
+    return members
+
+
+def _check_member(
+    model: type[_MemberModel],
+    data: object,
+    default_name: str,
+    where: Where,
+    problems: RequestProblems,
+) -> Member:
     given = problems.validate(model, data, where) or model(base=0)
-    unnamed = f"{where[-2]}{where[-1]}" if isinstance(where[-1], int) else where[-1]
-    name = (given.Name and clean_name(given.Name)) or unnamed
+    name = (given.Name and clean_name(given.Name)) or default_name
     member = Member(Name=name, base=given.base, mod=given.mod, temp=given.temp)
-    if isinstance(given, _Seeker):
+    if isinstance(given, _SeekerModel):
         member["streak"] = given.streak
     return member
 
 
-def _tell_apart(members: list[Member]) -> Steps[None]:
-    """The first of a name keeps it, and the others get the daemon's suffixes."""
+def _make_names_unique(members: list[Member]) -> Steps[None]:
+    """The first member with a name keeps it, and the others get a suffix, as players do."""
     taken = {member["Name"] for member in members}
     if len(taken) == len(members):
         return
     seen = set()
-    for at, member in enumerate(members, 1):
+    for count, member in enumerate(members, 1):
         if member["Name"] in seen:
             member["Name"] = unique_name(member["Name"], taken.__contains__)
             taken.add(member["Name"])
         seen.add(member["Name"])
-        if not at % _MEMBERS_IN_A_STEP:
+        if count % _MEMBERS_IN_A_STEP == 0:
             yield
 
 
-def check_team(data: Any) -> Team:
-    """Raises ValueError with the path of each fault."""
+def check_team(data: object) -> Team:
+    """Return the data as a team, or raise ValueError with the path of each problem."""
     problems = RequestProblems()
-    team = complete(checking_team(data, (), problems))
+    team = complete(check_team_in_steps(data, (), problems))
     problems.check()
+    assert team
     return team
 
 
 def read_team(path: Path) -> Team:
-    """Read a file of one Team object. Raises ValueError, which leaves naming the file to you."""
-    return check_team(complete(decoding(read_text(path))))
+    """Read a file of one Team object. Raises ValueError, whose text doesn't name the file."""
+    return check_team(complete(decode_in_steps(read_text(path))))
 
 
 @cache
 def example_teams() -> tuple[Team, ...]:
+    """The teams that come with the game, which its web page also offers."""
     text = (files(__package__) / "examples.json").read_text("utf-8")
-    return tuple(map(check_team, complete(decoding(text))))
+    teams = complete(decode_in_steps(text))
+    assert isinstance(teams, list)
+    return tuple(map(check_team, teams))

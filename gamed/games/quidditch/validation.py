@@ -1,9 +1,9 @@
-"""Checking the objects that people type, and giving the path of each problem."""
+"""Checks the objects in a request against their models, and gives the path of each problem."""
 
 import math
 from collections.abc import Mapping
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator
 
@@ -14,7 +14,8 @@ from gamed.util.wording import Where, dotted, nearest
 _MOST_PROBLEMS = 10
 
 
-def _exact(value: Any) -> Any:
+def _refuse_inexact(value: object) -> object:
+    """Pydantic would take true as 1, and a float that has lost digits as a whole number."""
     if type(value) is bool:
         raise ValueError("should be a number, not true or false")
     if type(value) is float and 2**53 < abs(value) < math.inf:
@@ -22,11 +23,11 @@ def _exact(value: Any) -> Any:
     return value
 
 
-Whole = Annotated[int, BeforeValidator(_exact)]
+WholeNumber = Annotated[int, BeforeValidator(_refuse_inexact)]
 
 
 @cache
-def _spellings(model: type[BaseModel]) -> Mapping[str, str]:
+def _keys_by_lower_case(model: type[BaseModel]) -> Mapping[str, str]:
     return {key.lower(): key for key in model.model_fields}
 
 
@@ -34,24 +35,25 @@ class RequestProblems(Problems):
     """The problems of a request or a team. `check` raises them, one to a line, as a ValueError."""
 
     def add_problem(self, where: Where, message: str) -> None:
+        """Add a problem, and raise them all at once if that makes ten."""
         super().add_problem(where, message)
         if len(self.problems) == _MOST_PROBLEMS:
             self.check()
 
     def validate(self, model: type[ModelT], data: object, where: Where = ()) -> ModelT | None:
         """Read an object whose keys are in any letter case."""
-        spellings = _spellings(model)
+        model_keys = _keys_by_lower_case(model)
         if not isinstance(data, dict):
-            keys = ", ".join(spellings.values())
+            keys = ", ".join(model_keys.values())
             self.add_problem(where, f"should be an object, with the keys {keys}")
             return None
         known = {}
         for key, value in data.items():
-            if spelling := spellings.get(key.lower()):
-                known[spelling] = value
+            if model_key := model_keys.get(key.lower()):
+                known[model_key] = value
             else:
                 shown = excerpt(key, 60)
-                hint = nearest(shown, spellings.values())
+                hint = nearest(shown, model_keys.values())
                 self.add_problem((*where, shown), f"unknown key; {hint}")
         return super().validate(model, known, where)
 
