@@ -5,10 +5,12 @@ import sys
 import urllib.request
 
 import pytest
+from click.testing import CliRunner
 
-from tests.games.battlesnake.snakes import run_starter, snake
+from gamed.games.battlesnake.command import command as battlesnake_command
+from tests.games.battlesnake.web_snakes import run_starter, snake
 from tests.net.webhooks.servers import response
-from tests.support.daemon import BIN, PATIENCE, free_port, gamed
+from tests.support.daemon import BIN, PATIENCE, gamed
 
 
 def test_it_takes_the_official_flags_and_sends_every_end_before_it_exits(web_bot, tmp_path):
@@ -40,7 +42,6 @@ def test_a_seed_fixes_the_match(spawn):
     ("args", "message"),
     [
         ([], "at least one player"),
-        (["house", "localhost:8000"], "player 2: the URL should begin with http://"),
         (["house", "-n", "ann", "-n", "bob"], "more names (2) than players (1)"),
         (["house"] * 9, "takes 8 players, and 9 were given"),
         (["house", "-W", 2], "--width"),
@@ -49,8 +50,14 @@ def test_a_seed_fixes_the_match(spawn):
     ],
 )
 def test_a_bad_command_is_an_error_and_no_result(args, message):
-    done = gamed("battlesnake", *args)
-    assert done.returncode and message in done.stderr and not done.stdout
+    done = CliRunner().invoke(battlesnake_command, list(map(str, args)), catch_exceptions=False)
+    assert done.exit_code and message in done.stderr and not done.stdout
+
+
+def test_a_bad_url_is_an_error_and_no_result():
+    done = gamed("battlesnake", "house", "localhost:8000")
+    assert done.returncode and not done.stdout
+    assert "player 2: the URL should begin with http://" in done.stderr
 
 
 def test_a_snake_that_is_not_running_is_an_error(web_bot):
@@ -60,8 +67,8 @@ def test_a_snake_that_is_not_running_is_an_error(web_bot):
     assert done.returncode == 1 and "player 1: GET / to the bot failed: nothing is" in done.stderr
 
 
-def test_with_a_port_the_match_stays_on_show(spawn):
-    command = ("battlesnake", "house", "--max-turns", 3, "--port", free_port())
+def test_with_a_port_the_match_is_served_until_ctrl_c(spawn):
+    command = ("battlesnake", "house", "--max-turns", 3, "--port", 0)
     child = spawn(BIN / "gamed", *command, stdout=subprocess.PIPE, text=True)
     page = child.stdout.readline().split()[-1]
     assert "house played alone for 3 turns.\n" in iter(child.stdout.readline, "")

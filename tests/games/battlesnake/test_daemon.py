@@ -1,6 +1,6 @@
 """Snakes against a real twistd."""
 
-from tests.games.battlesnake.snakes import circle, run_starter, snake
+from tests.games.battlesnake.web_snakes import circle, run_starter, snake
 from tests.net.webhooks.servers import CLOSE, response
 from tests.support.daemon import BIN, eventually, gamed
 
@@ -30,7 +30,7 @@ def gather(daemon, *urls, **options):
 def result(daemon, game_id):
     """The snakes of the final state, by name."""
     eventually(lambda: daemon.get(f"/game/{game_id}")["game_over"], "the end")
-    return {own["name"]: own for own in daemon.get(f"/game/{game_id}")["snakes"]}
+    return {entry["name"]: entry for entry in daemon.get(f"/game/{game_id}")["snakes"]}
 
 
 def test_a_webhook_a_line_client_and_the_house_share_a_stored_match(serve, web_bot):
@@ -51,11 +51,11 @@ def test_a_webhook_a_line_client_and_the_house_share_a_stored_match(serve, web_b
     assert (call["end"]["game"]["id"], call["end"]["turn"]) == (game_id, 4)
     snakes = result(daemon, game_id)
     assert snakes.keys() == {"snake", "Ann", "house", "line"}
-    assert {own["status"] for own in snakes.values()} == {"alive"}
+    assert {entry["status"] for entry in snakes.values()} == {"alive"}
     eventually(lambda: "/one/end" in bot.paths())
-    own = [(call.method, call.path) for call in bot.requests if call.path.startswith("/one")]
+    calls = [(call.method, call.path) for call in bot.requests if call.path.startswith("/one")]
     posts = ["/one/start", *["/one/move"] * 4, "/one/end"]
-    assert own == [("GET", "/one/"), *(("POST", path) for path in posts)]
+    assert calls == [("GET", "/one/"), *(("POST", path) for path in posts)]
     final = daemon.get(f"/game/{game_id}")
     daemon.stop()
     assert serve(config()).get(f"/game/{game_id}") == final
@@ -71,17 +71,19 @@ def test_a_broken_bot_goes_straight_on_and_is_called_to_the_end(serve, web_bot):
         "rude": [CLOSE],
         "down": None,
     }
-    bots = {name: web_bot(snake(name, lambda _, own=own: own)) for name, own in replies.items()}
+    bots = {
+        name: web_bot(snake(name, lambda _, reply=reply: reply)) for name, reply in replies.items()
+    }
     game_id = gather(daemon, *(bot.url for bot in bots.values()))
     bots.pop("down").stop()
     ask(daemon, "PUT", f"/game.start/{game_id}")
     snakes = result(daemon, game_id)
-    dead = [own for own in snakes.values() if own["status"] == "dead"]
+    dead = [entry for entry in snakes.values() if entry["status"] == "dead"]
     assert len(dead) >= 4 and "secret" not in str(snakes) + daemon.log
-    for own in dead:
-        assert own["reason"] == "wall-collision" and "move was missed" in own["detail"]
+    for entry in dead:
+        assert entry["reason"] == "wall-collision" and "move was missed" in entry["detail"]
     record = daemon.get(f"/api/matches/{game_id}")
-    faults = {record["players"][own["seat"]]["name"]: own["fault"] for own in record["moves"]}
+    faults = {record["players"][entry["seat"]]["name"]: entry["fault"] for entry in record["moves"]}
     assert faults == {
         "html": "protocol_error",
         "failing": "protocol_error",
@@ -107,8 +109,8 @@ def test_a_bot_that_timed_out_is_told_so_and_plays_on(serve, web_bot):
 
 def test_a_server_that_is_no_snake_is_refused(serve, web_bot):
     daemon = serve(config())
-    wish = {"player_url": web_bot(lambda request: response({"name": "ann"})).url}
-    status, body = daemon.http("PUT", f"/game.addplayerurl/{gather(daemon)}", wish)
+    join = {"player_url": web_bot(lambda request: response({"name": "ann"})).url}
+    status, body = daemon.http("PUT", f"/game.addplayerurl/{gather(daemon)}", join)
     assert status == 422 and "GET / " in body["error"]["message"]
     assert "apiversion" in body["error"]["message"]
 
@@ -131,5 +133,5 @@ def test_the_public_queue_is_rated(serve, spawn):
         bob.send({"move": direction})
     bob.until('{"end"')
     ladder = eventually(lambda: daemon.get("/api/leaderboard/battlesnake")["players"])
-    assert [(own["name"], own["matches"]) for own in ladder] == [("ann", 1), ("bob", 1)]
+    assert [(entry["name"], entry["matches"]) for entry in ladder] == [("ann", 1), ("bob", 1)]
     assert "snakes/board.js" in daemon.get("/games/battlesnake/board.js")

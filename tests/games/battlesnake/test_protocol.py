@@ -281,7 +281,7 @@ def test_a_person_who_was_too_late_is_heard_on_the_next_move():
     assert played(world) == [way, None, "up"]
 
 
-def test_the_dead_get_no_moves_and_one_end_when_the_match_is_over():
+def test_a_dead_snake_gets_no_moves_and_one_end_when_the_match_is_over():
     world = World(GAME)
     ann, bob, cat = clients = seat(world, "ann", "bob", "cat")
     for turn in (["up"] * 3, ["left", "left", "down"]):

@@ -239,7 +239,7 @@ def test_the_view_counts_y_downward_and_the_text_has_up_at_the_top():
     ]
 
 
-def test_the_defaults_and_the_room_on_a_small_board():
+def test_the_defaults_and_the_capacity_of_a_small_board():
     usual = BattlesnakeSettings()
     assert (usual.width, usual.height, usual.move_time, usual.seats()) == (11, 11, 0.5, (2, 8))
     assert (usual.food_spawn_chance, usual.minimum_food, usual.max_turns) == (15, 1, 2000)
@@ -257,7 +257,7 @@ def test_the_house_bot_alone_never_starves():
         assert rules.turn > 100 and rules.snakes[0].cause != STARVED
 
 
-def plainly(snakes, food, steps, grid):
+def model_turn(snakes, food, steps, grid):
     """A turn with no bookkeeping. `snakes` has a body and a health for each living seat."""
     moved = {}
     for seat, (body, health) in snakes.items():
@@ -293,7 +293,7 @@ def test_every_turn_agrees_with_a_plain_reading_of_the_rules(width, height, coun
     while not rules.over:
         moves = {seat: choose(snake.body[0]) for seat, snake in rules.living.items()}
         before, steps = set(rules.food), {seat: grid.steps[way] for seat, way in moves.items()}
-        expected = plainly(living(), before, steps, grid)
+        expected = model_turn(living(), before, steps, grid)
         rules.play(moves)
         assert living() == expected
         assert rules.owners == {at: seat for seat, (body, _) in expected.items() for at in body}

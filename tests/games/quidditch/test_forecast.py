@@ -14,10 +14,10 @@ import pytest
 
 from gamed.core.chance import Dice
 from gamed.core.steps import complete
-from gamed.games.quidditch import length
-from gamed.games.quidditch.forecast import bulk_dice, checked_rolls, forecast, margin_of_error
+from gamed.games.quidditch import match_length
+from gamed.games.quidditch.forecast import bulk_dice, estimate_rolls, forecast, margin_of_error
 from gamed.games.quidditch.game import GAME
-from gamed.games.quidditch.length import mean_turns
+from gamed.games.quidditch.match_length import mean_turns
 from gamed.games.quidditch.request import Request
 from gamed.games.quidditch.rolls import Lineup
 from gamed.games.quidditch.teams import check_team
@@ -112,15 +112,15 @@ def agrees(measured, runs, exact, measure):
 def test_a_forecast_has_the_exact_odds(weather, single_roles):
     exact, runs = endings(weather, single_roles), 40_000
     request = Request(TEAMS, weather=weather, single_roles=single_roles, seed=1, runs=runs)
-    told = complete(forecast(request, GAME.settings(max_turns=TURNS)))
-    home, guest = told["teams"].values()
-    assert home["wins"] + guest["wins"] + told["draws"] == told["runs"] == runs
+    odds = complete(forecast(request, GAME.settings(max_turns=TURNS)))
+    home, guest = odds["teams"].values()
+    assert home["wins"] + guest["wins"] + odds["draws"] == odds["runs"] == runs
     assert agrees(home["win_chance"], runs, exact, lambda h, g, turns: h > g)
     assert agrees(guest["win_chance"], runs, exact, lambda h, g, turns: g > h)
-    assert agrees(told["draw_chance"], runs, exact, lambda h, g, turns: h == g)
+    assert agrees(odds["draw_chance"], runs, exact, lambda h, g, turns: h == g)
     assert agrees(home["mean_score"], runs, exact, lambda h, g, turns: h)
     assert agrees(guest["mean_score"], runs, exact, lambda h, g, turns: g)
-    assert agrees(told["mean_turns"], runs, exact, lambda h, g, turns: turns)
+    assert agrees(odds["mean_turns"], runs, exact, lambda h, g, turns: turns)
 
 
 def test_matches_on_their_own_seeds_have_the_exact_odds():
@@ -164,11 +164,11 @@ def test_the_margin_is_the_usual_one_and_never_zero():
 
 
 def test_a_seed_fixes_a_forecast():
-    def told(seed):
+    def odds(seed):
         request = Request(tuple(map(check_team, MATCH)), seed=seed, runs=200)
         return complete(forecast(request, GAME.settings()))
 
-    assert told(0) == told(0) != told(1)
+    assert odds(0) == odds(0) != odds(1)
 
 
 def test_a_forecast_pauses_within_long_matches():
@@ -193,12 +193,12 @@ def test_the_later_turns_sum_to_what_following_each_would_give(monkeypatch, seek
     teams = [check_team(team(name, Seeker={"base": 0} | seeker)) for name in "HG"]
     lineup = Lineup(teams, GAME.settings(weather=weather))
     quick = mean_turns(lineup)
-    monkeypatch.setattr(length, "_SETTLED", 1000)
+    monkeypatch.setattr(match_length, "_TURNS_TO_SETTLE", 1000)
     assert quick == pytest.approx(mean_turns(lineup), rel=1e-4)
 
 
-def test_long_matches_take_the_rolls_that_were_foreseen():
+def test_long_matches_take_the_estimated_number_of_rolls():
     teams = tuple(check_team(team(name, Seeker={"base": -2, "mod": -1})) for name in "HG")
     request, settings = Request(teams, seed=1, runs=500), GAME.settings()
     turns = complete(forecast(request, settings))["mean_turns"]
-    assert turns > 60 and checked_rolls(request, settings) == pytest.approx(4000 * turns, rel=0.1)
+    assert turns > 60 and estimate_rolls(request, settings) == pytest.approx(4000 * turns, rel=0.1)

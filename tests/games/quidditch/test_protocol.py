@@ -141,14 +141,14 @@ def test_a_team_leaves_with_its_connection(leave):
 def test_a_hold_delays_a_match_and_a_lost_connection_calls_it_off():
     world = World(GAME)
     world.scheduler.hold("test", "the disk is full")
-    no_handshake_limit, hasty = world.connect(), world.connect()
-    no_handshake_limit.say(ONE)
+    patient, hasty = world.connect(), world.connect()
+    patient.say(ONE)
     hasty.say(ONE)
     hasty.hang_up()
     assert not world.started
     world.scheduler.release_hold("test")
     world.advance(0)
-    assert len(replies(no_handshake_limit)) == len(world.records) == 1
+    assert len(replies(patient)) == len(world.records) == 1
 
 
 def test_a_closing_arena_lets_nobody_wait():
@@ -169,7 +169,7 @@ def test_an_aborted_match_closes_with_no_result():
     assert world.records[0].status == "aborted"
 
 
-def test_replies_owed_outlive_the_end_of_input():
+def test_pending_replies_are_sent_after_the_input_ends():
     world = World(GAME)
     client = world.connect()
     client.protocol.dataReceived(f"{FORECAST}\n{alone('Ants')}\n{ONE}".encode())
@@ -208,7 +208,7 @@ def test_a_forecast_is_dropped_with_its_connection():
 
 
 def test_a_forecast_over_the_limit_is_refused_before_any_of_it_is_played(monkeypatch):
-    monkeypatch.delattr(forecast, "Pitch")
+    monkeypatch.delattr(forecast, "Simulation")
     client = World(GAME).connect()
     client.say(json.dumps({"match": ENDLESS, "runs": 2501}))
     assert message(client) == (
@@ -251,7 +251,7 @@ def test_requests_wait_while_their_address_has_no_cpu_time():
 def test_a_squad_may_have_1000_players_and_no_more(role):
     world = World(GAME)
     teams = [team("A", **{role: [{"base": 0}] * size}) for size in (1000, 1001)]
-    result, error = ask(world, *(json.dumps([MATCH[0], own]) for own in teams))
+    result, error = ask(world, *(json.dumps([MATCH[0], guests]) for guests in teams))
     assert set(result) == RESULT_KEYS and len(world.records) == 1
     assert error["error"]["message"] == f"[1].{role}: has 1,001 players, and a squad may have 1,000"
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gamed.games.quidditch.request import parse_request, parsing_request
+from gamed.games.quidditch.request import parse_request, parse_request_in_steps
 from gamed.games.quidditch.teams import check_team, example_teams, read_team
 from tests.games.quidditch.teamsheets import MATCH, large, team
 from tests.support.daemon import ROOT
@@ -87,21 +87,37 @@ def test_a_match_is_read_however_it_is_typed(text):
         (CLEAN + "\n\n]", f"line {CLEAN.count(chr(10)) + 3}: there is more after the end"),
         ("[" * 100_000, "nested more than 32 deep (limits.json_depth)"),
         ("[/* to do", "a /* is never closed"),
+        ("{a: 1", "a { is never closed"),
+        ("[1,, 2]", "line 1: there is a comma too many, at: , 2]"),
+        ("[{a: 1}, // a: {\n , 2]", "line 2: there is a comma too many"),
+        ("{a: [1, 2], 3: 4}", "expected a key, at: 3: 4}"),
+        ("{'a' 1}", "expected a colon after the key"),
+        ("[{}, {a: 1]", "expected a comma or the matching bracket"),
+        ("{a: [{}, yes]}", "expected a list, an object, a number"),
+        ('["a, {\\u12"]', "expected a list, an object, a number"),
         ("// nothing", "there is nothing here"),
         ("42", "expected a list of two teams"),
         ("{}", "expected a list of two teams"),
     ],
     ids=lambda value: value[:24],
 )
-def test_a_fault_is_placed(text, message):
+def test_a_problem_is_given_with_its_line_or_path(text, message):
     with pytest.raises(ValueError, match=re.escape(message)):
         parse_request(text)
 
 
-def test_faults_come_together_up_to_ten():
+def test_up_to_ten_problems_are_given_at_once():
     with pytest.raises(ValueError) as caught:
         parse_request(json.dumps([team("A", 7), team("B", 7)]))
     assert len(str(caught.value).splitlines()) == 10
+
+
+def test_a_syntax_error_late_in_a_large_request_is_explained_in_many_steps():
+    steps = 0
+    with pytest.raises(ValueError, match="expected a comma"):
+        for _ in parse_request_in_steps(json.dumps([large("A"), large("B")])[:-1] + "x"):
+            steps += 1
+    assert steps > 30
 
 
 def test_a_seed_keeps_all_its_bits_as_a_number_or_a_string():
@@ -116,15 +132,15 @@ def test_only_a_seeker_has_a_streak():
     assert "streak" not in checked["Keeper"] and checked["Seeker"]["streak"] == 3
 
 
-def test_members_of_one_name_are_told_apart():
-    wishes = ["Ace", "Ace", "Ace_", "Ace", "Ace", "Keeper", ""]
-    checked = check_team(team("A", Chaser=[{"Name": name, "base": 0} for name in wishes]))
+def test_members_of_one_name_get_unique_names():
+    names_wanted = ["Ace", "Ace", "Ace_", "Ace", "Ace", "Keeper", ""]
+    checked = check_team(team("A", Chaser=[{"Name": name, "base": 0} for name in names_wanted]))
     names = [member["Name"] for member in (*checked["Chaser"], checked["Keeper"])]
     assert names == ["Ace", "Ace__", "Ace_", "Ace___", "Ace_4", "Keeper", "Chaser6", "Keeper_"]
     assert check_team(checked) == checked
 
 
-def test_a_crowd_of_one_name_is_numbered_in_order():
+def test_many_members_of_one_name_are_numbered_in_order():
     checked = check_team(team("A", Chaser=[{"Name": "Ace", "base": 0}] * 100))
     assert [member["Name"] for member in checked["Chaser"][4:]] == [
         f"Ace_{number}" for number in range(4, 100)
@@ -132,7 +148,7 @@ def test_a_crowd_of_one_name_is_numbered_in_order():
 
 
 def test_a_large_request_is_read_in_many_steps():
-    assert len(list(parsing_request(json.dumps([large("A"), large("B")])))) > 80
+    assert len(list(parse_request_in_steps(json.dumps([large("A"), large("B")])))) > 80
 
 
 def test_the_shipped_teams_are_valid():
@@ -149,7 +165,7 @@ values = st.recursive(
 
 
 @given(keys, values, st.text("[]{}\"'\\/*:,a1 \n", max_size=12))
-def test_anything_else_is_a_value_error_fit_to_send(key, value, junk):
+def test_any_bad_input_raises_a_value_error_that_can_be_encoded(key, value, junk):
     for text in (junk, json.dumps(value), json.dumps([team("A") | {key: value}, MATCH[0]])):
         try:
             assert len(parse_request(text).teams) == 2

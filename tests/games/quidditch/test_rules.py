@@ -108,11 +108,11 @@ def test_the_catch_ends_the_match_before_the_second_seeker():
 
 
 def test_a_score_is_raised_to_zero_only_at_the_end_of_the_turn():
-    thrashing = [*HOME_STARTS, 12, 2, 12, 2, 12, 2, 2]
-    assert played([*thrashing, 2]).result()["score"] == {"H": 70, "G": 0}
-    catching = played([*thrashing, 12], guest=team("G", Seeker={"base": 3}))
+    one_sided_turn = [*HOME_STARTS, 12, 2, 12, 2, 12, 2, 2]
+    assert played([*one_sided_turn, 2]).result()["score"] == {"H": 70, "G": 0}
+    catching = played([*one_sided_turn, 12], guest=team("G", Seeker={"base": 3}))
     assert catching.result()["score"] == {"H": 70, "G": 130}
-    caught = played([*thrashing[:-1], 12], team("H", Seeker={"base": 3}))
+    caught = played([*one_sided_turn[:-1], 12], team("H", Seeker={"base": 3}))
     assert caught.result()["score"] == {"H": 220, "G": 0}
 
 

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gamed.games.quidditch.splitter import Splitter
+from gamed.games.quidditch.splitter import RequestSplitter
 
 
 def split(text):
-    splitter = Splitter(8)
+    splitter = RequestSplitter(8)
     requests = [request for line in text.split("\n") for request in splitter.feed(line)]
     return requests, splitter.unfinished
 
@@ -51,9 +51,9 @@ def test_an_unfinished_request(text):
 
 
 @pytest.mark.parametrize("unit", ["\\'", "'\\", "/*", "/ ", '"a"', "{/*", "{}", "{'}"])
-def test_a_megabyte_of_anything_is_got_through(unit):
+def test_a_megabyte_of_anything_is_split_in_linear_time(unit):
     """A quadratic search would take hours over these."""
-    splitter = Splitter(8)
+    splitter = RequestSplitter(8)
     splitter.feed("[")
     assert splitter.feed(unit * (2**20 // len(unit))) == []
     assert splitter.size > 2**20 - 8
@@ -78,8 +78,8 @@ def test_requests_come_out_as_they_went_in(requests, between):
 
 @given(st.text("[]{}\"'\\/*\n a,"))
 def test_any_input_comes_out_in_order_and_leaves_it_usable(text):
-    splitter = Splitter(8)
+    splitter = RequestSplitter(8)
     pieces = [request for line in text.split("\n") for request in splitter.feed(line)]
     rest = iter(text)
-    assert all(char in rest for char in "".join([*pieces, splitter.abandon()]).replace(" ", ""))
+    assert all(char in rest for char in "".join([*pieces, splitter.reset()]).replace(" ", ""))
     assert splitter.feed("[]") == ["[]"]

@@ -28,10 +28,10 @@ def outcome(client):
 
 def test_players_who_only_go_north_reach_an_outcome_and_are_seated_again(serve):
     daemon = serve(arena(grid={"radius": 4}))
-    eye = join(daemon, "eye", "spectator")
-    eye.socket.shutdown(socket.SHUT_WR)
+    spectator = join(daemon, "eye", "spectator")
+    spectator.socket.shutdown(socket.SHUT_WR)
     players = [join(daemon, "ann"), join(daemon, "bob")]
-    while "outcome" not in (message := eye.json()):
+    while "outcome" not in (message := spectator.json()):
         assert [player.json() for player in players] == [message] * 2
         if "round" in message:
             for player in players:
@@ -44,9 +44,9 @@ def test_players_who_only_go_north_reach_an_outcome_and_are_seated_again(serve):
 
 def test_a_silent_player_is_closed_with_nothing_more_sent(serve):
     daemon = serve(arena(move_time="100ms", house_after=0))
-    eye, ann = join(daemon, "eye", "spectator"), join(daemon, "ann")
+    spectator, ann = join(daemon, "eye", "spectator"), join(daemon, "ann")
     assert [next(iter(json.loads(line))) for line in ann.rest()] == ["game", "round"]
-    result = outcome(eye)
+    result = outcome(spectator)
     assert result["winners"] == ["house"]
     assert result["conclusion"]["casualties"] == {"ann": "no_move_made"}
 
@@ -67,7 +67,7 @@ def test_a_person_practises_to_a_result_with_telnet_line_ends(serve):
 @pytest.mark.parametrize("grid", [{"radius": 6}, {"tiling": "square", "width": 9, "height": 12}])
 def test_the_starter_eats_and_plays_match_after_match(serve, spawn, grid):
     daemon = serve(arena(grid=grid, max_rounds=40))
-    eye, pacer = join(daemon, "eye", "spectator"), join(daemon, "pacer")
+    spectator, pacer = join(daemon, "eye", "spectator"), join(daemon, "pacer")
     spawn(sys.executable, "-I", "-S", starter.__file__, daemon.address("sirpent"))
     ate, matches = False, 0
     while not ate or matches < 2:
@@ -77,7 +77,7 @@ def test_the_starter_eats_and_plays_match_after_match(serve, spawn, grid):
             ate = ate or "starter" in state["eaten"]
             pacer.send({"move": {"direction": ("north", "south")[state["round_number"] % 2]}})
         elif "outcome" in message:
-            assert "no_move_made" not in outcome(eye)["conclusion"]["casualties"].values()
+            assert "no_move_made" not in outcome(spectator)["conclusion"]["casualties"].values()
             matches += 1
             assert matches < 20
 

@@ -17,7 +17,7 @@ VERSION = '{"version":{"sirpent":"0.1.1","protocol":"0.4"}}'
 SQUARE = {"tiling": "square", "width": 12, "height": 9}
 
 
-def staged(*heads, food=((9, 9),), **settings):
+def world_with_starts(*heads, food=((9, 9),), **settings):
     """A world whose snakes start on these cells, in the order of their names."""
 
     def rules(settings, entries, chance):
@@ -61,13 +61,13 @@ def kinds(client):
 
 
 def test_every_line_of_a_match_byte_for_byte():
-    world = staged((1, 2), (-5, 6), food=[(1, 1), (9, 9)])
-    eye, ann, bob = clients = [world.connect() for _ in range(3)]
+    world = world_with_starts((1, 2), (-5, 6), food=[(1, 1), (9, 9)])
+    spectator, ann, bob = clients = [world.connect() for _ in range(3)]
     grid = '"grid":{"tiling":"hexagon","radius":25}'
-    names = {eye: "n", ann: "n_", bob: "n__"}
+    names = {spectator: "n", ann: "n_", bob: "n__"}
     for client in clients:
         assert client.heard() == [VERSION]
-        client.say(register("n", "spectator" if client is eye else "player"))
+        client.say(register("n", "spectator" if client is spectator else "player"))
         welcome = f'{{"welcome":{{"name":"{names[client]}",{grid},"timeout_millis":5000}}}}'
         assert client.heard() == [welcome]
 
@@ -97,7 +97,7 @@ def test_every_line_of_a_match_byte_for_byte():
     bob.say(move("north"))
     world.advance(5.05)
     all_hear(
-        [eye, bob],
+        [spectator, bob],
         '{"outcome":{"winners":["n__"],"conclusion":{"round_number":2,'
         '"food":[{"x":9,"y":9},{"x":1,"y":2}],"eaten":{},'
         '"snakes":{"n__":{"segments":[{"x":-6,"y":6}]}},"directions":{"n__":"north"},'
@@ -116,7 +116,7 @@ def test_a_square_grid_and_no_time_limit_are_announced():
 
 
 def test_a_name_is_escaped_and_comes_back_whole():
-    world = staged((0, 0), (5, 5))
+    world = world_with_starts((0, 0), (5, 5))
     name = 'Zoë "蛇" \\ %s {}'
     client, _ = join(world, name + "\a"), join(world, "bob")
     world.advance(1)
@@ -134,7 +134,7 @@ def test_a_name_is_escaped_and_comes_back_whole():
     ],
 )
 def test_the_first_valid_move_counts_however_it_is_written(line):
-    world = staged((0, 0), (5, 5))
+    world = world_with_starts((0, 0), (5, 5))
     ann, bob = seat(world, "ann", "bob")
     ann.say(line, move("north"))
     bob.say(move("north"))
@@ -159,7 +159,7 @@ def test_the_first_valid_move_counts_however_it_is_written(line):
     ],
 )
 def test_a_bad_line_gets_an_error_and_another_try(line, hint):
-    world = staged((0, 0), (5, 5))
+    world = world_with_starts((0, 0), (5, 5))
     ann, bob = seat(world, "ann", "bob")
     ann.say(line)
     [message] = messages(ann)
@@ -189,14 +189,14 @@ def test_a_bad_registration_may_be_tried_again(line, hint):
 
 def test_registering_has_a_time_limit():
     world = World(GAME)
-    idle, eye, ann = world.connect(), join(world, "eye", "spectator"), join(world, "ann")
+    idle, spectator, ann = world.connect(), join(world, "eye", "spectator"), join(world, "ann")
     world.advance(61)
     assert kinds(idle) == ["version", "error"]
-    assert idle.is_closed and not eye.is_closed and not ann.is_closed
+    assert idle.is_closed and not spectator.is_closed and not ann.is_closed
 
 
 def test_a_move_sent_while_waiting_is_ignored():
-    world = staged((0, 0), (5, 5))
+    world = world_with_starts((0, 0), (5, 5))
     ann, bob = join(world, "ann"), join(world, "bob")
     ann.say(move("north"))
     world.advance(1)
@@ -205,7 +205,7 @@ def test_a_move_sent_while_waiting_is_ignored():
 
 
 def test_bad_tries_buy_no_time_and_explain_the_timeout():
-    world = staged((0, 0), (5, 5))
+    world = world_with_starts((0, 0), (5, 5))
     ann, bob = seat(world, "ann", "bob")
     world.advance(5.04)
     bob.say(move("north"))
@@ -217,17 +217,17 @@ def test_bad_tries_buy_no_time_and_explain_the_timeout():
 
 
 def test_when_all_are_silent_nobody_wins():
-    world = staged((0, 0), (5, 5))
-    eye = join(world, "eye", "spectator")
+    world = world_with_starts((0, 0), (5, 5))
+    spectator = join(world, "eye", "spectator")
     ann, bob = seat(world, "ann", "bob")
     world.advance(6)
     assert ann.heard() == bob.heard() == []
-    assert messages(eye)[-1]["outcome"]["winners"] == []
+    assert messages(spectator)[-1]["outcome"]["winners"] == []
     assert not world.clock.getDelayedCalls()
 
 
 def test_a_player_who_hangs_up_keeps_its_move_and_is_not_waited_for():
-    world = staged((0, 0), (5, 5))
+    world = world_with_starts((0, 0), (5, 5))
     ann, bob = seat(world, "ann", "bob")
     ann.say(move("north"))
     ann.hang_up()
@@ -240,7 +240,7 @@ def test_a_player_who_hangs_up_keeps_its_move_and_is_not_waited_for():
 
 @pytest.mark.parametrize("requeue", [True, False])
 def test_at_the_round_limit_equals_win_together(requeue):
-    world = staged((0, 0), (5, 5), max_rounds=1, requeue=requeue)
+    world = world_with_starts((0, 0), (5, 5), max_rounds=1, requeue=requeue)
     ann, bob = seat(world, "ann", "bob")
     ann.say(move("north"))
     bob.say(move("north"))
@@ -251,33 +251,33 @@ def test_at_the_round_limit_equals_win_together(requeue):
 
 
 def test_the_outcome_waits_for_the_store():
-    world = staged((0, 0), (5, 5), max_rounds=1)
+    world = world_with_starts((0, 0), (5, 5), max_rounds=1)
     stored = []
     world.scheduler.save_record = lambda record, done: stored.append(done)
     ann, bob = seat(world, "ann", "bob")
     ann.say(move("north"))
     bob.say(move("north"))
-    eye = world.connect()
-    eye.say(register("eye", "spectator"))
-    assert kinds(ann) == [] and kinds(eye) == ["version", "welcome", "game"]
+    spectator = world.connect()
+    spectator.say(register("eye", "spectator"))
+    assert kinds(ann) == [] and kinds(spectator) == ["version", "welcome", "game"]
     stored[0]()
-    assert kinds(ann) == kinds(eye) == ["outcome"]
+    assert kinds(ann) == kinds(spectator) == ["outcome"]
 
 
 def test_an_aborted_match_has_no_outcome():
-    world = staged((0, 0), (5, 5))
+    world = world_with_starts((0, 0), (5, 5))
     ann, _ = seat(world, "ann", "bob")
-    eye = join(world, "eye", "spectator")
+    spectator = join(world, "eye", "spectator")
     world.started[0].abort("the operator said so")
     world.advance(0)
-    assert ann.heard() == eye.heard() == []
-    assert ann.is_closed and not eye.is_closed
+    assert ann.heard() == spectator.heard() == []
+    assert ann.is_closed and not spectator.is_closed
 
 
-class TestTheDead:
+class TestDeadSnakes:
     def play(self, answers=0, rounds=4, thinks=0, **settings):
         """Ann leaves the grid at once, and answers some of the rounds that follow."""
-        world = staged((0, -25), (0, 0), (5, 5), max_rounds=rounds + 1, **settings)
+        world = world_with_starts((0, -25), (0, 0), (5, 5), max_rounds=rounds + 1, **settings)
         ann, *others = seat(world, "ann", "bob", "cat")
         world.advance(thinks)
         ann.say(move("north"))
@@ -353,7 +353,7 @@ class TestTheDead:
 
 class TestSpectators:
     def test_each_match_is_told_apart_and_begins_with_its_game(self):
-        world = staged((0, 0), (5, 5), max_players=2, max_rounds=2, requeue=False)
+        world = world_with_starts((0, 0), (5, 5), max_players=2, max_rounds=2, requeue=False)
         early = join(world, "early", "spectator")
         players = seat(world, "ann", "bob", "cat", "dan")
         for client in players:
@@ -370,16 +370,16 @@ class TestSpectators:
         assert len(world.started) == 2
 
     def test_one_who_stops_sending_still_watches_and_frees_the_name(self):
-        world = staged((0, 0), (5, 5))
-        eye = join(world, "ann", "spectator")
-        eye.protocol.readConnectionLost()
+        world = world_with_starts((0, 0), (5, 5))
+        spectator = join(world, "ann", "spectator")
+        spectator.protocol.readConnectionLost()
         ann, _ = seat(world, "ann", "bob")
-        assert ann.protocol.name == "ann" and kinds(eye) == ["game", "round"]
-        eye.hang_up()
+        assert ann.protocol.name == "ann" and kinds(spectator) == ["game", "round"]
+        spectator.hang_up()
         assert world.arena.players["ann"] is ann.protocol
 
     def test_nothing_is_left_of_them_once_they_have_gone(self):
-        world = staged((0, 0), (5, 5))
+        world = world_with_starts((0, 0), (5, 5))
         first, second = join(world, "one", "spectator"), join(world, "two", "spectator")
         seat(world, "ann", "bob")
         first.hang_up()
@@ -403,15 +403,15 @@ class TestSpectators:
 
     def test_they_need_no_account_and_are_never_seated(self):
         world = World(GAME, guests=False, house_after=0)
-        eye = join(world, "eye", "spectator")
-        eye.say(move("north"), "/join den", "/practice")
+        spectator = join(world, "eye", "spectator")
+        spectator.say(move("north"), "/join den", "/practice")
         world.advance(10)
-        assert kinds(eye) == [] and not eye.is_closed and not world.started
+        assert kinds(spectator) == [] and not spectator.is_closed and not world.started
         assert join(world, "ann").is_closed
 
 
 def test_a_person_can_practise_from_the_help_alone():
-    world = staged((0, -24), (5, 5), food=[(-9, -9)], requeue=False)
+    world = world_with_starts((0, -24), (5, 5), food=[(-9, -9)], requeue=False)
     person = world.connect()
     person.say("/help")
     examples = [line[2:] for line in person.heard() if line.startswith("# {")]
@@ -468,8 +468,8 @@ anything = st.recursive(
         max_size=6,
     )
 )
-def test_no_lines_harm_the_match(lines):
-    world = staged((0, 0), (5, 5))
+def test_no_input_aborts_a_match(lines):
+    world = world_with_starts((0, 0), (5, 5))
     ann, bob = seat(world, "ann", "bob")
     ann.say(*lines, move("north"))
     world.connect().say(*lines)

@@ -73,7 +73,7 @@ def test_heads_that_meet_outside_hit_each_other():
     assert rules.winners() == []
 
 
-def test_what_happened_is_told_for_one_round_only():
+def test_meals_and_casualties_are_kept_for_one_round_only():
     rules = position(["11", "50", "55"], "21 88")
     play(rules, "enn")
     assert (rules.eaten, rules.casualties) == ({0: SQUARES.cell(2, 1)}, [1])
@@ -110,7 +110,7 @@ def test_a_direction_must_be_one_of_the_grid():
     assert "north, east, south, west" in rules.check(0, "northeast")
 
 
-def by_the_book(grid, bodies, food, moves):
+def model_round(grid, bodies, food, moves):
     """The round, with nothing carried over between rounds. Returns the living and the food."""
     food = food.union(*(body[1:] for seat, body in bodies.items() if not moves[seat]))
     moved = {}
@@ -132,7 +132,7 @@ GRIDS = [{"radius": 2}, {"radius": 3}, {"tiling": "square", "width": 5, "height"
 
 
 @given(st.sampled_from(GRIDS), st.integers(2, 6), st.integers(0, 10**6))
-def test_any_match_keeps_to_the_book_and_replays_from_its_draws(grid, players, seed):
+def test_any_match_agrees_with_a_simple_model_and_replays_from_its_draws(grid, players, seed):
     settings, rng, draws, rounds = SirpentSettings(grid=grid, max_rounds=150), Random(seed), [], []
     rules = start(settings, [None] * players, Dice(seed, draws).roll)
     grid = rules.grid
@@ -146,7 +146,7 @@ def test_any_match_keeps_to_the_book_and_replays_from_its_draws(grid, players, s
             free = set(grid.neighbours(body[0])) - taken
             safe = [way for way, step in grid.steps.items() if body[0] + step in free]
             moves[seat] = rng.choice(safe if safe and rng.random() < 0.97 else [*grid.steps, None])
-        living, food = by_the_book(grid, bodies, set(rules.food), moves)
+        living, food = model_round(grid, bodies, set(rules.food), moves)
         rules.play(moves)
         rounds.append(moves)
         assert {seat: list(snake.body) for seat, snake in rules.living.items()} == living

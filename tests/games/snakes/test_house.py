@@ -53,10 +53,12 @@ def test_it_risks_a_head_before_a_certain_death():
     assert choices([(0, 0), (0, 1), (0, 2), (0, 3)], [(2, 0)]) == {"east"}
 
 
-@pytest.mark.parametrize(("health", "dares"), [(100, False), (12, False), (11, True), (1, True)])
-def test_when_hungry_it_risks_a_head_for_food(health, dares):
+@pytest.mark.parametrize(
+    ("health", "takes_risk"), [(100, False), (12, False), (11, True), (1, True)]
+)
+def test_when_hungry_it_risks_a_head_for_food(health, takes_risk):
     chosen = choices([(3, 4)], [(5, 4)], food=[(4, 4)], health=health)
-    assert chosen == ({"east"} if dares else {"north", "south", "west"})
+    assert chosen == ({"east"} if takes_risk else {"north", "south", "west"})
 
 
 @pytest.mark.parametrize(("health", "way"), [(5, "east"), (1, "west")])

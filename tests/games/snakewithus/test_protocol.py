@@ -17,10 +17,10 @@ def names(client):
     return [name for name, _ in calls(client)]
 
 
-def seat(world, *wishes):
+def seat(world, *names_wanted):
     """Registered players, each with its first tick as `tick`."""
     clients = []
-    for name in wishes:
+    for name in names_wanted:
         clients.append(world.connect())
         clients[-1].say(json.dumps({"name": name, "head_img_url": f"/{name}.png"}))
     world.advance(1)
@@ -29,7 +29,7 @@ def seat(world, *wishes):
     return clients
 
 
-def own(state, client):
+def own_snake(state, client):
     return next(snake for snake in state["snakes"] if snake["id"] == client.register["client_id"])
 
 
@@ -40,7 +40,7 @@ def test_the_four_calls_of_a_match():
     assert ann.register["game_id"] == match_id
     assert bob.register["board"] == {"width": 9, "height": 7, "num_players": 1}
     assert ann.start == {"game_id": match_id, "num_players": 2}
-    tick, me = ann.tick, own(ann.tick, ann)
+    tick, me = ann.tick, own_snake(ann.tick, ann)
     assert (tick["id"], tick["game_id"], tick["client_id"]) == (match_id, match_id, me["id"])
     assert (tick["turn_num"], tick["game_over"]) == (0, False)
     assert (len(tick["board"]), len(tick["board"][0])) == (7, 9)
@@ -60,7 +60,7 @@ def test_the_four_calls_of_a_match():
     ann.say("{}", '{"move": " S ", "message": "<b>hi</b>\\u001b\\n"}')
     assert not ann.heard()
     bob.say('{"move": "n", "message": 7}')
-    me = own(calls(bob)[0][1], ann)
+    me = own_snake(calls(bob)[0][1], ann)
     assert (me["queue"], me["facing"], me["message"]) == ([[x, y + 1]], "s", "<b>hi</b>")
     ann.say('{"move": "n"}')
     world.advance(1.1)
@@ -90,8 +90,8 @@ def test_a_bad_move_kills_that_snake_which_gets_its_one_end_at_once(line, reason
         client.say('{"move": "n"}')
     assert names(cat) == ["error", "end"]
     tick = calls(ann)[0][1]
-    assert own(tick, cat)["status"] == "dead"
-    assert own(tick, cat)["id"] not in json.dumps(tick["board"])
+    assert own_snake(tick, cat)["status"] == "dead"
+    assert own_snake(tick, cat)["id"] not in json.dumps(tick["board"])
     bob.hang_up()
     ann.say('{"move": "s"}')
     assert world.results() == {"ann": (1, "won"), "bob": (2, "disconnected"), "cat": (3, reason)}
@@ -116,7 +116,7 @@ def test_a_move_that_was_not_asked_for_is_ignored():
     ann, bob = seat(world, "ann", "bob")
     ann.say('{"move": "n"}', '{"move": "s"}')
     bob.say('{"move": "n"}')
-    assert own(calls(ann)[0][1], ann)["last_move"] == "n"
+    assert own_snake(calls(ann)[0][1], ann)["last_move"] == "n"
     assert ann.protocol.seat.asked
 
 
