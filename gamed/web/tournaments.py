@@ -10,7 +10,7 @@ from gamed.web.router import Router
 
 
 class PageQuery(BaseModel):
-    setup: bool = False
+    brief: bool = False
 
 
 class Tournaments:
@@ -25,8 +25,8 @@ class Tournaments:
         return {"tournaments": await self._tournaments.listing()}
 
     async def page(self, call: Call, name: str) -> Any:
-        setup = call.query(PageQuery).setup
+        brief = call.query(PageQuery).brief
         page = await self._tournaments.page(name)
         if not page:
             raise HttpError(404, "there is no such tournament")
-        return page | ({"cross_table": None, "bracket": None} if setup else {})
+        return page | ({"cross_table": None, "bracket": None} if brief else {})
