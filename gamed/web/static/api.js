@@ -1,19 +1,23 @@
-// Talking to the daemon, and saying so when it can't be reached.
+// Requests to the daemon, and the banner that shows while it can't be reached.
 
 import { sleep } from "./dom.js";
 
+/** An error whose message is meant for the user, such as one that the API answered with. */
 export class Refusal extends Error {}
 
-const troubled = new Set();
+const failing = new Set();
 
-export function connected(who, fine) {
-  troubled[fine ? "delete" : "add"](who);
-  document.getElementById("offline").hidden = troubled.size === 0;
+/** The banner shows for as long as any request or socket is failing. `source` identifies which one this is. */
+export function reportConnection(source, works) {
+  if (works) failing.delete(source);
+  else failing.add(source);
+  document.getElementById("offline").hidden = failing.size === 0;
 }
 
-/** A path with each value made safe: path`/match/${id}` */
+/** A template tag that percent-encodes each value: path`/match/${id}` */
 export const path = (parts, ...values) => String.raw({ raw: parts }, ...values.map(encodeURIComponent));
 
+/** A query string, which leaves out empty values. */
 export const query = (values) => `?${new URLSearchParams(Object.entries(values).filter(([, value]) => value))}`;
 
 export const socket = (where) => new WebSocket(`${location.protocol.replace("http", "ws")}//${location.host}${where}`);
@@ -32,9 +36,9 @@ export async function send(method, where, body = {}) {
   }
 }
 
-/** Keeps trying until the daemon answers. */
+/** Fetches JSON, and keeps trying until the daemon answers. A status from 502 up counts as no answer. */
 export async function get(where) {
-  const who = Symbol();
+  const source = Symbol();
   try {
     for (;;) {
       try {
@@ -43,11 +47,11 @@ export async function get(where) {
       } catch (error) {
         if (error instanceof Refusal) throw error;
       }
-      connected(who, false);
+      reportConnection(source, false);
       await sleep(1500);
     }
   } finally {
-    connected(who, true);
+    reportConnection(source, true);
   }
 }
 
@@ -55,8 +59,8 @@ export async function whenVisible() {
   while (document.hidden) await sleep(300);
 }
 
-/** Does the work now, and then again and again until it returns false. */
-export async function keepUp(work, ms = 2500) {
+/** Does the work now, and then every `ms` while the page is visible, until it returns false. Only the first run is awaited. */
+export async function keepUpdating(work, ms = 2500) {
   let more = await work();
   (async () => {
     while (more !== false) {

@@ -1,4 +1,5 @@
-// Chooses the page by the path. Each page's module exports show(main, ...the path's parts).
+// Chooses the page to draw. The first part of the path names the page's module, and that module
+// exports show(main, ...the other parts of the path).
 
 import { Refusal } from "./api.js";
 import { h, put } from "./dom.js";

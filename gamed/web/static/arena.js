@@ -1,14 +1,16 @@
-import { arenaNamed, games, get, keepUp, path, query } from "./api.js";
+// The page of one arena: its ladder, its latest matches, its settings and how to connect.
+
+import { arenaNamed, games, get, keepUpdating, path, query } from "./api.js";
 import { h, put, refresh } from "./dom.js";
-import { doors } from "./doors.js";
+import { arenaButtons } from "./buttons.js";
 import { card, connectLine, copyable, heading, ladder, matchTable } from "./parts.js";
 
 export async function show(main, name) {
-  const asked = new URLSearchParams(location.search);
-  const [offset, kind] = [Math.max(0, parseInt(asked.get("offset")) || 0), asked.get("kind")];
+  const search = new URLSearchParams(location.search);
+  const [offset, kind] = [Math.max(0, parseInt(search.get("offset")) || 0), search.get("kind")];
   const [arena, catalogue] = await Promise.all([arenaNamed(name), games()]);
   const [standings, latest] = [h(".stack"), h("")];
-  await keepUp(async () => {
+  await keepUpdating(async () => {
     const [{ players, next }, { matches }] = await Promise.all([
       get(path`/api/leaderboard/${name}` + query({ limit: 100, offset, kind })), get(path`/api/matches?arena=${name}&limit=10`)]);
     refresh(standings, ladder(name, players), next && h("a", { href: query({ offset: next, kind }) }, "The next 100"));
@@ -16,7 +18,7 @@ export async function show(main, name) {
   });
   const setting = (value) => (value === null ? "none" : typeof value === "object" ? JSON.stringify(value) : String(value));
   const port = arena?.ports[0];
-  put(main, h(".stack", h(".row.apart", heading(name, arena && h("span.pill", arena.title)), arena && doors(arena, catalogue.games[arena.game])),
+  put(main, h(".stack", h(".row.apart", heading(name, arena && h("span.pill", arena.title)), arena && arenaButtons(arena, catalogue.games[arena.game])),
     h(arena ? ".split" : "",
       h(".stack", arena?.rated !== false && card("Ladder", standings),
         card("Latest matches", latest, h("a.small", { href: path`/matches?arena=${name}` }, "All matches"))),

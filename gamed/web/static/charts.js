@@ -1,8 +1,9 @@
-// Line charts in SVG.
+// Line charts, drawn in SVG.
 
 import { s } from "./dom.js";
 import { duration } from "./parts.js";
 
+/** Draws the axes, and returns them with the functions that turn values into coordinates. */
 function plot({ width, height, xs: [x0, x1], ys: [y0, y1], ticks, show, label }) {
   const [left, bottom] = [50, height - 18];
   const x = (value) => +(left + ((width - left - 6) * (value - x0)) / (x1 - x0 || 1)).toFixed(1);
@@ -27,7 +28,7 @@ export function answerTimes(moves, { limit, limitName, turns, slowest, colour })
     width: 340, height: 104, xs: [1, turns], ys: [-1, top], ticks, show: (tick) => duration(10 ** tick),
     label: { x: "turn", alt: "The time of each answer" },
   });
-  // In a long match, each point is the slowest of several turns, since that is the one that matters.
+  // In a long match, one point stands for several turns. It shows a fault if there was one, or else the slowest answer.
   const stride = Math.ceil(turns / 120);
   moves = [...Map.groupBy(moves, (move) => Math.floor(move.turn / stride)).values()]
     .map((group) => group.find((move) => move.fault) ?? group.reduce((a, b) => (b.time_ms > a.time_ms ? b : a)));

@@ -1,4 +1,5 @@
-// Building elements. Text only ever becomes a text node, so no name can become markup.
+// Functions for building elements. Text only ever becomes a text node, so a player's name can't
+// become markup.
 
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -17,13 +18,15 @@ function make(create, description, rest) {
   return fill(element, { ...attributes, class: all || null }, rest);
 }
 
-/** h("a.button", {href}, "text", child, [more]) */
+/** Makes an HTML element, as in h("a.button", {href}, "text", child, [more]). The default tag is div. */
 export const h = (description, ...rest) => make((tag) => document.createElement(tag), description, rest);
+/** Makes an SVG element in the same way. */
 export const s = (description, ...rest) =>
   make((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag), description, rest);
 
 const nodes = (children) => children.flat(Infinity).filter((child) => child != null && child !== false && child !== "");
 
+/** Replaces an element's children. Arrays are flattened, and null, undefined, false and "" are left out. */
 export function put(element, ...children) {
   element.replaceChildren(...nodes(children));
   return element;

@@ -1,6 +1,8 @@
-import { games, get, keepUp, path } from "./api.js";
+// The home page: a card for each arena, with a match playing on it.
+
+import { games, get, keepUpdating, path } from "./api.js";
 import { h, put, refresh, sleep } from "./dom.js";
-import { doors } from "./doors.js";
+import { arenaButtons } from "./buttons.js";
 import { ago, connectLine, empty, guestsNote, heading, ladderGroups, matchLink, playerLink, playerName, plural, rating, statusPill, versus } from "./parts.js";
 import { nextViewer } from "./screen.js";
 
@@ -9,7 +11,7 @@ export async function show(main) {
   const cards = new Map();
   const grid = h(".cards");
   put(main, h(".stack", heading("Arenas"), grid));
-  await keepUp(async () => {
+  await keepUpdating(async () => {
     const { arenas } = await get("/api/arenas");
     for (const arena of arenas) {
       if (!cards.has(arena.name)) cards.set(arena.name, arenaCard(arena, catalogue.games[arena.game]));
@@ -28,16 +30,16 @@ function arenaCard(arena, game) {
     h(".row.apart",
       h(".row", h("h2", h("a.plain", { href: path`/arena/${arena.name}` }, arena.name === arena.game ? arena.title : arena.name)),
         arena.name !== arena.game && h("span.pill", arena.title)),
-      doors(arena, game)),
+      arenaButtons(arena, game)),
     screen, h(".stack.tight", connectLine(arena), queue), lists);
-  let viewer, busy, wake;
+  let viewer, newestSeen, interrupt;
   (async () => {
     do {
       viewer = await nextViewer(arena.name, true);
       if (viewer) {
         put(screen, h("a.plain", { href: path`/match/${viewer.match.id}`, "aria-label": `Watch ${arena.name}` }, viewer.element),
           h(".row.apart.small", h("span.clip", versus(viewer.match)), statusPill(viewer.match) || h("span.pill", "replay")));
-        await Promise.race([viewer.toTheEnd(), new Promise((resolve) => (wake = resolve))]);
+        await Promise.race([viewer.playToEnd(), new Promise((resolve) => (interrupt = resolve))]);
         viewer.close();
       } else {
         put(screen, h(".board", empty("Nobody has played here yet.")));
@@ -45,21 +47,21 @@ function arenaCard(arena, game) {
       }
     } while (element.isConnected);
   })();
-  const update = async (now) => {
+  const update = async (current) => {
     const [{ matches }, { players }] = await Promise.all([
       get(path`/api/matches?arena=${arena.name}&limit=4`), get(path`/api/leaderboard/${arena.name}?limit=3`)]);
     // A match between real players takes the screen from an exhibition or a replay.
     const newest = matches[0]?.origin !== "practice" && matches[0]?.id;
-    if (busy !== undefined && newest && newest !== busy && (viewer?.match.origin === "exhibition" || (now.live && !viewer?.reel.live))) wake?.();
-    busy = newest ?? null;
-    const waiting = now.queued ? [`${now.queued} in the queue: `, now.queue.map((name, at) => [at ? ", " : "", playerName({ name, kind: now.queue_kinds[at] })])] : "The queue is empty";
-    refresh(queue, now.paused && "Paused · ", now.live > 0 && `${plural(now.live, "live match", "live matches")} · `, waiting);
+    if (newestSeen !== undefined && newest && newest !== newestSeen && (viewer?.match.origin === "exhibition" || (current.live && !viewer?.frames.live))) interrupt?.();
+    newestSeen = newest ?? null;
+    const waiting = current.queued ? [`${current.queued} in the queue: `, current.queue.map((name, at) => [at ? ", " : "", playerName({ name, kind: current.queue_kinds[at] })])] : "The queue is empty";
+    refresh(queue, current.paused && "Paused · ", current.live > 0 && `${plural(current.live, "live match", "live matches")} · `, waiting);
     const list = (title, rows, none) => h(".stack.tight", h("h3", title), rows.length ? h("ul.lines", rows) : empty(none));
     const leader = (player) => h("li", h("span.soft", player.place), h("span.clip", playerLink(arena.name, player)), h("span.number", rating(player)));
     const groups = players.length ? ladderGroups(players) : [["Ladder", []]];
     refresh(lists,
       list("Latest matches", matches.map((match) => h("li", matchLink(match), statusPill(match) || ago(match.ended))), "None yet."),
-      now.rated && groups.map(([title, members]) => list(title, members.map(leader), "Nobody is rated yet.")), guestsNote(players));
+      current.rated && groups.map(([title, members]) => list(title, members.map(leader), "Nobody is rated yet.")), guestsNote(players));
   };
   return { element, update };
 }

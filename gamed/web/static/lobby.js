@@ -1,4 +1,6 @@
-import { get, keepUp, path, send } from "./api.js";
+// The page of a lobby, where people add webhook bots and start the match.
+
+import { get, keepUpdating, path, send } from "./api.js";
 import { h, put, refresh } from "./dom.js";
 import { card, copyable, empty, field, form, heading, playerName } from "./parts.js";
 
@@ -16,7 +18,7 @@ export async function show(main, id) {
       : empty(`Nobody yet. There are ${lobby.seats} seats.`));
     return true;
   };
-  await keepUp(update, 1500);
+  await keepUpdating(update, 1500);
   if (lobby.started) return;
   const addBot = async (fields) => {
     await send("PUT", path`/game.addplayerurl/${id}`, Object.fromEntries(Object.entries(fields).filter(([, value]) => value)));

@@ -1,4 +1,5 @@
-// What stands round a viewer's board: its controls, its seats and why the match ended.
+// The panels around a viewer's board: the playback controls, the players, why the match ended and
+// how long the answers took.
 
 import { get, path } from "./api.js";
 import { answerTimes } from "./charts.js";
@@ -20,10 +21,10 @@ export function badge(viewer, seat) {
 
 export function controls(viewer) {
   const jump = (turn) => {
-    viewer.playing = viewer.reel.live && turn === Infinity;
+    viewer.playing = viewer.frames.live && turn === Infinity;
     viewer.go(turn);
   };
-  const faster = (steps) => {
+  const changeSpeed = (steps) => {
     viewer.speed = SPEEDS[SPEEDS.indexOf(viewer.speed) + steps] ?? viewer.speed;
     speed.value = viewer.speed;
   };
@@ -31,11 +32,11 @@ export function controls(viewer) {
     " ": () => viewer.play(), Home: () => jump(0), End: () => jump(Infinity),
     ArrowLeft: (event) => jump(viewer.turn - (event.shiftKey ? 10 : 1)),
     ArrowRight: (event) => jump(viewer.turn + (event.shiftKey ? 10 : 1)),
-    "+": () => faster(1), "=": () => faster(1), "-": () => faster(-1),
+    "+": () => changeSpeed(1), "=": () => changeSpeed(1), "-": () => changeSpeed(-1),
   };
   addEventListener("keydown", (event) => {
-    const own = event.target.closest(event.key === " " ? "button, select" : "select");
-    if (!keys[event.key] || own || event.altKey || event.ctrlKey || event.metaKey) return;
+    const handledByControl = event.target.closest(event.key === " " ? "button, select" : "select");
+    if (!keys[event.key] || handledByControl || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     keys[event.key](event);
   });
@@ -46,8 +47,8 @@ export function controls(viewer) {
   const speed = h("select", { "aria-label": "Speed", title: "Speed (+ and -)", onchange: () => (viewer.speed = +speed.value) },
     SPEEDS.map((value) => h("option", { value, selected: value === 1 }, `${value}×`)));
   viewer.listen(() => {
-    Object.assign(slider, { max: viewer.reel.turns, value: viewer.turn });
-    put(counter, `${viewer.turn} / ${viewer.reel.turns}`);
+    Object.assign(slider, { max: viewer.frames.turns, value: viewer.turn });
+    put(counter, `${viewer.turn} / ${viewer.frames.turns}`);
     toggle.setAttribute("aria-label", viewer.playing ? "Pause" : "Play");
     refresh(toggle, icon(viewer.playing ? "pause" : "play"));
   });
@@ -55,7 +56,7 @@ export function controls(viewer) {
     button("forward", "Step forward", "ArrowRight"), button("last", "Latest turn", "End"), slider, counter, speed);
 }
 
-const clockFace = (ms) => `${Math.floor(ms / 60000)}:${(Math.floor((ms % 60000) / 100) / 10).toFixed(1).padStart(4, "0")}`;
+const formatClock = (ms) => `${Math.floor(ms / 60000)}:${(Math.floor((ms % 60000) / 100) / 10).toFixed(1).padStart(4, "0")}`;
 
 export function seats(viewer) {
   const rows = viewer.match.players.map((player, seat) => {
@@ -66,15 +67,15 @@ export function seats(viewer) {
     return { ...parts, element: h("li", parts.mark, who, parts.clock, parts.text, parts.time, version) };
   });
   const show = () => rows.forEach((row, seat) => {
-    const { shown, reel } = viewer;
+    const { shown, frames } = viewer;
     const mark = viewer.badge(seat);
     put(row.mark, mark.label).className = `badge ${mark.colour}`;
     if (!shown) return;
     const state = viewer.renderer.seat?.(shown.view, seat) ?? {};
-    const answer = shown.answers.find((own) => own.seat === seat);
-    const thinking = state.mover && reel.live && shown.turn === reel.turns ? performance.now() - reel.heardAt : 0;
+    const answer = shown.answers.find((each) => each.seat === seat);
+    const thinking = state.mover && frames.live && shown.turn === frames.turns ? performance.now() - frames.lastTurnAt : 0;
     row.element.className = state.out ? "out" : state.mover ? "mover" : "";
-    refresh(row.clock, shown.clocks[seat] != null && clockFace(Math.max(0, shown.clocks[seat] - thinking)));
+    refresh(row.clock, shown.clocks[seat] != null && formatClock(Math.max(0, shown.clocks[seat] - thinking)));
     refresh(row.text, state.text, answer?.message && [state.text && " · ", h("q", name(answer.message))]);
     row.text.title = answer?.message ?? "";
     const left = thinking && viewer.match.limits.move && Math.max(0, Math.ceil((viewer.match.limits.move - thinking) / 1000));
@@ -82,15 +83,15 @@ export function seats(viewer) {
   });
   const list = h("ol.seats", rows.map((row) => row.element));
   viewer.listen(show);
-  const ticking = setInterval(() => (viewer.reel.live && list.isConnected ? show() : clearInterval(ticking)), 100);
+  const ticking = setInterval(() => (viewer.frames.live && list.isConnected ? show() : clearInterval(ticking)), 100);
   return list;
 }
 
-/** Empty until the match is over. */
+/** The panel that says why the match ended. It is hidden until then. */
 export function ending(viewer) {
   const element = h(".stack", { hidden: true });
   viewer.listen(() => {
-    if (viewer.reel.live || !element.hidden) return;
+    if (viewer.frames.live || !element.hidden) return;
     element.hidden = false;
     put(element, card("Why it ended", verdicts(viewer)));
   });
@@ -100,32 +101,32 @@ export function ending(viewer) {
 function verdicts(viewer) {
   const { match } = viewer;
   if (match.status === "aborted") return h("p", `It was aborted, with no result: ${match.detail}.`);
-  const known = (player) => (match.origin === "exhibition" ? name(player.name) : playerLink(match.arena, player, match));
+  const nameOrLink = (player) => (match.origin === "exhibition" ? name(player.name) : playerLink(match.arena, player, match));
   return h(".verdicts", match.players.toSorted((a, b) => a.rank - b.rank).map((player) => h(".verdict", badge(viewer, player.seat),
-    h("", h(".row", h("b", `${player.rank}. `, known(player)), h("span.pill", { class: "line" in player && "bad" }, words(player.reason))),
+    h("", h(".row", h("b", `${player.rank}. `, nameOrLink(player)), h("span.pill", { class: "line" in player && "bad" }, words(player.reason))),
       h("p.soft.small", player.detail, player.time_used_ms > 0 && ` (after ${duration(player.time_used_ms)})`),
       player.line && h("pre", { title: "The line that it sent" }, player.line)))));
 }
 
-/** Each player's answer times, once the match is over. */
+/** The panel that charts each player's answer times. It is hidden until the match is over. */
 export function timings(viewer) {
   const element = h("", { hidden: true });
-  let asked = false;
+  let requested = false;
   viewer.listen(async () => {
-    if (viewer.reel.live || viewer.reel.trouble || viewer.match.origin === "exhibition" || asked) return;
-    asked = true;
+    if (viewer.frames.live || viewer.frames.problem || viewer.match.origin === "exhibition" || requested) return;
+    requested = true;
     const { moves } = await get(path`/api/matches/${viewer.match.id}`);
     const { players, limits, turns } = viewer.match;
     const scale = { turns, limit: limits.move ?? limits.total, limitName: limits.move ? "limit" : "whole clock" };
     scale.slowest = moves.reduce((most, move) => Math.max(most, move.time_ms), 0);
     element.hidden = !moves.length;
     put(element, card("Answer times", h(".cards", players.map((player) => {
-      const own = moves.filter((move) => move.seat === player.seat);
-      const times = own.map((move) => move.time_ms).sort((a, b) => a - b);
+      const playerMoves = moves.filter((move) => move.seat === player.seat);
+      const times = playerMoves.map((move) => move.time_ms).sort((a, b) => a - b);
       return h(".stack.tight",
         h(".row", badge(viewer, player.seat), h("b", playerName(player, viewer.match)),
-          own.length > 0 && h("span.soft.small", `median ${duration(times[times.length >> 1])}, slowest ${duration(times.at(-1))}`)),
-        own.length ? answerTimes(own, { ...scale, colour: viewer.badge(player.seat).colour }) : empty("It made no move."));
+          playerMoves.length > 0 && h("span.soft.small", `median ${duration(times[times.length >> 1])}, slowest ${duration(times.at(-1))}`)),
+        playerMoves.length ? answerTimes(playerMoves, { ...scale, colour: viewer.badge(player.seat).colour }) : empty("It made no move."));
     }))));
   });
   return element;

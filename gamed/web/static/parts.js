@@ -1,4 +1,4 @@
-// Pieces that several pages show.
+// Elements and text formats that several pages use.
 
 import { path } from "./api.js";
 import { h, put, s } from "./dom.js";
@@ -29,7 +29,7 @@ export function ago(time) {
 export function copyable(text) {
   const code = h("code", text);
   const copy = async ({ target }) => {
-    // The clipboard is only open to https and localhost.
+    // Browsers offer navigator.clipboard only over https and on localhost. Elsewhere the selected text is copied.
     getSelection().selectAllChildren(code);
     const done = await navigator.clipboard?.writeText(text).then(() => true, () => false);
     put(target, done || document.execCommand("copy") ? "Copied" : "Selected");
@@ -44,7 +44,7 @@ export function connectLine(arena) {
   return port && copyable(tls ? `openssl s_client -quiet ${location.hostname}:${port}` : `telnet ${host} ${port}`);
 }
 
-/** Each column is [title, row => content, classes]. */
+/** Makes a table. Each column is given as [title, row => content, classes]. */
 export function table(columns, rows) {
   const cell = (tag, classes, content) => h(tag, { class: classes, scope: tag === "th" && "col" }, content);
   return h(".scroll", h("table",
@@ -56,14 +56,15 @@ export const UNPROTECTED = "Guests' names are unprotected: anyone can play under
 
 /**
  * A player's name, marked if it is a guest's. The mark comes first, so that no long name can push it out of sight.
- * `where` is a match or a player's page. A tournament's own entrants are stored as guests, but the organiser named them.
+ * `where` is the match or the player's page that the name is from. A tournament's entrants are stored as guests, but
+ * aren't marked, because the organiser chose their names.
  */
 export const playerName = (player, where, shown = name(player.name)) =>
   [isGuest(player, where) && [h("span.guest", { title: UNPROTECTED }, "guest"), " "], shown];
 
 export const isGuest = (player, where) => player.kind === "guest" && !where?.tournament;
 
-/** The same as plain text, for titles. */
+/** Like playerName, but as plain text for a title. */
 export const playerTitle = (player, where) => (isGuest(player, where) ? `${player.name} (guest)` : player.name);
 
 export const playerLink = (arena, player, where) =>
@@ -106,7 +107,7 @@ export function matchTable(matches, { arena = true } = {}) {
 
 export const rating = (player) => [h("b", Math.round(player.rating)), h("span.soft.small", ` ±${Math.round(player.uncertainty)}`)];
 
-/** A ladder's accounts and its other players, each as [title, players], leaving out either if it is empty. */
+/** Splits a ladder into its accounts and its other players, each as [title, players]. An empty group is left out. */
 export const ladderGroups = (players) => [
   ["Accounts", players.filter((player) => player.kind === "account")],
   ["Guests and the house", players.filter((player) => player.kind !== "account")],
@@ -137,7 +138,7 @@ function ladderTable(arena, players, brief) {
   ].filter(Boolean), players);
 }
 
-/** A form whose refusals are shown beneath it. */
+/** Makes a form that calls submit(fields, the pressed button's value), and shows any error beneath itself. */
 export function form(submit, ...children) {
   const error = h("p.error", { role: "alert" });
   const onsubmit = async (event) => {

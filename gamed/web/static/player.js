@@ -1,3 +1,5 @@
+// The page of one player: its rating, its matches, its opponents and why it lost.
+
 import { get, path, query } from "./api.js";
 import { ratingHistory } from "./charts.js";
 import { h, put } from "./dom.js";
@@ -6,8 +8,8 @@ import { card, duration, empty, heading, isGuest, matchTable, playerLink, player
 export async function show(main, arena, name) {
   const kind = new URLSearchParams(location.search).get("kind");
   const player = await get(path`/api/players/${arena}/${name}` + query({ kind }));
-  const own = { arena, player: name, kind: player.kind };
-  const { matches } = await get(`/api/matches${query({ ...own, limit: 10 })}`);
+  const filters = { arena, player: name, kind: player.kind };
+  const { matches } = await get(`/api/matches${query({ ...filters, limit: 10 })}`);
   const [guest, entrant] = [isGuest(player, player), player.tournament && player.kind === "guest"];
   const note = guest ? `${UNPROTECTED} These results may be those of several people.`
     : player.kind === "account" && !player.tournament && "An account's rating, score and head to head count only its matches against other accounts.";
@@ -27,13 +29,13 @@ export async function show(main, arena, name) {
       tile("99th percentile", duration(times.p99)), tile("Slowest answer", duration(times.max))),
     h(".split",
       h(".stack", card("Rating and uncertainty", player.history.length ? ratingHistory(player.history) : empty("No rated matches yet.")),
-        card("Latest matches", matchTable(matches, { arena: false }), h("a.small", { href: `/matches${query(own)}` }, "All matches"))),
+        card("Latest matches", matchTable(matches, { arena: false }), h("a.small", { href: `/matches${query(filters)}` }, "All matches"))),
       h(".stack",
         card("Losses by reason, rated or not", losses.length
           ? table([["Reason", ([reason]) => words(reason)], ["", ([, count]) => bar(count)], ["Losses", ([, count]) => count, "number"]], losses)
           : empty("It has never lost.")),
         card("Head to head", player.head_to_head.length
-          ? table([["Opponent", (met) => playerLink(arena, met)], ["W–D–L", (met) => `${met.wins}–${met.draws}–${met.losses}`, "number"]], player.head_to_head)
+          ? table([["Opponent", (opponent) => playerLink(arena, opponent)], ["W–D–L", (opponent) => `${opponent.wins}–${opponent.draws}–${opponent.losses}`, "number"]], player.head_to_head)
           : empty("No rated matches yet."))))));
   document.title = `${playerTitle(player, player)} · gamed`;
 }

@@ -1,4 +1,4 @@
-// A tournament's standings.
+// The table of a tournament's standings.
 
 import { h } from "./dom.js";
 import { empty, name, plural, table } from "./parts.js";

@@ -1,4 +1,6 @@
-import { get, keepUp, path } from "./api.js";
+// The page of one tournament: its standings, and its cross table or its bracket.
+
+import { get, keepUpdating, path } from "./api.js";
 import { h, put, refresh } from "./dom.js";
 import { card, heading, name, plural, words } from "./parts.js";
 import { standings } from "./standings.js";
@@ -10,21 +12,21 @@ const result = ({ id, score }, title) => h("a", { href: path`/match/${id}`, titl
 
 export async function show(main, id) {
   const page = h(".stack");
-  await keepUp(async () => {
-    const event = await get(path`/api/tournaments/${id}`);
+  await keepUpdating(async () => {
+    const tournament = await get(path`/api/tournaments/${id}`);
     refresh(page,
-      h(".row.apart", heading(event.name, h("span.pill", { class: event.state === "running" && "live" }, event.paused ? "paused" : event.state)),
+      h(".row.apart", heading(tournament.name, h("span.pill", { class: tournament.state === "running" && "live" }, tournament.paused ? "paused" : tournament.state)),
         h(".row", h("a.button", { href: path`/matches?arena=${id}` }, "Matches"), h("a.button", { href: path`/projector?arena=${id}` }, "Projector"))),
-      h("p.soft", `${event.game}, ${words(event.format)}: ${plural(event.matches, "match", "matches")} played`,
-        event.state !== "finished" && !event.sprt && ` of ${event.planned}`, event.unplayed > 0 && `, ${event.unplayed} unplayed`),
-      event.to_retry > 0 && h("p", `The host failed ${plural(event.to_retry, "match", "matches")}, so these places aren't final.`),
-      event.state === "running" && !event.sprt && h("progress", { max: event.planned, value: event.matches }),
-      event.sprt && card("SPRT", h("p", h("b", event.sprt.verdict), `. The log-likelihood ratio is ${event.sprt.llr}, between ${event.sprt.lower} and ${event.sprt.upper}.`)),
-      card("Standings", standings(event.standings)),
-      Object.keys(event.faults).length > 0 && card("Faults", h("ul.lines", Object.entries(event.faults).map(([who, counts]) =>
+      h("p.soft", `${tournament.game}, ${words(tournament.format)}: ${plural(tournament.matches, "match", "matches")} played`,
+        tournament.state !== "finished" && !tournament.sprt && ` of ${tournament.planned}`, tournament.unplayed > 0 && `, ${tournament.unplayed} unplayed`),
+      tournament.to_retry > 0 && h("p", `The host failed ${plural(tournament.to_retry, "match", "matches")}, so these places aren't final.`),
+      tournament.state === "running" && !tournament.sprt && h("progress", { max: tournament.planned, value: tournament.matches }),
+      tournament.sprt && card("SPRT", h("p", h("b", tournament.sprt.verdict), `. The log-likelihood ratio is ${tournament.sprt.llr}, between ${tournament.sprt.lower} and ${tournament.sprt.upper}.`)),
+      card("Standings", standings(tournament.standings)),
+      Object.keys(tournament.faults).length > 0 && card("Faults", h("ul.lines", Object.entries(tournament.faults).map(([who, counts]) =>
         h("li", name(who), h("span.soft", Object.entries(counts).map(([reason, count]) => `${words(reason)} ${count}`).join(", ")))))),
-      event.bracket ? card("Bracket", bracket(event.bracket)) : event.cross_table && card("Cross table", crossTable(event)));
-    return event.state !== "finished";
+      tournament.bracket ? card("Bracket", bracket(tournament.bracket)) : tournament.cross_table && card("Cross table", crossTable(tournament)));
+    return tournament.state !== "finished";
   }, 3000);
   put(main, page);
 }
@@ -33,7 +35,7 @@ function crossTable({ name: id, standings: rows, cross_table: cells }) {
   const cell = (row, other) => {
     const { points, played, results } = cells[row.name]?.[other.name] ?? {};
     if (!played) return null;
-    if (played <= LINKS_IN_A_CELL) return results.map((own) => result(own, `${row.name} v ${other.name}`));
+    if (played <= LINKS_IN_A_CELL) return results.map((each) => result(each, `${row.name} v ${other.name}`));
     return h("a", { href: path`/matches?arena=${id}&player=${row.name}` }, `${+points.toFixed(1)}/${played}`);
   };
   return h(".scroll", h("table.cross", h("thead", h("tr", h("th"), rows.map((row, at) => h("th", { title: row.name }, at + 1)))),
@@ -43,7 +45,7 @@ function crossTable({ name: id, standings: rows, cross_table: cells }) {
 
 function bracket(rounds) {
   const outcome = (tie, at) => {
-    const links = tie.results.map((own) => result({ id: own.id, score: at ? 1 - own.score : own.score }));
+    const links = tie.results.map((each) => result({ id: each.id, score: at ? 1 - each.score : each.score }));
     if (tie.absent.includes(tie.names[at])) return [links, h("span.pill.bad", "absent")];
     return [links, tie.walkover && h("span.pill", "walkover")];
   };

@@ -1,17 +1,19 @@
-import { get, keepUp, path } from "./api.js";
+// The page that lists the tournaments.
+
+import { get, keepUpdating, path } from "./api.js";
 import { h, put, refresh } from "./dom.js";
 import { ago, empty, heading, table, words } from "./parts.js";
 
 export async function show(main) {
   const list = h("section.card");
   put(main, h(".stack", heading("Tournaments"), list));
-  await keepUp(async () => {
+  await keepUpdating(async () => {
     const { tournaments } = await get("/api/tournaments");
     refresh(list, tournaments.length ? table([
-      ["Tournament", (own) => h("a", { href: path`/tournament/${own.name}` }, own.name)],
-      ["State", (own) => h("span.pill", { class: own.state === "running" && "live" }, own.state)],
-      ["Game", (own) => own.game], ["Format", (own) => words(own.format), "roomy"],
-      ["Entrants", (own) => own.entrants, "number roomy"], ["Started", (own) => ago(own.started), "number"],
+      ["Tournament", (tournament) => h("a", { href: path`/tournament/${tournament.name}` }, tournament.name)],
+      ["State", (tournament) => h("span.pill", { class: tournament.state === "running" && "live" }, tournament.state)],
+      ["Game", (tournament) => tournament.game], ["Format", (tournament) => words(tournament.format), "roomy"],
+      ["Entrants", (tournament) => tournament.entrants, "number roomy"], ["Started", (tournament) => ago(tournament.started), "number"],
     ], tournaments) : empty("No tournament has been run here."));
   }, 5000);
 }

@@ -1,15 +1,19 @@
-// Plays a reel at a pace that a person can follow, on its game's board.
+// Plays a match's frames on its game's board, at a pace that a person can follow.
 //
-// A game's board.js exports board(match), which returns {element, draw(view, before, progress)}.
-// It may export seat(view, index), which returns {text, out, mover}, and badge(view, index),
+// A game's board.js exports board(match), which returns {element, draw(view, before, progress)}:
+//   view       is the position to draw, as rules.view() gave it
+//   before     is the view of the turn before, or undefined if that wasn't the last one drawn
+//   progress   goes from 0 to 1 over repeated calls, so that a move can be animated
+//
+// It may also export seat(view, index), which returns {text, out, mover}, and badge(view, index),
 // which returns {label, colour}. A game with no board.js is drawn as text.
 
 import { games, path } from "./api.js";
 import { h, put } from "./dom.js";
-import { Reel } from "./reel.js";
+import { ReplayFrames } from "./frames.js";
 
-const LONGEST_MOTION = 320;
-const calm = matchMedia("(prefers-reduced-motion: reduce)");
+const LONGEST_ANIMATION_MS = 320;
+const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 export const letter = (seat) => String.fromCharCode(65 + (seat % 26)) + (seat < 26 ? "" : Math.floor(seat / 26));
 export const colour = (seat) => `s${seat % 10}`;
@@ -22,42 +26,42 @@ const textRenderer = {
 };
 
 export class Viewer {
-  /** The frame on show, which lags behind turn while that is being fetched. */
+  /** The frame that is drawn. It differs from `turn` while that turn's frame is being fetched. */
   shown;
   playing = false;
   speed = 1;
   #listeners = [];
   #before;
-  #since = 0;
-  #moving = false;
-  #request = 0;
+  #shownAt = 0;
+  #animating = false;
+  #animationFrame = 0;
   #closed = false;
 
-  /** With no turn, a live match opens where it stands, and any other at its start. */
+  /** If no turn is given, a live match opens at its latest turn, and any other at its start. */
   static async open(id, turn) {
-    const [reel, catalogue] = await Promise.all([Reel.open(id), games()]);
-    const game = catalogue.games[reel.match.game] ?? { pace: 0.5, title: reel.match.game };
+    const [frames, catalogue] = await Promise.all([ReplayFrames.open(id), games()]);
+    const game = catalogue.games[frames.match.game] ?? { pace: 0.5, title: frames.match.game };
     const viewer = new Viewer();
-    viewer.turn = Math.min(turn ?? (reel.live ? reel.turns : 0), reel.turns);
-    if (reel.match.pruned) reel.trouble = "The moves of this match were pruned. Its result is kept.";
+    viewer.turn = Math.min(turn ?? (frames.live ? frames.turns : 0), frames.turns);
+    if (frames.match.pruned) frames.problem = "The moves of this match were pruned. Its result is kept.";
     const [renderer] = await Promise.all([
-      game.board ? import(path`/games/${reel.match.game}/board.js`) : textRenderer,
-      reel.trouble || reel.load(viewer.turn),
+      game.board ? import(path`/games/${frames.match.game}/board.js`) : textRenderer,
+      frames.problem || frames.load(viewer.turn),
     ]);
-    Object.assign(viewer, { reel, game, renderer, headImages: catalogue.head_images, board: renderer.board(reel.match) });
+    Object.assign(viewer, { frames, game, renderer, headImages: catalogue.head_images, board: renderer.board(frames.match) });
     viewer.element = h(".board", viewer.board.element);
-    reel.onchange = () => viewer.#update();
+    frames.onchange = () => viewer.#update();
     viewer.#update();
     return viewer;
   }
 
   get match() {
-    return this.reel.match;
+    return this.frames.match;
   }
 
-  /** The match is over, and its last turn is on show. */
+  /** Whether the match is over, and there is nothing more to draw. */
   get done() {
-    return !this.reel.live && (this.shown?.turn === this.reel.turns || Boolean(this.reel.trouble));
+    return !this.frames.live && (this.shown?.turn === this.frames.turns || Boolean(this.frames.problem));
   }
 
   listen(listener) {
@@ -67,64 +71,64 @@ export class Viewer {
 
   play(playing = !this.playing) {
     this.playing = playing;
-    if (playing && this.done && this.reel.turns) this.turn = 0;
-    this.#since = Math.min(this.#since, performance.now());
+    if (playing && this.done && this.frames.turns) this.turn = 0;
+    this.#shownAt = Math.min(this.#shownAt, performance.now());
     this.#update();
   }
 
   go(turn) {
-    this.turn = Math.max(0, Math.min(turn, this.reel.turns));
+    this.turn = Math.max(0, Math.min(turn, this.frames.turns));
     this.#update();
   }
 
-  /** Plays on, and resolves once the end has been on show for a moment. */
-  toTheEnd(linger = 2500) {
+  /** Starts playing, and resolves when the last turn has been shown for `linger` milliseconds. */
+  playToEnd(linger = 2500) {
     this.playing = true;
     this.#update();
     return new Promise((resolve) => this.listen(() => this.done && setTimeout(resolve, linger)));
   }
 
   badge(seat) {
-    const own = this.shown && this.renderer.badge?.(this.shown.view, seat);
-    return own ?? { label: letter(seat), colour: colour(seat) };
+    const fromGame = this.shown && this.renderer.badge?.(this.shown.view, seat);
+    return fromGame ?? { label: letter(seat), colour: colour(seat) };
   }
 
   close() {
     this.#closed = true;
-    this.reel.close();
+    this.frames.close();
   }
 
   #update() {
     if (this.#closed) return;
-    const frame = this.reel.frame(this.turn);
+    const frame = this.frames.frame(this.turn);
     if (frame && frame.turn !== this.shown?.turn) {
       this.#before = this.shown?.turn === frame.turn - 1 ? this.shown.view : undefined;
-      this.#moving = Boolean(this.#before) && !calm.matches;
+      this.#animating = Boolean(this.#before) && !reducedMotion.matches;
       this.shown = frame;
-      this.#since = performance.now();
-      this.board.draw(frame.view, this.#before, this.#moving ? 0 : 1);
+      this.#shownAt = performance.now();
+      this.board.draw(frame.view, this.#before, this.#animating ? 0 : 1);
       this.element.dataset.turn = frame.turn;
-    } else if (!this.shown && this.reel.trouble) {
-      put(this.element, h("p.empty", this.reel.trouble));
+    } else if (!this.shown && this.frames.problem) {
+      put(this.element, h("p.empty", this.frames.problem));
     }
     if (this.done) this.playing = false;
-    if (this.playing && !this.reel.live) this.reel.frame(Math.min(this.turn + 25, this.reel.turns));
+    if (this.playing && !this.frames.live) this.frames.frame(Math.min(this.turn + 25, this.frames.turns));
     for (const listener of this.#listeners) listener();
-    this.#request ||= requestAnimationFrame(() => this.#tick());
+    this.#animationFrame ||= requestAnimationFrame(() => this.#tick());
   }
 
   #tick() {
-    this.#request = 0;
-    const [period, elapsed] = [(1000 * this.game.pace) / this.speed, performance.now() - this.#since];
-    if (this.#moving) {
-      const progress = Math.min(1, elapsed / Math.min(period, LONGEST_MOTION));
-      this.#moving = progress < 1;
+    this.#animationFrame = 0;
+    const [period, elapsed] = [(1000 * this.game.pace) / this.speed, performance.now() - this.#shownAt];
+    if (this.#animating) {
+      const progress = Math.min(1, elapsed / Math.min(period, LONGEST_ANIMATION_MS));
+      this.#animating = progress < 1;
       this.board.draw(this.shown.view, this.#before, progress);
     }
-    const more = this.playing && this.shown?.turn === this.turn && this.turn < this.reel.turns;
-    // A live match that is only just ahead is caught up with.
-    const due = this.reel.live && this.reel.turns - this.turn < 10 ? 0.85 * period : period;
+    const more = this.playing && this.shown?.turn === this.turn && this.turn < this.frames.turns;
+    // When a live match is only a few turns ahead, the viewer plays a little faster to catch up.
+    const due = this.frames.live && this.frames.turns - this.turn < 10 ? 0.85 * period : period;
     if (more && elapsed >= due) this.go(this.turn + 1);
-    else if ((more || this.#moving) && !this.#closed) this.#request = requestAnimationFrame(() => this.#tick());
+    else if ((more || this.#animating) && !this.#closed) this.#animationFrame = requestAnimationFrame(() => this.#tick());
   }
 }

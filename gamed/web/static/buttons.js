@@ -1,10 +1,10 @@
-// The ways into an arena from a page.
+// The buttons that lead into an arena: one to play in it, and one to make a lobby.
 
 import { path, send } from "./api.js";
 import { h } from "./dom.js";
 import { form } from "./parts.js";
 
-export function doors(arena, game) {
+export function arenaButtons(arena, game) {
   const newGame = async () => {
     const state = await send("POST", "/game", { arena: arena.name });
     location.href = path`/lobby/${state.id ?? state.game.id}`;
