@@ -21,7 +21,7 @@ from gamed.util import garbage_collection
 from gamed.util.user_file import EX_CONFIG, BadFile
 from gamed.web.app import make_site
 from gamed.web.policy import WebPolicy
-from gamed.web.router import Reply
+from gamed.web.response import Response
 
 
 class Options(usage.Options):
@@ -63,8 +63,7 @@ def _wire(daemon: Daemon) -> None:
 
     policy = WebPolicy()
     site = make_site(scheduler, daemon.arenas, limiter, policy, store, daemon.tournaments)
-    router: Any = site.resource
-    router.add("GET /metrics", lambda call: Reply(figures.text(), CONTENT_TYPE_PLAIN_0_0_4))
+    site.router.add("GET", "/metrics", lambda _: Response(figures.text(), CONTENT_TYPE_PLAIN_0_0_4))
 
     def obey(loaded: Config) -> None:
         web = loaded.sections.web

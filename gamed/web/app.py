@@ -1,4 +1,4 @@
-"""The web port's routes."""
+"""Puts the web port together from its routes and the objects that they share."""
 
 from collections.abc import Mapping
 
@@ -8,17 +8,22 @@ from gamed.net.limits import ConnectionLimiter
 from gamed.net.webhooks.guard import Guard
 from gamed.store.store import Store
 from gamed.tournaments.manager import TournamentManager
-from gamed.web.api import Api
-from gamed.web.exhibition import Exhibitions
-from gamed.web.feed import Feeds
-from gamed.web.lobby import Lobby
-from gamed.web.pages import Pages
+from gamed.web.exhibitions import Exhibitions
+from gamed.web.feeds import Feeds
+from gamed.web.lobby import OpenLobbies
+from gamed.web.lobby_states import LobbyStates
 from gamed.web.policy import WebPolicy
-from gamed.web.reel_cache import Reels
+from gamed.web.replay_cache import ReplayCache
 from gamed.web.router import Router
+from gamed.web.routes.arenas import ArenaRoutes
+from gamed.web.routes.files import FileRoutes
+from gamed.web.routes.health import HealthRoutes
+from gamed.web.routes.ladders import LadderRoutes
+from gamed.web.routes.lobbies import LobbyRoutes
+from gamed.web.routes.matches import MatchRoutes
+from gamed.web.routes.pages import PageRoutes
+from gamed.web.routes.tournaments import TournamentRoutes
 from gamed.web.site import WebSite
-from gamed.web.stage import Stage
-from gamed.web.tournaments import Tournaments
 
 
 def make_site(
@@ -29,17 +34,22 @@ def make_site(
     store: Store,
     tournaments: TournamentManager,
 ) -> WebSite:
-    router, pages = Router(limiter, policy), Pages(policy)
-    reels = Reels(scheduler, limiter, store.find)
-    feeds = Feeds(scheduler, limiter, reels)
-    scheduler.listeners += [reels, feeds]
-    for routes in (
-        Api(scheduler, arenas, store, policy),
-        feeds,
-        Tournaments(tournaments),
-        Lobby(scheduler, arenas, limiter, Guard(scheduler.timekeeper, limiter, policy), reels),
-        Stage(scheduler, arenas, limiter, policy, pages, Exhibitions(scheduler, feeds.channels)),
-        pages,
-    ):
-        routes.add_to(router)
+    """Make the web port's factory. The caller may add more routes to its `router`."""
+    replays = ReplayCache(scheduler, limiter, store.find)
+    feeds = Feeds(scheduler, limiter, replays)
+    lobby_states = LobbyStates(scheduler, replays)
+    scheduler.listeners += [replays, feeds, lobby_states]
+    exhibitions = Exhibitions(scheduler, feeds.has_viewers)
+    guard = Guard(scheduler.timekeeper, limiter, policy)
+    files = FileRoutes(policy)
+
+    router = Router(limiter, policy)
+    HealthRoutes(scheduler, store).add_to(router)
+    ArenaRoutes(arenas, policy).add_to(router)
+    MatchRoutes(scheduler, store, replays, feeds).add_to(router)
+    LadderRoutes(arenas, store).add_to(router)
+    TournamentRoutes(tournaments).add_to(router)
+    LobbyRoutes(arenas, OpenLobbies(limiter), lobby_states, guard).add_to(router)
+    PageRoutes(arenas, limiter, policy, files, exhibitions).add_to(router)
+    files.add_to(router)
     return WebSite(router, scheduler.timekeeper, limiter)

@@ -1,184 +1,201 @@
-"""The routes by which anyone makes a game, adds webhook bots to it, starts it and reads its state.
+"""A lobby is a table that anyone can make over HTTP, add webhook bots to by URL, and start.
 
-Whoever knows a game's id can do all of that, so it is listed nowhere until the game has started.
+The API calls a lobby, and the match that it becomes, a "game", so the messages here do too. The
+lobby, its table and its match all have the same id.
 """
 
+import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable
+from random import SystemRandom
 
-from pydantic import ConfigDict
+import coolname
+from twisted.internet.defer import DeferredLock
 
 from gamed.core.arena import Arena
-from gamed.core.scheduler import Scheduler
-from gamed.core.settings import Model, Settings
+from gamed.core.deadlines import Deadline
+from gamed.core.match import Match
+from gamed.core.match_options import MatchOptions
+from gamed.core.player import Player
+from gamed.core.record import Kind
+from gamed.core.settings import Settings, show_duration
+from gamed.core.table import Table
 from gamed.net.limits import ConnectionLimiter
-from gamed.net.webhooks.calls import Calls, calls_of, introduce
-from gamed.net.webhooks.guard import Guard, UrlForbidden
-from gamed.net.webhooks.lookups import TooManyLookups
-from gamed.net.webhooks.player import GreetingFailed
-from gamed.net.webhooks.url import UrlRefused
-from gamed.util.text import excerpt
-from gamed.util.wording import nearest
-from gamed.web.call import Call, HttpError, validate
-from gamed.web.game_states import GameStates
-from gamed.web.gathering import Gathering
-from gamed.web.reel_cache import Reels
-from gamed.web.router import Reply, Router
+from gamed.net.webhooks.calls import new_player_id
+from gamed.net.webhooks.guard import Guard
+from gamed.net.webhooks.player import enlist
+from gamed.net.webhooks.url import BotUrl, parse_url
+from gamed.util.text import NAME_LENGTH, unique_name
+from gamed.web.response import HttpError
 
-_STATUS = {UrlForbidden: 403, GreetingFailed: 422, TooManyLookups: 429}
-_NO_SUCH_GAME = "there is no such game, or it has expired; POST /game makes one"
+EXPIRY = 3600.0
+"""A lobby is closed if it isn't started within this many seconds."""
+
+# Whoever knows a lobby's id controls it, so ids must be unpredictable.
+coolname.replace_random(SystemRandom())
 
 
-class _NewGame(Model):
-    """The other keys are settings of the arena's game."""
-
-    model_config = ConfigDict(extra="allow")
-    arena: str | None = None
-
-
-class _NewPlayer(Model):
-    player_url: str
-    name: str | None = None
-    token: Any = None  # Of any type, since an error about its type would repeat it.
+def new_id() -> str:
+    """Six random words, worth about 56 bits, that are short enough to be a table's name."""
+    while True:
+        words = f"{coolname.generate_slug(3)}-{coolname.generate_slug(3)}"
+        if len(words) <= NAME_LENGTH:
+            return words
 
 
 class Lobby:
+    """Gathers the players of one match. It calls `on_closed` when it starts or expires."""
+
     def __init__(
-        self,
-        scheduler: Scheduler,
-        arenas: Mapping[str, Arena],
-        limiter: ConnectionLimiter,
-        guard: Guard,
-        reels: Reels,
+        self, arena: Arena, settings: Settings, on_closed: Callable[["Lobby"], None]
     ) -> None:
-        self._arenas = arenas
-        self._scheduler, self._limiter, self._guard = scheduler, limiter, guard
-        self._states = GameStates(scheduler, reels)
-        self._open: dict[str, Gathering] = {}
-        self._by_caller: Counter[str | None] = Counter()
+        self.id = new_id()
+        self.arena = arena
+        options = MatchOptions(settings=settings, table_name=self.id)
+        self.table = Table(arena, options, delay=math.inf)
+        self.table.match_id = self.id
+        arena.tables[self.id] = self.table
+        self._on_closed = on_closed
+        self._is_open = True
+        self._bots: dict[BotUrl, Player] = {}
+        self._adding: dict[BotUrl, DeferredLock] = {}
+        """The bots that are being greeted. A seat is reserved for each."""
+        self._expiry = Deadline(arena.scheduler.timekeeper, EXPIRY, self._expire)
 
-    def add_to(self, router: Router) -> None:
-        router.add("POST /game", self._create)
-        router.add("PUT /game.addplayerurl/<id>", self._add_bot)
-        router.add("PUT /game.addhouse/<id>", self._add_house)
-        router.add("PUT /game.start/<id>", self._start)
-        router.add("GET /game/<id>", self._show)
-        router.add("GET /api/lobbies/<id>", self._describe)
+    @property
+    def most_players(self) -> int:
+        _, most = self.table.options.settings.seats()
+        return most
 
-    async def _create(self, call: Call) -> Reply:
-        wish, caller, limits = call.body(_NewGame), call.caller, self._limiter.limits
-        arena, calls = self._arena(wish.arena)
-        settings = _settings(arena.settings, calls.options, wish.model_extra or {})
-        if caller and self._by_caller[caller] >= limits.lobbies_per_address:
+    async def add_bot(
+        self, url: str, guard: Guard, caller: str | None, name: str | None, account: str | None
+    ) -> Player:
+        """Greet the bot at this URL and add it. Adding a URL again returns the same player."""
+        bot_url = parse_url(url)
+        if bot_url not in self._adding and not self._bot_at_table(bot_url):
+            self._check_room(reserved=len(self._adding))
+        lock = self._adding.setdefault(bot_url, DeferredLock())
+        try:
+            async with lock:
+                if player := self._bot_at_table(bot_url):
+                    return player
+                self._check_can_add(account)
+                player = await enlist(
+                    url, self.table, guard, caller=caller, name=name, account=account
+                )
+                self._check_can_add(account)  # Things may have changed while the bot was called.
+                if account:
+                    self.arena.claim_name(player, account)
+                self.table.add(player)
+                self._bots[bot_url] = player
+                return player
+        finally:
+            if not lock.locked:
+                self._adding.pop(bot_url, None)
+
+    def add_house_bot(self) -> Player:
+        if not self.arena.game.think:
+            raise HttpError(409, f"{self.arena.game.title} has no house bot")
+        self._check_room(reserved=len(self._adding))
+        bot = self.table.add_house()
+        bot.entry = {"id": new_player_id()}
+        return bot
+
+    def start(self, caller: str | None) -> Match:
+        arena = self.arena
+        players = list(self.table.waiting)
+        if arena.is_held:
+            why = arena.closed or "; ".join(arena.scheduler.holds.values()) or "the arena is paused"
+            raise HttpError(503, f"no match can start now: {why}")
+        if not players:
+            raise HttpError(409, f"the game has no player; PUT /game.addplayerurl/{self.id} first")
+        # No limit counts the house's matches, so a stranger could fill the store with them.
+        if caller and all(player.kind is Kind.HOUSE for player in players):
+            raise HttpError(409, "the game has only house bots; add a bot of your own first")
+        for player in players:
+            if obstacle := arena.obstacle_for(player):
+                raise HttpError(429, f"{player.name} can't start yet: {obstacle.why}")
+        self._make_names_unique(players)
+        self._close()
+        return self.table.start()
+
+    def _bot_at_table(self, url: BotUrl) -> Player | None:
+        player = self._bots.get(url)
+        return player if player and player.table is self.table else None
+
+    def _check_room(self, reserved: int = 0) -> None:
+        if len(self.table.waiting) + reserved >= self.most_players:
+            raise HttpError(409, f"the game is full: it takes {self.most_players} players")
+
+    def _check_can_add(self, account: str | None) -> None:
+        if not self._is_open:
+            raise HttpError(409, "the game started or expired before the bot had answered")
+        self._check_room()
+        logged_in = self.arena.players.get(account) if account else None
+        if logged_in and logged_in.seat:
+            raise HttpError(409, f"{account} is in a match in this arena; add it when that ends")
+
+    def _make_names_unique(self, players: list[Player]) -> None:
+        """Rename any bot that has the name of another player at the table.
+
+        A guest webhook bot doesn't claim its name in the arena. So a player who came later by the
+        line port may have been given the same name, and that player keeps it.
+        """
+        claimants = [player for player in players if self.arena.players.get(player.name) is player]
+        names = {player.name for player in claimants}
+
+        def is_taken(name: str) -> bool:
+            return name in names or self.arena.is_name_taken(name)
+
+        for player in players:
+            if player not in claimants:
+                if player.name in names:
+                    player.name = unique_name(player.name, is_taken)
+                names.add(player.name)
+
+    def _expire(self) -> None:
+        self._close()
+        for player in self.table.players():
+            player.dismiss(f"The game was not started within {show_duration(EXPIRY)}.")
+
+    def _close(self) -> None:
+        self._is_open = False
+        self._expiry.cancel()
+        self.arena.tables.pop(self.id, None)
+        self._on_closed(self)
+
+
+class OpenLobbies:
+    """The lobbies that have not started yet, and the limits on how many there may be."""
+
+    def __init__(self, limiter: ConnectionLimiter) -> None:
+        self._limiter = limiter
+        self._by_id: dict[str, Lobby] = {}
+        self._count_by_caller: Counter[str | None] = Counter()
+
+    def get(self, lobby_id: str) -> Lobby | None:
+        return self._by_id.get(lobby_id)
+
+    def create(self, arena: Arena, settings: Settings, caller: str | None) -> Lobby:
+        limits = self._limiter.limits
+        count = self._count_by_caller[caller]
+        if caller and count >= limits.lobbies_per_address:
             raise HttpError(
                 429,
-                f"your address has {self._by_caller[caller]} games that aren't started "
+                f"your address has {count} games that aren't started "
                 "(limits.lobbies_per_address); use one of those",
             )
-        if len(self._open) >= limits.open_lobbies:
+        if len(self._by_id) >= limits.open_lobbies:
             raise HttpError(
                 429, "too many games are waiting to start (limits.open_lobbies); try again later"
             )
+        lobby = Lobby(arena, settings, on_closed=lambda closed: self._remove(closed, caller))
+        self._by_id[lobby.id] = lobby
+        self._count_by_caller[caller] += 1
+        return lobby
 
-        def closed() -> None:
-            del self._open[gathering.id]
-            self._by_caller[caller] -= 1
-            if not self._by_caller[caller]:
-                del self._by_caller[caller]
-
-        gathering = Gathering(arena, settings, closed)
-        self._open[gathering.id] = gathering
-        self._by_caller[caller] += 1
-        return await self._show(call, gathering.id)
-
-    async def _add_bot(self, call: Call, game_id: str) -> dict[str, Any]:
-        gathering = await self._gathering(call, game_id)
-        wish = call.body(_NewPlayer)
-        account = self._account(gathering.arena, wish.token)
-        try:
-            player = await gathering.add_bot(
-                wish.player_url, self._guard, call.caller, wish.name, account
-            )
-        except UrlRefused as error:
-            raise HttpError(_STATUS.get(type(error), 400), f"player_url: {error}") from None
-        if account and self._scheduler.accounts.owner(wish.token) != account:
-            player.revoke()
-            raise HttpError(401, "token: it was revoked while the bot was being called")
-        return introduce(player)
-
-    async def _add_house(self, call: Call, game_id: str) -> dict[str, Any]:
-        return introduce((await self._gathering(call, game_id)).add_house())
-
-    async def _start(self, call: Call, game_id: str) -> Reply:
-        (await self._gathering(call, game_id)).start(call.caller)
-        return await self._show(call, game_id)
-
-    async def _show(self, call: Call, game_id: str) -> Reply:
-        if gathering := self._open.get(game_id):
-            calls = calls_of(gathering.arena.game)
-            assert calls
-            return Reply(calls.gathering(gathering.table) + b"\n")
-        if state := await self._states.get(game_id, call.caller):
-            return Reply(state + b"\n")
-        raise HttpError(404, _NO_SUCH_GAME)
-
-    async def _describe(self, call: Call, game_id: str) -> dict[str, Any]:
-        """The same for every game, unlike its state."""
-        if gathering := self._open.get(game_id):
-            table = gathering.table
-            return {
-                "started": False,
-                "arena": table.arena.name,
-                "seats": table.options.settings.seats()[1],
-                "players": [{"name": own.name, "kind": own.kind} for own in table.waiting],
-            }
-        if await self._states.get(game_id, call.caller):
-            return {"started": True}
-        raise HttpError(404, _NO_SUCH_GAME)
-
-    async def _gathering(self, call: Call, game_id: str) -> Gathering:
-        if gathering := self._open.get(game_id):
-            return gathering
-        if await self._states.get(game_id, call.caller):
-            raise HttpError(409, "the game has already started; POST /game makes another")
-        raise HttpError(404, _NO_SUCH_GAME)
-
-    def _arena(self, name: str | None) -> tuple[Arena, Calls]:
-        choices = {
-            arena.name: (arena, calls)
-            for arena in self._arenas.values()
-            if (calls := calls_of(arena.game)) and not arena.closed
-        }
-        if not choices:
-            raise HttpError(404, "no arena here is for webhook bots")
-        if name is None:
-            return max(choices.values(), key=_usualness)
-        if name not in choices:
-            hint = nearest(name[:100], choices)
-            raise HttpError(400, f"arena: there is none of that name for webhook bots; {hint}")
-        return choices[name]
-
-    def _account(self, arena: Arena, token: Any) -> str | None:
-        if token is None or token == "":
-            if not arena.settings.guests:
-                raise HttpError(401, "this arena is for accounts only: add token to the body")
-            return None
-        account = self._scheduler.accounts.owner(token) if isinstance(token, str) else None
-        if not account:
-            raise HttpError(401, "token: it belongs to no account")
-        return account
-
-
-def _usualness(choice: tuple[Arena, Calls]) -> tuple[bool, bool]:
-    arena, calls = choice
-    return calls.default, arena.name == arena.game.name
-
-
-def _settings(usual: Settings, options: Sequence[str], chosen: dict[str, Any]) -> Settings:
-    for key in chosen:
-        if key not in options:
-            hint = nearest(key[:100], [*options, "arena"])
-            raise HttpError(400, f"{excerpt(key, 60)}: unknown key; {hint}")
-    given = {key: value for key, value in chosen.items() if value is not None}
-    return validate(type(usual), usual.model_dump(mode="json") | given)
+    def _remove(self, lobby: Lobby, caller: str | None) -> None:
+        del self._by_id[lobby.id]
+        self._count_by_caller[caller] -= 1
+        if not self._count_by_caller[caller]:
+            del self._count_by_caller[caller]

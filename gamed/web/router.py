@@ -1,110 +1,122 @@
-"""From a path to a handler, and from what it returns to a response."""
+"""Finds the handler for each request, and turns what it returns or raises into a response.
+
+werkzeug matches the paths. It is given each path still percent-encoded, and the variable parts are
+decoded afterwards, because a player's name may contain a slash.
+"""
 
 import inspect
-import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Awaitable, Callable, Mapping
 from urllib.parse import unquote
 
 from twisted.internet.defer import CancelledError, Deferred
 from twisted.logger import Logger
 from twisted.web.resource import Resource
-from twisted.web.server import NOT_DONE_YET
+from twisted.web.server import NOT_DONE_YET, Request
+from werkzeug.exceptions import MethodNotAllowed, NotFound
+from werkzeug.routing import Map, Rule
 
 from gamed.net import json_codec
 from gamed.net.limits import ConnectionLimiter
+from gamed.net.twisted_private.http_channel import is_connected
 from gamed.store.database import StoreError
-from gamed.web.call import Call, HttpError
 from gamed.web.policy import WebPolicy
+from gamed.web.request import WebRequest
+from gamed.web.response import UPGRADED, HttpError, Response
 
 log = Logger()
 
-Handler = Callable[..., Any]
-"""Takes the `Call` and the path's parts. Returns, or awaits, JSON data or a `Reply`."""
+HandlerResult = Response | Mapping[str, object]
+"""A mapping is sent as JSON."""
+Handler = Callable[..., HandlerResult | Awaitable[HandlerResult]]
+"""It is given the `WebRequest`, and the variable parts of the path as keyword arguments."""
 
-
-@dataclass(frozen=True)
-class Reply:
-    body: bytes
-    content_type: str = "application/json"
-    status: int = 200
-    headers: Mapping[str, str] = field(default_factory=dict)
-
-
-TAKEN_OVER = Reply(b"")
-"""The handler has dealt with the request itself."""
-
-
-def error_reply(status: int, message: str) -> Reply:
-    return Reply(json_codec.error_line(message), status=status)
+_NO_SUCH_ROUTE = "there is no such route"
 
 
 class Router(Resource):
+    """The site's only resource, which passes each request to the handler of its route."""
+
     isLeaf = True
 
     def __init__(self, limiter: ConnectionLimiter, policy: WebPolicy) -> None:
         super().__init__()
-        self._limiter, self._policy = limiter, policy
-        self._routes: dict[str, tuple[re.Pattern[str], dict[str, Handler]]] = {}
+        self._limiter = limiter
+        self._policy = policy
+        # By default werkzeug redirects a path with a slash too many. With these options it never
+        # does: a final slash is ignored, and a doubled one matches nothing.
+        self._routes = Map(strict_slashes=False, merge_slashes=False)
+        self._matcher = self._routes.bind(server_name="")
 
-    def add(self, route: str, handler: Handler) -> None:
-        """Serve a route such as `GET /api/matches/<id>`."""
-        method, path = route.split()
-        pattern = re.compile(re.sub(r"<\w+>", "([^/]+)", re.escape(path)) + "/?")
-        self._routes.setdefault(path, (pattern, {}))[1][method] = handler
+    def add(self, method: str, path: str, handler: Handler) -> None:
+        """Serve a path such as `/api/matches/<match_id>`. A GET route answers HEAD too."""
+        self._routes.add(Rule(path, methods=[method], endpoint=handler))
 
-    def render(self, request: Any) -> int:
-        answering = Deferred.fromCoroutine(self._answer(request))
-        if not answering.called:
-            request.notifyFinish().addErrback(lambda _: answering.cancel())
+    def render(self, request: Request) -> int:
+        responding = Deferred.fromCoroutine(self._respond(request))
+        if not responding.called:
+            request.notifyFinish().addErrback(lambda _: responding.cancel())
         return NOT_DONE_YET
 
-    async def _answer(self, request: Any) -> None:
+    async def _respond(self, request: Request) -> None:
         try:
-            reply = self._dispatch(request)
-            if inspect.isawaitable(reply):
-                reply = await reply
-            if not isinstance(reply, Reply):
-                reply = Reply(json_codec.line(reply))
-        except CancelledError:
+            response = await self._call_handler(request)
+        except CancelledError:  # The client has disconnected.
             return
         except HttpError as error:
-            reply = error_reply(error.status, str(error))
+            response = _error_response(error.status, str(error))
         except StoreError as error:
             log.warn("a web request could not read the store: {why}", why=error)
-            reply = error_reply(503, "the store can't be read now")
+            response = _error_response(503, "the store can't be read now")
         except Exception:
             log.failure("a web request hit a bug")
-            reply = error_reply(500, "the daemon hit a bug, which is in its log")
-        if reply is not TAKEN_OVER and request.channel:
-            send(request, reply)
+            response = _error_response(500, "the daemon hit a bug, which is in its log")
+        if response is not UPGRADED and is_connected(request):
+            _send(request, response)
 
-    def _dispatch(self, request: Any) -> Any:
+    async def _call_handler(self, raw: Request) -> Response:
+        handler, arguments = self._find_route(raw)
+        request = WebRequest(raw, self._limiter.limits, self._policy)
+        if raw.method not in (b"GET", b"HEAD"):
+            request.refuse_other_sites()
+        result = handler(request, **arguments)
+        if inspect.isawaitable(result):
+            result = await result
+        if isinstance(result, Response):
+            return result
+        return Response(json_codec.line(result))
+
+    def _find_route(self, request: Request) -> tuple[Handler, dict[str, str]]:
+        """The handler, and the decoded variable parts of the path."""
         path = request.path.decode(errors="replace")
-        method = "GET" if request.method == b"HEAD" else request.method.decode(errors="replace")
-        for pattern, handlers in self._routes.values():
-            if found := pattern.fullmatch(path):
-                if method not in handlers:
-                    request.setHeader("Allow", ", ".join(handlers))
-                    raise HttpError(405, f"this route takes {' or '.join(handlers)}")
-                call = Call(request, self._limiter.limits, self._policy)
-                if method != "GET":
-                    call.refuse_other_sites()
-                return handlers[method](call, *map(unquote, found.groups()))
-        raise HttpError(404, "there is no such route")
+        # werkzeug accepts any number of leading slashes. A proxy's rule for /metrics might not.
+        if not path.startswith("/") or path.startswith("//"):
+            raise HttpError(404, _NO_SUCH_ROUTE)
+        try:
+            handler, parts = self._matcher.match(path, request.method.decode(errors="replace"))
+        except NotFound:
+            raise HttpError(404, _NO_SUCH_ROUTE) from None
+        except MethodNotAllowed as error:
+            methods = sorted(set(error.valid_methods or ()) - {"HEAD"})
+            request.setHeader("Allow", ", ".join(methods))
+            raise HttpError(405, f"this route takes {' or '.join(methods)}") from None
+        return handler, {name: unquote(part) for name, part in parts.items()}
 
 
-def send(request: Any, reply: Reply) -> None:
-    request.setResponseCode(reply.status)
+def _error_response(status: int, message: str) -> Response:
+    return Response(json_codec.error_line(message), status=status)
+
+
+def _send(request: Request, response: Response) -> None:
+    request.setResponseCode(response.status)
     headers = {
-        "Content-Type": reply.content_type,
-        "Content-Length": str(len(reply.body)),
+        "Content-Type": response.content_type,
+        "Content-Length": str(len(response.body)),
         "Cache-Control": "no-cache",
         "X-Content-Type-Options": "nosniff",
         "Server": "gamed",
+        **response.headers,
     }
-    for name, value in {**headers, **reply.headers}.items():
+    for name, value in headers.items():
         request.setHeader(name, value)
-    request.write(reply.body)
+    request.write(response.body)
     request.finish()

@@ -1,10 +1,8 @@
-"""WebSockets, by wsproto.
+"""The server's side of a WebSocket, for match feeds and for playing from a page.
 
-twisted.web's own have no limit on size or on queued output, and frame a broadcast again for each
-reader.
+It is built on wsproto. twisted.web's own WebSockets have no limit on a message's size or on queued
+output, and would encode a broadcast again for each reader.
 """
-
-from typing import Any
 
 from wsproto import ConnectionType, events
 from wsproto.frame_protocol import CloseReason, FrameProtocol
@@ -14,83 +12,97 @@ from wsproto.utilities import RemoteProtocolError
 from gamed.core.timekeeper import Timekeeper
 from gamed.net.limits import Limits, TokenBucket
 from gamed.net.link import SocketLink
-from gamed.web.call import Call, HttpError
+from gamed.net.twisted_private.http_channel import hand_over
+from gamed.web.request import WebRequest
+from gamed.web.response import HttpError
 
 # Proxies close a connection that is quiet for a minute.
-_PING_EVERY = 25.0
-_FRAMER = FrameProtocol(client=False, extensions=[])
+_PING_INTERVAL = 25.0
+# After our close, the peer has only its own short close to send. A larger read is a flood.
+_LARGEST_READ_WHILE_CLOSING = 1024
+# A server doesn't mask what it sends, so one encoder serves every connection.
+_ENCODER = FrameProtocol(client=False, extensions=[])
 
 
-def frame(text: str) -> bytes:
-    """A text message, as any reader can be sent it."""
-    return bytes(_FRAMER.send_data(text))
+def encode_message(text: str) -> bytes:
+    """A text message as it goes on the wire. The same bytes can be sent to any number of peers."""
+    return bytes(_ENCODER.send_data(text))
 
 
-def is_wanted(call: Call) -> bool:
-    return (call.header("upgrade") or "").lower() == "websocket"
+def is_upgrade(request: WebRequest) -> bool:
+    return (request.header("upgrade") or "").lower() == "websocket"
 
 
 class WebSocket:
-    """Accepts the request. A subclass implements `text` and `lost`."""
+    """A connection that has become a WebSocket. Making one accepts the request to upgrade.
 
-    def __init__(self, call: Call, timekeeper: Timekeeper, limits: Limits) -> None:
-        request = call.request
+    A subclass implements `disconnected`, and `message_received` if the peer may send messages.
+    """
+
+    def __init__(self, request: WebRequest, timekeeper: Timekeeper, limits: Limits) -> None:
+        headers = [
+            (name, value)
+            for name, values in request.raw.requestHeaders.getAllRawHeaders()
+            for value in values
+        ]
         handshake = H11Handshake(ConnectionType.SERVER)
-        headers = request.requestHeaders.getAllRawHeaders()
         try:
-            handshake.initiate_upgrade_connection(
-                [(name, value) for name, values in headers for value in values], "/"
-            )
+            handshake.initiate_upgrade_connection(headers, "/")
         except (RemoteProtocolError, ValueError):
             raise HttpError(400, "this route takes a WebSocket") from None
-        accepted = handshake.send(events.AcceptConnection())
-        self._peer: Any = handshake.connection
-        self._timekeeper = timekeeper
-        self._frames = TokenBucket(limits.unrequested_lines, now=timekeeper.now)
-        self.socket = SocketLink(request.channel.hand_over(self), timekeeper.reactor)
-        self.socket.send(accepted)
-        self._ping = timekeeper.reactor.callLater(_PING_EVERY, self._keep_alive)
+        acceptance = handshake.send(events.AcceptConnection())
+        assert handshake.connection
+        self._decoder = handshake.connection
+        self._reactor = timekeeper.reactor
+        self._empty_event_allowance = TokenBucket(limits.unrequested_lines, now=timekeeper.now)
+        """Limits pings, pongs and empty parts of messages, which no subclass gets to count."""
+        self.socket = SocketLink(hand_over(request.raw, self), self._reactor)
+        self.socket.send(acceptance)
+        self._ping_timer = self._reactor.callLater(_PING_INTERVAL, self._ping)
 
-    def text(self, part: bytes, last: bool) -> None:
-        """A part of a message has come."""
-        self.hang_up(CloseReason.POLICY_VIOLATION)
+    def message_received(self, part: bytes, is_last: bool) -> None:
+        """A part of a message has come. By default that closes the connection."""
+        self.send_close(CloseReason.POLICY_VIOLATION)
 
-    def lost(self) -> None:
+    def disconnected(self) -> None:
+        """The connection has closed."""
         raise NotImplementedError
 
-    def hang_up(self, code: int = CloseReason.NORMAL_CLOSURE) -> None:
+    def send_close(self, code: int = CloseReason.NORMAL_CLOSURE) -> None:
+        """Tell the peer that the WebSocket is closing, and close the connection."""
         if not self.socket.disconnecting:
-            self.socket.send(bytes(_FRAMER.close(code)))
+            self.socket.send(bytes(_ENCODER.close(code)))
             self.socket.close()
 
     def dataReceived(self, data: bytes) -> None:
         if self.socket.disconnecting:
-            if len(data) > 1024:
+            if len(data) > _LARGEST_READ_WHILE_CLOSING:
                 self.socket.stop_reading()
             return
-        self._peer.receive_data(data)
-        for event in self._peer.events():
+        self._decoder.receive_data(data)
+        for event in self._decoder.events():
             if self.socket.disconnecting:
                 break
-            if isinstance(event, events.CloseConnection):
-                self.hang_up(event.code)
-            elif isinstance(event, events.Message) and (event.data or event.message_finished):
-                part = event.data
-                self.text(
-                    part.encode() if isinstance(part, str) else bytes(part), event.message_finished
-                )
-            elif not self._frames.take():
-                self.socket.abort()
-            elif isinstance(event, events.Ping) and self.socket.send(
-                bytes(_FRAMER.pong(event.payload))
-            ):
-                self.socket.abort()  # It asks for more than it reads.
+            self._handle_event(event)
 
     def connectionLost(self) -> None:
         self.socket.closed()
-        self._ping.cancel()
-        self.lost()
+        self._ping_timer.cancel()
+        self.disconnected()
 
-    def _keep_alive(self) -> None:
-        self.socket.send(bytes(_FRAMER.ping()))
-        self._ping = self._timekeeper.reactor.callLater(_PING_EVERY, self._keep_alive)
+    def _handle_event(self, event: events.Event) -> None:
+        if isinstance(event, events.CloseConnection):
+            self.send_close(event.code)
+        elif isinstance(event, events.Message) and (event.data or event.message_finished):
+            part = event.data.encode() if isinstance(event.data, str) else bytes(event.data)
+            self.message_received(part, event.message_finished)
+        elif not self._empty_event_allowance.take():
+            self.socket.abort()
+        elif isinstance(event, events.Ping):
+            unsent = self.socket.send(bytes(_ENCODER.pong(event.payload)))
+            if unsent:  # The peer asks for pongs, but isn't reading them.
+                self.socket.abort()
+
+    def _ping(self) -> None:
+        self.socket.send(bytes(_ENCODER.ping()))
+        self._ping_timer = self._reactor.callLater(_PING_INTERVAL, self._ping)

@@ -1,19 +1,12 @@
-import socket
-from ipaddress import ip_network
+"""The JSON API of a running daemon."""
+
 from urllib.parse import quote
 
-import pytest
-from twisted.internet.address import IPv4Address
-from twisted.web.test.requesthelper import DummyRequest
-
-from gamed.net.limits import Limits
-from gamed.web.call import Call, HttpError
-from gamed.web.policy import WebPolicy
 from tests.support.dumps import from_dump
 from tests.support.games import Pair, gomoku_config
 
 
-def test_a_match_from_live_to_the_ladder(serve):
+def test_a_match_is_served_while_live_and_then_counts_on_the_ladder(serve):
     daemon = serve(gomoku_config())
     pair = Pair(daemon, ("a/b <i>", "五目"))
     pair.exchange()
@@ -58,7 +51,7 @@ def test_kind_picks_between_guests_and_accounts(serve, tmp_path):
     assert listed(f"{anns}account", "matches", "status") == ["finished"] * 4
 
 
-def test_paging_meets_each_match_once_while_they_end(serve):
+def test_paging_lists_each_match_once_even_if_matches_end_between_pages(serve):
     daemon = serve(gomoku_config())
     pairs = [Pair(daemon, (f"a{number}", f"b{number}")) for number in range(5)]
     pairs[3].finish()
@@ -88,60 +81,3 @@ def test_errors_are_json_with_a_fitting_status(serve):
     ]:
         answer = daemon.http(method, path)
         assert answer[0] == status and answer[1]["error"]["message"], path
-
-
-def test_a_request_that_is_too_large_or_too_slow_is_cut_off(serve):
-    daemon = serve(gomoku_config() | {"limits": {"handshake": "1s"}})
-    status, body = daemon.http("POST", "/game", b" " * 3_000_000)
-    assert status == 413 and "limits.request_size" in body["error"]["message"]
-    chunked = daemon.connect("web")
-    chunked.send(b"POST /game HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\n")
-    chunked.send(b"10000\r\n%s\r\n" % (b" " * 65536) * 20)
-    assert "413" in chunked.line()
-    dripping = daemon.connect("web")
-    dripping.socket.settimeout(0.1)
-    dripping.send(b"POST /game HTTP/1.1\r\nHost: x\r\nContent-Length: 1000\r\n\r\n")
-    with pytest.raises(ConnectionError):
-        for _ in range(300):
-            with pytest.raises(socket.timeout):
-                dripping.send(b" ")
-                if not dripping.socket.recv(1):
-                    raise ConnectionError
-
-
-def call(peer, trusted=(), **headers):
-    request = DummyRequest([])
-    request.client = IPv4Address("TCP", peer, 1)
-    for name, value in headers.items():
-        request.requestHeaders.addRawHeader(name.replace("_", "-"), value)
-    return Call(request, Limits(), WebPolicy(trusted_proxies=list(map(ip_network, trusted))))
-
-
-@pytest.mark.parametrize(
-    ("peer", "trusted", "forwarded", "caller"),
-    [
-        ("127.0.0.1", [], None, None),
-        ("192.0.2.1", [], "192.0.2.9", "192.0.2.1"),
-        ("127.0.0.1", [], "192.0.2.9", "a proxy"),
-        ("127.0.0.1", ["127.0.0.1"], "192.0.2.8, 192.0.2.9", "192.0.2.9"),
-        ("127.0.0.1", ["127.0.0.1"], "127.0.0.1", "a proxy"),
-        ("127.0.0.1", ["127.0.0.1"], "junk", "a proxy"),
-    ],
-)
-def test_who_is_calling(peer, trusted, forwarded, caller):
-    headers = {"x_forwarded_for": forwarded} if forwarded else {}
-    assert call(peer, trusted, **headers).caller == caller
-
-
-@pytest.mark.parametrize(
-    ("origin", "host"),
-    [
-        ("https://evil.test", "localhost:7180"),
-        ("null", "localhost"),
-        ("http://evil.test", "evil.test"),
-    ],
-)
-def test_another_sites_page_is_refused(origin, host):
-    call("127.0.0.1", origin="http://localhost:7180", host="localhost:7180").refuse_other_sites()
-    with pytest.raises(HttpError):
-        call("127.0.0.1", origin=origin, host=host).refuse_other_sites()

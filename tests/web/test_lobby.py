@@ -3,20 +3,17 @@
 import json
 import threading
 from dataclasses import replace
-from io import BytesIO
 from ipaddress import ip_network
 
 import pytest
 from pytest_twisted import ensureDeferred
 from twisted.internet import reactor
-from twisted.internet.address import IPv4Address
 from twisted.internet.defer import gatherResults
 from twisted.internet.task import deferLater
-from twisted.web.test.requesthelper import DummyRequest
 
 from gamed.core.accounts import new_token, token_hash
 from gamed.core.record import Fault, Kind, Reason
-from gamed.core.scheduler import Scheduler
+from gamed.core.scheduler import Obstacle, Scheduler
 from gamed.core.timekeeper import Timekeeper
 from gamed.games.gomoku.game import GAME as GOMOKU
 from gamed.games.snakewithus.game import GAME
@@ -24,23 +21,25 @@ from gamed.net.webhooks.calls import BotCall, Greeting
 from gamed.net.webhooks.guard import Guard
 from gamed.net.webhooks.player import wait_for_end_calls
 from gamed.util import wording
-from gamed.web import game_states
-from gamed.web.gathering import EXPIRY, new_id
-from gamed.web.lobby import Lobby
+from gamed.web import lobby_states
+from gamed.web.lobby import EXPIRY, OpenLobbies, new_id
+from gamed.web.lobby_states import LobbyStates
 from gamed.web.policy import WebPolicy
-from gamed.web.reel_cache import Reels
+from gamed.web.replay_cache import ReplayCache
 from gamed.web.router import Router
+from gamed.web.routes.lobbies import LobbyRoutes
 from tests.net.webhooks.servers import CLOSE, response, web_bot
 from tests.support.daemon import PATIENCE
 from tests.support.world import World
+from tests.web.fake_request import fake_request
 
 __all__ = ["web_bot"]
 
 STRANGER = "198.51.100.7"
 
 
-class Web(World):
-    """A world with the web port's routes. With `real`, it is on the reactor, to call bots."""
+class LobbyWorld(World):
+    """A world with the lobby's routes. With `real`, it runs on the reactor, and can call bots."""
 
     def __init__(self, game=GAME, limits=None, real=False, **settings):
         super().__init__(game, limits, **settings)
@@ -52,24 +51,23 @@ class Web(World):
         policy = WebPolicy(allow=[ip_network("127.0.0.0/8")])
         self._router = Router(self.limiter, policy)
         guard = Guard(self.scheduler.timekeeper, self.limiter, policy)
-        reels = Reels(self.scheduler, self.limiter, self._find)
-        Lobby(self.scheduler, self.arenas, self.limiter, guard, reels).add_to(self._router)
+        states = LobbyStates(self.scheduler, ReplayCache(self.scheduler, self.limiter, self._find))
+        self.scheduler.listeners.append(states)
+        LobbyRoutes(self.arenas, OpenLobbies(self.limiter), states, guard).add_to(self._router)
 
     async def _find(self, match_id):
         return self.stored.get(match_id)
 
     def request(self, method, path, body=b"", caller="127.0.0.1"):
-        """Gives the status and the body."""
-        request = DummyRequest([])
-        request.client = IPv4Address("TCP", caller, 1234)
-        request.method, request.path, request.channel = method.encode(), path.encode(), True
-        request.content = BytesIO(body if isinstance(body, bytes) else json.dumps(body).encode())
+        """A Deferred of the response's status and its JSON."""
+        content = body if isinstance(body, bytes) else json.dumps(body).encode()
+        request = fake_request(method, path, content, peer=caller)
         answered = request.notifyFinish()
         self._router.render(request)
         return answered.addCallback(lambda _: (request.responseCode, json.loads(*request.written)))
 
-    def now(self, *request, **options):
-        """For a request that waits for no bot."""
+    def answer(self, *request, **options):
+        """The status and the JSON of a request that doesn't wait for a bot."""
         answers = []
         self.request(*request, **options).addCallback(answers.append)
         if not answers:
@@ -77,16 +75,16 @@ class Web(World):
         return answers[0]
 
     def refusal(self, *request, **options):
-        status, body = self.now(*request, **options)
+        status, body = self.answer(*request, **options)
         return status, body["error"]["message"]
 
     def new_game(self, house=0, **body):
-        game_id = self.now("POST", "/game", body)[1]["id"]
+        game_id = self.answer("POST", "/game", body)[1]["id"]
         for _ in range(house):
-            self.now("PUT", f"/game.addhouse/{game_id}")
+            self.answer("PUT", f"/game.addhouse/{game_id}")
         return game_id
 
-    def add(self, game_id, url, **more):
+    def add_bot(self, game_id, url, **more):
         return self.request("PUT", f"/game.addplayerurl/{game_id}", {"player_url": url, **more})
 
     def account(self, name):
@@ -96,10 +94,12 @@ class Web(World):
 
 
 @pytest.fixture
-def real():
-    """Makes a `Web` on the reactor, and leaves that with none of its timers."""
+def real_world():
+    """Makes a `LobbyWorld` on the reactor, and cancels its timers after the test."""
     before = set(reactor.getDelayedCalls())
-    yield lambda game=GAME, **options: Web(game, real=True, **{"move_time": PATIENCE} | options)
+    yield lambda game=GAME, **options: LobbyWorld(
+        game, real=True, **{"move_time": PATIENCE} | options
+    )
     for call in set(reactor.getDelayedCalls()) - before:
         call.cancel()
 
@@ -112,19 +112,19 @@ async def until(condition):
     raise AssertionError("gave up waiting")
 
 
-def named(name):
+def silent_bot(name):
     """A bot that registers, and then never moves."""
     return lambda request: [] if request.path == "/tick" else response({"name": name})
 
 
 def test_a_new_game_is_an_empty_board_that_is_listed_nowhere():
-    web = Web()
-    status, state = web.now("POST", "/game", {"width": 5, "height": "100"})
+    world = LobbyWorld()
+    status, state = world.answer("POST", "/game", {"width": 5, "height": "100"})
     assert status == 200 and state["board"] == [[[]] * 5] * 100
     assert (state["snakes"], state["turn_num"], state["game_over"]) == ([], 0, False)
-    assert web.now("GET", f"/game/{state['game_id']}") == (200, state)
-    assert not web.scheduler.matches
-    assert len(web.now("POST", "/game")[1]["board"]) == 20
+    assert world.answer("GET", f"/game/{state['game_id']}") == (200, state)
+    assert not world.scheduler.matches
+    assert len(world.answer("POST", "/game")[1]["board"]) == 20
 
 
 def test_ids_are_words_that_fit_a_table_name():
@@ -147,112 +147,114 @@ def test_ids_are_words_that_fit_a_table_name():
     ],
 )
 def test_a_bad_new_game_says_what_and_where(body, message):
-    web = Web()
-    web.add_arena("gomoku", GOMOKU, GOMOKU.settings())
-    status, said = web.refusal("POST", "/game", body)
+    world = LobbyWorld()
+    world.add_arena("gomoku", GOMOKU, GOMOKU.settings())
+    status, said = world.refusal("POST", "/game", body)
     assert status == 400 and message in said
 
 
-def test_the_arena_is_the_named_one_or_the_usual_one():
+def test_the_arena_is_the_named_one_or_the_default():
     other = replace(GAME, name="other", calls=replace(GAME.calls, default=False))
-    web = Web(other, width=5)
-    web.add_arena("small", GAME, GAME.settings(width=6))
-    web.add_arena("snakewithus", GAME, GAME.settings(width=7))
-    boards = [web.now("POST", "/game", {"arena": a})[1]["board"] for a in ("other", "small", None)]
+    world = LobbyWorld(other, width=5)
+    world.add_arena("small", GAME, GAME.settings(width=6))
+    world.add_arena("snakewithus", GAME, GAME.settings(width=7))
+    boards = [
+        world.answer("POST", "/game", {"arena": a})[1]["board"] for a in ("other", "small", None)
+    ]
     assert [len(board[0]) for board in boards] == [5, 6, 7]
-    assert Web(GOMOKU).refusal("POST", "/game")[0] == 404
+    assert LobbyWorld(GOMOKU).refusal("POST", "/game")[0] == 404
 
 
 def test_a_game_runs_by_itself_unrated_and_its_state_outlives_it():
-    web = Web(max_turns=30)
-    game_id = web.new_game()
-    assert web.refusal("PUT", f"/game.start/{game_id}")[0] == 409
-    _, house = web.now("PUT", f"/game.addhouse/{game_id}")
-    assert "only house" in web.refusal("PUT", f"/game.start/{game_id}", caller=STRANGER)[1]
-    status, state = web.now("PUT", f"/game.start/{game_id}")
+    world = LobbyWorld(max_turns=30)
+    game_id = world.new_game()
+    assert world.refusal("PUT", f"/game.start/{game_id}")[0] == 409
+    _, house = world.answer("PUT", f"/game.addhouse/{game_id}")
+    assert "only house" in world.refusal("PUT", f"/game.start/{game_id}", caller=STRANGER)[1]
+    status, state = world.answer("PUT", f"/game.start/{game_id}")
     assert status == 200 and not state["game_over"] and state["snakes"][0]["id"] == house["id"]
-    web.advance(0)
-    _, state = web.now("GET", f"/game/{game_id}")
+    world.advance(0)
+    _, state = world.answer("GET", f"/game/{game_id}")
     assert (state["game_over"], state["turn_num"], state["snakes"][0]["rank"]) == (True, 30, 1)
-    assert (web.records[0].id, web.records[0].rated) == (game_id, False)
-    assert not web.arena.tables and not web.clock.getDelayedCalls()
+    assert (world.records[0].id, world.records[0].rated) == (game_id, False)
+    assert not world.arena.tables and not world.clock.getDelayedCalls()
     for route in ("start", "addhouse", "addplayerurl"):
-        assert web.refusal("PUT", f"/game.{route}/{game_id}")[0] == 409
-        assert web.refusal("PUT", f"/game.{route}/no-such-game")[0] == 404
+        assert world.refusal("PUT", f"/game.{route}/{game_id}")[0] == 409
+        assert world.refusal("PUT", f"/game.{route}/no-such-game")[0] == 404
 
 
 def test_the_state_gives_nothing_away_until_the_result_is_stored():
-    web, stored = Web(), []
-    web.scheduler.save_record = lambda record, done: stored.append(done)
-    game_id, client = web.new_game(), web.connect()
+    world, stored = LobbyWorld(), []
+    world.scheduler.save_record = lambda record, done: stored.append(done)
+    game_id, client = world.new_game(), world.connect()
     client.say(f"/join {game_id}", '{"name": "ann"}')
-    web.now("PUT", f"/game.start/{game_id}")
+    world.answer("PUT", f"/game.start/{game_id}")
     client.say('{"move": "n", "message": "first"}')
-    before = web.now("GET", f"/game/{game_id}")
+    before = world.answer("GET", f"/game/{game_id}")
     client.say("nonsense")
-    assert stored and web.now("GET", f"/game/{game_id}") == before
+    assert stored and world.answer("GET", f"/game/{game_id}") == before
     assert before[1]["snakes"][0]["message"] == "first"
     stored.pop()()
-    _, state = web.now("GET", f"/game/{game_id}")
+    _, state = world.answer("GET", f"/game/{game_id}")
     assert state["game_over"] and state["snakes"][0]["reason"] == "protocol_error"
 
 
 def test_an_old_state_leaves_the_cache_and_comes_back_from_its_record(monkeypatch):
-    monkeypatch.setattr(game_states, "_CACHE_BYTES", 5000)
-    web, finals = Web(max_turns=40), {}
+    monkeypatch.setattr(lobby_states, "_CACHE_BYTES", 5000)
+    world, finals = LobbyWorld(max_turns=40), {}
     for _ in range(3):
-        game_id = web.new_game(house=3)
-        web.now("PUT", f"/game.start/{game_id}")
-        web.advance(0)
-        finals[game_id] = web.now("GET", f"/game/{game_id}")
-    first, second, _ = web.records
-    assert web.refusal("GET", f"/game/{first.id}")[0] == 404
-    web.stored = {record.id: record for record in web.records}
-    assert web.now("GET", f"/game/{first.id}") == finals[first.id]
+        game_id = world.new_game(house=3)
+        world.answer("PUT", f"/game.start/{game_id}")
+        world.advance(0)
+        finals[game_id] = world.answer("GET", f"/game/{game_id}")
+    first, second, _ = world.records
+    assert world.refusal("GET", f"/game/{first.id}")[0] == 404
+    world.stored = {record.id: record for record in world.records}
+    assert world.answer("GET", f"/game/{first.id}") == finals[first.id]
     second.pruned = True
-    assert web.refusal("GET", f"/game/{second.id}")[0] == 410
+    assert world.refusal("GET", f"/game/{second.id}")[0] == 410
 
 
 def test_a_held_arena_says_why_and_the_game_can_start_later():
-    web = Web()
-    game_id = web.new_game(house=1)
-    web.scheduler.hold("store", "the disk is full")
-    assert web.refusal("PUT", f"/game.start/{game_id}") == (
+    world = LobbyWorld()
+    game_id = world.new_game(house=1)
+    world.scheduler.hold("store", "the disk is full")
+    assert world.refusal("PUT", f"/game.start/{game_id}") == (
         503,
         "no match can start now: the disk is full",
     )
-    web.scheduler.release_hold("store")
-    web.scheduler.check_admission = lambda player: ("too many matches", 5.0)
-    assert web.refusal("PUT", f"/game.start/{game_id}")[0] == 429
-    web.scheduler.check_admission = lambda player: None
-    assert web.now("PUT", f"/game.start/{game_id}")[0] == 200
+    world.scheduler.release_hold("store")
+    world.scheduler.check_admission = lambda player: Obstacle("too many matches", 5.0)
+    assert world.refusal("PUT", f"/game.start/{game_id}")[0] == 429
+    world.scheduler.check_admission = lambda player: None
+    assert world.answer("PUT", f"/game.start/{game_id}")[0] == 200
 
 
 def test_open_games_are_limited_and_expire():
-    web = Web(limits={"open_lobbies": 3, "lobbies_per_address": 1})
-    assert web.now("POST", "/game", caller=STRANGER)[0] == 200
-    status, message = web.refusal("POST", "/game", caller=STRANGER)
+    world = LobbyWorld(limits={"open_lobbies": 3, "lobbies_per_address": 1})
+    assert world.answer("POST", "/game", caller=STRANGER)[0] == 200
+    status, message = world.refusal("POST", "/game", caller=STRANGER)
     assert status == 429 and "limits.lobbies_per_address" in message
-    game_id, client = web.new_game(), web.connect()
+    game_id, client = world.new_game(), world.connect()
     client.say(f"/join {game_id}", '{"name": "ann"}')
-    web.new_game(house=1)
-    assert "limits.open_lobbies" in web.refusal("POST", "/game")[1]
-    web.advance(EXPIRY)
-    assert web.refusal("GET", f"/game/{game_id}")[0] == 404
-    assert client.is_closed and not web.arena.tables and not web.arena.all_players()
-    assert web.now("POST", "/game", caller=STRANGER)[0] == 200
+    world.new_game(house=1)
+    assert "limits.open_lobbies" in world.refusal("POST", "/game")[1]
+    world.advance(EXPIRY)
+    assert world.refusal("GET", f"/game/{game_id}")[0] == 404
+    assert client.is_closed and not world.arena.tables and not world.arena.all_players()
+    assert world.answer("POST", "/game", caller=STRANGER)[0] == 200
 
 
 def test_a_full_game_takes_nobody_else():
-    web = Web(max_players=2)
-    game_id, slow = web.new_game(house=1), web.connect()
+    world = LobbyWorld(max_players=2)
+    game_id, slow = world.new_game(house=1), world.connect()
     slow.say(f"/join {game_id}")
-    web.now("PUT", f"/game.addhouse/{game_id}")
+    world.answer("PUT", f"/game.addhouse/{game_id}")
     slow.say('{"name": "slow"}')
     assert "is full" in slow.heard()[-1] and slow.is_closed
-    assert web.refusal("PUT", f"/game.addhouse/{game_id}")[0] == 409
+    assert world.refusal("PUT", f"/game.addhouse/{game_id}")[0] == 409
     body = {"player_url": "http://127.0.0.1:1"}
-    assert web.refusal("PUT", f"/game.addplayerurl/{game_id}", body)[0] == 409
+    assert world.refusal("PUT", f"/game.addplayerurl/{game_id}", body)[0] == 409
 
 
 @pytest.mark.parametrize(
@@ -267,8 +269,8 @@ def test_a_full_game_takes_nobody_else():
     ],
 )
 def test_a_bad_player_is_refused_before_any_call(body, caller, status, message):
-    web = Web()  # Its clock can't connect to anything.
-    said = web.refusal("PUT", f"/game.addplayerurl/{web.new_game()}", body, caller=caller)
+    world = LobbyWorld()  # Its clock can't connect to anything.
+    said = world.refusal("PUT", f"/game.addplayerurl/{world.new_game()}", body, caller=caller)
     assert said[0] == status and message in said[1] and "secret" not in said[1]
 
 
@@ -285,22 +287,27 @@ def test_a_bad_player_is_refused_before_any_call(body, caller, status, message):
     ],
 )
 @ensureDeferred
-async def test_a_bot_that_registers_badly_is_told_how(real, web_bot, answer, message):
-    web = real(limits={"handshake": PATIENCE if answer else 0.05})
-    game_id, bot = web.new_game(), web_bot(lambda request: answer)
-    status, body = await web.add(game_id, f"{bot.url}/secret")
+async def test_a_bot_that_registers_badly_is_told_how(real_world, web_bot, answer, message):
+    world = real_world(limits={"handshake": PATIENCE if answer else 0.05})
+    game_id, bot = world.new_game(), web_bot(lambda request: answer)
+    status, body = await world.add_bot(game_id, f"{bot.url}/secret")
     said = body["error"]["message"]
     assert status == 422 and "/register" in said and message in said
     assert "secret" not in said and str(bot.port) not in said
-    assert web.now("GET", f"/game/{game_id}")[1]["snakes"] == []
+    assert world.answer("GET", f"/game/{game_id}")[1]["snakes"] == []
 
 
 @ensureDeferred
-async def test_one_url_is_one_player_even_when_added_twice_at_once(real, web_bot):
-    web, bot = real(max_players=2), web_bot(lambda _: response(b'\xef\xbb\xbf{"name": "a\\tb"}'))
-    game_id = web.new_game(house=1)
-    first, second = await gatherResults([web.add(game_id, bot.url + end) for end in ("", "/")])
-    assert first == second == await web.add(game_id, bot.url)
+async def test_one_url_is_one_player_even_when_added_twice_at_once(real_world, web_bot):
+    world, bot = (
+        real_world(max_players=2),
+        web_bot(lambda _: response(b'\xef\xbb\xbf{"name": "a\\tb"}')),
+    )
+    game_id = world.new_game(house=1)
+    first, second = await gatherResults(
+        [world.add_bot(game_id, bot.url + end) for end in ("", "/")]
+    )
+    assert first == second == await world.add_bot(game_id, bot.url)
     [request] = bot.requests
     assert first == (200, {"id": request.json["client_id"], "name": "ab", "head_img_url": ""})
     assert request.json["game_id"] == game_id
@@ -308,64 +315,68 @@ async def test_one_url_is_one_player_even_when_added_twice_at_once(real, web_bot
 
 
 @ensureDeferred
-async def test_a_bot_that_answers_after_the_start_is_left_out(real, web_bot):
-    web, started = real(max_turns=1), threading.Event()
+async def test_a_bot_that_answers_after_the_start_is_left_out(real_world, web_bot):
+    world, started = real_world(max_turns=1), threading.Event()
     bot = web_bot(lambda request: started.wait(PATIENCE) and response({"name": "late"}))
-    game_id = web.new_game(house=1)
-    adding = web.add(game_id, bot.url)
-    await web.request("PUT", f"/game.start/{game_id}")
+    game_id = world.new_game(house=1)
+    adding = world.add_bot(game_id, bot.url)
+    await world.request("PUT", f"/game.start/{game_id}")
     started.set()
     assert (await adding)[0] == 409
-    await until(lambda: web.records)
-    assert web.records[0].names == ["house"]
+    await until(lambda: world.records)
+    assert world.records[0].names == ["house"]
 
 
 @ensureDeferred
-async def test_a_token_plays_as_its_account_which_holds_one_seat(real, web_bot):
-    web, bot = real(guests=False), web_bot(named("whatever"))
-    token, game_id = web.account("ann"), web.new_game()
-    assert (await web.add(game_id, bot.url))[0] == 401 and not bot.requests
-    assert (await web.add(game_id, bot.url, token=token))[1]["name"] == "ann"
-    await web.request("PUT", f"/game.start/{game_id}")
-    assert web.started[0].record.players[0].kind is Kind.ACCOUNT
-    assert (await web.add(web.new_game(), bot.url, token=token))[0] == 409
-    web.started[0].abort("enough")
-    await until(lambda: web.records)
-    assert not web.arena.players
-    await wait_for_end_calls(web.scheduler)
+async def test_a_token_plays_as_its_account_which_holds_one_seat(real_world, web_bot):
+    world, bot = real_world(guests=False), web_bot(silent_bot("whatever"))
+    token, game_id = world.account("ann"), world.new_game()
+    assert (await world.add_bot(game_id, bot.url))[0] == 401 and not bot.requests
+    assert (await world.add_bot(game_id, bot.url, token=token))[1]["name"] == "ann"
+    await world.request("PUT", f"/game.start/{game_id}")
+    assert world.started[0].record.players[0].kind is Kind.ACCOUNT
+    assert (await world.add_bot(world.new_game(), bot.url, token=token))[0] == 409
+    world.started[0].abort("enough")
+    await until(lambda: world.records)
+    assert not world.arena.players
+    await wait_for_end_calls(world.scheduler)
 
 
 @ensureDeferred
-async def test_a_guest_gets_no_name_that_is_an_accounts_or_in_use(real, web_bot):
-    web, bot = real(), web_bot(lambda request: response({"name": "Ann"}))
-    web.account("ann")
-    game_id, client = web.new_game(), web.connect()
-    added = [await web.add(game_id, f"{bot.url}/{n}", name=n) for n in ("", "bob")]
+async def test_a_guest_gets_no_name_that_is_an_accounts_or_in_use(real_world, web_bot):
+    world, bot = real_world(), web_bot(lambda request: response({"name": "Ann"}))
+    world.account("ann")
+    game_id, client = world.new_game(), world.connect()
+    added = [await world.add_bot(game_id, f"{bot.url}/{n}", name=n) for n in ("", "bob")]
     assert [body["name"] for _, body in added] == ["Ann_", "bob"]
     client.say(f"/join {game_id}", '{"name": "bob"}')
-    assert (await web.add(game_id, f"{bot.url}/3", name="bob"))[1]["name"] == "bob_"
-    _, state = await web.request("PUT", f"/game.start/{game_id}")
+    assert (await world.add_bot(game_id, f"{bot.url}/3", name="bob"))[1]["name"] == "bob_"
+    _, state = await world.request("PUT", f"/game.start/{game_id}")
     assert sorted(snake["name"] for snake in state["snakes"]) == ["Ann_", "bob", "bob_", "bob__"]
-    web.started[0].abort("enough")
-    await until(lambda: web.records)
-    await wait_for_end_calls(web.scheduler)
+    world.started[0].abort("enough")
+    await until(lambda: world.records)
+    await wait_for_end_calls(world.scheduler)
 
 
 @ensureDeferred
-async def test_an_abort_or_a_kick_sends_one_end_even_to_a_bot_that_hangs_up_on_it(real, web_bot):
-    web = real()
-    bots = [web_bot(lambda r: [CLOSE] if r.path == "/end" else named("bot")(r)) for _ in range(2)]
-    game_id = web.new_game()
+async def test_an_abort_or_a_kick_sends_one_end_even_to_a_bot_that_hangs_up_on_it(
+    real_world, web_bot
+):
+    world = real_world()
+    bots = [
+        web_bot(lambda r: [CLOSE] if r.path == "/end" else silent_bot("bot")(r)) for _ in range(2)
+    ]
+    game_id = world.new_game()
     for bot in bots:
-        await web.add(game_id, bot.url)
-    await web.request("PUT", f"/game.start/{game_id}")
+        await world.add_bot(game_id, bot.url)
+    await world.request("PUT", f"/game.start/{game_id}")
     await until(lambda: all("/tick" in bot.paths() for bot in bots))
-    web.started[0].players[0].withdraw(Fault(Reason.FORFEIT, "kicked"))
-    web.started[0].abort("enough")
-    await until(lambda: web.records)
-    await wait_for_end_calls(web.scheduler)
+    world.started[0].players[0].withdraw(Fault(Reason.FORFEIT, "kicked"))
+    world.started[0].abort("enough")
+    await until(lambda: world.records)
+    await wait_for_end_calls(world.scheduler)
     assert [bot.paths() for bot in bots] == [["/register", "/start", "/tick", "/end"]] * 2
-    _, state = await web.request("GET", f"/game/{game_id}")
+    _, state = await world.request("GET", f"/game/{game_id}")
     assert (state["game_over"], state["status"]) == (True, "aborted")
 
 
@@ -391,7 +402,7 @@ OTHER_GAME = replace(
 
 
 @ensureDeferred
-async def test_another_game_can_greet_by_get_and_go_on_after_a_bad_move(real, web_bot):
+async def test_another_game_can_greet_by_get_and_go_on_after_a_bad_move(real_world, web_bot):
     def answer(request):
         if request.path == "/move":
             return [response(b"", 404), response(b"junk"), response({"move": "n"})][
@@ -399,29 +410,29 @@ async def test_another_game_can_greet_by_get_and_go_on_after_a_bad_move(real, we
             ]
         return response({"author": "ann", "color": "red"} if request.path == "/" else b"ok")
 
-    web, bot = real(OTHER_GAME, max_turns=3), web_bot(answer)
-    game_id = web.new_game()
-    assert (await web.add(game_id, bot.url))[1]["color"] == "red"
-    await web.request("PUT", f"/game.start/{game_id}")
+    world, bot = real_world(OTHER_GAME, max_turns=3), web_bot(answer)
+    game_id = world.new_game()
+    assert (await world.add_bot(game_id, bot.url))[1]["color"] == "red"
+    await world.request("PUT", f"/game.start/{game_id}")
     await until(lambda: "/end" in bot.paths())
     assert bot.requests[0][:2] == ("GET", "/")
-    assert web.records[0].log.moves == [None, None, "n"]
-    await wait_for_end_calls(web.scheduler)
+    assert world.records[0].log.moves == [None, None, "n"]
+    await wait_for_end_calls(world.scheduler)
 
 
-def test_in_such_a_game_a_late_line_is_not_taken_for_the_next_move():
-    web = Web(OTHER_GAME, min_players=1, max_turns=2, start_delay=0)
-    client = web.connect()
+def test_where_a_bot_survives_a_miss_a_late_line_is_not_taken_for_the_next_move():
+    world = LobbyWorld(OTHER_GAME, min_players=1, max_turns=2, start_delay=0)
+    client = world.connect()
     assert client.heard() == ['{"info":{}}']
     client.say('{"author": "ann", "color": "red"}')
-    web.advance(1.1)
+    world.advance(1.1)
     client.say('{"move": "s"}', '{"move": "n"}')
-    assert web.records[0].log.moves == [None, "n"]
+    assert world.records[0].log.moves == [None, "n"]
 
 
-def test_only_the_faults_that_are_told_get_a_hint(monkeypatch):
-    web, hinted = Web(), []
+def test_hints_are_found_only_for_the_problems_that_are_reported(monkeypatch):
+    world, hinted = LobbyWorld(), []
     monkeypatch.setattr(wording, "nearest", lambda key, choices: hinted.append(key) or "")
     body = {f"key{number}": 1 for number in range(1000)}
-    status, message = web.refusal("PUT", f"/game.addplayerurl/{web.new_game()}", body)
+    status, message = world.refusal("PUT", f"/game.addplayerurl/{world.new_game()}", body)
     assert status == 400 and message.count("unknown key") == len(hinted) == 19

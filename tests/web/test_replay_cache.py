@@ -1,4 +1,4 @@
-"""What viewers cost, with a store that is a dict of encoded records."""
+"""How much reading, CPU time and memory the viewers of stored matches cost."""
 
 import gc
 import json
@@ -15,8 +15,8 @@ from gamed.games.quidditch.entrants import start_match
 from gamed.games.quidditch.game import GAME
 from gamed.games.quidditch.request import Request
 from gamed.games.quidditch.teams import LARGEST_SQUAD, check_team
-from gamed.web import reel_cache
-from gamed.web.reel_cache import REREAD_AFTER, Reels
+from gamed.web import replay_cache
+from gamed.web.replay_cache import REREAD_AFTER, ReplayCache
 from tests.games.quidditch.teamsheets import ENDLESS, MATCH
 from tests.support.world import World
 
@@ -24,11 +24,13 @@ STRANGER = "192.0.2.1"
 READ_TIME = 0.01
 
 
-class Viewing(World):
+class CacheWorld(World):
+    """A world with a `ReplayCache`, whose store is a dict of encoded records."""
+
     def __init__(self, limits=None):
         super().__init__(GAME, limits, max_turns=200)
         self.stored, self.reads = {}, []
-        self.reels = Reels(self.scheduler, self.limiter, self._read)
+        self.replays = ReplayCache(self.scheduler, self.limiter, self._read)
 
     async def _read(self, match_id):
         self.reads.append(match_id)
@@ -48,41 +50,41 @@ class Viewing(World):
         return record
 
     def view(self, match_id, caller=None):
-        """Ask for what a page does. The list that is returned gains each answer."""
+        """Make the requests that a page makes. Each answer is added to the returned list."""
         answers = []
 
         async def ask():
-            reel = await self.reels.find(match_id, caller, fresh=True)
-            answers.append(reel.state())
-            last = reel.record.turns
-            answers.append(await self.reels.frames(reel, range(last, last + 1), caller))
-            answers.append(await self.reels.whole(reel, caller))
+            replay = await self.replays.find(match_id, caller, fresh=True)
+            answers.append(replay.state())
+            last = replay.record.turns
+            answers.append(await self.replays.frames(replay, range(last, last + 1), caller))
+            answers.append(await self.replays.with_moves(replay, caller))
 
         Deferred.fromCoroutine(ask())
         return answers
 
 
 def test_many_viewers_of_a_match_with_huge_squads_share_one_read_and_one_encoding():
-    world = Viewing()
+    world = CacheWorld()
     record = world.store(chasers=3 * LARGEST_SQUAD)
     viewers = [world.view(record.id, f"192.0.2.{number % 2}") for number in range(600)]
     world.advance(1)
-    state, frames, whole = viewers[0]
-    assert world.reads == [record.id] and all(answers[2] is whole for answers in viewers)
+    state, frames, with_moves = viewers[0]
+    assert world.reads == [record.id] and all(answers[2] is with_moves for answers in viewers)
     assert len(state) < 2000 and json.loads(state)["entries"] == [None, None]
     assert json.loads(frames)[0]["view"]["catcher"] is not None
-    assert json.loads(whole) == record_json.with_moves(record)
+    assert json.loads(with_moves) == record_json.with_moves(record)
 
 
 @pytest.mark.parametrize(("chasers", "wait"), [(1, 0), (LARGEST_SQUAD, REREAD_AFTER)])
 def test_a_change_to_a_stored_record_is_seen(chasers, wait):
-    world = Viewing()
+    world = CacheWorld()
     record = world.store(chasers=chasers)
     world.view(record.id)
     world.advance(1 + wait)
     pruned = msgspec.structs.replace(record, pruned=True, log=Log())
     world.stored[record.id] = msgspec.json.encode(pruned)
-    found = Deferred.fromCoroutine(world.reels.find(record.id, None, fresh=True))
+    found = Deferred.fromCoroutine(world.replays.find(record.id, None, fresh=True))
     world.advance(1)
     assert json.loads(found.result.state())["pruned"]
 
@@ -90,8 +92,8 @@ def test_a_change_to_a_stored_record_is_seen(chasers, wait):
 @pytest.mark.parametrize(("teams", "chasers"), [(MATCH, LARGEST_SQUAD), (ENDLESS, 1)])
 def test_the_cache_keeps_to_its_cap(monkeypatch, teams, chasers):
     cap = 2 * 2**20
-    monkeypatch.setattr(reel_cache, "KEPT_BYTES", cap)
-    world = Viewing()
+    monkeypatch.setattr(replay_cache, "MOST_BYTES", cap)
+    world = CacheWorld()
     records = [world.store(teams, chasers) for _ in range(9)]
     world.view(records.pop().id)  # What is imported or cached on first use isn't counted.
     world.advance(1)
@@ -108,7 +110,7 @@ def test_the_cache_keeps_to_its_cap(monkeypatch, teams, chasers):
 
 
 def test_an_address_that_has_used_its_cpu_time_waits_and_nobody_else_does():
-    world = Viewing()
+    world = CacheWorld()
     record = world.store()
     world.limiter.cpu_budget(STRANGER, world.clock).charge(15)
     greedy, other = world.view(record.id, STRANGER), world.view(record.id, "192.0.2.2")
@@ -118,10 +120,10 @@ def test_an_address_that_has_used_its_cpu_time_waits_and_nobody_else_does():
     assert greedy == other
 
 
-def test_hanging_up_does_not_let_reads_pile_up():
-    world = Viewing()
+def test_cancelled_requests_do_not_queue_up_reads():
+    world = CacheWorld()
     for number in range(50):
-        request = Deferred.fromCoroutine(world.reels.find(str(number), STRANGER))
+        request = Deferred.fromCoroutine(world.replays.find(str(number), STRANGER))
         request.addErrback(lambda _: None).cancel()
     answers = world.view(world.store().id)
     world.advance(1)

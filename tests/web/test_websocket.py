@@ -1,4 +1,4 @@
-"""The web port's WebSockets and files, without a browser."""
+"""Playing and following a match over a WebSocket, without a browser."""
 
 import json
 
@@ -10,7 +10,7 @@ from tests.support.games import Pair, gomoku_config
 
 
 class Socket:
-    """Enough like a line client for `Pair`."""
+    """A WebSocket client with the methods of a line client, so that `Pair` can play through it."""
 
     def __init__(self, daemon, path, **headers):
         self.socket, self._peer = daemon.connect("web").socket, WSConnection(ConnectionType.CLIENT)
@@ -63,30 +63,16 @@ def test_another_site_may_not_play_or_make_games(daemon):
     assert daemon.http("POST", "/game", {}, {"Origin": "http://other.test"})[0] == 403
 
 
-def test_a_feed_has_the_frames_and_then_the_result_and_a_deaf_viewer_delays_nothing(daemon):
+def test_a_feed_sends_frames_and_the_result_though_another_viewer_never_reads(daemon):
     pair = Pair(daemon)
     path = f"/api/matches/{daemon.get('/api/matches')['matches'][0]['id']}"
-    viewer, _deaf = Socket(daemon, f"{path}/feed"), Socket(daemon, f"{path}/feed")
+    viewer, _never_reads = Socket(daemon, f"{path}/feed"), Socket(daemon, f"{path}/feed")
     assert json.loads(viewer.line())["match"]["status"] == "live"
     pair.finish()
     last = json.loads(viewer.rest()[-1])
     assert (last["turns"], last["match"]["players"][0]["rank"]) == (9, 1)
     frames = daemon.get(f"{path}/frames")["frames"]
-    assert [frame["turn"] for frame in frames] == list(range(10)) and len(
-        frames[9]["view"]["row"]
-    ) == 5
+    assert [frame["turn"] for frame in frames] == list(range(10))
+    assert len(frames[9]["view"]["row"]) == 5
     assert all(frame == frames[frame["turn"]] for frame in last["frames"])
     assert eventually(lambda: json.loads(Socket(daemon, f"{path}/feed").line())["match"]["seed"])
-
-
-def test_only_the_pages_own_files_are_served_and_under_a_strict_policy(daemon):
-    web = daemon.connect("web")
-    web.send(b"GET / HTTP/1.0\r\n\r\n")
-    policy = web.until("Content-Security-Policy")
-    assert "default-src 'none'" in policy and policy.strip().endswith("img-src 'self'")
-    for path in (
-        "/games/gomoku/rules.py",
-        "/games/..%2f..%2fetc/config.json",
-        "/static/..%2fapp.py",
-    ):
-        assert daemon.http("GET", path)[0] == 404

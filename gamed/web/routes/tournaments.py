@@ -1,0 +1,38 @@
+"""The routes for listing tournaments, and for how one stands."""
+
+from collections.abc import Mapping
+
+from pydantic import BaseModel
+
+from gamed.tournaments.manager import TournamentManager
+from gamed.web.request import WebRequest
+from gamed.web.response import HttpError
+from gamed.web.router import Router
+
+
+class _TournamentQuery(BaseModel):
+    brief: bool = False
+    """Leave out the cross table and the bracket, which can be large."""
+
+
+class TournamentRoutes:
+    """Serves running and stored tournaments alike."""
+
+    def __init__(self, manager: TournamentManager) -> None:
+        self._manager = manager
+
+    def add_to(self, router: Router) -> None:
+        router.add("GET", "/api/tournaments", self._list_tournaments)
+        router.add("GET", "/api/tournaments/<name>", self._get_tournament)
+
+    async def _list_tournaments(self, request: WebRequest) -> Mapping[str, object]:
+        return {"tournaments": await self._manager.listing()}
+
+    async def _get_tournament(self, request: WebRequest, name: str) -> Mapping[str, object]:
+        query = request.query(_TournamentQuery)
+        page = await self._manager.page(name)
+        if not page:
+            raise HttpError(404, "there is no such tournament")
+        if query.brief:
+            return {**page, "cross_table": None, "bracket": None}
+        return page
