@@ -1,3 +1,5 @@
+"""Fixtures that open pages in Chromium."""
+
 import shutil
 
 import pytest

@@ -1,27 +1,31 @@
+"""The pages, in a real browser."""
+
 import re
+import socket
 import sys
 import time
+from subprocess import PIPE
 
 import pytest
 from playwright.sync_api import expect
 
 from gamed import games
 from tests.support.bots import write_event
-from tests.support.daemon import BIN, ROOT, Daemon, eventually, free_port
+from tests.support.daemon import BIN, ROOT, Daemon, eventually
 from tests.support.dumps import edit, from_dump
 from tests.support.games import Pair, gomoku_config
 from tests.support.tournaments import write_cup
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "color_scheme": "dark", "has_touch": True}
 MARKUP = "<img src=x onerror=alert(1)>"
-SHORT = {"sirpent": {"max_rounds": 60}, "glisser": {"max_turns": 2}, "gomoku": {}}
+SHORT_MATCHES = {"sirpent": {"max_rounds": 60}, "glisser": {"max_turns": 2}, "gomoku": {}}
 
 
 @pytest.fixture(scope="module")
 def daemon(tmp_path_factory):
     arenas = {
         name: {"listen": 0, "exhibition": True, "start_delay": 0}
-        | SHORT.get(name, {"max_turns": 60})
+        | SHORT_MATCHES.get(name, {"max_turns": 60})
         for name in games.names()
     }
     arenas["snakewithus"]["move_time"] = "20s"
@@ -36,11 +40,23 @@ def page(daemon, visit):
     return lambda path, **options: visit(daemon.address("web"), path, **options)
 
 
-def at_turn(page, turn):
+@pytest.fixture
+def reserved_port():
+    """A port that the kernel gives to nobody else, but that a daemon can listen on.
+
+    Linux lets sockets with SO_REUSEADDR share a port, so long as only one of them is listening.
+    """
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
+
+
+def expect_turn(page, turn):
     expect(page.locator(".board")).to_have_attribute("data-turn", str(turn))
 
 
-def fits(page):
+def fits_the_width(page):
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
@@ -51,7 +67,7 @@ def test_the_home_page_shows_the_house_playing_every_game_and_stores_none_of_it(
         card = home.locator(f"[data-arena={name}]")
         expect(card.locator(".board")).to_have_attribute("data-turn", re.compile("^[1-9]"))
         expect(card.locator("code")).to_contain_text(str(daemon.port(name)))
-    assert fits(home) and daemon.get("/api/matches") == before
+    assert fits_the_width(home) and daemon.get("/api/matches") == before
 
 
 @pytest.mark.parametrize("game", games.names())
@@ -67,24 +83,24 @@ def test_each_game_is_replayed_with_keys_and_a_slider_at_an_address_that_can_be_
     expect(replay.locator(".verdict")).to_have_count(2)
     turns = int(replay.get_by_label("Turn", exact=True).get_attribute("max"))
     replay.keyboard.press("End")
-    at_turn(replay, turns)
+    expect_turn(replay, turns)
     replay.keyboard.press("ArrowLeft")
-    at_turn(replay, turns - 1)
+    expect_turn(replay, turns - 1)
     expect(replay).to_have_url(re.compile(rf"\?turn={turns - 1}$"))
     replay.reload()
-    at_turn(replay, turns - 1)
+    expect_turn(replay, turns - 1)
     replay.get_by_label("Turn", exact=True).fill("0")
-    at_turn(replay, 0)
+    expect_turn(replay, 0)
     replay.get_by_label("Speed").select_option("8")
     replay.get_by_label("Play", exact=True).click()
     expect(replay.locator(".board")).to_have_attribute("data-turn", re.compile("^[1-9]"))
 
 
-def test_a_live_match_its_loss_and_its_players_with_names_that_stay_text(daemon, page):
+def test_a_live_match_and_its_result_are_shown_and_markup_in_a_name_stays_text(daemon, page):
     pair = Pair(daemon, (MARKUP, "b/c?d"))
     (match,) = daemon.get("/api/matches?status=live&arena=gomoku")["matches"]
     live = page(f"/match/{match['id']}")
-    at_turn(live, 0)
+    expect_turn(live, 0)
     pair.exchange()
     expect(live.locator(".stone")).to_have_count(2)
     pair.black.send(f"{MARKUP} oops")
@@ -101,7 +117,7 @@ def test_a_live_match_its_loss_and_its_players_with_names_that_stay_text(daemon,
     ):
         live.goto(path)
         expect(live.get_by_text(MARKUP).first).to_be_visible()
-        assert fits(live) and not live.locator("main img").count()
+        assert fits_the_width(live) and not live.locator("main img").count()
     live.goto("/matches?player=nobody")
     expect(live.get_by_text("No match fits that.")).to_be_visible()
 
@@ -118,7 +134,7 @@ def test_a_person_plays_gomoku_by_touch_and_keys(page):
         if number:
             for key in ("ArrowRight", "ArrowRight"):
                 board.press(key)
-            while play.locator(".cursor").get_attribute("opacity") != "1":  # The house got there.
+            while play.locator(".cursor").get_attribute("opacity") != "1":  # The point is taken.
                 board.press("ArrowDown")
             board.press("Enter")
         else:
@@ -176,18 +192,18 @@ def test_guests_replaced_matches_and_versions_are_marked(serve, visit, tmp_path)
     expect(page.get_by_text("A redo replaced this match")).to_be_visible()
 
 
-def test_the_lobby(page, spawn):
-    port = free_port()
-    spawn(
-        sys.executable, ROOT / "gamed/games/snakewithus/starter.py", port, stdout=-1
-    ).stdout.readline()
+def test_bots_are_added_to_a_lobby_and_its_match_is_started(page, spawn):
+    starter = spawn(
+        sys.executable, ROOT / "gamed/games/snakewithus/starter.py", 0, stdout=PIPE, text=True
+    )
+    bot_url = re.search(r"http://\S+", starter.stdout.readline())[0]
     lobby = page("/arena/snakewithus")
     lobby.get_by_role("button", name="NEW GAME").click()
     lobby.get_by_role("button", name="Start").click()
     expect(lobby.get_by_text("the game has no player")).to_be_visible()
     lobby.errors.clear()
     expect(lobby.get_by_text("curl -XPUT")).to_contain_text(lobby.url.split("/")[-1])
-    lobby.get_by_label("URL").fill(f"http://127.0.0.1:{port}")
+    lobby.get_by_label("URL").fill(bot_url)
     lobby.get_by_role("button", name="Add bot").click()
     expect(lobby.get_by_text("starter")).to_be_visible()
     lobby.get_by_role("button", name="Add a house bot").click()
@@ -196,7 +212,7 @@ def test_the_lobby(page, spawn):
     expect(lobby.locator(".verdict")).to_have_count(2)
 
 
-def test_the_quidditch_form(page):
+def test_the_quidditch_form_forecasts_checks_teams_and_runs_a_match(page):
     form = page("/play/quidditch")
     form.get_by_role("button", name="Forecast").click()
     expect(form.get_by_text("Forecast of 10,000 matches")).to_be_visible()
@@ -210,8 +226,8 @@ def test_the_quidditch_form(page):
     expect(form.locator(".quidditch .score")).to_contain_text("River Otters")
 
 
-def test_a_page_says_that_the_daemon_is_lost_and_comes_back(serve, visit):
-    daemon = serve(gomoku_config() | {"web": {"listen": free_port()}})
+def test_a_page_says_that_the_daemon_is_lost_and_comes_back(serve, visit, reserved_port):
+    daemon = serve(gomoku_config() | {"web": {"listen": reserved_port}})
     home = visit(daemon.address("web"), "/")
     expect(home.get_by_text("Nobody has played here yet.")).to_be_visible()
     daemon.stop()
@@ -231,7 +247,7 @@ def test_the_projector_still_shows_a_tournament_that_ended_long_ago(serve, visit
     projector.clock.set_fixed_time(time.time() + 3600)
     projector.goto("/projector?arena=cup")
     expect(projector.locator("tbody tr")).to_have_count(2)
-    assert fits(projector)
+    assert fits_the_width(projector)
 
 
 def test_walkovers_are_labelled_in_the_bracket_and_the_standings(daemon, page):
@@ -246,7 +262,7 @@ def test_walkovers_are_labelled_in_the_bracket_and_the_standings(daemon, page):
 
 
 def test_the_gomoku_command_shows_its_match(visit, spawn):
-    command = spawn(BIN / "gamed", "gomoku", "house", "house", 0, stdout=-1, text=True)
+    command = spawn(BIN / "gamed", "gomoku", "house", "house", 0, stdout=PIPE, text=True)
     address, path = re.search(r"http://(\S+?)(/\S+)", command.stdout.readline()).groups()
     expect(visit(address, path).locator(".verdict")).to_have_count(2)
     assert command.poll() is None
