@@ -2,7 +2,7 @@ from functools import partial
 from random import Random
 
 from benchmarks.harness import Bot, beside_echo
-from gamed.games.glisser.notation import Layout, Object, write_board
+from gamed.games.glisser.notation import BoardObject, Layout, write_board
 from gamed.games.glisser.rules import Glisser
 from gamed.games.glisser.settings import GlisserSettings
 
@@ -23,9 +23,9 @@ def _script(settings: GlisserSettings) -> Script:
 def _large_board() -> str:
     """100 by 100, with 50 pieces and 50 blocks for each team, which leaves room for long slides."""
     cells = Random(1).sample([(y, x) for y in range(1, 99) for x in range(100)], 200)
-    objects = [Object(0, 50, "goal", "A", "D"), Object(99, 50, "goal", "D", "U")]
+    objects = [BoardObject(0, 50, "goal", "A", "D"), BoardObject(99, 50, "goal", "D", "U")]
     objects += [
-        Object(y, x, "piece" if number < 100 else "block", "AD"[number % 2])
+        BoardObject(y, x, "piece" if number < 100 else "block", "AD"[number % 2])
         for number, (y, x) in enumerate(cells)
     ]
     return write_board(Layout(100, 100, tuple(sorted(objects))))

@@ -14,7 +14,7 @@ import yaml
 
 from gamed import games
 from gamed.cli import main
-from gamed.config import daemon_config
+from gamed.config import daemon_config, sections
 from gamed.net.limits import Limits
 from gamed.tournaments import tournament_config
 from tests.support.bots import entrant
@@ -50,15 +50,17 @@ def test_every_key_is_in_the_reference():
         return [key for model in models for key in model.model_fields]
 
     own = keys(
-        daemon_config.Sections,
-        daemon_config.Web,
-        daemon_config.Webhooks,
+        sections.Sections,
+        sections.WebSection,
+        sections.WebhooksSection,
         Limits,
         games.load("gomoku").settings.__base__,
     )
     assert [key for key in own if key not in page("config")] == []
     assert [
-        key for key in keys(tournament_config.Keys) if f"`{key}`" not in page("tournaments")
+        key
+        for key in keys(tournament_config.TournamentKeys)
+        if f"`{key}`" not in page("tournaments")
     ] == []
     for name in games.names():
         settings = keys(games.load(name).settings)
@@ -119,6 +121,7 @@ def test_the_first_steps_of_an_author_and_of_an_instructor(serve, tmp_path):
     assert len((tmp_path / "standings.csv").read_text().splitlines()) == 3
 
 
+@pytest.mark.slow
 def test_from_wheels_the_example_game_is_played_stored_rated_and_replayed(tmp_path):
     source, site, folder = tmp_path / "source", tmp_path / "site", tmp_path / "elsewhere"
     clutter = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "data", "tests", "build")

@@ -92,6 +92,10 @@ class LinePlayer(LineProtocol, Player[SettingsT, RulesT]):
         override = self.plays_again_override
         return self.arena.settings.requeue if override is None else override
 
+    @property
+    def awaits_handshake(self) -> bool:
+        return self._handshake is not None
+
     def await_handshake(self, wanted: str) -> None:
         """Close unless the player is named in time. `wanted` says what it has to send."""
 

@@ -17,8 +17,7 @@ from gamed.core.replay import replay
 from gamed.core.rules import Rules
 from gamed.core.scheduler import Listener, Scheduler
 from gamed.core.steps import Steps
-from gamed.hosted import calls_of
-from gamed.net.webhooks.calls import Calls
+from gamed.net.webhooks.calls import Calls, calls_of
 from gamed.web.replay_cache import ReplayCache
 from gamed.web.response import HttpError
 

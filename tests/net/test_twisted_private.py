@@ -25,11 +25,16 @@ from twisted.logger import capturedLogs, formatEvent
 from twisted.protocols.basic import LineReceiver
 from twisted.protocols.tls import TLSMemoryBIOFactory, TLSMemoryBIOProtocol
 from twisted.web.resource import Resource
-from twisted.web.server import Site
+from twisted.web.server import NOT_DONE_YET, Site
 
 from gamed.net.ports import CallableFactory
 from gamed.net.twisted_private import transports
-from gamed.net.twisted_private.http_channel import RefusingChannel
+from gamed.net.twisted_private.http_channel import (
+    HookedChannel,
+    InMemoryRequest,
+    hand_over,
+    is_connected,
+)
 from gamed.net.twisted_private.immediate_writer import socket_writer
 from gamed.net.twisted_private.line_buffer import unfinished_line
 from gamed.net.twisted_private.pipes import InputPipe, OutputPipe
@@ -216,15 +221,59 @@ def test_process_pipes_work_without_a_twisted_process(reactor):
             os.fstat(file)
 
 
+class HttpConnection(Resource):
+    """A site and one connection to it. `events` lists the channel's hooks and the requests."""
+
+    isLeaf = True
+
+    def __init__(self):
+        self.events, self.requests, self.transport = [], [], StringTransport()
+        site = Site(self, InMemoryRequest, timeout=None, reactor=Clock())
+        site.protocol = HookedChannel
+        self.channel = channel = site.buildProtocol(None)
+        channel.check_body_size = self.events.append
+        channel.request_received = lambda: self.events.append("received")
+        channel.response_written = lambda: self.events.append("written")
+        channel.makeConnection(self.transport)
+
+    def render(self, request):
+        self.requests.append(request)
+        self.events.append(request.content.read())
+        return NOT_DONE_YET
+
+
+def test_an_http_channel_reports_each_step_of_a_request():
+    http = HttpConnection()
+    http.channel.dataReceived(b"POST / HTTP/1.1\r\nContent-Length: 2\r\n\r\n")
+    assert http.events == [2]
+    chunked = b"POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n3\r\nabc\r\n0\r\n\r\n"
+    http.channel.dataReceived(b"hi" + chunked)
+    http.requests[0].finish()
+    assert http.events == [2, 2, "received", b"hi", "written", 0, 3, "received", b"abc"]
+    assert is_connected(http.requests[1])
+    http.channel.connectionLost()
+    assert not is_connected(http.requests[1])
+
+
 @pytest.mark.parametrize("refused", [False, True])
-def test_100_continue_goes_through_the_method_that_is_overridden(refused):
-    site = Site(Resource(), timeout=None, reactor=Clock())
-    site.protocol = RefusingChannel
-    channel, transport = site.buildProtocol(None), StringTransport()
-    channel.makeConnection(transport)
-    channel.refused = refused
-    channel.dataReceived(b"POST / HTTP/1.1\r\nContent-Length: 5\r\nExpect: 100-continue\r\n\r\n")
-    assert (b"100 Continue" in transport.value()) != refused
+def test_a_request_that_is_refused_by_its_length_gets_no_100_and_is_not_handled(refused):
+    http = HttpConnection()
+    http.channel.check_body_size = lambda size: setattr(http.channel, "refused", refused)
+    head = b"POST / HTTP/1.1\r\nContent-Length: 2\r\nExpect: 100-continue\r\n\r\n"
+    http.channel.dataReceived(head + b"hi")
+    assert (b"100 Continue" in http.transport.value()) == bool(http.requests) != refused
+
+
+def test_an_http_connection_can_be_handed_over():
+    http, protocol, lost = HttpConnection(), Recorder(), []
+    protocol.connectionLost = lambda: lost.append(True)
+    http.channel.dataReceived(b"GET / HTTP/1.1\r\n\r\n")
+    assert http.transport.producer is http.channel
+    assert hand_over(http.requests[0], protocol) is http.transport
+    http.channel.dataReceived(b"no longer HTTP")
+    http.channel.connectionLost()
+    assert (protocol.received, lost, http.transport.value()) == (b"no longer HTTP", [True], b"")
+    assert (http.transport.producer, http.transport.producerState) == (None, "producing")
 
 
 def test_a_reactor_in_a_thread_lets_the_process_exit():

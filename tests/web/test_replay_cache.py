@@ -11,9 +11,9 @@ from twisted.internet.task import deferLater
 
 from gamed.core import record_json
 from gamed.core.record import Log, Record
-from gamed.games.quidditch.entrants import start_match
 from gamed.games.quidditch.game import GAME
 from gamed.games.quidditch.request import Request
+from gamed.games.quidditch.team_player import start_match
 from gamed.games.quidditch.teams import LARGEST_SQUAD, check_team
 from gamed.web import replay_cache
 from gamed.web.replay_cache import REREAD_AFTER, ReplayCache

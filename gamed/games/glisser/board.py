@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gamed.games.glisser.notation import Object
+from gamed.games.glisser.notation import BoardObject
 from gamed.games.glisser.position import GOAL, TEAMS, opposite
 from gamed.games.glisser.rules import Glisser
 
@@ -28,7 +28,7 @@ def draw(rules: Glisser, names: Sequence[str]) -> str:
     return "\n".join(line.rstrip() for line in lines)
 
 
-def _symbol(item: Object) -> str:
+def _symbol(item: BoardObject) -> str:
     if item.kind == "goal":
         return f"{_ARROWS[item.opens]}{item.team}{_ARROWS[item.opens]}"
     return f" {item.team} " if item.kind == "piece" else f"[{item.team.lower()}]"

@@ -26,7 +26,7 @@ _HINTS_BY_LETTER = {
 _GENERAL_HINT = "write a number of empty cells, a piece (Pa), a block (Ba) or a goal (GDa)"
 
 
-class Object(NamedTuple):
+class BoardObject(NamedTuple):
     """A piece, a block or a goal. `y` comes first, so that objects sort into reading order."""
 
     y: int
@@ -43,7 +43,7 @@ class Layout(NamedTuple):
 
     width: int
     height: int
-    objects: tuple[Object, ...]
+    objects: tuple[BoardObject, ...]
     """These are in reading order."""
 
 
@@ -52,7 +52,7 @@ def read_board(text: str) -> Layout:
     rows = text.strip().removesuffix("/").split("/")
     if len(rows) > LONGEST_SIDE:
         raise ValueError(f"has {len(rows)} rows, and the most is {LONGEST_SIDE}")
-    objects: list[Object] = []
+    objects: list[BoardObject] = []
     width = 0
     for y, row in enumerate(rows):
         row_width = _read_row(row.strip(), y, objects)
@@ -64,7 +64,7 @@ def read_board(text: str) -> Layout:
     return Layout(width, len(rows), tuple(objects))
 
 
-def _read_row(row: str, y: int, objects: list[Object]) -> int:
+def _read_row(row: str, y: int, objects: list[BoardObject]) -> int:
     """Append the row's objects to `objects`, and return its width."""
     x = index = 0
     while index < len(row):
@@ -76,9 +76,9 @@ def _read_row(row: str, y: int, objects: list[Object]) -> int:
         if empty and empty[0] == "0":
             raise ValueError(f"the number at x={x}, y={y} begins with 0; write 1 or more")
         if kind:
-            objects.append(Object(y, x, "piece" if kind in "Pp" else "block", team.upper()))
+            objects.append(BoardObject(y, x, "piece" if kind in "Pp" else "block", team.upper()))
         elif opens:
-            objects.append(Object(y, x, "goal", defender.upper(), opens.upper()))
+            objects.append(BoardObject(y, x, "goal", defender.upper(), opens.upper()))
         # Four digits are enough to show that a row is too wide, and int() refuses a huge number.
         x += int(empty[:4]) if empty else 1
         if x > LONGEST_SIDE:

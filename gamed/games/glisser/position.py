@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from gamed.core.rules import Move
-from gamed.games.glisser.notation import DIRECTIONS, Layout, Object, read_move, write_move
+from gamed.games.glisser.notation import DIRECTIONS, BoardObject, Layout, read_move, write_move
 
 TEAMS = "ACDB"
 """The teams' letters, clockwise from the top. A team's number is its index here."""
@@ -175,11 +175,13 @@ class Position:
     def move_text(self, start: int, step: int) -> Move:
         return write_move(*self.point(start), self.steps[step])
 
-    def object_at(self, cell: int) -> Object:
+    def object_at(self, cell: int) -> BoardObject:
         """The piece or block in this cell."""
         content = self.cells[cell]
         x, y = self.point(cell)
-        return Object(y, x, "block" if content >= BLOCK else "piece", TEAMS[content & _TEAM_MASK])
+        return BoardObject(
+            y, x, "block" if content >= BLOCK else "piece", TEAMS[content & _TEAM_MASK]
+        )
 
     def layout(self) -> Layout:
         movable = [self.object_at(cell) for cells in self.movable for cell in cells]

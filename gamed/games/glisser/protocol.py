@@ -324,7 +324,7 @@ To try it, send /practice
         if self.arena.settings.guests or self.kind is Kind.ACCOUNT:
             self.enqueue()
             return
-        if not self._handshake:
+        if not self.awaits_handshake:
             self.await_handshake("/auth TOKEN, which this arena needs,")
         self._auto_join_timer = Deadline(self.timekeeper, _CHECK_AUTH_EVERY, self._auto_join)
 

@@ -10,11 +10,10 @@ from pydantic import ConfigDict, ValidationError
 
 from gamed.core.arena import Arena
 from gamed.core.settings import Model, Settings
-from gamed.hosted import calls_of
-from gamed.net.webhooks.calls import Calls, introduce
-from gamed.net.webhooks.guard import Forbidden, Guard
+from gamed.net.webhooks.calls import Calls, calls_of, introduce
+from gamed.net.webhooks.guard import Guard, UrlForbidden
 from gamed.net.webhooks.lookups import TooManyLookups
-from gamed.net.webhooks.player import BadBot
+from gamed.net.webhooks.player import GreetingFailed
 from gamed.net.webhooks.url import UrlRefused
 from gamed.util.text import excerpt
 from gamed.util.wording import nearest
@@ -24,7 +23,7 @@ from gamed.web.request import WebRequest
 from gamed.web.response import HttpError, Response, invalid_input
 from gamed.web.router import Router
 
-_STATUS_OF_REFUSAL = {Forbidden: 403, BadBot: 422, TooManyLookups: 429}
+_STATUS_OF_REFUSAL = {UrlForbidden: 403, GreetingFailed: 422, TooManyLookups: 429}
 # Finding the nearest match to a long word is slow, so only this much of one is compared.
 _CHARACTERS_COMPARED = 100
 

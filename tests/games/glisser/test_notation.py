@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from gamed.games.glisser.notation import (
     LONGEST_SIDE,
+    BoardObject,
     Layout,
-    Object,
     read_board,
     read_move,
     write_board,
@@ -21,7 +21,11 @@ def test_a_board_is_read_from_the_top_left():
     assert read_board("1PaGDb/Bd2") == Layout(
         3,
         2,
-        (Object(0, 1, "piece", "A"), Object(0, 2, "goal", "B", "D"), Object(1, 0, "block", "D")),
+        (
+            BoardObject(0, 1, "piece", "A"),
+            BoardObject(0, 2, "goal", "B", "D"),
+            BoardObject(1, 0, "block", "D"),
+        ),
     )
 
 
