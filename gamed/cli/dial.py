@@ -1,19 +1,27 @@
-"""Staying connected to an arena, match after match."""
+"""Keeps a player connected to an arena, match after match, for `gamed connect` and `gamed bot`.
+
+A `Session` is one connection. The `Dialer` makes a new one whenever the last has ended. After a
+failure it waits first, and it gives up if trying again can't help.
+"""
 
 import os
 import random
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import click
+from OpenSSL import SSL, crypto
+from service_identity import CertificateError, VerificationError
 from twisted.internet.defer import Deferred
 from twisted.internet.endpoints import HostnameEndpoint, connectProtocol, wrapClientTLS
 from twisted.internet.error import ConnectError, ConnectingCancelledError, DNSLookupError
+from twisted.internet.interfaces import IStreamClientEndpoint
 from twisted.internet.protocol import connectionDone
+from twisted.internet.ssl import Certificate, optionsForClientTLS
 from twisted.internet.task import deferLater
 from twisted.protocols.basic import LineOnlyReceiver
 from twisted.python.failure import Failure
@@ -24,84 +32,100 @@ from gamed.net.slash_commands import ACCOUNTS_ONLY, REPLACED, REVOKED, WRONG_TOK
 from gamed.net.sockets import tune
 from gamed.net.twisted_private.transports import socket_transport
 from gamed.util.files import read_text
-from gamed.util.reactor import cancel_timer
+from gamed.util.reactor import Reactor, cancel_timer
 from gamed.util.text import TOKEN, TOKEN_PREFIX, excerpt
 
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 30.0
-# A daemon that has restarted may have a tournament's match waiting.
-_LONGEST_WHILE_DOWN = 5.0
-# An arena that has never answered is more likely mistyped than down.
-_FIRST_TRIES = 5
-# An arena that closes before it has sent this many lines has turned the player away.
-_LET_IN = 3
-_DOUBT_AFTER = 3.0
-_FINAL = (REPLACED, REVOKED, WRONG_TOKEN)
-
-
-def say(text: str) -> None:
-    click.echo(f"gamed: {text}", err=True)
+_FIRST_DELAY = 0.25
+_LONGEST_DELAY = 30.0
+# An arena that is down is tried more often, since it may have a tournament's match waiting as soon
+# as it has restarted.
+_LONGEST_DELAY_WHILE_DOWN = 5.0
+# An address that has never answered is more likely mistyped than down.
+_MOST_TRIES_AT_FIRST = 5
+# An arena that closes before it has sent this many lines has refused the player.
+_LINES_WHEN_ADMITTED = 3
+_REPORT_STALL_AFTER = 3.0
+_FATAL_COMMENTS = (REPLACED, REVOKED, WRONG_TOKEN)
 
 
 class Session(LineOnlyReceiver):
-    """One connection. The daemon's own `# ` lines go to the person, and the rest to `relay`."""
+    """One connection to an arena. A subclass implements `run` and `relay`.
+
+    The daemon's comments, which begin with "# ", go to stderr for the person. All other lines are
+    for the player, and go to `relay`.
+    """
 
     delimiter = b"\n"
     MAX_LENGTH = 1 << 28
 
     def __init__(self) -> None:
         self.lost: Deferred[None] = Deferred()
-        self.lines = 0
-        self._spoken_to = False
+        """Fires when the connection has ended."""
+        self.lines_relayed = 0
         self.last_line = ""
-        self.final_word: str | None = None
-        self.trouble: str | None = None
+        """The start of the last line that was relayed."""
+        self.fatal_error: str | None = None
+        """What went wrong, if connecting again can't help."""
+        self.error: str | None = None
+        """What went wrong, if connecting again may help."""
+        self._received_anything = False
 
     async def run(self) -> None:
         """Play until the connection ends."""
         raise NotImplementedError
 
     def relay(self, line: bytes) -> None:
+        """Give the player a line from the arena."""
         raise NotImplementedError
 
-    def stuck(self) -> str | None:
+    def why_stalled(self) -> str | None:
         """Why nothing seems to be happening, if nothing is."""
-        return None if self.lines else "the arena has said nothing yet; is that this game's port?"
+        if not self.lines_relayed:
+            return "the arena has said nothing yet; is that this game's port?"
+        return None
 
-    def parting(self) -> str:
-        if not self._spoken_to:
+    def why_refused(self) -> str | None:
+        """Once the connection has ended: why the player wasn't admitted, if it wasn't."""
+        if self.lines_relayed >= _LINES_WHEN_ADMITTED:
+            return None
+        if not self._received_anything:
             return "the arena hung up without a word; a port that speaks TLS needs --tls"
-        return f"the arena hung up after: {excerpt(self.last_line)}".removesuffix(" after: ")
+        if not self.last_line:
+            return "the arena hung up"
+        return f"the arena hung up after: {excerpt(self.last_line)}"
 
-    def say_if_stuck(self) -> None:
-        if why := self.stuck():
-            say(why)
+    def send_lines(self, lines: Sequence[str]) -> None:
+        assert self.transport
+        self.transport.write("".join(f"{line}\n" for line in lines).encode())
 
     def connectionMade(self) -> None:
         tune(socket_transport(self.transport).getHandle())
 
     def lineReceived(self, line: bytes) -> None:
-        self._spoken_to = True
-        if self.lines < _LET_IN and ACCOUNTS_ONLY.encode() in line:
-            self.final_word = f"{ACCOUNTS_ONLY}; give your token with --token-file"
+        self._received_anything = True
+        if self.lines_relayed < _LINES_WHEN_ADMITTED and ACCOUNTS_ONLY.encode() in line:
+            self.fatal_error = f"{ACCOUNTS_ONLY}; give your token with --token-file"
         if line.startswith(b"# ") and not line.startswith(b"# clock "):
-            text = line[2:].decode(errors="replace")
-            if text in _FINAL:
-                self.final_word = text
+            comment = line[2:].decode(errors="replace")
+            if comment in _FATAL_COMMENTS:
+                self.fatal_error = comment
             else:
-                click.echo(excerpt(text, 1000), err=True)
+                click.echo(excerpt(comment, 1000), err=True)
         else:
-            self.lines += 1
+            self.lines_relayed += 1
             self.last_line = line[:300].decode(errors="replace")
             self.relay(line)
 
     def connectionLost(self, reason: Failure = connectionDone) -> None:
-        if "SSL" in repr(reason.type) or "service_identity" in repr(reason.type):
-            self.final_word = f"TLS failed: {_tls_cause(reason.getErrorMessage())}"
+        if isinstance(reason.value, (SSL.Error, VerificationError, CertificateError)):
+            self.fatal_error = f"TLS failed: {_explain_tls_error(reason.value)}"
         self.lost.callback(None)
 
 
 @dataclass(frozen=True)
 class Dialer:
+    """Connects to an arena again and again. `ConnectionOptions` has the same option fields."""
+
     host: str
     port: int
     token_file: Path | None
@@ -113,51 +137,61 @@ class Dialer:
     once: bool
     wait: bool
 
-    async def keep_playing(self, reactor: Any, session: Callable[[], Session], *words: str) -> None:
-        token = self._token()
+    async def keep_playing(
+        self, reactor: Reactor, make_session: Callable[[], Session], *extra_lines: str
+    ) -> None:
+        """Run one session after another. Each first sends the options' lines and `extra_lines`."""
+        token = self._read_token()
         endpoint = self._endpoint(reactor, token)
-        opening = [f"/auth {token}"] * bool(token) + [f"/join {self.join}"] * bool(self.join)
-        opening += ["/practice only"] * self.practice + ["/verbose"] * self.verbose + list(words)
-        explained = self.verbose or self.practice
-        if sys.stderr.isatty() and not explained:
-            opening, explained = [*opening, "/verbose results"], True
-        failures, reached = 0, False
+        opening = [*self._slash_commands(token), *extra_lines]
+        shows_results = self.verbose or self.practice
+        if sys.stderr.isatty() and not shows_results:
+            opening.append("/verbose results")
+            shows_results = True
+        failures, has_connected = 0, False
         while True:
+            error: str | None
             try:
-                current: Any = await connectProtocol(endpoint, session())
-            except (ConnectError, ConnectingCancelledError, DNSLookupError) as error:
-                longest = _LONGEST_WHILE_DOWN
-                trouble: str | None = f"can't reach {self.host}:{self.port}: {_cause(error)}"
-                if not (reached or self.wait) and failures + 1 >= _FIRST_TRIES:
-                    raise click.ClickException(f"{trouble}. Is the daemon running?") from None
+                session = cast(Session, await connectProtocol(endpoint, make_session()))
+            except (ConnectError, ConnectingCancelledError, DNSLookupError) as cause:
+                longest_delay = _LONGEST_DELAY_WHILE_DOWN
+                error = f"can't reach {self.host}:{self.port}: {_describe_connect_error(cause)}"
+                if not (has_connected or self.wait) and failures + 1 >= _MOST_TRIES_AT_FIRST:
+                    raise click.ClickException(f"{error}. Is the daemon running?") from None
             else:
-                if failures or not reached:
-                    hint = "" if explained else "; --verbose explains each result"
-                    say(f"connected to {self.host}:{self.port}{hint}")
-                reached, longest = True, _LONGEST_PAUSE
-                current.transport.write("".join(f"{line}\n" for line in opening).encode())
-                doubt = reactor.callLater(_DOUBT_AFTER, current.say_if_stuck)
-                await current.run()
-                cancel_timer(doubt)
-                if current.final_word:
-                    raise click.ClickException(current.final_word)
-                trouble = current.trouble
-                if not trouble and current.lines < _LET_IN:
-                    trouble = current.parting()
+                if failures or not has_connected:
+                    hint = "" if shows_results else "; --verbose explains each result"
+                    _report(f"connected to {self.host}:{self.port}{hint}")
+                has_connected, longest_delay = True, _LONGEST_DELAY
+                error = await _run_session(reactor, session, opening)
                 if self.once:
-                    if trouble:
-                        raise click.ClickException(trouble)
+                    if error:
+                        raise click.ClickException(error)
                     return
-            failures = failures + 1 if trouble else 0
-            if trouble:
-                pause = min(longest, _FIRST_PAUSE * 2 ** min(failures - 1, 10))
-                pause *= random.uniform(0.75, 1)  # A class must not all come back at once.
-                if reached or self.wait:
-                    say(f"{trouble}; trying again in {pause:.1f} s")
-                await deferLater(reactor, pause)
+            if not error:
+                failures = 0
+                continue
+            delay = min(longest_delay, _FIRST_DELAY * 2 ** min(failures, 10))
+            delay *= random.uniform(0.75, 1)  # A class of students must not all return at once.
+            failures += 1
+            if has_connected or self.wait:
+                _report(f"{error}; trying again in {delay:.1f} s")
+            await deferLater(reactor, delay)
 
-    def _token(self) -> str:
-        """It may stand among other text, such as its row of the organiser's list."""
+    def _slash_commands(self, token: str) -> list[str]:
+        lines = []
+        if token:
+            lines.append(f"/auth {token}")
+        if self.join:
+            lines.append(f"/join {self.join}")
+        if self.practice:
+            lines.append("/practice only")
+        if self.verbose:
+            lines.append("/verbose")
+        return lines
+
+    def _read_token(self) -> str:
+        """The token, or "" for a guest. It may be amid other text, such as its row of a CSV."""
         source, text = TOKEN_VARIABLE, os.environ.get(TOKEN_VARIABLE, "")
         try:
             if self.token_file:
@@ -165,23 +199,26 @@ class Dialer:
                 text = read_text(self.token_file)
             elif not text:
                 return ""
-            if len(found := set(TOKEN.findall(text))) != 1:
+            tokens: set[str] = set(TOKEN.findall(text))
+            if len(tokens) != 1:
                 raise ValueError(
                     f"should hold one whole token: {TOKEN_PREFIX} and 40 more characters"
                 )
         except ValueError as error:
             raise click.ClickException(f"{source}: {error}") from None
-        return str(found.pop())
+        return tokens.pop()
 
-    def _endpoint(self, reactor: Any, token: str) -> Any:
+    def _uses_tls(self, token: str) -> bool:
+        """A token never crosses a network in the clear, unless --no-tls asks for that."""
+        if self.tls is not None:
+            return self.tls
+        is_remote = self.host != "localhost" and caller(self.host) is not None
+        return bool(self.ca_file or (token and is_remote))
+
+    def _endpoint(self, reactor: Reactor, token: str) -> IStreamClientEndpoint:
         endpoint = HostnameEndpoint(reactor, self.host, self.port, timeout=10)
-        # A token never crosses a network in the clear unless that was asked for.
-        by_default = self.ca_file or (token and self.host != "localhost" and caller(self.host))
-        if not (by_default if self.tls is None else self.tls):
+        if not self._uses_tls(token):
             return endpoint
-        from OpenSSL import crypto
-        from twisted.internet.ssl import Certificate, optionsForClientTLS
-
         from gamed.net.twisted_private.trust_roots import SystemRoots
 
         try:
@@ -191,42 +228,41 @@ class Dialer:
         return wrapClientTLS(optionsForClientTLS(self.host, trustRoot=root), endpoint)
 
 
-def _tls_cause(message: str) -> str:
-    if re.search("wrong version|record layer|packet length", message):
+async def _run_session(reactor: Reactor, session: Session, opening: list[str]) -> str | None:
+    """Play until the connection ends, and return what went wrong, if anything did."""
+
+    def report_stall() -> None:
+        if why := session.why_stalled():
+            _report(why)
+
+    session.send_lines(opening)
+    stall_timer = reactor.callLater(_REPORT_STALL_AFTER, report_stall)
+    await session.run()
+    cancel_timer(stall_timer)
+    if session.fatal_error:
+        raise click.ClickException(session.fatal_error)
+    return session.error or session.why_refused()
+
+
+def _report(text: str) -> None:
+    click.echo(f"gamed: {text}", err=True)
+
+
+def _explain_tls_error(error: Exception) -> str:
+    if isinstance(error, VerificationError):
+        return "the certificate is for another host name."
+    # pyOpenSSL raises one type for every failed handshake, and gives OpenSSL's reason only as text.
+    reason = str(error)
+    if re.search("wrong version|record layer|packet length", reason):
         return (
             "that port doesn't speak it. Ask the organiser for one that does. On a network that "
             "you trust with your token, add --no-tls."
         )
-    if "verify failed" in message:
+    if "verify failed" in reason:
         return "the certificate has expired or isn't trusted. To trust it, give it as --ca-file."
-    return "the certificate is for another host name." if "Mismatch" in message else message
+    return reason
 
 
-def _cause(error: Exception) -> str:
+def _describe_connect_error(error: Exception) -> str:
+    """Twisted's errors describe themselves in their docstrings."""
     return str(error.__doc__ or "no answer").strip().lower()
-
-
-def host_and_port(text: str) -> tuple[str, int]:
-    host, _, port = text.rpartition(":")
-    if not (port.isascii() and port.isdigit() and 0 < int(port) < 65536) or "/" in host:
-        raise click.UsageError(f"{text} should be HOST:PORT, such as localhost:7104")
-    return host.strip("[]") or "localhost", int(port)
-
-
-def dial_options(command: Callable[..., None]) -> Callable[..., None]:
-    file = click.Path(exists=True, dir_okay=False, path_type=Path)
-    options = [
-        click.option("--token-file", type=file, help=f"Log in. {TOKEN_VARIABLE} works too."),
-        click.option(
-            "--tls/--no-tls", default=None, help="The default is TLS when a token leaves this host."
-        ),
-        click.option("--ca-file", type=file, help="Use TLS, and trust this certificate."),
-        click.option("--join", metavar="NAME", help="Play at this private table."),
-        click.option("--practice", is_flag=True, help="Play the house bot, with no clock."),
-        click.option("--verbose", is_flag=True, help="Show boards and results on stderr."),
-        click.option("--once", is_flag=True, help="Stop when the arena closes the connection."),
-        click.option("--wait", is_flag=True, help="Keep trying an arena that isn't up yet."),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command

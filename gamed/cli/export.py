@@ -1,4 +1,4 @@
-"""`gamed export`: every stored match, streamed."""
+"""`gamed export`, which writes out the stored matches without holding them all in memory."""
 
 import csv
 import io
@@ -10,8 +10,10 @@ from typing import BinaryIO
 import click
 
 from gamed import games
-from gamed.cli.common import as_cell, data_options, output
-from gamed.cli.stored import check_arena, opened, progress
+from gamed.cli.options import data_options
+from gamed.cli.output import csv_cell, open_output
+from gamed.cli.progress import progress_bar
+from gamed.cli.store_access import check_arena, open_database
 from gamed.core import record_json
 from gamed.core.record import Record, Status
 from gamed.net import json_codec
@@ -20,20 +22,20 @@ from gamed.tournaments import storage
 from gamed.util.wording import nearest
 
 Records = Iterator[tuple[Record, bool]]
-"""Each with whether its result counts, which after a tournament's --redo it may not."""
+"""Each record, with whether its result counts. After a tournament's --redo, it may not."""
 
 _MATCH_COLUMNS = ("id", "arena", "game", "status", "rated", "started", "ended", "turns")
 _SEAT_COLUMNS = ("seat", "name", "kind", "rank", "reason", "detail")
 
 
-def _jsonl(records: Records, out: BinaryIO) -> None:
+def _write_jsonl(records: Records, out: BinaryIO) -> None:
     for record, counted in records:
         out.write(
             json_codec.line(record_json.with_moves(record, operator=True) | {"counted": counted})
         )
 
 
-def _csv(records: Records, out: BinaryIO) -> None:
+def _write_csv(records: Records, out: BinaryIO) -> None:
     text = io.TextIOWrapper(out, "utf-8", newline="")
     writer = csv.writer(text)
     writer.writerow([*_MATCH_COLUMNS, *_SEAT_COLUMNS, "counted", "replaced", "version_hash"])
@@ -42,59 +44,67 @@ def _csv(records: Records, out: BinaryIO) -> None:
         for seat in match["players"]:
             cells = [match[key] for key in _MATCH_COLUMNS] + [seat[key] for key in _SEAT_COLUMNS]
             cells += [counted, record.replaced, record_json.short_version(seat["version_hash"])]
-            writer.writerow(map(as_cell, cells))
+            writer.writerow(map(csv_cell, cells))
     text.detach()
 
 
-def _own_format(name: str, records: Records, out: BinaryIO) -> None:
-    """The matches that count, of the games that have this format."""
-    stored = fitting = 0
+def _write_game_format(name: str, records: Records, out: BinaryIO) -> None:
+    """Write the matches that count in one of the games' own formats. Skip games that lack it."""
+    stored = with_format = 0
     for record, counted in records:
         formats = games.load(record.game).formats if record.game in games.names() else {}
         stored += 1
-        fitting += name in formats
-        if name in formats and counted:
-            out.write(formats[name](record).encode())
-    if stored and not fitting:
+        if name in formats:
+            with_format += 1
+            if counted:
+                out.write(formats[name](record).encode())
+    if stored and not with_format:
         raise click.ClickException(f"none of the matches is of a game that has the format {name}")
 
 
-_FORMATS: dict[str, Callable[[Records, BinaryIO], None]] = {"jsonl": _jsonl, "csv": _csv}
+_FORMATS: dict[str, Callable[[Records, BinaryIO], None]] = {
+    "jsonl": _write_jsonl,
+    "csv": _write_csv,
+}
 
 
 @click.command("export")
 @data_options
 @click.option(
     "--format",
-    "form",
+    "format_name",
     metavar="FORMAT",
     help="jsonl has each match whole, and csv a row for each seat. A game may add others, such "
     "as sgf and pgn.  [default: by FILE, or jsonl]",
 )
 @click.option("-o", "--output", "path", metavar="FILE", type=click.Path(path_type=Path))
 @click.option("--arena", metavar="NAME", help="Only this arena's matches.")
-def export_command(folder: Path, form: str | None, path: Path | None, arena: str | None) -> None:
+def export_command(
+    folder: Path, format_name: str | None, path: Path | None, arena: str | None
+) -> None:
     """Write out the stored matches, the oldest first."""
     suffix = path.suffix[1:].lower() if path else ""
     formats = dict(_FORMATS)
-    if (form or suffix or "jsonl") not in formats:
+    # Loading every game is slow, so it is done only if the format may be one of theirs.
+    if (format_name or suffix or "jsonl") not in formats:
         for game in map(games.load, games.names()):
-            formats |= {name: partial(_own_format, name) for name in game.formats}
-    form = form or (suffix if suffix in formats else "jsonl")
-    if form not in formats:
-        raise click.UsageError(f"unknown format {form}; {nearest(form, formats)}")
-    with opened(folder) as db, output(path, folder) as out, progress() as bar:
+            formats |= {name: partial(_write_game_format, name) for name in game.formats}
+    if not format_name:
+        format_name = suffix if suffix in formats else "jsonl"
+    if format_name not in formats:
+        raise click.UsageError(f"unknown format {format_name}; {nearest(format_name, formats)}")
+    with open_database(folder) as db, open_output(path, folder) as out, progress_bar() as bar:
         check_arena(db, arena)
-        counted_in = cache(partial(storage.counted, db))
+        counted_ids = cache(partial(storage.counted, db))
         task = bar.add_task("Exporting", total=reads.count(db))
 
         def records() -> Records:
-            for match, seated, log in reads.every_match(db, form != "csv", arena):
+            for match, seats, log in reads.every_match(db, format_name != "csv", arena):
                 bar.update(task, completed=match["sequence"])
-                record = rows.with_log(rows.to_record(match, seated), log["data"] if log else None)
+                record = rows.with_log(rows.to_record(match, seats), log["data"] if log else None)
                 if record.fixture:
-                    yield record, record.id in counted_in(record.fixture.tournament)
+                    yield record, record.id in counted_ids(record.fixture.tournament)
                 else:
                     yield record, record.status is Status.FINISHED
 
-        formats[form](records(), out)
+        formats[format_name](records(), out)

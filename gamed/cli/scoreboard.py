@@ -8,7 +8,7 @@ from rich.text import Text
 from twisted.internet.defer import Deferred
 from twisted.internet.task import LoopingCall
 
-from gamed.cli.stored import progress
+from gamed.cli.progress import progress_bar
 from gamed.tournaments import standings, standings_text
 from gamed.tournaments.manager import TournamentManager
 from gamed.tournaments.runner import TournamentRunner
@@ -29,7 +29,7 @@ class Scoreboard:
         self._live = Live(
             console=self._console, auto_refresh=False, transient=True, redirect_stdout=False
         )
-        self._bar = progress()
+        self._bar = progress_bar()
         self._task = self._bar.add_task(name, total=None)
         self._matches_reported = -1
 

@@ -11,8 +11,9 @@ from twisted.internet.defer import Deferred
 
 from gamed import games
 from gamed.cli import standalone
-from gamed.cli.common import as_cell, bad_files_end_it, output
-from gamed.cli.stored import opened
+from gamed.cli.options import exit_on_bad_file
+from gamed.cli.output import csv_cell, open_output
+from gamed.cli.store_access import open_database
 from gamed.core.settings import ARENA_NAME
 from gamed.net import json_codec
 from gamed.tournaments import entrant_reports, standings, standings_text, storage, tournament_config
@@ -35,7 +36,7 @@ daemon_option = click.option(
 
 
 def _name_and_folder(file: Path, data_dir: Path | None, config: Path | None) -> tuple[str, Path]:
-    with bad_files_end_it():
+    with exit_on_bad_file():
         folder = data_dir or (
             data_folder(config) if config else tournament_config.default_results_folder(file)
         )
@@ -66,7 +67,7 @@ def report_command(
     """Write a file for each entrant, with its build log and its losses."""
     name, folder = _name_and_folder(file, data_dir, config)
     target = target or Path(f"{name}-reports")
-    with opened(folder) as db:
+    with open_database(folder) as db:
         try:
             count = entrant_reports.write(db, *_load(db, name), target)
         except OSError as error:
@@ -88,10 +89,10 @@ def export_command(
     if suffix and any(suffix in games.load(game).formats for game in games.names()):
         why = f"this writes standings. For matches: gamed export --data-dir {folder} --arena {name}"
         raise click.UsageError(f"{why} -o {target}")
-    with opened(folder) as db:
+    with open_database(folder) as db:
         tournament, page = _load(db, name)
     cross = standings.cross_table(tournament, whole=True) or {}
-    with output(target, folder) as out:
+    with open_output(target, folder) as out:
         if "json" in (form, suffix):
             out.write(json_codec.line({**page, "cross_table": cross}))
         else:
@@ -109,7 +110,7 @@ def _csv(page: Page, cross: CrossTable) -> str:
             cells |= {"elo": None, "elo_error": None}
         rows.append([*map(cells.get, keys), *against.get(row["name"], [""] * len(against))])
     lines = io.StringIO()
-    csv.writer(lines).writerows(map(as_cell, row) for row in [[*keys, *against], *rows])
+    csv.writer(lines).writerows(map(csv_cell, row) for row in [[*keys, *against], *rows])
     return lines.getvalue()
 
 
@@ -119,7 +120,7 @@ def _csv(page: Page, cross: CrossTable) -> str:
 def serve_command(file: Path, data_dir: Path | None, port: str) -> None:
     """Show a tournament that isn't running in the browser, with its replays."""
     name, folder = _name_and_folder(file, data_dir, None)
-    with opened(folder) as db:
+    with open_database(folder) as db:
         _load(db, name)
 
     async def main(host: standalone.Host) -> None:

@@ -10,7 +10,8 @@ from twisted.internet.defer import Deferred
 from twisted.internet.task import Clock
 
 from gamed.cli import standalone
-from gamed.cli.common import bad_files_end_it, json_option, load_config, print_json
+from gamed.cli.options import exit_on_bad_file, json_option, load_config
+from gamed.cli.output import print_json
 from gamed.cli.scoreboard import Scoreboard
 from gamed.cli.standings import (
     daemon_option,
@@ -19,7 +20,7 @@ from gamed.cli.standings import (
     report_command,
     serve_command,
 )
-from gamed.cli.stored import opened
+from gamed.cli.store_access import open_database
 from gamed.core.arena import Arena
 from gamed.core.scheduler import Scheduler
 from gamed.core.timekeeper import Timekeeper
@@ -106,7 +107,7 @@ def run_command(
             await Deferred()
         return bool(runner.failures)
 
-    with bad_files_end_it():
+    with exit_on_bad_file():
         config = tournament_config.load(file, [folder], on_cluster=bool(cluster))
         sys.exit(int(standalone.run(main)))
 
@@ -116,7 +117,7 @@ def run_command(
 @daemon_option
 def check_command(file: Path, config: Path | None) -> None:
     """Validate a tournament's file, without building or playing anything."""
-    with bad_files_end_it():
+    with exit_on_bad_file():
         if config:
             checked = _load_as_daemon(file, config)
         else:
@@ -142,7 +143,7 @@ def _load_as_daemon(file: Path, config_path: Path) -> tournament_config.Tourname
         for name, arena in config.arenas.items()
     }
     if (folder / FILE_NAME).exists():
-        with opened(folder) as db:
+        with open_database(folder) as db:
             scheduler.accounts.load(reads.token_hashes(db))
             begun = storage.load_if_begun(db, tournament_config.name_of(UserFile(file)))
     return tournament_config.load(file, [config_path, folder], arenas, begun=begun)

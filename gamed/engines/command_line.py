@@ -58,6 +58,11 @@ def split_command(line: str) -> list[str]:
         raise CannotStart(f"can't read the command {line!r}: {str(error).lower()}") from None
 
 
+def resolve_arguments(arguments: Sequence[str]) -> list[str]:
+    """`resolve` a command that a user typed word by word, or as one argument in quotes."""
+    return resolve(split_command(arguments[0]) if len(arguments) == 1 else arguments)
+
+
 def describe_exit(status: int) -> str:
     if status >= 0:
         return f"exited with status {status}"

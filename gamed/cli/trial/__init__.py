@@ -1,1 +1,1 @@
-"""`gamed try`: putting a bot through the cases that trip authors."""
+"""`gamed try`, which checks a bot against the cases that authors often get wrong."""

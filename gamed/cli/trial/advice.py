@@ -18,11 +18,12 @@ _FOR_PROGRAMS = {
 
 
 def for_server(fault: Fault) -> str:
+    """Advice for a bot that is a web server. It is empty if there is none."""
     return _FOR_SERVERS.get(fault.reason, "")
 
 
-def for_program(game: HostedGame, fault: Fault, stderr: str, silence: str | None) -> str:
-    """`silence` is why its output didn't come, if that showed."""
+def for_program(game: HostedGame, fault: Fault, stderr: str, why_silent: str | None) -> str:
+    """Advice for a local program. `why_silent` is what `Candidate.finish` returned."""
     match fault.reason:
         case Reason.TIMEOUT if fault.line:
             return (
@@ -30,9 +31,9 @@ def for_program(game: HostedGame, fault: Fault, stderr: str, silence: str | None
                 "count from 0. Debug text belongs on stderr."
             )
         case Reason.TIMEOUT if game.calls and fault.time_used is None:
-            return f"{silence or ''} If it is a web server, start it and give its URL.".strip()
-        case Reason.TIMEOUT if silence:
-            return silence
+            return f"{why_silent or ''} If it is a web server, start it and give its URL.".strip()
+        case Reason.TIMEOUT if why_silent:
+            return why_silent
         case Reason.CRASHED if stderr:
             return "Its stderr, above, should say why."
         case Reason.ILLEGAL_MOVE if game.in_turns:

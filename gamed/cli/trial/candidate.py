@@ -8,6 +8,7 @@ from typing import cast
 from twisted.internet.address import IPv4Address
 from twisted.internet.interfaces import IListeningPort
 
+from gamed.cli.trial import interference
 from gamed.core.arena import Arena
 from gamed.core.player import AbsentPlayer, Player
 from gamed.core.record import Fault, Reason
@@ -22,36 +23,41 @@ from gamed.net.webhooks.player import enlist
 from gamed.net.webhooks.url import UrlRefused
 from gamed.util.reactor import cancel_timer
 
-PORT = "{port}"
+PORT_PLACEHOLDER = "{port}"
 
 
-class Failed(Exception):
+class CheckFailed(Exception):
+    """The bot failed a check, by this fault."""
+
     def __init__(self, fault: Fault) -> None:
         self.fault = fault
 
 
 class Candidate:
-    """One run of the bot, with the lines that pass."""
+    """The bot as it runs for one check, with a record of what was said. Each check has its own."""
 
     def __init__(self, arena: Arena, limiter: ConnectionLimiter) -> None:
         self.arena, self.limiter = arena, limiter
         self.lines: list[tuple[bool, str]] = []
+        """Every line that was exchanged, with whether it was gamed that sent it."""
         self.refusals: list[str] = []
-        """Why lines of its got the protocol's error reply."""
+        """The message of each error reply that the bot was sent."""
 
     def trace(self, sent: bool, line: str) -> None:
         self.lines.append((sent, line))
 
     async def player(self) -> Player:
-        """The bot, ready for its next match. Raises `Failed`."""
+        """The bot, ready for its next match. Raises `CheckFailed`."""
         raise NotImplementedError
 
     async def finish(self) -> str | None:
-        """Send it away. Returns the likely cause of a silence, if that shows."""
+        """Send the bot away. If there is a sign of why its answers never came, return that."""
         return None
 
 
-class WebServer(Candidate):
+class WebCandidate(Candidate):
+    """A bot that is a web server, which its author has started."""
+
     def __init__(self, arena: Arena, limiter: ConnectionLimiter, url: str) -> None:
         super().__init__(arena, limiter)
         self._url = url
@@ -61,10 +67,10 @@ class WebServer(Candidate):
         try:
             return await enlist(self._url, self.arena.queue, guard, trace=self.trace)
         except UrlRefused as error:
-            raise Failed(Fault(Reason.DISCONNECTED, str(error))) from None
+            raise CheckFailed(Fault(Reason.DISCONNECTED, str(error))) from None
 
 
-class Process(Candidate):
+class ProgramCandidate(Candidate):
     """A program that speaks on stdin and stdout, or that connects to the {port} in its command."""
 
     def __init__(
@@ -82,18 +88,18 @@ class Process(Candidate):
         self._output_count_at_close: int | None = None
         self.protocol = game.engine_protocol(arena, limiter, options)
         self.protocol.trace = self.trace
-        self._note_refusals()
+        interference.record_refusals(self.protocol, self.refusals)
         self._engine = Engine(self.protocol, partial(self._start, command), plays_again=True)
         self._engine.on_closed = self._note_output_at_close
         self.process = self._engine.process
 
     async def player(self) -> Player:
         # The protocol's own limit starts only on connecting, which the program may never do.
-        limit = self._reactor.callLater(self.limiter.limits.handshake + 1, self.process.close)
+        timer = self._reactor.callLater(self.limiter.limits.handshake + 1, self.process.close)
         player = await self._engine.next_player()
-        cancel_timer(limit)
+        cancel_timer(timer)
         if isinstance(player, AbsentPlayer):
-            raise Failed(player.fault)
+            raise CheckFailed(player.fault)
         return player
 
     async def finish(self) -> str | None:
@@ -118,26 +124,19 @@ class Process(Candidate):
         return hasattr(self.protocol, "link")
 
     def _start(self, command: Sequence[str], protocol: LinePlayer) -> EngineProcess:
-        # Output that isn't flushed must show here, and not first in a contest.
+        # Let Python buffer its output, so that a missing flush is found before a contest.
         variables = {key: value for key, value in os.environ.items() if key != "PYTHONUNBUFFERED"}
         receiver: OutputReceiver = protocol
-        if any(PORT in word for word in command):
-            accept_once = ports.CallableFactory(lambda: None if self._is_connected else protocol)
-            factory = ports.ReloadableFactory(accept_once)
+        if any(PORT_PLACEHOLDER in word for word in command):
+            first_connection_only = ports.CallableFactory(
+                lambda: None if self._is_connected else protocol
+            )
+            factory = ports.ReloadableFactory(first_connection_only)
             self._port = ports.listen(self._reactor, "tcp:0:interface=127.0.0.1", factory)
             number = cast(IPv4Address, self._port.getHost()).port
-            command = [word.replace(PORT, str(number)) for word in command]
+            command = [word.replace(PORT_PLACEHOLDER, str(number)) for word in command]
             receiver = OutputCollector()
         return EngineProcess(self._reactor, receiver, command, environment=variables)
-
-    def _note_refusals(self) -> None:
-        refuse = self.protocol.refuse
-
-        def noted(message: str) -> None:
-            self.refusals.append(message)
-            refuse(message)
-
-        setattr(self.protocol, "refuse", noted)  # noqa: B010
 
     def _note_output_at_close(self) -> None:
         self._had_unfinished_line = bool(self.protocol.unfinished_line)

@@ -1,25 +1,26 @@
-"""`gamed try`."""
+"""`gamed try`, which runs the checks on a bot and prints how each went."""
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from textwrap import fill
 
 import click
 
 from gamed.cli import standalone
-from gamed.cli.common import game_argument
-from gamed.cli.connect import program
+from gamed.cli.options import game_argument
 from gamed.cli.trial import advice
-from gamed.cli.trial.candidate import Candidate, Failed, Process, WebServer
-from gamed.cli.trial.checks import Check, checks
+from gamed.cli.trial.candidate import Candidate, CheckFailed, ProgramCandidate, WebCandidate
+from gamed.cli.trial.checks import Check, checks_for
 from gamed.core.record import Fault
+from gamed.engines.command_line import resolve_arguments
 from gamed.games.command_host import from_flags
 from gamed.hosted import HostedGame
 from gamed.net.limits import Limits
 from gamed.util.text import excerpt
 
-_LONGEST_MOVE = 5.0
+_LONGEST_DEFAULT_MOVE_TIME = 5.0
 _STDERR_LINES = 8
 
 
@@ -52,63 +53,72 @@ def try_command(
         raise click.UsageError(f"a URL begins with its scheme, as in http://{words[0]}")
     if url and not game.calls:
         raise click.UsageError(f"{game.title} has no bots that are web servers; give a program")
-    usual = min(game.settings().move_time or _LONGEST_MOVE, _LONGEST_MOVE)
-    settings = from_flags(game.settings, move_time=move_time or usual)
+    default_move_time = min(
+        game.settings().move_time or _LONGEST_DEFAULT_MOVE_TIME, _LONGEST_DEFAULT_MOVE_TIME
+    )
+    settings = from_flags(game.settings, move_time=move_time or default_move_time)
     options = from_flags(game.engine_options, protocol=protocol)
     limits = from_flags(Limits, handshake=startup_time)
 
     async def main(host: standalone.Host) -> bool:
         host.limiter.limits, host.scheduler.startup_time = limits, limits.handshake
         arena = host.add_arena(game, settings)
-        command = [] if url else program(words)
-        planned, passed = checks(game, settings, process=not url), 0
-        for check in planned:
-            bot = (
-                WebServer(arena, host.limiter, url)
-                if url
-                else Process(arena, host.limiter, game, command, options)
-            )
-            if await _report(game, check, bot, all_lines):
+        make_candidate: Callable[[], Candidate]
+        if url:
+            make_candidate = partial(WebCandidate, arena, host.limiter, url)
+        else:
+            command = resolve_arguments(words)
+            make_candidate = partial(ProgramCandidate, arena, host.limiter, game, command, options)
+        checks = checks_for(game, settings, is_program=not url)
+        passed = 0
+        for check in checks:
+            if await _run_check(game, check, make_candidate(), all_lines):
                 passed += 1
             elif not passed:
                 click.echo("The other checks would only fail in the same way. Mend this first.")
                 return False
-        click.echo(f"{passed} of {len(planned)} checks passed.")
-        return passed == len(planned)
+        click.echo(f"{passed} of {len(checks)} checks passed.")
+        return passed == len(checks)
 
     sys.exit(0 if standalone.run(main) else 1)
 
 
-async def _report(game: HostedGame, check: Check, bot: Candidate, all_lines: bool) -> bool:
+async def _run_check(game: HostedGame, check: Check, bot: Candidate, all_lines: bool) -> bool:
+    """Run a check, print its outcome, and return whether the bot passed."""
     fault: Fault | None = None
     try:
-        seen = await check.run(bot)
-    except Failed as failure:
+        outcome = await check.run(bot)
+    except CheckFailed as failure:
         fault = failure.fault
-        seen = f"{fault.reason}: {fault.detail}"
-    lines = [
-        f"{'gamed' if sent else '  bot'}: {excerpt(line, 2000 if all_lines else 88)}"
-        for sent, line in bot.lines
-    ]
-    cause = await bot.finish()
-    first, last = (0, 10) if fault else (2, 2)
-    if len(lines) > first + last and not all_lines:
-        lines = [*lines[:first], f"... {len(lines) - first - last} lines ...", *lines[-last:]]
-    word = click.style("FAIL", fg="red") if fault else click.style("ok  ", fg="green")
-    click.echo(f"{word}  {check.title}\n{_paragraph(seen)}")
-    for line in lines:
+        outcome = f"{fault.reason}: {fault.detail}"
+    transcript = _transcript(bot, failed=bool(fault), all_lines=all_lines)
+    why_silent = await bot.finish()
+    verdict = click.style("FAIL", fg="red") if fault else click.style("ok  ", fg="green")
+    click.echo(f"{verdict}  {check.title}\n{_paragraph(outcome)}")
+    for line in transcript:
         click.secho(f"        {line}", dim=not fault)
-    if fault:
-        said = bot.process.stderr if isinstance(bot, Process) else ""
-        for line in said.splitlines()[-_STDERR_LINES:]:
+    if not fault:
+        return True
+    if isinstance(bot, ProgramCandidate):
+        stderr = bot.process.stderr
+        for line in stderr.splitlines()[-_STDERR_LINES:]:
             click.echo(f"       stderr: {excerpt(line)}")
-        if isinstance(bot, Process):
-            hint = advice.for_program(game, fault, said, cause)
-        else:
-            hint = advice.for_server(fault)
-        if hint:
-            click.echo(_paragraph(hint))
-    return not fault
+        hint = advice.for_program(game, fault, stderr, why_silent)
+    else:
+        hint = advice.for_server(fault)
+    if hint:
+        click.echo(_paragraph(hint))
+    return False
+
+
+def _transcript(bot: Candidate, *, failed: bool, all_lines: bool) -> list[str]:
+    """The lines that were exchanged so far: all, or those before a failure, or the two ends."""
+    width = 2000 if all_lines else 88
+    lines = [f"{'gamed' if sent else '  bot'}: {excerpt(line, width)}" for sent, line in bot.lines]
+    head, tail = (0, 10) if failed else (2, 2)
+    if all_lines or len(lines) <= head + tail:
+        return lines
+    return [*lines[:head], f"... {len(lines) - head - tail} lines ...", *lines[-tail:]]
 
 
 def _paragraph(text: str) -> str:

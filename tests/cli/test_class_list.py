@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gamed.cli.classnames import read_names
+from gamed.cli.class_list import read_names
 from gamed.util.user_file import BadFile
-from tests.support.daemon import gamed
+from tests.support.dumps import run
 from tests.support.games import gomoku_config
 
 
@@ -24,27 +24,23 @@ def names_in(folder, text, column=None):
         "Red Fox,,\nÉlan Vital,,",
         "Students\nRed Fox\nÉlan Vital",
         "Team,Student,First name,Last name\nx,1,Red,Fox\ny,2,Élan,Vital",
-        "Name,Surname\nRed,Fox\nÉlan,Vital",
-        "Name;Vorname\nFox;Red\nVital;Élan",
         "\ufeffGroup;Name\r\n1;Red Fox\r\n;\r\n2; Élan\u00a0Vital \r\n",
         'Class list, spring\n\n"id"\t"Full Name"\n1\t"Red Fox"\n2\t"Élan Vital"\nTotal\t\n',
         "sep=;\nLast name;First name\nFox;Red\nVital;E\u0301lan\n",
-        "sep=,\nRed Fox\nÉlan Vital\n2 students",
         "Red Fox\n\nÉlan Vital\n",
         "Red Fox\u2028Élan Vital",
         ";Red Fox\n;Élan Vital",
         "1. Red Fox\n2. Élan Vital",
-        "\u2022 Red Fox\n\u2022 Élan Vital",
-        "| Name | Mark |\n|---|:-:|\n| Red Fox | 1 |\n| Élan Vital | 2 |",
         "Class 7B\nStudents\nRed Fox\nÉlan Vital",
+        "Names,Team\nRed Fox,x\nÉlan Vital,y",
+        "Red Fox\nÉlan Vital\n2 students",
         "Students\nName\nRed Fox\nÉlan Vital",
         "Students,\nid,name\n1,Red Fox\n2,Élan Vital",
         "Name:,CS101\n,\nid,name\n1,Red Fox\n2,Élan Vital",
         "name,role\nRed Fox,student\nÉlan Vital,player",
         "Name,First name\nRed Fox,Red\nÉlan Vital,Élan",
-        "Nom;Pre\u0301nom\nFox;Red\nVital;Élan",
         "team,name\nTotal,Red Fox\nx,Élan Vital\nTotal,2",
-        "Name,Mark\nRed Fox,1\nNAME,MARK\nÉlan Vital,2\nOverall average,1.5",
+        "Name,Mark\nRed Fox,1\nÉlan Vital,2\nOverall average,1.5",
     ],
 )
 def test_a_list_as_people_save_it(tmp_path, text):
@@ -78,6 +74,19 @@ def test_a_list_as_people_save_it(tmp_path, text):
         ("Name,Name\nRed,Blue\n", "two columns are headed Name"),
         ("name\nRed\n#N/A\n", "class.csv:3: #N/A is a formula's error"),
         ('id,name\n1,"Red\n2,Blue\n', "class.csv:2: a quote is out of place"),
+        ("Name,Surname\nRed,Fox\n", "split between Name and Surname"),
+        ("Name;Vorname\nFox;Red\n", "split between Name and Vorname"),
+        ("Name,First name\nFox,Red\n", "split between Name and First name"),
+        ("Given name,Family name,Team\nRed,Fox,x\n", "split between Given name and Family name"),
+        ("Nom;Pre\u0301nom\nFox;Red\n", "class.csv:1: has several cells, and no column is"),
+        ("sep=,\nRed Fox\nÉlan Vital\n", "class.csv:1: 'sep=' has a bullet or other markup"),
+        ("\u2022 Red Fox\n\u2022 Élan Vital", "class.csv:2: .* has a bullet"),
+        ("- Dash\nDot\n", "class.csv:1: '- Dash' has a bullet"),
+        ("name\nRed\n# late\nBlue\n", "class.csv:3: '# late' has a bullet or other markup"),
+        ("| Name | Mark |\n|---|:-:|\n| Red Fox | 1 |", "which doesn't separate cells"),
+        ("Name,Mark\nRed Fox,1\nNAME,MARK\n", "class.csv:3: repeats the heading"),
+        ("Bright sparks\n1. Red\n2. Blue\n", "class.csv:1: 'Bright sparks' looks like a title"),
+        ("Bright sparks\nStudents\nRed\n", "Students may be a name or the heading"),
     ],
 )
 def test_a_bad_list_is_refused_with_its_cause(tmp_path, text, message):
@@ -91,7 +100,6 @@ def test_a_bad_list_is_refused_with_its_cause(tmp_path, text, message):
         ["Group 1", "Group 2", "Otters"],
         ["R2D2", "Class Act", "HAL 9000"],
         ["Fox, Red", "Vital, Élan"],
-        ["- Dash", "Dot"],
     ],
 )
 def test_bare_names_that_resemble_something_else_are_kept(tmp_path, names):
@@ -118,12 +126,13 @@ def test_importing_writes_working_tokens_to_a_private_file(serve, tmp_path):
     source, tokens = tmp_path / "class.csv", tmp_path / "class-tokens.csv"
     source.write_text("name\nRed Fox\n=1+1\n")
     command = ["ctl", "-c", daemon.config, "account", "import", source]
-    assert "Made 2 accounts" in gamed(*command).stdout
+    printed = run(*command)
+    assert "Made 2 accounts" in printed and printed.endswith("\n  Red Fox\n  =1+1\n")
     assert tokens.stat().st_mode & 0o777 == 0o600
     written = dict(csv.reader(tokens.read_text().splitlines()))
     assert list(written) == ["name", "Red Fox", "'=1+1"]
     daemon.connect("gomoku").send(f"/auth {written['Red Fox']}", "OK")
     source.write_text("name\nRed Fox\nNewt\n")
-    assert "File exists" in gamed(*command).stderr
-    assert "1 of the names had accounts" in gamed(*command, tmp_path / "more.csv").stdout
+    assert "File exists" in run(*command, status=1)
+    assert "\n  Newt\n1 of the names had accounts" in run(*command, tmp_path / "more.csv")
     assert daemon.get("/api/arenas")["arenas"][0]["queue"] == ["Red Fox"]

@@ -1,12 +1,11 @@
-"""Getting started: a config, its check, and a bot."""
+"""`gamed init` and `gamed check`, which write and validate the daemon's config."""
 
 from importlib.resources import files
 from pathlib import Path
 
 import click
 
-from gamed.cli.common import config_option, game_argument, load_config
-from gamed.hosted import HostedGame
+from gamed.cli.options import config_option, load_config
 
 
 @click.command("init")
@@ -29,16 +28,3 @@ def check_command(config_path: Path) -> None:
     """Validate a config without starting."""
     config = load_config(config_path)
     click.echo(f"{config.path} is valid. Arenas: {', '.join(config.arenas) or 'none'}")
-
-
-@click.command("starter")
-@game_argument
-def starter_command(game: HostedGame) -> None:
-    """Print a short Python bot to start from.
-
-    Save it with: gamed starter GAME > bot.py
-    """
-    starter = game.folder / "starter.py"
-    if not starter.is_file():
-        raise click.ClickException(f"{game.title} has no starter bot")
-    click.echo(starter.read_bytes(), nl=False)

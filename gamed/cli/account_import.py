@@ -1,0 +1,57 @@
+"""`gamed ctl account import`, which makes an account for each name in a class list."""
+
+import csv
+import os
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from gamed.cli.class_list import read_names
+from gamed.cli.console_client import ConsoleClient
+from gamed.cli.output import csv_cell
+from gamed.core.accounts import appearance
+from gamed.util.text import listed, plural
+from gamed.util.user_file import BadFile
+
+
+def import_accounts(
+    data_folder: Path, class_list: Path, tokens_file: Path | None = None, *, column: str | None
+) -> None:
+    """Make the accounts that don't exist yet, print their names, and write their tokens."""
+    try:
+        names = read_names(class_list, column)
+    except BadFile as error:
+        raise click.ClickException(f"{error}\nNo account was made.") from None
+    sample = names if len(names) <= 3 else [*names[:3], "..."]
+    click.echo(f"{class_list} has {plural(len(names), 'name')}: {listed(sample)}")
+    tokens_file = tokens_file or class_list.with_name(f"{class_list.stem}-tokens.csv")
+    with closing(ConsoleClient(data_folder)) as console:
+        _heading, *rows = console.ask("account list")
+        existing = {appearance(row.rsplit(None, 1)[0]) for row in rows}
+        new = [name for name in names if appearance(name) not in existing]
+        if new:
+            _add_accounts(console, new, tokens_file)
+            made = plural(len(new), "account")
+            click.echo(f"Made {made}. The tokens are in {tokens_file}, and nowhere else.")
+            # The names are printed only when every token is saved, since stdout may be a pipe
+            # that closes early.
+            click.echo("\n".join(f"  {name}" for name in new))
+    if len(new) < len(names):
+        click.echo(f"{len(names) - len(new)} of the names had accounts already, and keep them.")
+
+
+def _add_accounts(console: ConsoleClient, names: list[str], tokens_file: Path) -> None:
+    try:
+        descriptor = os.open(tokens_file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    except OSError as error:
+        why = f"{tokens_file}: {error.strerror}. Name a new file: account import FILE TOKENS"
+        raise click.ClickException(why) from None
+    with open(descriptor, "w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["name", "token"])
+        for name in names:
+            (reply,) = console.ask(f'account add "{name}"')
+            writer.writerow([csv_cell(name), reply.split()[-1]])
+            file.flush()  # The daemon can't show a token again, so each is saved at once.
+        os.fsync(descriptor)

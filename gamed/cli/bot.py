@@ -1,0 +1,56 @@
+"""`gamed bot`, which plays the house bot in an arena as an outside client."""
+
+from typing import Unpack
+
+import click
+
+from gamed.cli import standalone
+from gamed.cli.connection_options import ConnectionOptions, connection_options, split_host_and_port
+from gamed.cli.dial import Dialer, Session
+from gamed.cli.options import game_argument
+from gamed.hosted import Client, HostedGame
+
+
+class _HouseBotSession(Session):
+    """A connection on which a game's `Client` answers the arena."""
+
+    def __init__(self, client: Client) -> None:
+        super().__init__()
+        self._client = client
+
+    async def run(self) -> None:
+        self.send_lines(self._client.opening())
+        await self.lost
+
+    def relay(self, line: bytes) -> None:
+        assert self.transport
+        try:
+            self.send_lines(self._client.reply(line.decode(errors="replace")))
+        except EOFError:
+            self.transport.loseConnection()
+        except (ValueError, LookupError):
+            self.fatal_error = f"the arena doesn't speak this game; it sent: {self.last_line!r}"
+            self.transport.loseConnection()
+
+
+@click.command("bot")
+@game_argument
+@click.argument("address", metavar="[HOST:PORT]", required=False)
+@click.option("--name", default="housebot", show_default=True, help="The name to ask for.")
+@connection_options
+def bot_command(
+    game: HostedGame, address: str | None, name: str, **options: Unpack[ConnectionOptions]
+) -> None:
+    """Run the house bot as an ordinary outside client.
+
+    The address defaults to the game's port in the shipped config.
+    """
+    make_client = game.client
+    if not make_client:
+        raise click.ClickException(f"{game.title} has no moves to make, and so no house bot")
+    dialer = Dialer(*split_host_and_port(address or f"localhost:{game.port}"), **options)
+
+    async def main(host: standalone.Host) -> None:
+        await dialer.keep_playing(host.reactor, lambda: _HouseBotSession(make_client(name)))
+
+    standalone.run(main)
