@@ -20,11 +20,10 @@ from gamed.util.wording import nearest
 
 _DELIMITERS = ",;\t"
 _ROWS_SEARCHED_FOR_HEADING = 10
-# Headings are written here as `_heading_key` gives them. The first of these sets that a row has
-# gives the columns which make up a name.
-_NAME_HEADINGS = (["account"], ["fullname"], ["firstname", "lastname"], ["name"])
-# Failing those, the row must have just one of these.
-_FALLBACK_HEADINGS = ("student", "studentname", "player", "team", "username", "email")
+# Headings are written here as `_heading_key` gives them.
+_FULL_NAME_HEADINGS = ("account", "fullname", "studentname")
+# One of these is used only if `_preferred_columns` finds nothing.
+_FALLBACK_HEADINGS = ("student", "player", "team", "username", "email")
 
 _NUMBERING = re.compile(r"\d+[.)] ")
 _RULED_LINE = re.compile(r"[-=_:+*]{3,}")
@@ -134,8 +133,10 @@ def _read_table(text: str, column: str | None) -> tuple[_Row, list[int], list[_R
         raise ValueError(f"no column is headed {column}; {excerpt(nearest(column, widest), 400)}")
     if not headings:
         return _Row(0, ["name"]), [0], _read_bare_list(text, by_delimiter)
-    # The right delimiter is the one that splits the heading into the most cells.
-    delimiter = max(headings, key=lambda delimiter: len(headings[delimiter].cells))
+    # The right delimiter splits the heading into the most cells, or in a tie, the whole file.
+    delimiter = max(
+        headings, key=lambda key: (len(headings[key].cells), _count_cells(by_delimiter[key]))
+    )
     heading, rows = headings[delimiter], _rows(text, delimiter, strict=True)
     columns = _name_columns(heading, column)
     above = [row for row in rows if row.line < heading.line]
@@ -159,6 +160,10 @@ def _rows(text: str, delimiter: str, *, strict: bool) -> list[_Row]:
     return [row for row in rows if row.filled and not _RULED_LINE.fullmatch("".join(row.cells))]
 
 
+def _count_cells(rows: list[_Row]) -> int:
+    return sum(len(row.cells) for row in rows)
+
+
 def _is_total(row: _Row, columns: list[int]) -> bool:
     """Whether the row sums up the others. A student in a team that is called Total doesn't."""
     first, name = row.filled[0], row.text(columns)
@@ -174,11 +179,14 @@ def _heading_key(cell: str) -> str:
 
 
 def _preferred_columns(row: _Row) -> list[int]:
+    """The columns whose headings plainly mean a name, if the row has any."""
     keys = row.keys
-    for wanted in _NAME_HEADINGS:
-        if all(key in keys for key in wanted):
-            return [keys.index(key) for key in wanted]
-    return []
+    for at, key in enumerate(keys):
+        if key in _FULL_NAME_HEADINGS:
+            return [at]
+    if "firstname" in keys and "lastname" in keys:
+        return [keys.index("firstname"), keys.index("lastname")]
+    return [keys.index("name")] if "name" in keys else []
 
 
 def _name_columns(row: _Row, column: str | None) -> list[int]:
@@ -224,7 +232,7 @@ def _ambiguity(heading: _Row, above: list[_Row], below: list[_Row]) -> str | Non
     if key == "email":
         return "accounts' names are public; to use addresses all the same, add --column email"
     follows_names = above and above[-1].line == heading.line - 1
-    has_title = any(_has_title_words(row.filled[0]) for row in above)
+    has_title = any(len(row.filled) == 1 and _has_title_words(row.filled[0]) for row in above)
     if len(heading.filled) == 1 and follows_names and not has_title:
         return (
             f"{word} may be a name or the heading; put the heading name on the first line, "
@@ -255,7 +263,7 @@ def _read_bare_list(text: str, by_delimiter: dict[str, list[_Row]]) -> list[_Row
                     "pick one with --column, or put names that have a comma in quotes",
                 )
     # A spreadsheet pads the rows with its delimiter, so that one gives the most cells.
-    delimiter = max(by_delimiter, key=lambda key: sum(len(row.cells) for row in by_delimiter[key]))
+    delimiter = max(by_delimiter, key=lambda key: _count_cells(by_delimiter[key]))
     lines = "\n".join(text.splitlines())  # A word processor has other line breaks than CSV's.
     rows = [_Row(row.line, row.filled) for row in _rows(lines, delimiter, strict=True)]
     rows = [row for row in rows if not _is_total(row, [0])]

@@ -5,10 +5,14 @@ import sys
 from contextlib import closing
 
 from gamed.net.slash_commands import REPLACED, WRONG_TOKEN
-from tests.support.daemon import BIN, PATIENCE, ROOT, Client, eventually, free_port, gamed
+from tests.support.daemon import BIN, PATIENCE, ROOT, Client, eventually, gamed
 from tests.support.games import gomoku_config
 
 STARTER = [sys.executable, ROOT / "gamed/games/gomoku/starter.py"]
+
+
+def queue(daemon):
+    return daemon.get("/api/arenas")["arenas"][0]["queue"]
 
 
 def finished(daemon, count):
@@ -38,13 +42,13 @@ def test_a_program_that_loses_can_still_give_its_last_answer(serve):
     assert finished(daemon, 1) and "Traceback" not in done.stderr
 
 
-def test_it_comes_back_after_a_restart(serve, spawn):
-    daemon = serve(gomoku_config(listen=free_port()))
+def test_it_comes_back_after_a_restart(serve, spawn, reserved_port):
+    daemon = serve(gomoku_config(listen=reserved_port))
     spawn(BIN / "gamed", "connect", daemon.address("gomoku"), "--", *STARTER)
-    for _ in range(2):
-        eventually(lambda: daemon.get("/api/arenas")["arenas"][0]["queue"] == ["starter"])
-        daemon.stop()
-        daemon.start()
+    eventually(lambda: queue(daemon) == ["starter"])
+    daemon.stop()
+    daemon.start()
+    eventually(lambda: queue(daemon) == ["starter"])
 
 
 def test_logging_in_and_being_replaced(serve, spawn, tmp_path):
@@ -53,9 +57,15 @@ def test_logging_in_and_being_replaced(serve, spawn, tmp_path):
     (tmp_path / "token").write_text(f"{token}\r\n", "utf-8-sig")
     connect = [BIN / "gamed", "connect", daemon.address("gomoku")]
     first = spawn(
-        *connect, "--token-file", tmp_path / "token", "--", *STARTER, stderr=-1, text=True
+        *connect,
+        "--token-file",
+        tmp_path / "token",
+        "--",
+        *STARTER,
+        stderr=subprocess.PIPE,
+        text=True,
     )
-    eventually(lambda: daemon.get("/api/arenas")["arenas"][0]["queue"] == ["Ann"])
+    eventually(lambda: queue(daemon) == ["Ann"])
     spawn(*connect, "--", *STARTER, env=os.environ | {"GAMED_TOKEN": token})
     assert first.wait(PATIENCE) == 1 and REPLACED in first.stderr.read()
     assert "--token-file" in gamed(*connect[1:], "--", *STARTER).stderr
@@ -63,7 +73,7 @@ def test_logging_in_and_being_replaced(serve, spawn, tmp_path):
     assert wrong.returncode == 1 and WRONG_TOKEN in wrong.stderr
 
 
-def test_mistakes_end_it_with_a_message(serve):
+def test_mistakes_end_it_with_a_message(serve, reserved_port):
     daemon = serve(gomoku_config())
     address = daemon.address("gomoku")
     assert "HOST:PORT" in gamed("connect", "nowhere", "--", *STARTER).stderr
@@ -71,8 +81,7 @@ def test_mistakes_end_it_with_a_message(serve):
     hello = gamed("connect", address, "--once", "--", "sh", "-c", "echo hello; cat >/dev/null")
     assert "you sent: hello" in hello.stderr
     assert "doesn't speak it" in gamed("bot", "gomoku", address, "--tls").stderr
-    daemon.stop()
-    assert "Is the daemon running?" in gamed("bot", "gomoku", address).stderr
+    assert "Is the daemon running?" in gamed("bot", "gomoku", f"127.0.0.1:{reserved_port}").stderr
 
 
 def test_a_line_of_any_size_reaches_the_program_whole(spawn):
@@ -110,8 +119,18 @@ def test_in_a_terminal_it_explains_each_result_and_draws_no_board(serve):
 
 def test_it_says_which_side_is_silent(serve, spawn):
     daemon = serve(gomoku_config())
-    lost = spawn(BIN / "gamed", "connect", daemon.address("web"), "--", *STARTER, stderr=-1)
-    mute = spawn(BIN / "gamed", "connect", daemon.address("gomoku"), "--", "sleep", 99, stderr=-1)
+    lost = spawn(
+        BIN / "gamed", "connect", daemon.address("web"), "--", *STARTER, stderr=subprocess.PIPE
+    )
+    mute = spawn(
+        BIN / "gamed",
+        "connect",
+        daemon.address("gomoku"),
+        "--",
+        "sleep",
+        99,
+        stderr=subprocess.PIPE,
+    )
     for command, hint in ((lost, b"this game's port?"), (mute, b"does it flush")):
         assert b"connected" in command.stderr.readline() and hint in command.stderr.readline()
 

@@ -23,7 +23,7 @@ def daemon(tmp_path_factory):
 
 
 @pytest.fixture
-def copy(daemon, tmp_path):
+def backup_folder(daemon, tmp_path):
     """A backup, taken while the daemon runs, as a data folder."""
     run("backup", "-c", daemon.config, tmp_path)
     return tmp_path
@@ -53,24 +53,28 @@ def test_show_gives_the_position_at_a_turn_as_json(daemon):
         assert len(shown["moves"]) == len(shown["position"]["stones"]) == turn
 
 
-def test_an_option_that_cannot_be_honoured_is_refused(daemon, copy):
+def test_an_option_that_cannot_be_honoured_is_refused(daemon, backup_folder):
     def refusal(*args, status=1):
-        return run(*args, "--data-dir", copy, status=status)
+        return run(*args, "--data-dir", backup_folder, status=status)
 
     show = "show", daemon.get("/api/matches")["matches"][0]["id"]
     assert "only 9 turns" in refusal(*show, "--turn", 10, "--json")
     assert "--delay" in refusal(*show, "--delay", 1, "--json", status=2)
     assert "did you mean gomoku" in refusal("matches", "--arena", "gomuku")
     assert "has the format battlesnake" in refusal("export", "--format", "battlesnake")
-    edit(copy, "DELETE FROM logs")
+    edit(backup_folder, "DELETE FROM logs")
     assert "pruned" in refusal(*show, "--turn", 5)
 
 
-def test_a_seats_version_is_shown(daemon, copy):
-    edit(copy, "UPDATE seats SET version_hash = '0123456789abcdef' WHERE name = 'b'")
+def test_a_seats_version_is_shown(daemon, backup_folder):
+    edit(backup_folder, "UPDATE seats SET version_hash = '0123456789abcdef' WHERE name = 'b'")
     first = daemon.get("/api/matches")["matches"][-1]["id"]
-    assert "b (guest) ran version 0123456789ab.\n" in run("show", first, "--data-dir", copy)
-    heading, *seats = csv.reader(run("export", "--format", "csv", "--data-dir", copy).splitlines())
+    assert "b (guest) ran version 0123456789ab.\n" in run(
+        "show", first, "--data-dir", backup_folder
+    )
+    heading, *seats = csv.reader(
+        run("export", "--format", "csv", "--data-dir", backup_folder).splitlines()
+    )
     assert heading[-1] == "version_hash"
     assert sorted(seat[-1] for seat in seats) == ["", "", "", "0123456789ab"]
 
@@ -83,16 +87,16 @@ def test_exports(daemon, tmp_path):
         assert {row["name"] for row in csv.DictReader(file)} == {"ann", "b", f"'{FORMULA}"}
 
 
-def test_a_backup_serves_and_is_never_written_over(daemon, copy, serve):
-    assert "exists" in run("backup", "-c", daemon.config, copy, status=1)
-    (copy / "data").mkdir()
-    shutil.copy(copy / "gamed.sqlite3", copy / "data")
+def test_a_backup_serves_and_is_never_written_over(daemon, backup_folder, serve):
+    assert "exists" in run("backup", "-c", daemon.config, backup_folder, status=1)
+    (backup_folder / "data").mkdir()
+    shutil.copy(backup_folder / "gamed.sqlite3", backup_folder / "data")
     assert serve(gomoku_config()).get("/api/matches") == daemon.get("/api/matches")
 
 
-def test_pruning_drops_only_old_moves(copy):
+def test_pruning_drops_only_old_moves(backup_folder):
     def ask(*args, status=0):
-        return run(*args, "--data-dir", copy, status=status)
+        return run(*args, "--data-dir", backup_folder, status=status)
 
     before = ask("matches"), ask("leaderboard")
     assert "30d" in ask("prune", "--older-than", "30", status=2)
@@ -126,12 +130,12 @@ def test_pruning_drops_only_old_moves(copy):
         ("DELETE FROM matches WHERE sequence = 1", "1 matches are missing"),
     ],
 )
-def test_verify_fails_on_an_altered_record(copy, change, complaint):
+def test_verify_fails_on_an_altered_record(backup_folder, change, complaint):
     def swap(data, old, new):
         return zlib.compress(zlib.decompress(data).replace(old.encode(), new.encode()))
 
-    run("verify", "--data-dir", copy)
-    with closing(sqlite3.connect(copy / "gamed.sqlite3")) as db, db:
+    run("verify", "--data-dir", backup_folder)
+    with closing(sqlite3.connect(backup_folder / "gamed.sqlite3")) as db, db:
         db.create_function("swap", 3, swap)
         db.executescript(change)
-    assert complaint in run("verify", "--data-dir", copy, status=1)
+    assert complaint in run("verify", "--data-dir", backup_folder, status=1)

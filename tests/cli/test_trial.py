@@ -1,10 +1,11 @@
 import sys
+from subprocess import PIPE
 
 import pytest
 
 from gamed import games
 from tests.support.bots import program
-from tests.support.daemon import ROOT, free_port, gamed
+from tests.support.daemon import ROOT, gamed
 
 WEB_GAMES = [name for name in games.names() if games.load(name).calls]
 
@@ -24,10 +25,10 @@ def test_the_starter_programs_pass(game, more):
 
 
 @pytest.mark.parametrize("game", WEB_GAMES)
-def test_the_starter_servers_pass(game, spawn):
-    url = f"http://127.0.0.1:{(port := free_port())}"
+def test_the_starter_servers_pass(game, spawn, reserved_port):
+    url = f"http://127.0.0.1:{reserved_port}"
     assert "FAIL" in gamed("try", game, url).stdout
-    spawn(sys.executable, starter(game), port, stdout=-1).stdout.readline()
+    spawn(sys.executable, starter(game), reserved_port, stdout=PIPE).stdout.readline()
     done = gamed("try", game, url, "--move-time", 20)
     assert done.returncode == 0 and "being eliminated" in done.stdout, done.stdout
 
@@ -49,14 +50,22 @@ def test_the_starter_servers_pass(game, spawn):
         ("input(); print('name=\"x\"', flush=True); input()", "set protocol to pbrain"),
         (program() + "time.sleep(99)", "FAIL  It stops at the end"),
     ],
-    ids=range(8),
+    ids=[
+        "no flush",
+        "no newline",
+        "debug text",
+        "exception",
+        "illegal move",
+        "one match only",
+        "wrong protocol",
+        "never exits",
+    ],
 )
 def test_the_usual_mistakes_are_named(tmp_path, source, says):
     (tmp_path / "bot.py").write_text(source)
     done = gamed("try", "gomoku", "--startup-time", 3, "--", sys.executable, tmp_path / "bot.py")
-    assert done.returncode == 1 and says in " ".join(done.stdout.split(" " * 6)).replace(
-        "\n ", " "
-    ), done.stdout
+    unwrapped = done.stdout.replace("\n" + " " * 6, " ")
+    assert done.returncode == 1 and says in unwrapped, done.stdout
 
 
 @pytest.mark.parametrize(
@@ -68,6 +77,6 @@ def test_the_usual_mistakes_are_named(tmp_path, source, says):
 )
 def test_the_advice_fits_the_game(tmp_path, game, old, new, says):
     (tmp_path / "bot.py").write_text(starter(game).read_text().replace(old, new))
-    no_handshake_limit = ["--startup-time", 20, "--move-time", 2]
-    done = gamed("try", game, *no_handshake_limit, "--", sys.executable, tmp_path / "bot.py")
+    generous_limits = ["--startup-time", 20, "--move-time", 2]
+    done = gamed("try", game, *generous_limits, "--", sys.executable, tmp_path / "bot.py")
     assert done.returncode == 1 and says in done.stdout and "flush" not in done.stdout, done.stdout

@@ -162,7 +162,7 @@ def _keep_short(match: Match, seat: Seat, now: Callable[[], float]) -> None:
 
 
 def _is_the_bots(fault: Fault) -> bool:
-    """Whether the bot made this fault, and not the trial. The match stores a copy of a fault."""
+    """Whether the bot made this fault, and not the trial. The match alters its other fields."""
     return fault.detail != _ENDED_BY_TRIAL.detail
 
 
