@@ -1,1 +1,6 @@
-"""Strangers' programs: how a file describes them, and how they are built, confined and run."""
+"""Runs local programs that gamed doesn't trust, as players.
+
+A program takes one path. `entrants` reads it from a file, `versions` freezes its files, `build`
+builds them, `confined_process` runs the result within its limits, and `launcher` makes a player
+of that.
+"""

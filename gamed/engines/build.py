@@ -12,7 +12,6 @@ import shutil
 from collections import defaultdict
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any
 
 from msgspec.structs import replace
 from twisted.internet.defer import Deferred, DeferredLock
@@ -28,15 +27,15 @@ from gamed.engines.failures import EntrantFailed, HostFailed
 from gamed.engines.process import EngineProcess, OutputCollector
 from gamed.engines.program import Allowance, Program, digest
 from gamed.util.files import replacing
-from gamed.util.reactor import cancel_timer
+from gamed.util.reactor import Reactor, cancel_timer
 from gamed.util.text import blank_tokens
 
-_LOG_KEPT = 32 * 1024
-_MEASURE_EVERY = 0.2
-_building: defaultdict[Path, DeferredLock] = defaultdict(DeferredLock)
+_LOG_BYTES_KEPT = 32 * 1024
+_CHECK_SIZE_EVERY = 0.2
+_locks: defaultdict[Path, DeferredLock] = defaultdict(DeferredLock)
 
 
-async def build(reactor: Any, version: Program, builds: Path) -> tuple[Program, str]:
+async def build(reactor: Reactor, version: Program, builds: Path) -> tuple[Program, str]:
     """Return a frozen program as it is to run, and its build's log.
 
     Raises `EntrantFailed` or `HostFailed`. A program with no sandbox could write to its files, so
@@ -44,10 +43,10 @@ async def build(reactor: Any, version: Program, builds: Path) -> tuple[Program, 
     """
     if version.sandbox and not version.build:
         return version, ""
-    places = [os.path.realpath(path) for path in version.named]
-    target = builds / digest(version.version_hash, version.home, places, version.sandbox)
-    log_file = target.with_suffix(".log")  # It is written last, and so marks a whole build.
-    async with _building[target]:  # Two entrants may have the same folder.
+    real_paths = [os.path.realpath(path) for path in version.frozen_names]
+    target = builds / digest(version.version_hash, version.home, real_paths, version.sandbox)
+    log_file = target.with_suffix(".log")  # This is written last, so it marks a finished build.
+    async with _locks[target]:  # Two entrants may have the same folder.
         try:
             if not (log_file.exists() and target.exists()):
                 await deferToThread(_clear, target, log_file)
@@ -55,8 +54,8 @@ async def build(reactor: Any, version: Program, builds: Path) -> tuple[Program, 
                 with replacing(log_file) as scratch:
                     scratch.write_text(log, "utf-8")
             built = replace(version, files=str(target))
-            if not (version.sandbox or version.whole):
-                built = await deferToThread(working_copy.among_neighbours, version, target)
+            if not (version.sandbox or version.has_folder):
+                built = await deferToThread(working_copy.mirror_surroundings, version, target)
             return built, log_file.read_text("utf-8")
         except OSError as error:
             raise HostFailed(f"can't copy its files to {builds}: {error.strerror}") from None
@@ -71,41 +70,41 @@ def _clear(target: Path, log_file: Path) -> None:
     target.mkdir(parents=True, exist_ok=True)
 
 
-async def _build_in(reactor: Any, version: Program, target: Path) -> str:
+async def _build_in(reactor: Reactor, version: Program, target: Path) -> str:
     if version.sandbox:
         return await _build_in_sandbox(reactor, version, target)
-    if version.whole:
-        await deferToThread(working_copy.of_folder, version, target)
+    if version.has_folder:
+        await deferToThread(working_copy.copy_folder, version, target)
     if not version.build:
         return ""
     running = _RunningBuild(reactor, replace(version, files=str(target)))
     try:
         return await running.finish(target)
     except EntrantFailed as error:
-        # A program with no sandbox is trusted, so its word that the disk was full is evidence.
+        # A program with no sandbox is trusted, so believe a log that says the disk was full.
         causes = (os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT))
         if full := next((cause for cause in causes if cause in error.log), None):
             raise HostFailed(f"can't build in {target.parent}: {full}") from None
         raise
 
 
-async def _build_in_sandbox(reactor: Any, version: Program, target: Path) -> str:
+async def _build_in_sandbox(reactor: Reactor, version: Program, target: Path) -> str:
     assert version.files
     running = _RunningBuild(reactor, version)
     with ExitStack() as stack:
-        stack.callback(running.engine.abort)
+        stack.callback(running.process.abort)
         await running.ready
-        running.check_host()
-        pid = running.engine.sandbox_pid
-        # This keeps the folder, and what the build left in it, after the sandbox has gone.
-        held = os.open(f"/proc/{pid}/root{version.home}", os.O_RDONLY | os.O_DIRECTORY)
-        stack.callback(os.close, held)
-        sandbox_ended = os.pidfd_open(pid)
-        stack.callback(os.close, sandbox_ended)
-        folder = Path(f"/proc/self/fd/{held}")
+        running.raise_if_host_failed()
+        pid = running.process.sandbox_pid
+        # An open descriptor keeps the folder and its contents after the sandbox has ended.
+        folder_descriptor = os.open(f"/proc/{pid}/root{version.home}", os.O_RDONLY | os.O_DIRECTORY)
+        stack.callback(os.close, folder_descriptor)
+        sandbox_pidfd = os.pidfd_open(pid)
+        stack.callback(os.close, sandbox_pidfd)
+        folder = Path(f"/proc/self/fd/{folder_descriptor}")
         await deferToThread(folders.copy_contents, Path(version.files), folder)
-        running.engine.send(b"\n")
-        log = await running.finish(folder, sandbox_ended)
+        running.process.send(b"\n")
+        log = await running.finish(folder, sandbox_pidfd)
         await deferToThread(folders.copy_contents, folder, target, durably=True)
         return log
 
@@ -113,23 +112,23 @@ async def _build_in_sandbox(reactor: Any, version: Program, target: Path) -> str
 class _RunningBuild(OutputCollector):
     """A build's command, held to its limits of time and size."""
 
-    def __init__(self, reactor: Any, program: Program) -> None:
-        super().__init__(_LOG_KEPT)
+    def __init__(self, reactor: Reactor, program: Program) -> None:
+        super().__init__(_LOG_BYTES_KEPT)
         self.ready: Deferred[None] = Deferred()
-        """Fires at its first output, or its end. The sandbox writes a line when it is set up."""
+        """Fires when the sandbox has written its line to say that it is set up, or has ended."""
         self._reactor = reactor
         self._allowance = Allowance.model_validate(program.allowance)
         self._host_failures: list[str] = []
         try:
-            self.engine = ConfinedProcess(reactor, self, program, program.build, building=True)
+            self.process = ConfinedProcess(reactor, self, program, program.build, building=True)
         except HostRefused as error:
             raise HostFailed(str(error)) from None
         except CannotStart as error:
             raise EntrantFailed(f"can't build: {error}") from None
-        self.engine.host_failed = self._host_failures.append
+        self.process.host_failed = self._host_failures.append
 
-    def makeConnection(self, engine: EngineProcess) -> None:
-        """Its input stays open for the line that the sandbox waits for."""
+    def makeConnection(self, process: EngineProcess) -> None:
+        """Leave the input open, unlike the base class, since the sandbox waits for a line."""
 
     def dataReceived(self, data: bytes) -> None:
         super().dataReceived(data)
@@ -141,34 +140,37 @@ class _RunningBuild(OutputCollector):
             self._host_failures.append(f"the build couldn't begin: {self._log.strip()[-300:]}")
             self.ready.callback(None)
 
-    def check_host(self) -> None:
+    def raise_if_host_failed(self) -> None:
         if self._host_failures:
             raise HostFailed(self._host_failures[0])
 
-    async def finish(self, folder: Path, sandbox_ended: int | None = None) -> str:
-        """Wait for the end, and return the log. Raises `EntrantFailed` or `HostFailed`."""
-        engine, limit = self.engine, self._allowance.build_time
+    async def finish(self, folder: Path, sandbox_pidfd: int | None = None) -> str:
+        """Wait for the end, and return the log. Raises `EntrantFailed` or `HostFailed`.
+
+        `folder` is where the build writes. `sandbox_pidfd` is a pidfd of its sandbox, if any.
+        """
+        process, limit = self.process, self._allowance.build_time
         if not self.ready.called:
             self.ready.callback(None)
-        engine.end_input()
+        process.end_input()
         timer = self._reactor.callLater(
-            limit, engine.kill_for_limit, f"it took over {show_duration(limit)}"
+            limit, process.kill_for_limit, f"it took over {show_duration(limit)}"
         )
-        looks = LoopingCall(self._look_at_size, folder)
-        looks.clock = self._reactor
-        last_look = looks.start(_MEASURE_EVERY, now=False)
-        await engine.ended
+        size_checks = LoopingCall(self._kill_if_too_large, folder)
+        size_checks.clock = self._reactor
+        size_checks_done = size_checks.start(_CHECK_SIZE_EVERY, now=False)
+        await process.ended
         cancel_timer(timer)
-        if looks.running:
-            looks.stop()
-        await last_look
-        self.check_host()
+        if size_checks.running:
+            size_checks.stop()
+        await size_checks_done
+        self.raise_if_host_failed()
         try:
-            if engine.limit_fault:
-                raise EntrantFailed(engine.limit_fault.detail)
-            await deferToThread(self._check_outcome, folder, sandbox_ended)
-            if engine.status:
-                raise EntrantFailed(f"it {describe_exit(engine.exit_status(engine.status))}")
+            if process.limit_fault:
+                raise EntrantFailed(process.limit_fault.detail)
+            await deferToThread(self._check_outcome, folder, sandbox_pidfd)
+            if process.status:
+                raise EntrantFailed(f"it {describe_exit(process.exit_status(process.status))}")
         except EntrantFailed as error:
             raise EntrantFailed(f"can't build: {error}", self._log) from None
         return self._log
@@ -177,24 +179,24 @@ class _RunningBuild(OutputCollector):
     def _log(self) -> str:
         return blank_tokens(self.output.decode(errors="replace").removeprefix("\n"))
 
-    def _look_at_size(self, folder: Path) -> Deferred[None]:
+    def _kill_if_too_large(self, folder: Path) -> Deferred[None]:
         def too_large(failure: Failure) -> None:
             failure.trap(EntrantFailed)
-            self.engine.kill_for_limit(str(failure.value))
+            self.process.kill_for_limit(str(failure.value))
 
-        looking: Deferred[None] = deferToThread(self._check_size, folder)
-        return looking.addErrback(too_large)
+        checked: Deferred[None] = deferToThread(self._check_size, folder)
+        return checked.addErrback(too_large)
 
     def _check_size(self, folder: Path) -> None:
-        with suppress(PermissionError):  # That is the final check's business.
+        with suppress(PermissionError):  # `_check_outcome` reports what can't be read.
             folders.check_size(folder.iterdir(), self._allowance.disk)
 
-    def _check_outcome(self, folder: Path, sandbox_ended: int | None) -> None:
-        if sandbox_ended is not None:
-            # Only then is nothing left that could change the files while they are being copied.
-            waiting = select.poll()
-            waiting.register(sandbox_ended)
-            waiting.poll()
+    def _check_outcome(self, folder: Path, sandbox_pidfd: int | None) -> None:
+        if sandbox_pidfd is not None:
+            # Wait for the sandbox to end, so that nothing can change the files during the copy.
+            poller = select.poll()
+            poller.register(sandbox_pidfd)
+            poller.poll()
         folder.chmod(0o700)
         self._check_size(folder)
         for path in folder.iterdir():

@@ -1,4 +1,4 @@
-"""Command lines, and why one can't run."""
+"""Finding the program that a command line names, and saying why it can't run or how it ended."""
 
 import errno
 import os
@@ -10,18 +10,19 @@ from contextlib import suppress
 from pathlib import Path
 
 TOKEN_VARIABLE = "GAMED_TOKEN"
+"""The environment variable that may hold an account's token. No engine inherits it."""
 
 
 class CannotStart(Exception):
-    pass
+    """A command can't be started. The text says why."""
 
 
 class BadProgram(CannotStart):
-    """It is there, and is no program that can run."""
+    """The command's file exists, but isn't a program that can run."""
 
 
 class HostRefused(CannotStart):
-    """Through no fault of the program's, such as a lack of files or memory."""
+    """The host can't start the program, as when it is short of descriptors or memory."""
 
 
 def resolve(command: Sequence[str], folder: Path | None = None) -> list[str]:
@@ -41,7 +42,7 @@ def resolve(command: Sequence[str], folder: Path | None = None) -> list[str]:
 
 
 def check_script(path: str, name: str) -> None:
-    """Raise `BadProgram` for a #! line that a shell would only call "not found"."""
+    """Raise `BadProgram` if the #! line ends in CR LF. A shell would only say "not found"."""
     with suppress(OSError), open(path, "rb") as file:
         line = file.readline(256)
         if line.startswith(b"#!") and line.endswith(b"\r\n"):
@@ -49,7 +50,7 @@ def check_script(path: str, name: str) -> None:
 
 
 def split_command(line: str) -> list[str]:
-    """A command that was typed as one argument. The path of a program may have spaces."""
+    """Split a command that was typed as one argument, unless it is a file's path with spaces."""
     if os.path.isfile(line):
         return [line]
     try:
@@ -64,12 +65,14 @@ def resolve_arguments(arguments: Sequence[str]) -> list[str]:
 
 
 def describe_exit(status: int) -> str:
+    """Words to follow "it", for a status as `Popen` gives it."""
     if status >= 0:
         return f"exited with status {status}"
     return f"was killed by signal {-status} ({signal.strsignal(-status)})"
 
 
 def why_not(program: str, error: OSError) -> CannotStart:
+    """The exception to raise when starting `program` failed with this error."""
     causes = {
         errno.ENOENT: "its #! line names no program, or ends in a Windows CR LF",
         errno.ENOEXEC: "it has no #! line, or was built for another system",

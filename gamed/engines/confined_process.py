@@ -1,4 +1,4 @@
-"""An engine that is held to its allowance."""
+"""Runs an engine within its allowance, in the sandbox if it has one."""
 
 import fcntl
 import os
@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from subprocess import PIPE, STDOUT
-from typing import Any
 
 from twisted.internet.task import deferLater
 
@@ -16,11 +15,11 @@ from gamed.engines import environment, sandbox, syscall_filter
 from gamed.engines.accounting import cores
 from gamed.engines.accounting import method as accounting
 from gamed.engines.accounting.cgroups import Cgroup
-from gamed.engines.accounting.memory import MemoryGauge, OomWitness
+from gamed.engines.accounting.memory import MemoryGauge, OomDetector
 from gamed.engines.command_line import HostRefused, describe_exit
-from gamed.engines.process import EngineProcess
+from gamed.engines.process import EngineProcess, OutputReceiver
 from gamed.engines.program import Allowance, Program
-from gamed.util.reactor import cancel_timer
+from gamed.util.reactor import Reactor, cancel_timer
 
 SANDBOX_DOWN = "the sandbox failed"
 
@@ -31,40 +30,41 @@ _OUT_OF_MEMORY = (
 _LONGEST_LOAD = 10.0
 _SAMPLE_EVERY = 0.1
 # With many engines each is sampled less often, so that sampling stays a small part of the work.
-_SAMPLE_GAP = 0.003
+_SAMPLE_GAP_PER_ENGINE = 0.003
 # At most this many processes are bubblewrap's own.
-_WRAPPERS = 2
+_SANDBOX_PROCESSES = 2
 
 
 def _pipe(reading_end: ExitStack, writing_end: ExitStack) -> tuple[int, int]:
-    """A pipe that is clear of `sandbox.OUTPUT_FILE`. Each end closes with its stack."""
-    low = os.pipe()
+    """Make a pipe whose ends are above `sandbox.STDOUT_DESCRIPTOR`. Each closes with its stack."""
+    originals = os.pipe()
     try:
         ends = []
-        for end, stack in zip(low, (reading_end, writing_end), strict=True):
-            ends.append(fcntl.fcntl(end, fcntl.F_DUPFD_CLOEXEC, sandbox.OUTPUT_FILE + 1))
+        for end, stack in zip(originals, (reading_end, writing_end), strict=True):
+            ends.append(fcntl.fcntl(end, fcntl.F_DUPFD_CLOEXEC, sandbox.STDOUT_DESCRIPTOR + 1))
             stack.callback(os.close, ends[-1])
     finally:
-        for end in low:
+        for end in originals:
             os.close(end)
     return ends[0], ends[1]
 
 
 class ConfinedProcess(EngineProcess):
-    """Its first process is a shell, which joins its cgroup and then waits for a line from gamed.
+    """An engine's process that is sampled as it runs, and killed if it passes a limit.
 
-    So the cgroup, the cores and the priority for the out-of-memory killer are all in place before
+    The first process is a shell, which joins its cgroup and then waits for a line from gamed. So
+    the cgroup, the cores and the priority for the out-of-memory killer are all in place before
     the program exists, and everything that the program starts inherits them.
     """
 
-    _running = 0
+    _running_count = 0
     host_failed: Callable[[str], None] | None = None
     """Called if it ended through no fault of its own: the sandbox broke, or memory ran out."""
 
     def __init__(
         self,
-        reactor: Any,
-        protocol: Any,
+        reactor: Reactor,
+        receiver: OutputReceiver,
         program: Program,
         command: Sequence[str] | None = None,
         *,
@@ -72,50 +72,51 @@ class ConfinedProcess(EngineProcess):
     ) -> None:
         self._allowance = Allowance.model_validate(program.allowance)
         self._memory = MemoryGauge(self._allowance.memory * (4 if building else 1))
-        self._oom = OomWitness(_WRAPPERS if program.sandbox else 0)
+        self._oom = OomDetector(_SANDBOX_PROCESSES if program.sandbox else 0)
         self._sandboxed, self._building = program.sandbox, building
-        self._host_trouble: str | None = None
-        self._reported = b""
+        self._host_failure: str | None = None
+        self._status_output = b""
         words = environment.locate(program, command or program.command)
         try:
-            # What the child inherits is closed here at once, and the rest when the engine ends.
-            with ExitStack() as inherited, ExitStack() as kept, ExitStack() as unused:
+            # Each stack is named for when its contents are closed. All close if the start fails.
+            with ExitStack() as after_start, ExitStack() as at_exit, ExitStack() as on_failure:
                 processes = accounting.new_group(sandboxed=program.sandbox)
-                unused.callback(processes.close)
-                steps = [processes.join] if isinstance(processes, Cgroup) else []
+                on_failure.callback(processes.close)
+                steps = [processes.join_command] if isinstance(processes, Cgroup) else []
                 steps += ["read -r _", 'exec "$@"']
-                files: tuple[int, ...] = ()
+                descriptors: tuple[int, ...] = ()
                 if program.sandbox:
-                    files = self._sandbox_files(inherited, kept)
+                    descriptors = self._open_sandbox_pipes(after_start, at_exit)
                     words = sandbox.confine(program, words, building=building)
-                    words[1:1] = ["--json-status-fd", str(files[0]), "--seccomp", str(files[1])]
-                    steps[-1] += f" {sandbox.OUTPUT_FILE}>&1 >/dev/null"
+                    status_pipe, filter_pipe = map(str, descriptors)
+                    words[1:1] = ["--json-status-fd", status_pipe, "--seccomp", filter_pipe]
+                    steps[-1] += f" {sandbox.STDOUT_DESCRIPTOR}>&1 >/dev/null"
                 super().__init__(
                     reactor,
-                    protocol,
+                    receiver,
                     ["/bin/sh", "-c", " && ".join(steps), "sh", *words],
                     folder=None if program.sandbox else environment.working_folder(program),
-                    environment=environment.environment(program),
+                    environment=environment.variables(program),
                     stderr=STDOUT if building else PIPE,
-                    pass_fds=files,
+                    pass_fds=descriptors,
                     processes=processes,
                 )
-                self._kept = kept.pop_all()
-                unused.pop_all()
+                self._descriptors_to_close = at_exit.pop_all()
+                on_failure.pop_all()
         except OSError as error:
             raise HostRefused(str(error)) from error
-        ConfinedProcess._running += 1
-        self._sampling = reactor.callLater(_SAMPLE_EVERY / 2, self._sample)
+        ConfinedProcess._running_count += 1
+        self._sample_timer = reactor.callLater(_SAMPLE_EVERY / 2, self._sample)
 
     @property
     def cores(self) -> int:
-        """How many it may use at once."""
+        """How many cores it may use at once."""
         return self._allowance.cores
 
     @property
     def sandbox_pid(self) -> int:
-        """The first process inside the sandbox. It is known once the program has written."""
-        found = re.search(rb'"child-pid": (\d+)', self._reports())
+        """The id of the first process in the sandbox. It is known once the program has written."""
+        found = re.search(rb'"child-pid": (\d+)', self._read_status())
         if not found:
             raise ProcessLookupError(0, "the sandbox has not begun")
         return int(found[1])
@@ -125,14 +126,14 @@ class ConfinedProcess(EngineProcess):
 
         One that is never idle is taken as loaded after `_LONGEST_LOAD` seconds.
         """
-        start, idle_looks = self._reactor.seconds(), 0
-        while idle_looks < 2 and self.status is None and not self.output_count:
+        start, idle_samples = self._reactor.seconds(), 0
+        while idle_samples < 2 and self.status is None and not self.output_count:
             waited = self._reactor.seconds() - start
             if waited > _LONGEST_LOAD:
                 return
             await deferLater(self._reactor, max(0.005, waited / 10))
-            began = self.pid in self.meter.pids()
-            idle_looks = idle_looks + 1 if began and not self.meter.busy() else 0
+            is_idle = self.pid in self.meter.pids() and not self.meter.busy()
+            idle_samples = idle_samples + 1 if is_idle else 0
 
     def started(self) -> None:
         if not self._building:
@@ -142,61 +143,67 @@ class ConfinedProcess(EngineProcess):
         self.send(b"\n")
 
     def exit_status(self, status: int) -> int:
-        return 128 - status if self._sandboxed and 128 < status <= 128 + 64 else status
+        if self._sandboxed and 128 < status <= 128 + 64:
+            return 128 - status  # bubblewrap reports a death by signal N as the status 128 + N.
+        return status
 
     def exited(self) -> None:
-        ConfinedProcess._running -= 1
-        cancel_timer(self._sampling)
-        why = self._host_trouble or (not self.killed and self._why_it_ended())
-        self._kept.close()
+        ConfinedProcess._running_count -= 1
+        cancel_timer(self._sample_timer)
+        why = self._host_failure
+        if not (why or self.killed):
+            why = self._find_host_failure()
+        self._descriptors_to_close.close()
         if why and self.host_failed:
             self.host_failed(why)
 
-    def _sandbox_files(self, inherited: ExitStack, kept: ExitStack) -> tuple[int, int]:
-        """The files to which bubblewrap writes its status, and from which it reads the filter."""
-        self._status_file, status = _pipe(kept, inherited)
-        os.set_blocking(self._status_file, False)
+    def _open_sandbox_pipes(self, after_start: ExitStack, at_exit: ExitStack) -> tuple[int, int]:
+        """The pipes to which bubblewrap writes its status, and from which it reads the filter."""
+        self._status_pipe, status = _pipe(at_exit, after_start)
+        os.set_blocking(self._status_pipe, False)
         with ExitStack() as written:
-            rules, writing = _pipe(inherited, written)
+            filter_pipe, writing = _pipe(after_start, written)
             os.write(writing, syscall_filter.compiled())
-        return status, rules
+        return status, filter_pipe
 
-    def _reports(self) -> bytes:
+    def _read_status(self) -> bytes:
+        """All that bubblewrap has written to its status pipe so far."""
         with suppress(BlockingIOError):
-            self._reported += os.read(self._status_file, 4096)
-        return self._reported
+            self._status_output += os.read(self._status_pipe, 4096)
+        return self._status_output
 
-    def _why_it_ended(self) -> str | None:
+    def _find_host_failure(self) -> str | None:
         """The host's failure that ended it, if there is evidence of one."""
         killed = self.status in (-signal.SIGKILL, 128 + signal.SIGKILL)
         if self._oom.explains_end(killed, self._reactor.seconds()):
             return _OUT_OF_MEMORY
         if isinstance(self.meter, Cgroup) and not self.meter.joined:
             return f"it couldn't be put in its cgroup: {self.stderr.strip()[-300:]}"
-        # Only a program that has begun gets an exit code, and it can't write to this file.
-        if not self._sandboxed or b"exit-code" in self._reports():
+        # bubblewrap reports an exit code only if the program began, and the program can't fake one.
+        if not self._sandboxed or b"exit-code" in self._read_status():
             return None
-        if self.status and self.status < 0:  # An engine can't signal what is outside its walls.
+        # A signal that killed bubblewrap itself came from outside, since an engine can't reach it.
+        if self.status and self.status < 0:
             return f"{SANDBOX_DOWN}: it {describe_exit(self.status)}"
         return None if self.output_count else f"{SANDBOX_DOWN}: {self.stderr.strip()[-300:]}"
 
     def _sample(self) -> None:
         if self.killed:
             return
-        defiant = self.meter.defies_pause()
+        keeps_waking = self.meter.keeps_waking()
         pids, most = self.meter.pids(), self._allowance.processes
         if used := self._memory.excess(pids):
             limit = self._memory.limit
             self.kill_for_limit(f"it used {used >> 20} MiB of memory, and may use {limit >> 20}")
-        elif self._oom.lost_process(pids, self._reactor.seconds()):
-            self._host_trouble = _OUT_OF_MEMORY
+        elif self._oom.lost_some_process(pids, self._reactor.seconds()):
+            self._host_failure = _OUT_OF_MEMORY
             self.abort()
-        elif len(self.meter.thread_ids()) > most + _WRAPPERS:
+        elif len(self.meter.thread_ids()) > most + _SANDBOX_PROCESSES:
             self.kill_for_limit(f"it ran more than {most} processes and threads")
-        elif defiant:
+        elif keeps_waking:
             self.kill_for_limit(
                 "it kept waking itself while it was stopped for its opponent's turn"
             )
         else:
-            gap = max(_SAMPLE_EVERY, _SAMPLE_GAP * ConfinedProcess._running)
-            self._sampling = self._reactor.callLater(gap, self._sample)
+            gap = max(_SAMPLE_EVERY, _SAMPLE_GAP_PER_ENGINE * ConfinedProcess._running_count)
+            self._sample_timer = self._reactor.callLater(gap, self._sample)

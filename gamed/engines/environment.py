@@ -1,4 +1,8 @@
-"""What an engine needs beyond its own folder: its environment, its program and an interpreter."""
+"""What an engine needs from the host: environment variables, its executable and an interpreter.
+
+A command may name the bot's own files, which are frozen, and programs that are installed on the
+host, which are not. This module tells them apart, and finds what the sandbox must show of the host.
+"""
 
 import os
 import shutil
@@ -10,36 +14,39 @@ from gamed.engines.command_line import CannotStart, check_script, resolve
 from gamed.engines.program import Allowance, Program
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
-SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32")
-_OF_AN_INSTALLATION = ("bin", "lib", "lib64", "libexec", "conf", "include", "pyvenv.cfg")
-_MARKS_OF_AN_INSTALLATION = ("pyvenv.cfg", "conda-meta", "lib/pkgconfig/python3.pc", "lib/modules")
+SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32")
+_INSTALLATION_PARTS = ("bin", "lib", "lib64", "libexec", "conf", "include", "pyvenv.cfg")
+# A folder that has one of these is a Python environment or a Java runtime.
+_RUNTIME_MARKERS = ("pyvenv.cfg", "conda-meta", "lib/pkgconfig/python3.pc", "lib/modules")
 
 
-def environment(program: Program, home: str = "/tmp") -> dict[str, str]:
+def variables(program: Program) -> dict[str, str]:
+    """The whole environment that the program is started with."""
     allowance = Allowance.model_validate(program.allowance)
     shared = [f"{path}/bin" for path in program.share if os.path.isdir(f"{path}/bin")]
     search = [*shared, SYSTEM_PATH] if program.sandbox else [os.environ.get("PATH", SYSTEM_PATH)]
-    variables = {
+    values = {
         "PATH": ":".join(search),
-        "HOME": home,
+        "HOME": "/tmp",
         "LANG": "C.UTF-8",
         "PYTHONDONTWRITEBYTECODE": "1",
         "PYTHONUNBUFFERED": "1",
     }
     if os.path.basename(program.command[0]) in ("java", "sh", "bash"):
-        # Java would plan its heap by the machine's memory, and outgrow the limit on garbage.
-        variables["JAVA_TOOL_OPTIONS"] = f"-XX:MaxRAM={allowance.memory:d} -XX:MaxRAMPercentage=60"
-    return variables
+        # Java sizes its heap by the machine's memory, so its garbage alone would pass the limit.
+        # A shell script may start Java too.
+        values["JAVA_TOOL_OPTIONS"] = f"-XX:MaxRAM={allowance.memory:d} -XX:MaxRAMPercentage=60"
+    return values
 
 
 def locate(program: Program, command: Sequence[str]) -> list[str]:
     """The command with its program's full path, as the engine will see it. Raises CannotStart."""
     name, home = command[0], Path(program.home)
-    arguments = command[1:] if program.sandbox else in_copy(program, command)[1:]
+    arguments = command[1:] if program.sandbox else command_in_copy(program, command)[1:]
     path = Path(os.path.normpath(home / name))
-    if os.sep not in name and (found := shutil.which(name, path=environment(program)["PATH"])):
+    if os.sep not in name and (found := shutil.which(name, path=variables(program)["PATH"])):
         return [found, *arguments]
-    if os.sep in name and program.files and (copy := program.copy_of(path)):
+    if os.sep in name and program.files and (copy := program.frozen_path(path)):
         (found,) = resolve([f"./{copy.relative_to(program.files)}"], Path(program.files))
         check_script(found, name)
         return [str(path) if program.sandbox else found, *arguments]
@@ -49,32 +56,37 @@ def locate(program: Program, command: Sequence[str]) -> list[str]:
 
 def working_folder(program: Program) -> Path:
     """Where it runs when there is no sandbox. A cluster's worker may have no `home`."""
-    in_place = not program.whole and os.path.isdir(program.home)
+    in_place = not program.has_folder and os.path.isdir(program.home)
     return Path(program.home if in_place else program.files or program.home)
 
 
-def in_copy(program: Program, command: Sequence[str]) -> list[str]:
-    """The command with each path that leads to the program's own files leading to their copy."""
+def command_in_copy(program: Program, command: Sequence[str]) -> list[str]:
+    """The command, with each path to one of the program's files changed to that of its copy."""
+    words = []
+    for index, word in enumerate(command):
+        is_on_path = index == 0 and os.sep not in word
+        words.append(word if is_on_path else _word_in_copy(program, word))
+    return words
 
-    def moved(word: str) -> str:
-        key, equals, value = word.rpartition("=")
-        path = program.path_of(word)
-        copy = program.copy_of(path)
-        if not program.whole or os.path.isabs(value):
-            # A path to something that isn't there yet is where the program is to write.
-            is_there = copy and (not program.files or os.path.lexists(copy))
-            return f"{key}{equals}{copy}" if is_there else word
-        # It runs in the copy, so a relative path needs changing only if it leaves the folder.
-        return f"{key}{equals}{copy or path}" if ".." in Path(value).parts else word
 
-    return [moved(word) if at or os.sep in word else word for at, word in enumerate(command)]
+def _word_in_copy(program: Program, word: str) -> str:
+    key, equals, value = word.rpartition("=")
+    path = program.path_in_word(word)
+    copy = program.frozen_path(path)
+    if not program.has_folder or os.path.isabs(value):
+        # A path to something that isn't there yet is where the program is to write.
+        is_there = copy and (not program.files or os.path.lexists(copy))
+        return f"{key}{equals}{copy}" if is_there else word
+    # It runs in the copy, so a relative path needs changing only if it leaves the folder.
+    return f"{key}{equals}{copy or path}" if ".." in Path(value).parts else word
 
 
 def is_system(path: Path) -> bool:
-    return any(path.is_relative_to(folder) for folder in SYSTEM)
+    """Whether the path is in one of the folders that every sandbox shows."""
+    return any(path.is_relative_to(folder) for folder in SYSTEM_FOLDERS)
 
 
-def installation(executable: Path) -> Iterator[Path]:
+def installation_parts(executable: Path) -> Iterator[Path]:
     """What an interpreter outside the system's folders needs, as in a virtual environment."""
     links = [executable]
     while links[-1].is_symlink() and len(links) < 20:
@@ -82,13 +94,13 @@ def installation(executable: Path) -> Iterator[Path]:
     for link in links:
         prefix = link.parent.parent
         if not is_system(link) and link.parent.name == "bin" and (prefix / "lib").is_dir():
-            yield from (prefix / part for part in _OF_AN_INSTALLATION if (prefix / part).exists())
+            yield from (prefix / part for part in _INSTALLATION_PARTS if (prefix / part).exists())
 
 
-def travelling(program: Program) -> Iterator[Path]:
-    """The files that the command names, but for installed programs, which any machine may have."""
-    for path in program.named_files():
-        if not is_system(path) and not any(installation(path)):
+def uninstalled_files(program: Program) -> Iterator[Path]:
+    """The files that the command names, except those of the system or of an installation."""
+    for path in program.files_in_command():
+        if not is_system(path) and not any(installation_parts(path)):
             yield path
 
 
@@ -104,19 +116,20 @@ def is_installed(program: Program, path: Path) -> bool:
         return False
     if is_system(path) and path.parent.name in ("bin", "sbin", "games"):
         return True
-    if not any(installation(path)):
+    if not any(installation_parts(path)):
         return False
-    marked = any((path.parent.parent / mark).exists() for mark in _MARKS_OF_AN_INSTALLATION)
-    runs_the_rest = path == program.path_of(program.command[0])
-    return marked or (runs_the_rest and not path.is_relative_to(program.home))
+    is_runtime = any((path.parent.parent / name).exists() for name in _RUNTIME_MARKERS)
+    is_executable = path == program.path_in_word(program.command[0])
+    return is_runtime or (is_executable and not path.is_relative_to(program.home))
 
 
-def beyond_system(program: Program, executable: Path) -> list[Path]:
+def extra_mounts(program: Program, executable: Path) -> list[Path]:
     """What the sandbox shows beside the system's folders. None of these lies inside another."""
-    own = program.whole and executable.is_relative_to(program.home)
-    wanted = [*map(Path, program.share), *([] if own else installation(executable))]
+    wanted = [Path(path) for path in program.share]
+    if not (program.has_folder and executable.is_relative_to(program.home)):
+        wanted += installation_parts(executable)
     for shared in program.share:  # A virtual environment needs the Python that it was made from.
-        wanted += installation(Path(shared, "bin/python3"))
+        wanted += installation_parts(Path(shared, "bin/python3"))
     shown: list[Path] = []
     wanted.sort(key=lambda path: len(path.parts))
     for path in wanted:
@@ -130,9 +143,9 @@ def beyond_system(program: Program, executable: Path) -> list[Path]:
 
 def exposed(program: Program, paths: Iterable[Path]) -> list[Path]:
     """Those of these paths that lie in folders which the sandbox shows."""
-    shown = [*map(Path, SYSTEM)]
+    shown = [*map(Path, SYSTEM_FOLDERS)]
     for command in filter(None, (program.command, program.build)):
         with suppress(CannotStart):  # It may not be built yet.
-            shown += beyond_system(program, Path(locate(program, command)[0]))
-    starts = tuple(f"{folder}/" for folder in shown)
-    return [path for path in paths if f"{path}/".startswith(starts)]
+            shown += extra_mounts(program, Path(locate(program, command)[0]))
+    prefixes = tuple(f"{folder}/" for folder in shown)
+    return [path for path in paths if f"{path}/".startswith(prefixes)]

@@ -1,4 +1,7 @@
-"""Whose failure it is: the host's is tried again and never scored, and the entrant's stands."""
+"""The two kinds of failure to build or start a program, told apart by who is to blame.
+
+A failure of the host is tried again, and is never scored. An entrant's failure counts against it.
+"""
 
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
@@ -8,7 +11,7 @@ from twisted.internet.task import deferLater
 
 T = TypeVar("T")
 
-_PAUSES = (0.5, 2.0)
+_RETRY_DELAYS = (0.5, 2.0)
 
 
 class HostFailed(Exception):
@@ -16,7 +19,7 @@ class HostFailed(Exception):
 
 
 class EntrantFailed(Exception):
-    """A program can't be built or started, through its own fault."""
+    """A program can't be built or started, through its own fault. `log` is its output."""
 
     def __init__(self, why: str, log: str = "") -> None:
         super().__init__(why, log)
@@ -28,9 +31,9 @@ class EntrantFailed(Exception):
 
 async def with_retries(reactor: IReactorTime, work: Callable[[], Awaitable[T]]) -> T:
     """Do the work, and try it twice more if the host fails it."""
-    for pause in _PAUSES:
+    for delay in _RETRY_DELAYS:
         try:
             return await work()
         except HostFailed:
-            await deferLater(reactor, pause)
+            await deferLater(reactor, delay)
     return await work()

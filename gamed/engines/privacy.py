@@ -1,4 +1,8 @@
-"""Keeping entrants out of one another's files, and out of the organiser's."""
+"""Keeps sandboxed entrants out of one another's files, and out of the organiser's.
+
+A sandbox shows a program its own files and some of the host's folders. A private path in one of the
+host's folders can be masked. One that lies among the program's own files can't, and is a problem.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -9,35 +13,40 @@ from gamed.engines import environment
 from gamed.engines.program import Program
 
 
-class Privacy:
+class PrivatePaths:
+    """The paths that no other program may read: each program's files, and the organiser's."""
+
     def __init__(self, programs: Mapping[str, Program], secrets: Sequence[Path]) -> None:
+        # Each of these maps a path to the words that describe it in a message.
         self._secrets = dict.fromkeys(secrets, "the config, this file or the data")
-        self._private = {
-            path: f"the files of {name}"
-            for name, program in programs.items()
-            for path in _own(program)
-        } | self._secrets
-        self._holders = {
-            folder: what for path, what in self._private.items() for folder in path.parents
-        }
+        self._private: dict[Path, str] = {}
+        for name, program in programs.items():
+            self._private |= dict.fromkeys(_paths_of(program), f"the files of {name}")
+        self._private |= self._secrets
+        self._enclosing_folders: dict[Path, str] = {}
+        for path, description in self._private.items():
+            self._enclosing_folders |= dict.fromkeys(path.parents, description)
 
-    def breaches(self, program: Program) -> Iterator[str]:
-        """What the sandbox can't hide from this program, since its own files include it."""
-        for path in _own(program) if program.sandbox else ():
-            if reached := self._holders.get(path) or self._secrets.get(path):
-                hint = "give it a folder of its own" if program.whole else "don't name that"
-                yield f"could read {reached}; {hint}"
+    def problems(self, program: Program) -> Iterator[str]:
+        """Say what the sandbox can't hide from this program, since its own files include it."""
+        if not program.sandbox:
+            return
+        for path in _paths_of(program):
+            if description := self._enclosing_folders.get(path) or self._secrets.get(path):
+                hint = "give it a folder of its own" if program.has_folder else "don't name that"
+                yield f"could read {description}; {hint}"
 
-    def shield(self, program: Program) -> Program:
-        """The program, with the paths that are to be kept from it."""
+    def hide_from(self, program: Program) -> Program:
+        """Return the program with its `secrets` set to the paths that are to be kept from it."""
         hidden = list(self._secrets)
         if program.sandbox:
-            mine = set(_own(program))
-            hidden = environment.exposed(
-                program, (path for path in self._private if path not in mine)
-            )
+            its_paths = set(_paths_of(program))
+            others = (path for path in self._private if path not in its_paths)
+            hidden = environment.exposed(program, others)
         return replace(program, secrets=tuple(map(str, hidden)))
 
 
-def _own(program: Program) -> list[Path]:
-    return [Path(program.home)] if program.whole else list(environment.travelling(program))
+def _paths_of(program: Program) -> list[Path]:
+    if program.has_folder:
+        return [Path(program.home)]
+    return list(environment.uninstalled_files(program))

@@ -1,38 +1,49 @@
-"""A local engine as a file describes it, and the files that belong to it."""
+"""The description of a local program: its commands, its limits and the files that belong to it."""
 
 import hashlib
 import os
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 from pydantic import AfterValidator, BeforeValidator, ByteSize, Field
 
 from gamed.core.settings import Duration, Model
+from gamed.util.json_types import JsonObject
 
-_IGNORED = (".git", "__pycache__")
+_IGNORED_NAMES = (".git", "__pycache__")
 
 _MIB = 2**20
-_LONGEST = 8192
+_LONGEST_COMMAND = 8192
 
 
-def _words(value: Any) -> Any:
+def _split_if_text(value: object) -> object:
+    # A command that was pasted from a web page may have no-break spaces.
     return shlex.split(value.replace("\u00a0", " ")) if isinstance(value, str) else value
 
 
-def _runnable(words: tuple[str, ...]) -> tuple[str, ...]:
-    if not (words and words[0]) or "\0" in "".join(words) or len(" ".join(words)) > _LONGEST:
-        raise ValueError(f"should be a program and its arguments, in up to {_LONGEST} characters")
+def _check_command(words: tuple[str, ...]) -> tuple[str, ...]:
+    if (
+        not (words and words[0])
+        or "\0" in "".join(words)
+        or len(" ".join(words)) > _LONGEST_COMMAND
+    ):
+        raise ValueError(
+            f"should be a program and its arguments, in up to {_LONGEST_COMMAND} characters"
+        )
     return words
 
 
-Command = Annotated[tuple[str, ...], BeforeValidator(_words), AfterValidator(_runnable)]
+Command = Annotated[
+    tuple[str, ...], BeforeValidator(_split_if_text), AfterValidator(_check_command)
+]
+"""A command in a file, written either as one line or as a list of words."""
 
 
 class Allowance(Model):
-    """What one engine may use, with all its processes."""
+    """The limits on one engine. They apply to all its processes together."""
 
     memory: Annotated[ByteSize, Field(ge=16 * _MIB)] = ByteSize(1024 * _MIB)
     processes: Annotated[int, Field(ge=4)] = 256
@@ -43,17 +54,24 @@ class Allowance(Model):
 
 
 class Program(msgspec.Struct, frozen=True, kw_only=True):
-    """It is plain data, so that it can be sent to another machine."""
+    """Everything that is needed to build and run a local program.
+
+    It is plain data, so that it can be sent to another machine. The fields from `files` onwards are
+    filled in when it is frozen as a version.
+    """
 
     command: tuple[str, ...]
     home: str
-    """Its working folder."""
-    whole: bool
-    """All of `home` is its own. Otherwise only the files that its command names are."""
+    """The folder that its commands are relative to, among the original files."""
+    has_folder: bool
+    """All of `home` belongs to it. Otherwise only the files that its command names do."""
     build: tuple[str, ...] | None = None
     reuse: bool = False
-    options: dict[str, Any] = {}
-    allowance: dict[str, Any] = {}
+    """One process may play several matches."""
+    options: JsonObject = {}
+    """The game's `EngineOptions`, as JSON."""
+    allowance: JsonObject = {}
+    """Its `Allowance`, as JSON."""
     sandbox: bool = True
     share: tuple[str, ...] = ()
     """Further paths that the sandbox shows."""
@@ -63,41 +81,47 @@ class Program(msgspec.Struct, frozen=True, kw_only=True):
     Merely opening the store's files here would drop SQLite's locks on them.
     """
     files: str | None = None
-    """Once it is frozen, the folder that it runs from: the version, or a build of that."""
+    """The folder that it runs from, which is the version or a build of the version."""
     version_hash: str | None = None
     hashes: dict[str, str] = {}
-    """A hash of each thing at the top of the version, or of each file in `named`."""
-    named: dict[str, str] = {}
-    """With no folder of its own: the path of each frozen file, and its name in `files`."""
+    """By name, a hash of each entry of the version's folder, or of each file in `frozen_names`."""
+    frozen_names: dict[str, str] = {}
+    """For a program with no folder, this maps each file's original path to its name in `files`."""
 
     @property
     def cores(self) -> int:
         return int(self.allowance.get("cores", 1))
 
-    def owns(self, path: Path) -> bool:
+    def includes(self, path: Path) -> bool:
         """Whether something in its folder counts as one of its files."""
-        return path.name not in _IGNORED and str(path) not in self.secrets
+        return path.name not in _IGNORED_NAMES and str(path) not in self.secrets
 
-    def path_of(self, word: str) -> Path:
+    def path_in_word(self, word: str) -> Path:
         """The path that a word of a command would name, as in `bot.py` or `--book=../book.txt`."""
         return Path(os.path.normpath(Path(self.home, word.rpartition("=")[2])))
 
-    def named_files(self) -> Iterator[Path]:
-        for at, word in enumerate(self.command):
-            path = self.path_of(word)
-            private = any(map(path.is_relative_to, self.secrets))
-            is_file = str(path) in self.named or os.path.isfile(path)
-            if (at or os.sep in word) and is_file and not private:
+    def files_in_command(self) -> Iterator[Path]:
+        """The files that the command names, including any that are now only in the frozen copy."""
+        for index, word in enumerate(self.command):
+            if index == 0 and os.sep not in word:
+                continue  # This is a program on the PATH.
+            path = self.path_in_word(word)
+            is_secret = any(path.is_relative_to(secret) for secret in self.secrets)
+            is_file = str(path) in self.frozen_names or os.path.isfile(path)
+            if is_file and not is_secret:
                 yield path
 
-    def copy_of(self, path: Path) -> Path | None:
+    def frozen_path(self, path: Path) -> Path | None:
         """Where the frozen copy of this path is, if it is one of the program's own."""
         if self.files is None:
             return None
-        if self.whole and path.is_relative_to(self.home):
+        if self.has_folder and path.is_relative_to(self.home):
             return Path(self.files, path.relative_to(self.home))
-        return Path(self.files, self.named[str(path)]) if str(path) in self.named else None
+        if str(path) in self.frozen_names:
+            return Path(self.files, self.frozen_names[str(path)])
+        return None
 
 
-def digest(*values: Any) -> str:
+def digest(*values: object) -> str:
+    """A hash of plain data. These hashes are stored, so the same values must keep the same one."""
     return hashlib.sha256(msgspec.json.encode(values, order="sorted")).hexdigest()[:32]

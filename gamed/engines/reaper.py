@@ -1,9 +1,14 @@
 """A small process that kills what engines leave behind, even after gamed itself is killed.
 
-It reads `+ MARK GROUP` when an engine starts and `- MARK` when it has ended. At the end of its
-input every engine has ended. A process that left the engine's group is found by the mark in its
-environment, which takes a look at every process, and is why this isn't done on the reactor.
-After `cgroup PATH`, it also empties and removes that cgroup at the end.
+gamed runs this file as a script, and sends it these lines:
+
+- `+ MARK GROUP`: an engine has started in this process group, with this mark in its environment.
+- `- MARK`: that engine has ended, so any process that still has its mark is to be killed.
+- `cgroup PATH`: this cgroup is to be emptied and removed at the end.
+
+The end of the input means that gamed has gone, and then all the remaining engines are killed. The
+mark finds a process that has left its engine's group. Looking for it means reading the environment
+of every process, which is too slow for the reactor.
 """
 
 import atexit
@@ -21,6 +26,7 @@ from typing import IO
 import psutil
 
 MARK = "GAMED_ENGINE"
+"""The name of the environment variable that holds an engine's mark."""
 
 
 def _kill_group(group: int) -> None:
@@ -30,6 +36,7 @@ def _kill_group(group: int) -> None:
 
 @cache
 def start() -> IO[bytes]:
+    """Start the reaper if it isn't running, and return its stdin."""
     child = subprocess.Popen(
         [sys.executable, "-P", __file__],
         stdin=subprocess.PIPE,
@@ -43,29 +50,32 @@ def start() -> IO[bytes]:
 
 
 def watch(mark: str, group: int) -> None:
-    _tell(f"+ {mark} {group}")
+    """Say that an engine has started."""
+    _send(f"+ {mark} {group}")
 
 
 def forget(mark: str) -> None:
-    _tell(f"- {mark}")
+    """Say that an engine has ended."""
+    _send(f"- {mark}")
 
 
 def watch_cgroup(path: Path) -> None:
-    _tell(f"cgroup {path}")
+    """Have this cgroup removed when gamed ends."""
+    _send(f"cgroup {path}")
 
 
-def _tell(line: str) -> None:
+def _send(line: str) -> None:
     # A reactor in a thread can outlast the exit handler that closes the pipe.
     with suppress(OSError, ValueError):
         start().write(f"{line}\n".encode())
 
 
-def _sweep(marks: set[str], born: float) -> None:
+def _kill_marked(marks: set[str], not_before: float) -> None:
     for _ in range(10):  # A process may fork while it is being found.
         found = False
         for process in psutil.process_iter():
             with suppress(psutil.Error, OSError):
-                if process.create_time() >= born and process.environ().get(MARK) in marks:
+                if process.create_time() >= not_before and process.environ().get(MARK) in marks:
                     process.kill()
                     found = True
         if not found:
@@ -86,34 +96,35 @@ def _remove_cgroup(path: Path) -> None:
 
 
 def main() -> None:
-    born = psutil.Process().create_time() - 1
+    not_before = psutil.Process().create_time() - 1
     groups: dict[str, int] = {}
     cgroups: list[Path] = []
-    rest = b""
+    unfinished = b""
     while data := os.read(sys.stdin.fileno(), 1 << 20):
-        *lines, rest = (rest + data).split(b"\n")
+        *lines, unfinished = (unfinished + data).split(b"\n")
         ended = set()
-        for word, subject in (line.decode().split(" ", 1) for line in lines):
-            if word == "cgroup":
-                cgroups.append(Path(subject))
-            elif word == "+":
-                mark, group = subject.split()
+        for verb, argument in (line.decode().split(" ", 1) for line in lines):
+            if verb == "cgroup":
+                cgroups.append(Path(argument))
+            elif verb == "+":
+                mark, group = argument.split()
                 groups[mark] = int(group)
-            elif groups.pop(subject, None):
-                ended.add(subject)
+            elif groups.pop(argument, None):
+                ended.add(argument)
         if ended:
             started = time.process_time()
-            _sweep(ended, born)
-            # When matches end in quick succession, wait and sweep for many at once.
-            hang_up = select.poll()
-            hang_up.register(sys.stdin, 0)
-            hang_up.poll(min(1000, 50_000 * (time.process_time() - started)))
+            _kill_marked(ended, not_before)
+            # Rest for 50 times as long as that took, up to a second, or until the input closes.
+            # When matches end in quick succession, one search then serves for many.
+            input_closed = select.poll()
+            input_closed.register(sys.stdin, 0)
+            input_closed.poll(min(1000, 50_000 * (time.process_time() - started)))
     for leader in groups.values():
         _kill_group(leader)
     for cgroup in cgroups:
         _remove_cgroup(cgroup)
     if groups:
-        _sweep(set(groups), born)
+        _kill_marked(set(groups), not_before)
 
 
 if __name__ == "__main__":

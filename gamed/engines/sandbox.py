@@ -1,4 +1,8 @@
-"""bubblewrap's command line for an engine."""
+"""Makes the bubblewrap command line that confines an engine.
+
+The engine has no network, and sees no other processes. It can read the system's folders, what is
+shared with it and its own files. It can write only to folders in memory, whose size is limited.
+"""
 
 import os
 import re
@@ -11,24 +15,29 @@ from pathlib import Path
 
 from gamed.engines import syscall_filter
 from gamed.engines.command_line import CannotStart
-from gamed.engines.environment import SYSTEM, beyond_system, environment, is_system, locate
+from gamed.engines.environment import SYSTEM_FOLDERS, extra_mounts, is_system, locate, variables
 from gamed.engines.program import Allowance, Program
 
-_FROM_ETC = "alternatives ld.so.* localtime java* python3* mono ssl/openssl.cnf crypto-policies"
+_SHOWN_FROM_ETC = (
+    "alternatives ld.so.* localtime java* python3* mono ssl/openssl.cnf crypto-policies"
+)
 _OPEN_FILES = 1024
-# A build is stopped when a look finds it over its limit. This much more keeps the host's memory
-# safe between two looks, and lets the look see that the limit was passed.
+# A build's size is measured now and then, and it is killed if it is over its limit. Its folder is
+# larger than the limit by this much, so that a measurement can show that the limit was passed.
 _BUILD_SLACK = 2**24
 
-OUTPUT_FILE = 9
+STDOUT_DESCRIPTOR = 9
 """The descriptor on which the engine's stdout passes through bubblewrap.
 
 bubblewrap's own two processes keep their stdout open, and close this. So when the engine closes
 its output, the pipe ends.
 """
-_RUN = f'exec "$@" >&{OUTPUT_FILE} {OUTPUT_FILE}>&-'
-# A build says that its empty folder is there, and waits until gamed has put its files in.
-_RUN_WHEN_FILLED = f'exec >&{OUTPUT_FILE} {OUTPUT_FILE}>&- && echo && read -r _ && exec "$@"'
+_RUN = f'exec "$@" >&{STDOUT_DESCRIPTOR} {STDOUT_DESCRIPTOR}>&-'
+# A build first writes a line, to say that its empty folder exists. It then waits for a line, which
+# gamed sends when it has copied the files in.
+_RUN_WHEN_FILLED = (
+    f'exec >&{STDOUT_DESCRIPTOR} {STDOUT_DESCRIPTOR}>&- && echo && read -r _ && exec "$@"'
+)
 
 _CURES = {
     "apparmor": (
@@ -46,73 +55,96 @@ _CURES = {
 
 
 @cache
-def _walls() -> list[str]:
+def _common_arguments() -> list[str]:
     bwrap = shutil.which("bwrap")
     if not bwrap:
         raise CannotStart("bubblewrap isn't installed")
     words = [bwrap, "--unshare-all", "--unshare-user", "--disable-userns", "--die-with-parent"]
     words += ["--new-session", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"]
-    for folder in SYSTEM:
+    for folder in SYSTEM_FOLDERS:
         if os.path.islink(folder):
             words += ["--symlink", os.readlink(folder), folder]
         elif os.path.isdir(folder):
             words += ["--ro-bind", folder, folder]
-    for pattern in _FROM_ETC.split():
-        words += [
-            word for path in glob(f"/etc/{pattern}") for word in ("--ro-bind-try", path, path)
-        ]
+    for pattern in _SHOWN_FROM_ETC.split():
+        for path in glob(f"/etc/{pattern}"):
+            words += ["--ro-bind-try", path, path]
     return words
 
 
 def confine(program: Program, command: Sequence[str], *, building: bool = False) -> list[str]:
-    """The sandbox's command line, without its options for files, for a command that `locate` gave.
+    """The command line that runs a command from `locate` in the sandbox.
 
-    Whoever starts it must give it `OUTPUT_FILE`.
+    The caller must add the seccomp filter, and open `STDOUT_DESCRIPTOR` for the output.
     """
-    allowance, home = Allowance.model_validate(program.allowance), Path(program.home)
-    words = list(_walls())
+    allowance = Allowance.model_validate(program.allowance)
+    home, executable = str(Path(program.home)), Path(command[0])
+    largest_file = allowance.disk + _BUILD_SLACK if building else allowance.scratch
+    # The order matters, since a later mount covers an earlier one.
+    words = list(_common_arguments())
     for folder in ("/tmp", "/dev/shm"):
         words += ["--size", f"{allowance.scratch:d}", "--tmpfs", folder]
-    executable = Path(command[0])
-    own = program.whole and executable.is_relative_to(home)
-    shown = beyond_system(program, executable)
+    shown = extra_mounts(program, executable)
     for path in shown:
         words += ["--ro-bind", str(path), str(path)]
-    masked = [secret for secret in map(Path, program.secrets) if secret.exists()]
-    for secret in masked:
-        words += (
-            ["--tmpfs", str(secret)] if secret.is_dir() else ["--ro-bind", os.devnull, str(secret)]
-        )
-    largest = allowance.disk + _BUILD_SLACK if building else allowance.scratch
+    masked_folders = []
+    for secret in map(Path, program.secrets):
+        if secret.is_dir():
+            words += ["--tmpfs", str(secret)]
+            masked_folders.append(str(secret))
+        elif secret.exists():
+            words += ["--ro-bind", os.devnull, str(secret)]
     if building:
-        words += ["--size", f"{largest:d}", "--tmpfs", str(home)]
-    elif program.whole:
-        words += ["--ro-bind", program.files or str(home), str(home)]
+        words += ["--size", f"{largest_file:d}", "--tmpfs", home]
+    elif program.has_folder:
+        words += ["--ro-bind", program.files or home, home]
     else:
-        words += ["--dir", str(home)]
-    named = [] if program.whole else program.named_files()
-    for file in dict.fromkeys([*named, *[executable] * (not own)]):
+        words += ["--dir", home]
+    words += _single_file_mounts(program, executable, shown)
+    for folder in (*masked_folders, "/dev", "/"):
+        words += ["--remount-ro", folder]
+    words += ["--chdir", home, "--", "/bin/sh", "-c", _RUN_WHEN_FILLED if building else _RUN, "sh"]
+    words += ["prlimit", f"--nproc={allowance.processes + 2}", f"--fsize={largest_file:d}"]
+    words += ["--core=0", f"--nofile={_OPEN_FILES}"]
+    return [*words, "--", *command]
+
+
+def _single_file_mounts(program: Program, executable: Path, shown: list[Path]) -> list[str]:
+    """The arguments that show the files of a command which aren't in the program's own folder."""
+    if not program.has_folder:
+        files = [*program.files_in_command(), executable]
+    elif executable.is_relative_to(program.home):
+        files = []
+    else:
+        files = [executable]
+    words = []
+    for file in dict.fromkeys(files):
         visible = is_system(file) or any(map(file.is_relative_to, shown))
-        if copy := program.copy_of(file):  # Nothing can be mounted on a link that is shown.
+        if copy := program.frozen_path(file):
+            # Nothing can be mounted on a link that is already visible, so its target is covered.
             words += ["--ro-bind", str(copy), str(file.resolve() if visible else file)]
         elif not visible:
             words += ["--ro-bind", str(file), str(file)]
-    for folder in (*(str(secret) for secret in masked if secret.is_dir()), "/dev", "/"):
-        words += ["--remount-ro", folder]
-    limits = [f"--nproc={allowance.processes + 2}", f"--fsize={largest:d}", "--core=0"]
-    limits.append(f"--nofile={_OPEN_FILES}")
-    words += ["--chdir", str(home), "--", "/bin/sh", "-c", _RUN_WHEN_FILLED if building else _RUN]
-    return [*words, "sh", "prlimit", *limits, "--", *command]
+    return words
 
 
 def trouble() -> str | None:
     """Why the sandbox can't work here, if it can't, and what would cure that."""
-    program = Program(command=("true",), home="/tmp", whole=False)
+    program = Program(command=("true",), home="/tmp", has_folder=False)
     try:
         bwrap, *words = confine(program, locate(program, program.command))
         done = subprocess.run(
-            ["/bin/sh", "-c", f'exec "$@" {OUTPUT_FILE}>&1', "sh", bwrap, "--seccomp", "0", *words],
-            env=environment(program),
+            [
+                "/bin/sh",
+                "-c",
+                f'exec "$@" {STDOUT_DESCRIPTOR}>&1',
+                "sh",
+                bwrap,
+                "--seccomp",
+                "0",
+                *words,
+            ],
+            env=variables(program),
             input=syscall_filter.compiled(),
             capture_output=True,
             timeout=30,
@@ -130,7 +162,7 @@ def trouble() -> str | None:
 
 
 def cure(complaint: str) -> str:
-    """What lets the sandbox run, given what bubblewrap said."""
+    """Advice on making the sandbox work. bubblewrap's stderr is the only evidence of the cause."""
     if re.search("uid map|RTM_NEW", complaint):
         return _CURES["apparmor"]
     refused = re.search("namespace|not permitted|Permission denied", complaint)

@@ -1,4 +1,4 @@
-"""The seccomp filter of the sandbox, which closes what gamed can't count. libseccomp builds it."""
+"""The sandbox's seccomp filter, which blocks the system calls that would evade the accounting."""
 
 import ctypes
 import errno
@@ -8,7 +8,7 @@ from functools import cache
 from gamed.engines.command_line import HostRefused
 
 _ALLOW, _RETURN_ERRNO = 0x7FFF0000, 0x00050000
-_ERRORS = {
+_ERRNO_BY_CALL = {
     # These hold memory that belongs to no process. Programs that can do without them take ENOSYS
     # for an old kernel, and use files in /tmp or /dev/shm, whose size is limited.
     "memfd_create": errno.ENOSYS,
@@ -26,7 +26,7 @@ _SECOND_ARCHITECTURES = {"x86_64": b"x86", "aarch64": b"arm"}
 
 @cache
 def compiled() -> bytes:
-    """The filter, as bubblewrap's --seccomp takes it."""
+    """The filter, built by libseccomp in the form that bubblewrap's --seccomp takes."""
     try:
         library = ctypes.CDLL("libseccomp.so.2")
     except OSError:
@@ -37,7 +37,7 @@ def compiled() -> bytes:
     if second := _SECOND_ARCHITECTURES.get(os.uname().machine):
         architecture = library.seccomp_arch_resolve_name(second)
         statuses.append(library.seccomp_arch_add(context, architecture))
-    for name, error in _ERRORS.items():
+    for name, error in _ERRNO_BY_CALL.items():
         call = library.seccomp_syscall_resolve_name(name.encode())
         action = _RETURN_ERRNO | error
         statuses.append(library.seccomp_rule_add_array(context, action, call, 0, None))

@@ -21,20 +21,23 @@ from gamed.engines.failures import EntrantFailed, HostFailed
 from gamed.engines.program import Allowance, Program, digest
 from gamed.store import schema
 
-_placing = threading.Lock()
+_rename_lock = threading.Lock()
 
 
 def freeze(program: Program, versions: Path) -> Program:
-    """The program with a frozen copy in `versions`. Raises `EntrantFailed` or `HostFailed`."""
-    program = replace(program, named=_layout(program))
+    """Copy the program's files into `versions`, and return it as it runs from there.
+
+    Raises `EntrantFailed` or `HostFailed`.
+    """
+    program = replace(program, frozen_names=_names_in_copy(program))
     try:
         sources = _sources(program)
         folders.check_size(
-            sources.values(), Allowance.model_validate(program.allowance).disk, program.owns
+            sources.values(), Allowance.model_validate(program.allowance).disk, program.includes
         )
         for source in sources.values():
-            folders.check_readable(source, program.owns)
-        hashes = {name: folders.hash_of(path, program.owns) for name, path in sources.items()}
+            folders.check_readable(source, program.includes)
+        hashes = {name: folders.hash_of(path, program.includes) for name, path in sources.items()}
         if frozen := reopen(program, versions, _version_hash(program, hashes)):
             return frozen
     except (PermissionError, FileNotFoundError, NotADirectoryError) as error:
@@ -42,15 +45,17 @@ def freeze(program: Program, versions: Path) -> Program:
     except OSError as error:
         raise HostFailed(f"can't read its files: {error.strerror}") from None
     try:
-        return _store(program, sources, versions)
+        return _copy_as_version(program, sources, versions)
     except OSError as error:
         raise HostFailed(f"can't copy its files to {versions}: {error.strerror}") from None
 
 
 def reopen(program: Program, versions: Path, version_hash: str) -> Program | None:
-    """The program as it runs from a version that was frozen before, if that is there and whole."""
+    """The program as it runs from a version that was frozen before, if that is still intact."""
     try:
-        frozen = _frozen(replace(program, named=_layout(program)), versions / version_hash)
+        frozen = _as_frozen_in(
+            replace(program, frozen_names=_names_in_copy(program)), versions / version_hash
+        )
     except OSError:
         return None
     return frozen if frozen.version_hash == version_hash else None
@@ -62,10 +67,12 @@ def register(db: Connection, arena: str, author: str, version: Program) -> int:
     The same version again keeps its number. Its results are the seats that name its hash.
     """
     table = schema.versions
-    own = table.c.arena == arena, table.c.author == author
-    if known := db.scalar(select(table.c.number).where(*own, table.c.hash == version.version_hash)):
+    by_author = table.c.arena == arena, table.c.author == author
+    if known := db.scalar(
+        select(table.c.number).where(*by_author, table.c.hash == version.version_hash)
+    ):
         return int(known)
-    number: int = (db.scalar(select(func.max(table.c.number)).where(*own)) or 0) + 1
+    number: int = (db.scalar(select(func.max(table.c.number)).where(*by_author)) or 0) + 1
     db.execute(
         insert(table).values(
             arena=arena,
@@ -82,44 +89,47 @@ def register(db: Connection, arena: str, author: str, version: Program) -> int:
 
 def file_hashes(program: Program) -> dict[str, str]:
     """For a frozen program, the hashes by which a resumed tournament says which files changed."""
-    if program.whole:
+    if program.has_folder:
         return program.hashes
-    return {
-        path.name: program.hashes[program.named[str(path)]]
-        if str(path) in program.named
-        else folders.hash_of(path.resolve())
-        for path in program.named_files()
-    }
+    hashes = {}
+    for path in program.files_in_command():
+        if str(path) in program.frozen_names:
+            hashes[path.name] = program.hashes[program.frozen_names[str(path)]]
+        else:
+            hashes[path.name] = folders.hash_of(path.resolve())
+    return hashes
 
 
-def _layout(program: Program) -> dict[str, str]:
+def _names_in_copy(program: Program) -> dict[str, str]:
     """Where each file that the command names goes in the copy. They keep their relative places."""
-    if program.whole:
+    if program.has_folder:
         return {}
-    files = [file for file in program.named_files() if not environment.is_installed(program, file)]
+    files = [
+        file for file in program.files_in_command() if not environment.is_installed(program, file)
+    ]
     top = os.path.commonpath([file.parent for file in files]) if files else ""
     return {str(file): str(file.relative_to(top)) for file in files}
 
 
 def _sources(program: Program) -> dict[str, Path]:
     """What is to be copied, by its name in the copy."""
-    if program.whole:
-        return {path.name: path for path in Path(program.home).iterdir() if program.owns(path)}
-    return {name: Path(path).resolve() for path, name in program.named.items()}
+    if program.has_folder:
+        return {path.name: path for path in Path(program.home).iterdir() if program.includes(path)}
+    return {name: Path(path).resolve() for path, name in program.frozen_names.items()}
 
 
-def _store(program: Program, sources: dict[str, Path], versions: Path) -> Program:
+def _copy_as_version(program: Program, sources: dict[str, Path], versions: Path) -> Program:
     versions.mkdir(mode=0o700, parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix=".", dir=versions))
     try:
         for name, source in sources.items():
             (scratch / name).parent.mkdir(parents=True, exist_ok=True)
-            folders.copy(source, scratch / name, program.owns)
-        # It is the copy that names the version, since the originals may have changed meanwhile.
-        frozen = _frozen(program, scratch)
+            folders.copy(source, scratch / name, program.includes)
+        # Hash the copy, since the originals may have changed after they were hashed.
+        frozen = _as_frozen_in(program, scratch)
         assert frozen.version_hash
         target = versions / frozen.version_hash
-        with _placing:
+        with _rename_lock:
             if not reopen(program, versions, frozen.version_hash):
                 shutil.rmtree(target, ignore_errors=True)
                 scratch.rename(target)
@@ -128,20 +138,25 @@ def _store(program: Program, sources: dict[str, Path], versions: Path) -> Progra
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _frozen(program: Program, folder: Path) -> Program:
-    listed = sorted(os.listdir(folder))
-    names = listed if program.whole else program.named.values()
+def _as_frozen_in(program: Program, folder: Path) -> Program:
+    """The program as it runs from the copy in `folder`, with the hashes of what is there."""
+    entries = sorted(os.listdir(folder))  # This also raises OSError if there is no such folder.
+    names = entries if program.has_folder else program.frozen_names.values()
     hashes = {name: folders.hash_of(folder / name) for name in names}
     return replace(
         program,
         files=str(folder),
-        hashes={name.encode(errors="replace").decode(): own for name, own in hashes.items()},
+        hashes={name.encode(errors="replace").decode(): value for name, value in hashes.items()},
         version_hash=_version_hash(program, hashes),
     )
 
 
 def _version_hash(program: Program, hashes: dict[str, str]) -> str:
-    """It doesn't depend on where the files were, so the same hand-in is the same version."""
+    """A hash of the files and commands. A hand-in has the same one wherever it is kept."""
     commands = (program.command, program.build or ())
-    placeless = [environment.in_copy(replace(program, files=""), command) for command in commands]
-    return digest({os.fsencode(name).hex(): own for name, own in hashes.items()}, placeless)
+    relative_commands = [
+        environment.command_in_copy(replace(program, files=""), command) for command in commands
+    ]
+    return digest(
+        {os.fsencode(name).hex(): value for name, value in hashes.items()}, relative_commands
+    )

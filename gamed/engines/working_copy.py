@@ -1,7 +1,7 @@
-"""The copy of a version that a program with no sandbox runs in.
+"""Makes the copy of a version in which a program with no sandbox runs.
 
 The sandbox shows a version at the path of its originals. Without one, the program runs from another
-place, and links let it find what lay round the originals.
+place, and links let it find the files that were near the originals.
 """
 
 import os
@@ -14,35 +14,37 @@ from gamed.engines import folders
 from gamed.engines.program import Program
 
 
-def of_folder(version: Program, target: Path) -> None:
+def copy_folder(version: Program, target: Path) -> None:
     """Copy a program's own folder. A link that leaves the folder still leads to the same place."""
     assert version.files
     folders.copy_contents(Path(version.files), target, durably=True)
     for folder, subfolders, files in os.walk(target):
         for link in filter(Path.is_symlink, (Path(folder, name) for name in subfolders + files)):
-            place = Path(version.home, link.relative_to(target)).parent
-            aim = Path(os.path.normpath(place / link.readlink()))
-            if not aim.is_relative_to(version.home):
+            original_folder = Path(version.home, link.relative_to(target)).parent
+            destination = Path(os.path.normpath(original_folder / link.readlink()))
+            if not destination.is_relative_to(version.home):
                 link.unlink()
-                link.symlink_to(aim)
+                link.symlink_to(destination)
 
 
-def among_neighbours(version: Program, target: Path) -> Program:
-    """Set out the frozen files of a program that has no folder, and return it as it runs there.
+def mirror_surroundings(version: Program, target: Path) -> Program:
+    """Copy the files of a program that has no folder, and return it as it runs from `target`.
 
     `target` mirrors the folders from the program's working folder down to each file. Everything
     else in those folders is a link to the original.
     """
     assert version.files
-    real = {path: Path(path).resolve() for path in version.named}
-    top = Path(os.path.commonpath([version.home, *(file.parent for file in real.values())]))
-    named = {path: str(file.relative_to(top)) for path, file in real.items()}
-    for path, name in named.items():
+    resolved = {path: Path(path).resolve() for path in version.frozen_names}
+    top = Path(os.path.commonpath([version.home, *(file.parent for file in resolved.values())]))
+    names = {path: str(file.relative_to(top)) for path, file in resolved.items()}
+    for path, name in names.items():
         if not (target / name).exists():
             (target / name).parent.mkdir(parents=True, exist_ok=True)
-            folders.copy(Path(version.files, version.named[path]), target / name, durably=True)
-    for folder in {parent for name in named.values() for parent in Path(name).parents}:
+            folders.copy(
+                Path(version.files, version.frozen_names[path]), target / name, durably=True
+            )
+    for folder in {parent for name in names.values() for parent in Path(name).parents}:
         with suppress(FileNotFoundError, PermissionError):
             for name in set(os.listdir(top / folder)) - set(os.listdir(target / folder)):
                 (target / folder / name).symlink_to(top / folder / name)
-    return replace(version, files=str(target), named=named)
+    return replace(version, files=str(target), frozen_names=names)

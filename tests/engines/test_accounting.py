@@ -14,7 +14,7 @@ import pytest
 from tests.support.bots import entrant, program, stored, write_event
 from tests.support.daemon import BIN, eventually, needs
 from tests.support.games import gomoku_config
-from tests.support.hosts import host, own_cgroup
+from tests.support.hosts import host, new_cgroup
 
 pytestmark = needs("bwrap")
 
@@ -47,13 +47,13 @@ def in_unreaped_children(count, seconds):
 
 
 @pytest.fixture(params=["cgroup", "no cgroup"])
-def way(request):
+def accounting(request):
     return request.param
 
 
 @pytest.fixture
-def prefix(way, tmp_path):
-    with host(way, tmp_path) as words:
+def prefix(accounting, tmp_path):
+    with host(accounting, tmp_path) as words:
         yield words
 
 
@@ -75,14 +75,14 @@ def play(prefix, folder, entrants, **keys):
 
 
 def test_thinking_in_a_thread_or_a_child_on_a_crowded_core_costs_only_its_own_time(
-    way, prefix, tmp_path
+    accounting, prefix, tmp_path
 ):
     entrants = [
         engine(tmp_path, "thread", "in_thread(0.04)"),
         engine(tmp_path, "child", "os.waitpid(helper(burn, 0.04), 0)", row=2),
     ]
     # With no cgroup, the time that other tests take from a short-lived child can't be given back.
-    settings = {"move_time": "200ms" if way == "cgroup" else "2s", "length": 3}
+    settings = {"move_time": "200ms" if accounting == "cgroup" else "2s", "length": 3}
     said, seats = play(
         [*prefix, *ONE_CORE],
         tmp_path,
@@ -91,10 +91,11 @@ def test_thinking_in_a_thread_or_a_child_on_a_crowded_core_costs_only_its_own_ti
         concurrency=8,
         matches_per_pairing=8,
     )
-    assert {seat["reason"] for own in seats.values() for seat in own} == {"won", "lost"}
-    for name in seats if way == "cgroup" else ["thread"]:
+    assert {seat["reason"] for played in seats.values() for seat in played} == {"won", "lost"}
+    measured = ["thread", "child"] if accounting == "cgroup" else ["thread"]
+    for name in measured:
         assert 39 <= median(time for seat in seats[name] for time in seat["times"]) < 80
-    if way == "cgroup":
+    if accounting == "cgroup":
         assert "a cgroup of its own" in said and "8 at" in said
     else:
         assert "Engines have no cgroup" in said and "1 at" in said
@@ -136,7 +137,7 @@ def test_no_engine_gets_more_than_it_is_allowed_or_escapes_its_loss(prefix, tmp_
         matches_per_pairing=1,
         settings={"move_time": "700ms"},
     )
-    lost = {name: own[0] for name, own in seats.items() if name != "house"}
+    lost = {name: played[0] for name, played in seats.items() if name != "house"}
     assert {name: seat["reason"] for name, seat in lost.items()} == {
         "unreaped": "timeout",
         "short-lived": "timeout",
@@ -205,7 +206,7 @@ def test_busy_helpers_of_a_rival_cost_no_time(prefix, tmp_path):
     assert median(time for seat in seats["thread"] for time in seat["times"]) < 80
 
 
-@pytest.mark.parametrize("way", ["no cgroup"])
+@pytest.mark.parametrize("accounting", ["no cgroup"])
 def test_an_engine_that_wakes_itself_in_its_opponents_turn_loses(prefix, tmp_path):
     waking = """
 import ctypes, struct
@@ -227,14 +228,18 @@ threading.Thread(target=stay_awake, daemon=True).start()
 
 
 def test_an_engine_sees_only_the_cores_that_it_is_allowed(tmp_path):
-    telling = "os.sched_setaffinity(0, range(64)); sys.exit(str(len(os.sched_getaffinity(0))))"
-    entrants = [HOUSE, engine(tmp_path, "one", telling), engine(tmp_path, "two", telling, cores=2)]
+    report_cores = "os.sched_setaffinity(0, range(64)); sys.exit(str(len(os.sched_getaffinity(0))))"
+    entrants = [
+        HOUSE,
+        engine(tmp_path, "one", report_cores),
+        engine(tmp_path, "two", report_cores, cores=2),
+    ]
     _, seats = play([], tmp_path, entrants, format="gauntlet", matches_per_pairing=1)
     assert seats["one"][0]["stderr"] == "1\n"
     assert seats["two"][0]["stderr"] == f"{min(2, len(os.sched_getaffinity(0)))}\n"
 
 
-@pytest.mark.parametrize("way", ["no cgroup"])
+@pytest.mark.parametrize("accounting", ["no cgroup"])
 def test_residents_with_no_cgroup_take_turns_for_a_core(prefix, serve, tmp_path, request):
     residents = [engine(tmp_path, f"r{n}", "time.sleep(0.02)", row=n) for n in range(4)]
     arena = gomoku_config(length=3)["arenas"]["gomoku"] | {"game": "gomoku"}
@@ -267,9 +272,9 @@ def test_a_kill_for_someone_elses_lack_of_memory_excuses_no_engine(tmp_path, spa
         engine(tmp_path, "exits", "time.sleep(0.5); os._exit(137)"),
         engine(tmp_path, "kills", "time.sleep(0.5); os.kill(os.getpid(), 9)"),
     ]
-    with own_cgroup("memory") as (cgroup, joining):
+    with new_cgroup("memory") as (cgroup, join_words):
         limit_memory(cgroup, 2**24)
-        hogging = spawn(*joining, "sh", "-c", hog, stderr=subprocess.DEVNULL)
+        hogging = spawn(*join_words, "sh", "-c", hog, stderr=subprocess.DEVNULL)
         try:
             _, seats = play([], tmp_path, entrants, format="gauntlet", matches_per_pairing=1)
             assert "oom_kill 0" not in (cgroup / "memory.oom_control").read_text().splitlines()
@@ -282,9 +287,11 @@ def test_a_kill_for_someone_elses_lack_of_memory_excuses_no_engine(tmp_path, spa
 def test_an_engine_that_the_host_has_no_memory_for_is_not_scored(tmp_path, spawn, turn):
     mine = engine(tmp_path, "mine", turn, "def hoard(): time.sleep(1); b'x' * 2**29")
     path = write_event(tmp_path, [HOUSE, mine], matches_per_pairing=1)
-    with own_cgroup("memory") as (cgroup, joining):
+    with new_cgroup("memory") as (cgroup, join_words):
         limit_memory(cgroup, 2**28)
-        running = spawn(*joining, BIN / "gamed", "tournament", "run", path, stderr=subprocess.PIPE)
+        running = spawn(
+            *join_words, BIN / "gamed", "tournament", "run", path, stderr=subprocess.PIPE
+        )
         eventually(lambda: b"matches" in running.stderr.readline())
         (first, *_) = eventually(lambda: stored(tmp_path / "cup-results"))
         running.terminate()

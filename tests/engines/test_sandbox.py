@@ -1,12 +1,14 @@
-"""What an engine of our own can and can't do. Each tells what it found on stderr, and resigns."""
+"""What an engine can and can't do in the sandbox. Each reports on stderr, and exits."""
 
 import os
 import socket
+import subprocess
 import uuid
 
 import psutil
 import pytest
 
+from gamed.engines import sandbox
 from tests.support.bots import entrant, losses, points, program, run, write_event
 from tests.support.daemon import BIN, PATIENCE, eventually, gamed, needs
 
@@ -37,7 +39,7 @@ def can(what):
 """
 
 
-def loss(tmp_path, turn, start=TRY, rival=HOUSE, **keys):
+def first_loss(tmp_path, turn, start=TRY, rival=HOUSE, **keys):
     entrants = [entrant(tmp_path, "mine", program(turn, start), **keys), rival]
     run(write_event(tmp_path, entrants, matches_per_pairing=1))
     return losses(tmp_path / "cup-results", "mine")[0]
@@ -63,7 +65,7 @@ def test_it_sees_its_own_files_and_nothing_of_anyone_elses(tmp_path, monkeypatch
         ]
         found = f"[n for n, f in enumerate([{', '.join(tries)}]) if can(f)]"
         turn = f"sys.exit(str({found}) + str(os.environ.get('A_SECRET')))"
-        assert loss(tmp_path, turn, rival=rival)["stderr"] == f"[0, {len(paths)}]None\n"
+        assert first_loss(tmp_path, turn, rival=rival)["stderr"] == f"[0, {len(paths)}]None\n"
 
 
 @pytest.mark.parametrize(
@@ -87,24 +89,28 @@ def test_it_sees_its_own_files_and_nothing_of_anyone_elses(tmp_path, monkeypatch
             "No space",
         ),
     ],
-    ids=range(5),
+    ids=["memory", "memory of children", "processes", "one scratch file", "many scratch files"],
 )
 def test_it_is_held_to_its_allowance(tmp_path, turn, keys, detail):
-    lost = loss(tmp_path, turn, **keys)
+    lost = first_loss(tmp_path, turn, **keys)
     assert lost["reason"] == "crashed"
     assert any(words in lost["detail"] + (lost["stderr"] or "") for words in detail.split("|"))
 
 
 @pytest.mark.parametrize("ponder", [False, True])
 def test_it_cannot_run_in_its_opponents_turn_unless_it_may_ponder(tmp_path, ponder):
-    telling = "len(taken) > 1 and sys.exit(str(not any(0.4 < now() - t < 0.9 for t in ticks)))"
+    report_if_paused = (
+        "len(taken) > 1 and sys.exit(str(not any(0.4 < now() - t < 0.9 for t in ticks)))"
+    )
     slow = entrant(tmp_path, "slow", program("time.sleep(1.2)", row=2))
     run(
         write_event(
-            tmp_path, [entrant(tmp_path, "mine", program(telling, TICKING)), slow], ponder=ponder
+            tmp_path,
+            [entrant(tmp_path, "mine", program(report_if_paused, TICKING)), slow],
+            ponder=ponder,
         )
     )
-    assert {own["stderr"] for own in losses(tmp_path / "cup-results", "mine")} == {
+    assert {seat["stderr"] for seat in losses(tmp_path / "cup-results", "mine")} == {
         f"{not ponder}\n"
     }
 
@@ -117,7 +123,7 @@ def test_nothing_is_left_behind_even_by_sigkill(tmp_path, spawn):
         return [p for p in psutil.process_iter(["cmdline"]) if seconds in (p.info["cmdline"] or [])]
 
     path = write_event(tmp_path, [entrant(tmp_path, "mine", program(hiding)), HOUSE])
-    running = spawn(BIN / "gamed", "tournament", "run", path, stderr=-3)
+    running = spawn(BIN / "gamed", "tournament", "run", path, stderr=subprocess.DEVNULL)
     eventually(sleepers)
     running.kill()
     running.wait(PATIENCE)
@@ -140,14 +146,8 @@ def test_without_bubblewrap_it_is_an_error_that_names_the_way_out(tmp_path):
     ("turn", "late"),
     [
         ("time.sleep(0.6)", True),
-        (
-            "burn(0.6)",
-            True,
-        ),
-        (
-            "burn(0.05)",
-            False,
-        ),
+        ("burn(0.6)", True),
+        ("burn(0.05)", False),
     ],
     ids=["sleeping", "computing", "waiting for a core"],
 )
@@ -161,3 +161,31 @@ def test_on_a_crowded_core_an_engine_is_charged_only_its_own_time(tmp_path, turn
         tmp_path, entrants, settings=settings, concurrency=12, matches_per_pairing=4 if late else 12
     )
     assert points(run(path))["mine"] == (0 if late else 12)
+
+
+@pytest.mark.parametrize(
+    ("complaint", "advice"),
+    [
+        ("bwrap: setting up uid map: Permission denied", "/etc/apparmor.d/bwrap"),
+        ("bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted", "/etc/apparmor.d/bwrap"),
+        ("bwrap: No permissions to create new namespace", "seccomp=unconfined"),
+        ("bwrap: Unknown option --disable-userns", "bubblewrap 0.8"),
+    ],
+)
+def test_each_refusal_of_the_sandbox_has_a_cure_that_keeps_it(complaint, advice):
+    assert advice in sandbox.cure(complaint)
+
+
+@pytest.mark.parametrize(
+    ("mount", "keys", "advice"),
+    [
+        (["--ro-bind", "/proc/sys", "/proc/sys"], {}, "systempaths=unconfined"),
+        (["--tmpfs", "/proc"], {"sandbox": False}, "memory can't be enforced"),
+    ],
+    ids=["a masked /proc", "no /proc"],
+)
+def test_a_host_that_cannot_confine_engines_is_refused(tmp_path, mount, keys, advice):
+    path = write_event(tmp_path, [entrant(tmp_path, "a"), HOUSE], **keys)
+    command = ["bwrap", "--dev-bind", "/", "/", *mount, BIN / "gamed", "tournament", "run", path]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 78 and advice in done.stderr and "Traceback" not in done.stderr

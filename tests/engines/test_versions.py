@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
+from subprocess import PIPE
 
 import pytest
 from click.testing import CliRunner
@@ -15,7 +16,7 @@ from pytest_twisted import ensureDeferred
 from twisted.internet import reactor
 
 from gamed.cli.standings import export_command, report_command
-from gamed.engines import sandbox, versions
+from gamed.engines import versions
 from gamed.engines.build import build
 from gamed.engines.confined_process import ConfinedProcess
 from gamed.engines.failures import EntrantFailed
@@ -42,7 +43,7 @@ def listed_versions(data):
 
 
 def folder_program(folder, **keys):
-    return Program(**{"command": ("true",), "home": str(folder), "whole": True} | keys)
+    return Program(**{"command": ("true",), "home": str(folder), "has_folder": True} | keys)
 
 
 @pytest.mark.parametrize("in_sandbox", [True, False])
@@ -54,7 +55,7 @@ def test_an_edit_during_a_run_changes_nothing(tmp_path, spawn, in_sandbox):
     whole["command"] = [sys.executable, str(tmp_path / "whole/bot.py")]
     keys = {"sandbox": in_sandbox, "concurrency": 1, "matches_per_pairing": 8}
     path = write_event(tmp_path, [whole, loose], **keys)
-    running = spawn(BIN / "gamed", "tournament", "run", path, stdout=-1, stderr=-1)
+    running = spawn(BIN / "gamed", "tournament", "run", path, stdout=PIPE, stderr=PIPE)
     eventually(lambda: b"8 matches" in running.stderr.readline())
     (tmp_path / "whole/brain.py").write_text(CRASHING)
     (tmp_path / "loose.py").unlink()
@@ -88,7 +89,9 @@ async def test_a_bot_in_a_bin_folder_is_not_taken_for_an_interpreter(tmp_path, i
     script = tmp_path / "mine/bin/bot"
     script.write_text('#!/bin/sh\ncat "$(dirname "$0")/../lib/word"')
     script.chmod(0o755)
-    loose = folder_program(tmp_path, command=("mine/bin/bot",), whole=False, sandbox=in_sandbox)
+    loose = folder_program(
+        tmp_path, command=("mine/bin/bot",), has_folder=False, sandbox=in_sandbox
+    )
     version = versions.freeze(loose, tmp_path / "versions")
     script.write_text("#!/bin/sh\necho edited")
     runnable, _ = await build(reactor, version, tmp_path / "builds")
@@ -100,8 +103,8 @@ async def test_a_bot_in_a_bin_folder_is_not_taken_for_an_interpreter(tmp_path, i
 def test_a_hash_follows_the_files_and_commands_and_not_the_place(tmp_path):
     def version(folder, **keys):
         command = ("python3", str(tmp_path / folder / "bot.py"))
-        own = folder_program(tmp_path / folder, **{"command": command} | keys)
-        return versions.freeze(own, tmp_path / "versions").version_hash
+        hand_in = folder_program(tmp_path / folder, **{"command": command} | keys)
+        return versions.freeze(hand_in, tmp_path / "versions").version_hash
 
     entrant(tmp_path, "a")
     shutil.copytree(tmp_path / "a", tmp_path / "b")
@@ -203,7 +206,7 @@ def test_when_too_few_can_start_their_logs_are_still_reported(tmp_path, form, wo
     done = gamed("tournament", "run", path)
     assert done.returncode == 78 and "fewer than 2" in done.stderr
     CliRunner().invoke(report_command, [str(path), "-o", tmp_path / "cup-reports"])
-    reports = {own.stem: own.read_text() for own in (tmp_path / "cup-reports").iterdir()}
+    reports = {file.stem: file.read_text() for file in (tmp_path / "cup-reports").iterdir()}
     assert sorted(reports) == ["a", "b", "c"]
     assert "can't start" in reports["c"] and "c is broken" in reports["c"]
     assert (
@@ -258,31 +261,3 @@ def test_after_a_restart_a_tournament_carries_on_with_its_own_versions(serve, tm
     daemon.logs("tournament cup has finished")
     assert not daemon.get("/api/tournaments/cup")["faults"]
     assert len(hashes(daemon.get("/api/matches")["matches"], "a")) == 1
-
-
-@pytest.mark.parametrize(
-    ("complaint", "advice"),
-    [
-        ("bwrap: setting up uid map: Permission denied", "/etc/apparmor.d/bwrap"),
-        ("bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted", "/etc/apparmor.d/bwrap"),
-        ("bwrap: No permissions to create new namespace", "seccomp=unconfined"),
-        ("bwrap: Unknown option --disable-userns", "bubblewrap 0.8"),
-    ],
-)
-def test_each_refusal_of_the_sandbox_has_a_cure_that_keeps_it(complaint, advice):
-    assert advice in sandbox.cure(complaint)
-
-
-@pytest.mark.parametrize(
-    ("mount", "keys", "advice"),
-    [
-        (["--ro-bind", "/proc/sys", "/proc/sys"], {}, "systempaths=unconfined"),
-        (["--tmpfs", "/proc"], {"sandbox": False}, "memory can't be enforced"),
-    ],
-    ids=["a masked /proc", "no /proc"],
-)
-def test_a_host_that_cannot_confine_engines_is_refused(tmp_path, mount, keys, advice):
-    path = write_event(tmp_path, [entrant(tmp_path, "a"), HOUSE], **keys)
-    command = ["bwrap", "--dev-bind", "/", "/", *mount, BIN / "gamed", "tournament", "run", path]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 78 and advice in done.stderr and "Traceback" not in done.stderr

@@ -15,7 +15,7 @@ from tests.support.daemon import ROOT, eventually
 NOBODY = 65534
 
 
-def removed(cgroup):
+def _try_to_remove(cgroup):
     try:
         cgroup.rmdir()
     except OSError:
@@ -24,7 +24,7 @@ def removed(cgroup):
 
 
 @contextmanager
-def own_cgroup(controller=""):
+def new_cgroup(controller=""):
     """A new cgroup beneath this process's, and the words that start a command in it."""
     parent = cgroups.own_folder(controller)
     if not (parent and os.access(parent, os.W_OK)):
@@ -32,23 +32,26 @@ def own_cgroup(controller=""):
     cgroup = parent / f"test-{uuid.uuid4().hex}"
     cgroup.mkdir()
     try:
-        yield (
-            cgroup,
-            ["sh", "-c", f'echo 0 >{shlex.quote(str(cgroup))}/cgroup.procs && exec "$@"', ""],
-        )
+        script = f'echo 0 >{shlex.quote(str(cgroup))}/cgroup.procs && exec "$@"'
+        yield cgroup, ["sh", "-c", script, ""]
     finally:
-        eventually(lambda: removed(cgroup), "gamed to end and remove the cgroups that it made")
+        eventually(
+            lambda: _try_to_remove(cgroup), "gamed to end and remove the cgroups that it made"
+        )
 
 
 def as_plain_user(folder, *mounts):
     """The words that run a command as an ordinary user, who may write in `folder`."""
     words = ["bwrap", "--dev-bind", "/", "/", "--die-with-parent"]
-    if os.geteuid():
+    if os.geteuid() != 0:
         return [*words, *mounts]
     os.chown(folder, NOBODY, NOBODY)
     needed = [Path(sys.base_prefix), Path(sys.prefix), ROOT, folder]
-    closed = {own for path in needed for own in path.parents if not own.stat().st_mode & 0o001}
-    for path in sorted(closed):
+    unreadable = {
+        parent for path in needed for parent in path.parents if not parent.stat().st_mode & 0o001
+    }
+    # Cover each folder that the user couldn't pass through, and mount what is needed beneath it.
+    for path in sorted(unreadable):
         words += ["--tmpfs", path]
     for path in needed:
         words += ["--dir", path, "--bind", path, path]
@@ -57,13 +60,15 @@ def as_plain_user(folder, *mounts):
 
 
 @contextmanager
-def host(way, folder):
-    """The words that run a command in a cgroup that is delegated to it, as systemd does, or not."""
-    if way == "no cgroup":
+def host(accounting, folder):
+    """The words that run a command with a "cgroup" delegated as systemd does, or "no cgroup"."""
+    if accounting == "no cgroup":
         unified = cgroups.own_folder()
-        yield as_plain_user(folder, *(["--ro-bind", unified, unified] if unified else []))
+        read_only = ["--ro-bind", unified, unified] if unified else []
+        yield as_plain_user(folder, *read_only)
         return
-    with own_cgroup() as (cgroup, joining):
-        for path in (cgroup, cgroup / "cgroup.procs") if not os.geteuid() else ():
-            os.chown(path, NOBODY, NOBODY)
-        yield [*joining, *as_plain_user(folder)]
+    with new_cgroup() as (cgroup, join_words):
+        if os.geteuid() == 0:
+            os.chown(cgroup, NOBODY, NOBODY)
+            os.chown(cgroup / "cgroup.procs", NOBODY, NOBODY)
+        yield [*join_words, *as_plain_user(folder)]

@@ -13,23 +13,25 @@ from collections.abc import Iterator
 
 from gamed.core.match import Match
 
-_launches = itertools.count(random.randrange(1024))
+_rotation = itertools.count(random.randrange(1024))
 
 
 def usable() -> list[int]:
+    """The numbers of the cores that gamed may run on."""
     if hasattr(os, "sched_getaffinity"):
         return sorted(os.sched_getaffinity(0))
     return list(range(os.cpu_count() or 1))
 
 
 def count() -> int:
+    """How many cores gamed may run on."""
     return len(usable())
 
 
 def for_start_up(wanted: int) -> set[int]:
     """Cores for an engine that has no match yet. They are handed out in rotation."""
     cores = usable()
-    return {cores[next(_launches) % len(cores)] for _ in range(wanted)}
+    return {cores[next(_rotation) % len(cores)] for _ in range(wanted)}
 
 
 class CoreClaims:
@@ -40,56 +42,61 @@ class CoreClaims:
     """
 
     def __init__(self) -> None:
-        self._held: dict[Match, dict[tuple[int, int], socket.socket | None]] = {}
+        self._claims: dict[Match, dict[tuple[int, int], socket.socket | None]] = {}
+        """For each match, the socket of each claim, by the claim's number and its core."""
 
     def claim(self, match: Match, wanted: int) -> set[int]:
         """Claim more cores for a match, until it is over."""
         self.release_ended()
         cores, chosen = usable(), set[int]()
-        places = self._free_places(cores)
+        candidates = self._unclaimed(cores)
         while len(chosen) < min(wanted, len(cores)):
-            layer, core = next(places)
+            number, core = next(candidates)
             if core not in chosen:
                 try:
-                    self._held.setdefault(match, {})[layer, core] = _lock(layer, core)
-                except _Taken:
+                    self._claims.setdefault(match, {})[number, core] = _bind_claim(number, core)
+                except _AlreadyClaimed:
                     continue
                 chosen.add(core)
         return chosen
 
     def release_ended(self) -> None:
-        for match in [match for match in self._held if not match.playing]:
-            for lock in filter(None, self._held.pop(match).values()):
-                lock.close()
+        """Give up the claims of the matches that are over."""
+        for match in [match for match in self._claims if not match.playing]:
+            for sock in filter(None, self._claims.pop(match).values()):
+                sock.close()
 
     def all_taken(self) -> bool:
         """Whether this process's matches already have every core."""
-        playing = (places for match, places in self._held.items() if match.playing)
-        return sum(map(len, playing)) >= count()
+        return sum(len(held) for match, held in self._claims.items() if match.playing) >= count()
 
-    def _free_places(self, cores: list[int]) -> Iterator[tuple[int, int]]:
-        own = {place for places in self._held.values() for place in places}
-        places = ((layer, core) for layer in itertools.count() for core in cores)
-        return (place for place in places if place not in own)
+    def _unclaimed(self, cores: list[int]) -> Iterator[tuple[int, int]]:
+        """Every claim that this process doesn't hold, the lowest numbers first."""
+        held = {claim for of_match in self._claims.values() for claim in of_match}
+        in_order = ((number, core) for number in itertools.count() for core in cores)
+        return (claim for claim in in_order if claim not in held)
 
 
-class _Taken(Exception):
+class _AlreadyClaimed(Exception):
     """Another process has that claim."""
 
 
-def _lock(layer: int, core: int) -> socket.socket | None:
-    """None if the system has no such sockets to give. The claim is then this process's alone."""
-    lock = None
+def _bind_claim(number: int, core: int) -> socket.socket | None:
+    """Return the claim's socket, or raise `_AlreadyClaimed`.
+
+    It is None if the system can't give such a socket. Other processes then don't see the claim.
+    """
+    sock = None
     try:
-        lock = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM)
-        lock.bind(f"\0gamed-core-{core}-{layer}")
+        sock = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM)
+        sock.bind(f"\0gamed-core-{core}-{number}")
     except OSError as error:
-        if lock:
-            lock.close()
+        if sock:
+            sock.close()
         if error.errno == errno.EADDRINUSE:
-            raise _Taken from None
+            raise _AlreadyClaimed from None
         return None
-    return lock
+    return sock
 
 
 claims = CoreClaims()

@@ -14,9 +14,9 @@ import psutil
 from gamed.engines.accounting import cgroups
 
 # Finding memory that no process has resident costs much more, so only every nth sample does.
-_LOOK_CLOSELY_EVERY = 5
+_FULL_SAMPLE_EVERY = 5
 # A large process takes a while to die after the kernel has counted its kill.
-_DYING_TAKES = 2.0
+_LONGEST_TIME_TO_DIE = 2.0
 _SHARED_ANONYMOUS = re.compile(
     rb"^(\w+)-(\w+) ...s (\w+) \S+ (\d+) +/dev/zero \(deleted\)$", re.MULTILINE
 )
@@ -40,38 +40,44 @@ class MemoryGauge:
 
     def excess(self, pids: Iterable[int]) -> int | None:
         """The bytes that these processes hold together, if that is over the limit."""
-        known, self._processes, resident = self._processes, {}, 0
+        known = self._processes
+        self._processes = {}
+        resident = 0
         for pid in pids:
             with suppress(psutil.Error):
                 process = self._processes[pid] = known.get(pid) or psutil.Process(pid)
                 resident += process.memory_info().rss
         self._samples += 1
-        if resident <= self.limit and self._samples % _LOOK_CLOSELY_EVERY:
+        if resident <= self.limit and self._samples % _FULL_SAMPLE_EVERY:
             return None
-        in_files, mapped = _in_memory_files(self._processes), _mapped_to_share(self._processes)
+        in_files, mapped = _memfd_size(self._processes), _shared_mapping_size(self._processes)
         # Linux doesn't say how much of a shared mapping holds data, once the process that wrote it
         # has ended. It can't be more than the host's shared memory has grown by.
-        shared = mapped and min(mapped, max(0, _shared_on_host() - self._shared_at_start))
+        shared = 0
+        if mapped:
+            shared = min(mapped, max(0, _shared_on_host() - self._shared_at_start))
         if resident + in_files + shared <= self.limit:
             return None
-        shares = [_shares(process) for process in self._processes.values()]
-        resident_shared = sum(own for _, own in shares)
-        used = sum(own for own, _ in shares) + max(in_files + shared, resident_shared)
+        # The sum so far counts a page once for each process that maps it, so count exactly.
+        sizes = [_proportional_size(process) for process in self._processes.values()]
+        ordinary = sum(size for size, _ in sizes)
+        resident_shared = sum(size for _, size in sizes)
+        used = ordinary + max(in_files + shared, resident_shared)
         return used if used > self.limit else None
 
 
-def _kibibytes(text: str, names: str) -> int:
+def _sum_fields(text: str, names: str) -> int:
     """The sum of these fields of a file in /proc, in bytes."""
     return 1024 * sum(map(int, re.findall(rf"^(?:{names}): +(\d+)", text, re.MULTILINE)))
 
 
 def _shared_on_host() -> int:
     with suppress(OSError):
-        return _kibibytes(Path("/proc/meminfo").read_text(), "Shmem")
+        return _sum_fields(Path("/proc/meminfo").read_text(), "Shmem")
     return 0
 
 
-def _in_memory_files(pids: Iterable[int]) -> int:
+def _memfd_size(pids: Iterable[int]) -> int:
     """What their memfd files hold. Only an engine with no sandbox can have any."""
     sizes: dict[int, int] = {}
     for pid in pids:
@@ -79,12 +85,12 @@ def _in_memory_files(pids: Iterable[int]) -> int:
             for link in links:
                 with suppress(OSError):
                     if os.readlink(link).startswith("/memfd:"):
-                        facts = link.stat()
-                        sizes[facts.st_ino] = facts.st_blocks * 512
+                        info = link.stat()
+                        sizes[info.st_ino] = info.st_blocks * 512
     return sum(sizes.values())
 
 
-def _mapped_to_share(pids: Iterable[int]) -> int:
+def _shared_mapping_size(pids: Iterable[int]) -> int:
     """The size of their shared anonymous mappings, used or not."""
     sizes: dict[bytes, int] = {}
     for pid in pids:
@@ -97,7 +103,7 @@ def _mapped_to_share(pids: Iterable[int]) -> int:
     return sum(sizes.values())
 
 
-def _shares(process: psutil.Process) -> tuple[int, int]:
+def _proportional_size(process: psutil.Process) -> tuple[int, int]:
     """Its ordinary memory and its shared memory. A page is divided among those that map it."""
     try:
         text = Path(f"/proc/{process.pid}/smaps_rollup").read_text()
@@ -105,15 +111,18 @@ def _shares(process: psutil.Process) -> tuple[int, int]:
         with suppress(psutil.Error):
             return process.memory_info().rss, 0
         return 0, 0
-    return _kibibytes(text, "Pss_Anon|Pss_File|SwapPss"), _kibibytes(text, "Pss_Shmem")
+    return _sum_fields(text, "Pss_Anon|Pss_File|SwapPss"), _sum_fields(text, "Pss_Shmem")
 
 
 @cache
 def _kill_counter() -> Path | None:
+    """The file that counts out-of-memory kills, in the nearest memory cgroup around gamed."""
     if folder := cgroups.own_folder("memory"):
         return folder / "memory.oom_control"
     folder = cgroups.own_folder()
-    counters = (own / "memory.events.local" for own in (folder, *folder.parents)) if folder else ()
+    if not folder:
+        return None
+    counters = (group / "memory.events.local" for group in (folder, *folder.parents))
     return next(filter(Path.exists, counters), None)
 
 
@@ -130,30 +139,38 @@ def oom_kills() -> int:
     return 0
 
 
-class OomWitness:
+class OomDetector:
     """Says whether an engine lost a process just when the kernel killed one for lack of memory."""
 
-    def __init__(self, wrappers: int) -> None:
-        """`wrappers` is how many of its processes are the sandbox's own."""
-        self._wrappers = wrappers
+    def __init__(self, sandbox_processes: int) -> None:
+        """`sandbox_processes` is how many of its processes are the sandbox's own."""
+        self._sandbox_processes = sandbox_processes
         self._kills = oom_kills()
         self._killed_at = -math.inf
         self._pids: Collection[int] = ()
 
-    def lost_process(self, pids: Collection[int], now: float) -> bool:
-        """Call with each sample. An engine that has lost all its processes is `explains_end`'s."""
-        recent, before = self._recent_kill(now), self._pids
-        if len(pids) <= self._wrappers:
+    def lost_some_process(self, pids: Collection[int], now: float) -> bool:
+        """Whether the kernel has just killed part of the engine. Call this with each sample.
+
+        For an engine that has lost all its processes, ask `explains_end`.
+        """
+        recent, before = self._was_recent_kill(now), self._pids
+        if len(pids) <= self._sandbox_processes:
             return False
         self._pids = set(pids)
         return recent and not self._pids.issuperset(before)
 
     def explains_end(self, by_sigkill: bool, now: float) -> bool:
-        """An engine of several processes may have ended in any way, on losing one of them."""
-        return (by_sigkill or len(self._pids) > self._wrappers + 1) and self._recent_kill(now)
+        """Whether a kill for lack of memory is the likely cause of the engine's end.
 
-    def _recent_kill(self, now: float) -> bool:
+        A single process would have died of SIGKILL. An engine of several processes may end in any
+        way after losing one of them.
+        """
+        had_several = len(self._pids) > self._sandbox_processes + 1
+        return (by_sigkill or had_several) and self._was_recent_kill(now)
+
+    def _was_recent_kill(self, now: float) -> bool:
         kills = oom_kills()
         if kills > self._kills:
             self._kills, self._killed_at = kills, now
-        return now - self._killed_at < _DYING_TAKES
+        return now - self._killed_at < _LONGEST_TIME_TO_DIE

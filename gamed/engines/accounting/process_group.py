@@ -1,4 +1,4 @@
-"""All the processes of one local engine, handled as a whole."""
+"""The base class for measuring, pausing and killing all the processes of one engine together."""
 
 import os
 import signal
@@ -9,15 +9,17 @@ import psutil
 
 from gamed.core.clock import MoveClock
 
-# An engine can make itself wait without end, by asking for the lowest priority.
-_MOST_EXCUSED = 60.0
-_ALWAYS_RECENT = 0.01
+# At most this many seconds of waiting are taken off a move's time, because an engine can make
+# itself wait without end by asking for the lowest priority.
+_LONGEST_EXCUSED_WAIT = 60.0
+_ALWAYS_RECENT_AGE = 0.01
 
 
 class ProcessGroup:
-    """What any Unix offers: a process group to signal, and no measure of waiting for a core.
+    """Controls an engine's processes through their process group, which works on any Unix.
 
-    Linux has two better ways, which subclass this: a cgroup, and the process tree in /proc.
+    It can't measure their waiting for a core. On Linux, the subclasses `Cgroup` and `ProcessTree`
+    can.
     """
 
     def __init__(self) -> None:
@@ -36,7 +38,7 @@ class ProcessGroup:
         return [self.leader, *(child.pid for child in children)]
 
     def thread_ids(self) -> list[int]:
-        """Where threads have no ids of their own, these are just the processes."""
+        """The ids of its threads. Where threads have no ids, these are just the processes'."""
         return self.pids()
 
     def busy(self) -> bool:
@@ -62,8 +64,8 @@ class ProcessGroup:
     def kill(self) -> None:
         signal_group(self.leader, signal.SIGKILL)
 
-    def defies_pause(self) -> bool:
-        """Whether it keeps waking itself up. Ask this now and then."""
+    def keeps_waking(self) -> bool:
+        """Whether it keeps running while it should be paused. Call this regularly."""
         return False
 
     def pin(self, cores: Collection[int]) -> None:
@@ -82,10 +84,11 @@ class ProcessGroup:
             pinned |= found
 
     def close(self) -> None:
-        """The engine has ended and been killed, so its numbers may be given to others."""
+        """The engine has ended and been killed, so its process ids may be reused by others."""
 
 
 def signal_group(group: int, number: signal.Signals) -> None:
+    """Signal a process group, unless it has gone."""
     try:  # noqa: SIM105 (this runs for each move, and suppress is slow)
         os.killpg(group, number)
     except OSError:
@@ -98,9 +101,9 @@ def is_recent(age: float, allowed: float) -> bool:
     Reading the counters costs more than refereeing a move. A longer time limit tolerates an older
     reading.
     """
-    return age < _ALWAYS_RECENT or age * 100 < allowed
+    return age < _ALWAYS_RECENT_AGE or age * 100 < allowed
 
 
-def less_wait(charged: float, cpu: float, waited: float) -> float:
+def charge_without_wait(charged: float, cpu: float, waited: float) -> float:
     """The charge less the wait for a core, but never less than the CPU time or more than it was."""
-    return min(charged, max(cpu, charged - min(waited, _MOST_EXCUSED), 0.0))
+    return min(charged, max(cpu, charged - min(waited, _LONGEST_EXCUSED_WAIT), 0.0))

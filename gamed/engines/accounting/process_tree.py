@@ -23,38 +23,48 @@ from dataclasses import dataclass, field
 from twisted.internet.interfaces import IDelayedCall
 
 from gamed.core.clock import MoveClock
-from gamed.engines.accounting.process_group import ProcessGroup, is_recent, less_wait, signal_group
+from gamed.engines.accounting.process_group import (
+    ProcessGroup,
+    charge_without_wait,
+    is_recent,
+    signal_group,
+)
 from gamed.util.reactor import cancel_timer
 
 _SAMPLE_EVERY = 0.01
 # Engines are sampled less often if it would take more than this share of the reactor's time.
 _SAMPLING_SHARE = 0.2
-_FILES_KEPT = 10
+_MOST_OPEN_FILES = 10
 _MOST_WAKINGS = 5
 # The fields of /proc/PID/stat, counted from the one after the program's name.
-_STATE, _GROUP, _FAULTS, _CHILDREN_FAULTS, _USER_TICKS = 0, 2, 7, 8, 11
+_STATE, _GROUP, _PAGE_FAULTS, _CHILDREN_PAGE_FAULTS, _USER_TICKS = 0, 2, 7, 8, 11
 _CHILDREN_USER_TICKS, _CHILDREN_SYSTEM_TICKS, _THREADS, _STARTED = 13, 14, 17, 19
 _TICK = 1 / os.sysconf("SC_CLK_TCK")
 
 
 @dataclass
 class _Sample:
+    """What /proc showed of an engine at one moment. The keys are process ids, unless noted."""
+
     at: float = 0.0
     started: dict[int, bytes] = field(default_factory=dict)
     """When each process started, which tells it from a later one with the same number."""
     cpu: dict[int, float] = field(default_factory=dict)
     waited: dict[int, float] = field(default_factory=dict)
-    """By thread."""
+    """The seconds that each thread has waited for a core, by the thread's id."""
     groups: set[int] = field(default_factory=set)
     user_ticks: int = 0
     runnable: int = 0
     """How many threads have a core, or want one."""
     children_cpu: float = 0.0
     """The CPU time of the ended children that were waited for."""
-    faults: dict[int, int] = field(default_factory=dict)
+    page_faults: dict[int, int] = field(default_factory=dict)
     """Each process's page faults, with those of its ended children."""
-    children_faults: dict[int, int] = field(default_factory=dict)
-    """Every process has some, so these show exactly whether a child was waited for."""
+    children_page_faults: dict[int, int] = field(default_factory=dict)
+    """The page faults of each process's ended children.
+
+    Every process makes some, so a rise here shows for certain that a child was waited for.
+    """
 
     @property
     def total_cpu(self) -> float:
@@ -64,33 +74,34 @@ class _Sample:
 class ProcessTree(ProcessGroup):
     """Follows an engine's descendants, into whatever groups and sessions they move."""
 
-    _thinking = 0
+    _sampling_count = 0
     """How many engines are being sampled now."""
 
-    def __init__(self, *, wrapped: bool = False) -> None:
-        """If `wrapped`, the first process is the sandbox's, and needn't be paused."""
+    def __init__(self, *, sandboxed: bool = False) -> None:
+        """If `sandboxed`, the first process is the sandbox's, and needn't be paused."""
         super().__init__()
-        self._wrapped = wrapped
-        self._first: dict[int, bytes] = {}
-        self._files: dict[str, int] = {}
-        self._latest = self._counted = _Sample()
+        self._sandboxed = sandboxed
+        self._leader_start: dict[int, bytes] = {}
+        self._descriptors: dict[str, int] = {}
+        self._latest = self._last_counted = _Sample()
         self._ended = self._paused = False
         self._wakings = 0
         self._cpu = self._waited = self._not_running = 0.0
-        self._missing_faults = 0.0
+        self._uncollected_page_faults = 0.0
+        """This is above 0 if a process ended in this move, and its parent hasn't waited for it."""
         self._clock: MoveClock | None = None
-        self._sampling: IDelayedCall | None = None
+        self._sample_timer: IDelayedCall | None = None
 
     def started(self, leader: int) -> None:
         super().started(leader)
         with suppress(OSError):
-            self._first = {leader: self._stat(str(leader))[_STARTED]}
+            self._leader_start = {leader: self._stat(str(leader))[_STARTED]}
 
     def pids(self) -> list[int]:
-        return list(self._walk().started)
+        return list(self._read_tree().started)
 
     def thread_ids(self) -> list[int]:
-        return list(self._walk().waited)
+        return list(self._read_tree().waited)
 
     def pause(self) -> None:
         self._paused = True
@@ -98,11 +109,11 @@ class ProcessTree(ProcessGroup):
 
     def resume(self) -> None:
         self._paused = False
-        if not self._wrapped:
+        if not self._sandboxed:
             super().resume()
         for group in self._latest.groups:
             signal_group(group, signal.SIGCONT)
-        for pid in self._latest.started:  # One may have changed its group just as it was stopped.
+        for pid in self._latest.started:  # It may have changed its group as it was stopped.
             with suppress(OSError):
                 os.kill(pid, signal.SIGCONT)
 
@@ -110,10 +121,10 @@ class ProcessTree(ProcessGroup):
         self._signal_all(signal.SIGKILL)
         super().kill()
 
-    def defies_pause(self) -> bool:
+    def keeps_waking(self) -> bool:
         """A stopped process can be woken by a timer that it set, so look whether it has run."""
         before = self._latest.user_ticks
-        if self._paused and self._walk().user_ticks > before + 1:
+        if self._paused and self._read_tree().user_ticks > before + 1:
             self._wakings += 1
             self.pause()
         return self._wakings >= _MOST_WAKINGS
@@ -126,52 +137,60 @@ class ProcessTree(ProcessGroup):
     def start_move(self, clock: MoveClock) -> None:
         now = time.monotonic()
         if not (self._paused or is_recent(now - self._latest.at, clock.allowed)):
-            self._walk()
-        self._counted, self._latest.at = self._latest, now
-        self._cpu = self._waited = self._not_running = self._missing_faults = 0.0
+            self._read_tree()
+        self._latest.at = now
+        self._last_counted = self._latest
+        self._cpu = self._waited = self._not_running = self._uncollected_page_faults = 0.0
         self._clock = clock
-        if not self._sampling and not self._ended:
-            ProcessTree._thinking += 1
-            self._sampling = clock.timekeeper.reactor.callLater(_SAMPLE_EVERY, self._sample)
+        if not self._sample_timer and not self._ended:
+            ProcessTree._sampling_count += 1
+            self._sample_timer = clock.timekeeper.reactor.callLater(_SAMPLE_EVERY, self._sample)
 
     def fair_charge(self, charged: float, silent: bool = False) -> float:
-        self._count()
-        # A wait is counted only once it is over, so one that could run now may be in a long one.
+        self._add_to_totals()
+        # The kernel counts a wait only when it ends, so a runnable engine may be in a long one.
         waited = charged if silent and self._latest.runnable else self._waited
-        return less_wait(charged, self._cpu, min(waited, self._not_running))
+        return charge_without_wait(charged, self._cpu, min(waited, self._not_running))
 
     def _sample(self) -> None:
         if not (self._clock and self._clock.running):
             self._stop_sampling()
             return
         start = time.thread_time()
-        self._count()
-        affordable = (time.thread_time() - start) * ProcessTree._thinking / _SAMPLING_SHARE
-        later = self._clock.timekeeper.reactor.callLater
-        self._sampling = later(max(_SAMPLE_EVERY, affordable), self._sample)
+        self._add_to_totals()
+        affordable_gap = (
+            (time.thread_time() - start) * ProcessTree._sampling_count / _SAMPLING_SHARE
+        )
+        call_later = self._clock.timekeeper.reactor.callLater
+        self._sample_timer = call_later(max(_SAMPLE_EVERY, affordable_gap), self._sample)
 
     def _stop_sampling(self) -> None:
-        if self._sampling:
-            cancel_timer(self._sampling)
-            ProcessTree._thinking -= 1
-        self._sampling = self._clock = None
+        if self._sample_timer:
+            cancel_timer(self._sample_timer)
+            ProcessTree._sampling_count -= 1
+        self._sample_timer = self._clock = None
 
-    def _count(self) -> None:
+    def _add_to_totals(self) -> None:
         """Add the time since the last counted sample to this move's totals."""
-        before, after = self._counted, self._walk()
-        self._counted = after
+        before, after = self._last_counted, self._read_tree()
+        self._last_counted = after
         self._cpu += _growth(before.cpu, after.cpu)
         self._waited += _growth(before.waited, after.waited)
         cpu = after.total_cpu - before.total_cpu
         not_running = after.at - before.at - cpu
-        ended = sum(faults for pid, faults in before.faults.items() if pid not in after.faults)
-        collected = _growth(before.children_faults, after.children_faults)
-        self._missing_faults = max(0.0, self._missing_faults + ended - collected)
+        ended = sum(
+            page_faults
+            for pid, page_faults in before.page_faults.items()
+            if pid not in after.page_faults
+        )
+        collected = _growth(before.children_page_faults, after.children_page_faults)
+        self._uncollected_page_faults = max(0.0, self._uncollected_page_faults + ended - collected)
         if before.started == after.started and not collected:
             self._not_running += not_running
-        elif not self._missing_faults and self._host_is_crowded(after):
+        elif not self._uncollected_page_faults and self._host_is_crowded(after):
             self._not_running += not_running
-            self._waited += not_running if before.runnable or after.runnable else 0.0
+            if before.runnable or after.runnable:
+                self._waited += not_running
 
     def _host_is_crowded(self, sample: _Sample) -> bool:
         """Whether more of other programs' threads want a core than gamed has cores."""
@@ -181,23 +200,23 @@ class ProcessTree(ProcessGroup):
         return False
 
     def _signal_all(self, number: signal.Signals) -> None:
-        """A signal to a group also reaches a child that is just being forked."""
-        done: set[int] = set()
+        """Signal each of its groups. That also reaches a child which is just being forked."""
+        signalled: set[int] = set()
         groups = self._latest.groups if is_recent(time.monotonic() - self._latest.at, 0) else set()
-        for _ in range(10):  # One that isn't signalled yet may move to a new group meanwhile.
-            for group in groups - done:
+        for _ in range(10):  # A process that isn't signalled yet may move to a new group.
+            for group in groups - signalled:
                 signal_group(group, number)
-            done |= groups
-            groups = self._walk().groups
-            if groups <= done:
+            signalled |= groups
+            groups = self._read_tree().groups
+            if groups <= signalled:
                 return
 
-    def _walk(self) -> _Sample:
+    def _read_tree(self) -> _Sample:
         if self._ended:
             self._latest.runnable = 0
             return self._latest
-        known, sample = self._first | self._latest.started, _Sample(time.monotonic())
-        # Those seen before are looked for by number, since an orphan is nobody's child here.
+        known, sample = self._leader_start | self._latest.started, _Sample(time.monotonic())
+        # Start from every process seen before, since an orphan can't be reached from the leader.
         pending = list(known)
         for pid in pending:
             if pid not in sample.started:
@@ -205,7 +224,7 @@ class ProcessTree(ProcessGroup):
                     pending += self._add_process(sample, pid, known.get(pid))
                 except (OSError, IndexError):  # It has ended.
                     self._close_files()
-        if self._wrapped:
+        if self._sandboxed:
             sample.groups.discard(self.leader)
         self._latest = sample
         return sample
@@ -220,17 +239,21 @@ class ProcessTree(ProcessGroup):
         sample.user_ticks += int(stat[_USER_TICKS])
         ticks = int(stat[_CHILDREN_USER_TICKS]) + int(stat[_CHILDREN_SYSTEM_TICKS])
         sample.children_cpu += ticks * _TICK
-        sample.children_faults[pid] = int(stat[_CHILDREN_FAULTS])
-        sample.faults[pid] = int(stat[_FAULTS]) + sample.children_faults[pid]
+        sample.children_page_faults[pid] = int(stat[_CHILDREN_PAGE_FAULTS])
+        sample.page_faults[pid] = int(stat[_PAGE_FAULTS]) + sample.children_page_faults[pid]
         # This is the id of the process's CPU clock, which is exact and counts ended threads.
         sample.cpu[pid] = time.clock_gettime(~pid << 3 | 2)
-        alone, children = stat[_THREADS] == b"1", list[int]()
-        for thread in (pid,) if alone else map(int, os.listdir(f"/proc/{pid}/task")):
+        single_threaded = stat[_THREADS] == b"1"
+        threads = (pid,) if single_threaded else map(int, os.listdir(f"/proc/{pid}/task"))
+        children: list[int] = []
+        for thread in threads:
             task = f"{pid}/task/{thread}"
             try:
                 children += map(int, self._read(f"{task}/children").split())
                 sample.waited[thread] = int(self._read(f"{task}/schedstat").split()[1]) / 1e9
-                sample.runnable += (stat if alone else self._stat(task))[_STATE] == b"R"
+                thread_stat = stat if single_threaded else self._stat(task)
+                if thread_stat[_STATE] == b"R":
+                    sample.runnable += 1
             except (OSError, IndexError):  # The thread has ended, and the others still count.
                 self._close_files()
         return children
@@ -239,11 +262,11 @@ class ProcessTree(ProcessGroup):
         return self._read(f"{task}/stat").rpartition(b")")[2].split()
 
     def _read(self, name: str) -> bytes:
-        """Opening costs ten times as much as reading, so the first few files are kept open."""
-        file = self._files.get(name) or os.open(f"/proc/{name}", os.O_RDONLY)
-        kept = len(self._files) < _FILES_KEPT or name in self._files
+        """Read a file in /proc. The first few stay open, as opening costs ten times as much."""
+        file = self._descriptors.get(name) or os.open(f"/proc/{name}", os.O_RDONLY)
+        kept = len(self._descriptors) < _MOST_OPEN_FILES or name in self._descriptors
         if kept:
-            self._files[name] = file
+            self._descriptors[name] = file
         try:
             return os.pread(file, 8192, 0)
         finally:
@@ -251,14 +274,15 @@ class ProcessTree(ProcessGroup):
                 os.close(file)
 
     def _close_files(self) -> None:
-        while self._files:
-            os.close(self._files.popitem()[1])
+        while self._descriptors:
+            os.close(self._descriptors.popitem()[1])
 
 
 def _growth(before: Mapping[int, float], after: Mapping[int, float]) -> float:
+    """How much these counters have risen in all. A new one has risen from 0."""
     return sum(max(0.0, value - before.get(key, 0.0)) for key, value in after.items())
 
 
-def without_cgroup(*, wrapped: bool = False) -> ProcessGroup:
-    """The best way of following an engine that needs no privilege."""
-    return ProcessTree(wrapped=wrapped) if os.path.exists("/proc/self/task") else ProcessGroup()
+def without_cgroup(*, sandboxed: bool = False) -> ProcessGroup:
+    """The best `ProcessGroup` that this system offers without a cgroup."""
+    return ProcessTree(sandboxed=sandboxed) if os.path.exists("/proc/self/task") else ProcessGroup()

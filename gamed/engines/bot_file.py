@@ -1,0 +1,74 @@
+"""Reads the `bot.yaml` in a hand-in's folder. Its author isn't trusted, unlike the organiser."""
+
+import os
+import re
+from pathlib import Path
+
+from gamed.engines.entrant_keys import BotFileKeys, DefaultKeys, with_engine_options
+from gamed.engines.environment import SYSTEM_PATH
+from gamed.hosted import HostedGame
+from gamed.util.json_types import JsonObject
+from gamed.util.user_file import UserFile
+
+BOT_FILE = "bot.yaml"
+
+
+def read_keys(folder: Path, game: HostedGame, defaults: JsonObject) -> DefaultKeys:
+    """The organiser's defaults, overridden by the folder's `bot.yaml` if it has one.
+
+    Raises `BadFile` or ValueError for a problem in the hand-in, and OSError if it can't be read.
+    """
+    path = folder / BOT_FILE
+    has_file = path.exists()
+    if path.is_symlink() or (has_file and not path.is_file()):
+        raise ValueError(f"{BOT_FILE} should be a plain file")
+    data = defaults
+    if has_file:
+        file = UserFile(path)
+        file.validate(with_engine_options(BotFileKeys, game), file.data)
+        file.check()
+        data = with_defaults(file.data, defaults)
+    elif misnamed := _misnamed_bot_file(folder):
+        raise ValueError(f"{misnamed} should be called {BOT_FILE}")
+    keys = with_engine_options(DefaultKeys, game).model_validate(data)
+    if not (keys.command or keys.team):
+        raise ValueError(f"no command: there is none in a {BOT_FILE}, or in defaults")
+    for word in _paths_named(keys):
+        if _leaves_folder(word, folder) and has_file and not _is_trusted(word, defaults):
+            raise ValueError(f"{word} is outside its own folder")
+    return keys
+
+
+def with_defaults(data: JsonObject, defaults: JsonObject) -> JsonObject:
+    """Fill in an entrant's missing keys. One that has its own command gets no default build."""
+    if "command" in data:
+        defaults = defaults | {"build": None}
+    return defaults | data
+
+
+def _misnamed_bot_file(folder: Path) -> str | None:
+    for path in folder.iterdir():
+        if re.fullmatch(r"(?i)bot\.ya?ml(\.txt)?", path.name):
+            return path.name
+    return None
+
+
+def _paths_named(keys: BotFileKeys) -> list[str]:
+    """The programs that the keys would run, and the team's file."""
+    words = [command[0] for command in (keys.command, keys.build) if command]
+    if keys.team:
+        words.append(keys.team)
+    return words
+
+
+def _leaves_folder(word: str, folder: Path) -> bool:
+    # A launch resolves .. in the path's text, and not through links, so .. is never allowed.
+    return ".." in Path(word).parts or not (folder / word).resolve().is_relative_to(folder)
+
+
+def _is_trusted(word: str, defaults: JsonObject) -> bool:
+    """Whether this is a system program, or begins a list of words that the organiser wrote."""
+    if os.path.dirname(word) in SYSTEM_PATH.split(":"):
+        return True
+    commands = (defaults.get("command"), defaults.get("build"))
+    return any(isinstance(words, list) and words[:1] == [word] for words in commands)

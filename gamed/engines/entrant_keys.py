@@ -1,0 +1,45 @@
+"""The keys with which a file describes an entrant."""
+
+from functools import cache
+from typing import Annotated, cast
+
+from pydantic import AfterValidator, create_model
+
+from gamed.core.settings import Model
+from gamed.engines.program import Allowance, Command
+from gamed.hosted import HostedGame
+from gamed.util.problems import ModelT
+from gamed.util.text import exact_name
+
+
+class BotFileKeys(Model):
+    """The keys that an entrant's own `bot.yaml` may have."""
+
+    name: Annotated[str, AfterValidator(exact_name)] | None = None
+    command: Command | None = None
+    build: Command | None = None
+    reuse: bool = False
+    team: str | None = None
+
+
+class DefaultKeys(Allowance, BotFileKeys):
+    """The keys of a tournament's `defaults`. Only the organiser may set an allowance."""
+
+
+class ListedKeys(DefaultKeys):
+    """The keys of one item in a list of entrants or residents."""
+
+    dir: str | None = None
+    account: str | None = None
+    url: str | None = None
+    house: bool = False
+
+
+def with_engine_options(keys: type[ModelT], game: HostedGame) -> type[ModelT]:
+    """A model that has these keys, and also those that the game adds for its engines."""
+    return cast("type[ModelT]", _combined(keys, game.engine_options))
+
+
+@cache
+def _combined(keys: type[Model], options: type[Model]) -> type[Model]:
+    return create_model("Entrant", __base__=(keys, options))
