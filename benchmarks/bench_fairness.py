@@ -112,7 +112,7 @@ def _whole_engines_both_ways() -> None:
     hidden = []
     if accounting.has_cgroups():
         _whole_engines("cgroups", [])
-        hidden = ["bwrap", "--dev-bind", "/", "/", "--ro-bind", *[cgroups.own_folder()] * 2]
+        hidden = ["bwrap", "--dev-bind", "/", "/", "--ro-bind", *[cgroups.current_folder()] * 2]
     _whole_engines("no cgroups", hidden)
 
 

@@ -22,7 +22,7 @@ _COMMAND_MODULES = {
     "show": "gamed.cli.show",
     "leaderboard": "gamed.cli.leaderboard",
     "export": "gamed.cli.export",
-    "verify": "gamed.cli.upkeep",
+    "verify": "gamed.cli.verify",
     "backup": "gamed.cli.backup",
     "restore": "gamed.cli.backup",
     "prune": "gamed.cli.prune",

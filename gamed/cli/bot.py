@@ -5,8 +5,8 @@ from typing import Unpack
 import click
 
 from gamed.cli import standalone
+from gamed.cli.arena_client import ArenaClient, Session
 from gamed.cli.connection_options import ConnectionOptions, connection_options, split_host_and_port
-from gamed.cli.dial import Dialer, Session
 from gamed.cli.options import game_argument
 from gamed.hosted import Client, HostedGame
 
@@ -48,9 +48,9 @@ def bot_command(
     make_client = game.client
     if not make_client:
         raise click.ClickException(f"{game.title} has no moves to make, and so no house bot")
-    dialer = Dialer(*split_host_and_port(address or f"localhost:{game.port}"), **options)
+    arena_client = ArenaClient(*split_host_and_port(address or f"localhost:{game.port}"), **options)
 
     async def main(host: standalone.Host) -> None:
-        await dialer.keep_playing(host.reactor, lambda: _HouseBotSession(make_client(name)))
+        await arena_client.keep_playing(host.reactor, lambda: _HouseBotSession(make_client(name)))
 
     standalone.run(main)

@@ -8,8 +8,8 @@ from twisted.internet.interfaces import IConsumer, IPushProducer, ITransport
 from zope.interface import implementer
 
 from gamed.cli import standalone
+from gamed.cli.arena_client import ArenaClient, Session
 from gamed.cli.connection_options import ConnectionOptions, connection_options, split_host_and_port
-from gamed.cli.dial import Dialer, Session
 from gamed.engines.command_line import describe_exit, resolve_arguments
 from gamed.engines.process import EngineProcess
 from gamed.util.reactor import Reactor
@@ -100,12 +100,12 @@ def connect_command(
     Whenever the arena closes the connection, as Gomoku does after each match, a fresh process
     connects again.
     """
-    dialer = Dialer(*split_host_and_port(address), **options)
+    arena_client = ArenaClient(*split_host_and_port(address), **options)
     extra_lines = ["/clock"] if clock else []
 
     async def main(host: standalone.Host) -> None:
         command = resolve_arguments(words)
-        await dialer.keep_playing(
+        await arena_client.keep_playing(
             host.reactor, lambda: _ProgramSession(host.reactor, command), *extra_lines
         )
 

@@ -130,7 +130,9 @@ def check_command(file: Path, config: Path | None) -> None:
         plan += ", with openings"
     click.echo(f"{file} is valid: {checked.game.title}, {plan}")
     for entrant in checked.entrants:
-        click.echo(f"  {entrant.name}: {entrant.fault}" if entrant.fault else f"  {entrant.name}")
+        click.echo(
+            f"  {entrant.name}: {entrant.problem}" if entrant.problem else f"  {entrant.name}"
+        )
 
 
 def _load_as_daemon(file: Path, config_path: Path) -> tournament_config.TournamentConfig:

@@ -33,8 +33,9 @@ def read_keys(folder: Path, game: HostedGame, defaults: JsonObject) -> DefaultKe
     keys = with_engine_options(DefaultKeys, game).model_validate(data)
     if not (keys.command or keys.team):
         raise ValueError(f"no command: there is none in a {BOT_FILE}, or in defaults")
+    organisers = with_engine_options(DefaultKeys, game).model_validate(defaults)
     for word in _paths_named(keys):
-        if _leaves_folder(word, folder) and has_file and not _is_trusted(word, defaults):
+        if _leaves_folder(word, folder) and has_file and not _is_trusted(word, organisers):
             raise ValueError(f"{word} is outside its own folder")
     return keys
 
@@ -66,9 +67,8 @@ def _leaves_folder(word: str, folder: Path) -> bool:
     return ".." in Path(word).parts or not (folder / word).resolve().is_relative_to(folder)
 
 
-def _is_trusted(word: str, defaults: JsonObject) -> bool:
-    """Whether this is a system program, or begins a list of words that the organiser wrote."""
-    if os.path.dirname(word) in SYSTEM_PATH.split(":"):
-        return True
-    commands = (defaults.get("command"), defaults.get("build"))
-    return any(isinstance(words, list) and words[:1] == [word] for words in commands)
+def _is_trusted(word: str, organisers: DefaultKeys) -> bool:
+    """Whether this is a system program, or one that the organiser's own defaults run."""
+    commands = filter(None, (organisers.command, organisers.build))
+    is_system = os.path.dirname(word) in SYSTEM_PATH.split(":")
+    return is_system or any(command[0] == word for command in commands)

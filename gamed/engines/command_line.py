@@ -71,7 +71,7 @@ def describe_exit(status: int) -> str:
     return f"was killed by signal {-status} ({signal.strsignal(-status)})"
 
 
-def why_not(program: str, error: OSError) -> CannotStart:
+def start_error(program: str, error: OSError) -> CannotStart:
     """The exception to raise when starting `program` failed with this error."""
     causes = {
         errno.ENOENT: "its #! line names no program, or ends in a Windows CR LF",

@@ -34,9 +34,9 @@ class Entrant(msgspec.Struct, kw_only=True):
     house: bool = False
     team: JsonValue = None
     """What the game's `read_team` made of its file."""
-    found: bool = False
+    from_folder: bool = False
     """It came from a folder of hand-ins, so a problem of its own stops nobody else."""
-    fault: str | None = None
+    problem: str | None = None
     """The problem with its files, if there is one."""
 
 
@@ -44,7 +44,7 @@ class EntrantReader:
     """Reads the entrants of one file, and adds their problems to that file.
 
     Call `add_listed` or `add_folders`, and then `finish`. `secrets` are paths that no program may
-    read. If `travels`, the programs will run on other machines, so this one isn't checked.
+    read. If `runs_elsewhere`, the programs will run on other machines, so this one isn't checked.
     """
 
     def __init__(
@@ -56,10 +56,10 @@ class EntrantReader:
         share: Iterable[Path],
         secrets: Iterable[Path],
         defaults: JsonValue = None,
-        travels: bool = False,
+        runs_elsewhere: bool = False,
     ) -> None:
         self._file, self._game, self._in_sandbox = file, game, in_sandbox
-        self._runs_here = not travels
+        self._runs_here = not runs_elsewhere
         self._share = tuple(str(path) for path in share)
         self._secrets = [path.resolve() for path in (file.path, *secrets)]
         self._entrants: list[tuple[Where, Entrant]] = []
@@ -103,12 +103,12 @@ class EntrantReader:
                 keys = bot_file.read_keys(folder.resolve(), self._game, self._defaults)
                 entrant = self._make_entrant(keys.name or name, keys, folder.resolve())
             except (BadFile, ValueError, CannotStart, OSError, RuntimeError) as error:
-                entrant = Entrant(name=name, fault=str(error).replace(f"{folder.resolve()}/", ""))
+                entrant = Entrant(name=name, problem=str(error).replace(f"{folder.resolve()}/", ""))
             # If its bot.yaml asks for a name that looks blank or is taken, it keeps its folder's.
             if entrant.name != name and appearance(entrant.name) in taken:
                 entrant.name = name
             taken.add(appearance(entrant.name))
-            entrant.found = True
+            entrant.from_folder = True
             self._entrants.append((where, entrant))
 
     def finish(self) -> list[Entrant]:
@@ -131,9 +131,9 @@ class EntrantReader:
         places = [where for where, entrant in self._entrants if entrant.program]
         if not places:
             return
-        if why := memory.trouble():
+        if why := memory.why_unavailable():
             self._file.add_problem(places[0], why)
-        elif self._in_sandbox and (why := sandbox.trouble()):
+        elif self._in_sandbox and (why := sandbox.why_unavailable()):
             self._file.add_problem(("sandbox",), why)
 
     def _keep_files_private(self) -> None:

@@ -15,7 +15,7 @@ from gamed.core.record import Fault, Reason
 from gamed.engines import reaper
 from gamed.engines.accounting.process_group import ProcessGroup
 from gamed.engines.accounting.process_tree import without_cgroup
-from gamed.engines.command_line import TOKEN_VARIABLE, describe_exit, why_not
+from gamed.engines.command_line import TOKEN_VARIABLE, describe_exit, start_error
 from gamed.net import arrival
 from gamed.net.link import Link
 from gamed.net.twisted_private.pipes import InputPipe, OutputPipe
@@ -121,7 +121,7 @@ class EngineProcess(Link):
         except OSError as error:
             for file in files:
                 os.close(file)
-            raise why_not(command[0], error) from error
+            raise start_error(command[0], error) from error
         self.pid = self._child.pid
         self.meter = processes or without_cgroup()
         self.meter.started(self.pid)

@@ -128,7 +128,7 @@ def _single_file_mounts(program: Program, executable: Path, shown: list[Path]) -
     return words
 
 
-def trouble() -> str | None:
+def why_unavailable() -> str | None:
     """Why the sandbox can't work here, if it can't, and what would cure that."""
     program = Program(command=("true",), home="/tmp", has_folder=False)
     try:

@@ -62,13 +62,13 @@ async def freeze_entrants(
     def freeze_the_rest() -> None:
         for entrant in config.entrants:
             program, kept_hash = entrant.program, kept.get(entrant.name)
-            if not program or program.version_hash or entrant.fault:
+            if not program or program.version_hash or entrant.problem:
                 continue
             try:
                 kept_version = versions.reopen(program, folder, kept_hash) if kept_hash else None
                 entrant.program = kept_version or versions.freeze(program, folder)
             except EntrantFailed as error:
-                entrant.fault = str(error)
+                entrant.problem = str(error)
             except HostFailed as error:
                 raise HostFailed(f"{entrant.name}: {error}") from None
 
@@ -123,7 +123,7 @@ class Enrolment:
         may_have_written = {entrant.name for entrant in entrants if self._ran_in_place(entrant)}
         if changes := list(spoiling_changes(self._old, new, self._redo, may_have_written)):
             self._problems += [
-                *(f"{entrant.name}: {entrant.fault}" for entrant in entrants if entrant.fault),
+                *(f"{entrant.name}: {entrant.problem}" for entrant in entrants if entrant.problem),
                 *changes,
                 "that would spoil the stored results; to start afresh, give it another name",
             ]
@@ -148,7 +148,7 @@ class Enrolment:
             stored.log = await self._build_and_try(entrant)
         except EntrantFailed as error:
             stored.withdrawn, stored.log = str(error), error.log
-            if not entrant.found or (earlier and not earlier.withdrawn):
+            if not entrant.from_folder or (earlier and not earlier.withdrawn):
                 log = quoted(error.log, _LOG_LINES_SHOWN)
                 self._problems.append(f"{entrant.name}: {error}\n{log}".strip())
         except HostFailed as error:
@@ -169,8 +169,8 @@ class Enrolment:
         return bool(wants_to and self._old and accepts_late_entrants(self._old))
 
     async def _build_and_try(self, entrant: Entrant) -> str:
-        if entrant.fault:
-            raise EntrantFailed(f"can't start: {entrant.fault}")
+        if entrant.problem:
+            raise EntrantFailed(f"can't start: {entrant.problem}")
         async with self._building if entrant.program and entrant.program.build else self._trying:
             return await with_retries(self._reactor, partial(self._executor.check_entrant, entrant))
 

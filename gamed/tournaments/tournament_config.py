@@ -163,7 +163,7 @@ def load(
     reader = EntrantReader(
         file,
         game,
-        travels=on_cluster,
+        runs_elsewhere=on_cluster,
         in_sandbox=keys.sandbox,
         share=keys.share,
         secrets=secrets,

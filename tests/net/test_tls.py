@@ -14,7 +14,7 @@ from pytest_twisted import ensureDeferred
 from twisted.internet import reactor
 from twisted.internet.threads import deferToThread
 
-from gamed.cli.dial import Dialer, Session
+from gamed.cli.arena_client import ArenaClient, Session
 from gamed.net.webhooks import tls
 from gamed.util.text import TOKEN_PREFIX
 from tests.support.daemon import PATIENCE, gamed
@@ -68,9 +68,11 @@ class Listener(Session):
 
 async def connect_trusts(server):
     options = {"token_file": None, "ca_file": None, "join": None, "tls": True, "once": True}
-    dialer = Dialer("127.0.0.1", server.port, practice=False, verbose=False, wait=False, **options)
+    arena_client = ArenaClient(
+        "127.0.0.1", server.port, practice=False, verbose=False, wait=False, **options
+    )
     with pytest.raises(ClickException):  # The server hangs up, if the handshake doesn't fail first.
-        await dialer.keep_playing(reactor, Listener, "hello")
+        await arena_client.keep_playing(reactor, Listener, "hello")
     return bool(await deferToThread(server.heard.result))
 
 

@@ -26,7 +26,7 @@ def _try_to_remove(cgroup):
 @contextmanager
 def new_cgroup(controller=""):
     """A new cgroup beneath this process's, and the words that start a command in it."""
-    parent = cgroups.own_folder(controller)
+    parent = cgroups.current_folder(controller)
     if not (parent and os.access(parent, os.W_OK)):
         pytest.skip("this user can't make a cgroup")
     cgroup = parent / f"test-{uuid.uuid4().hex}"
@@ -63,7 +63,7 @@ def as_plain_user(folder, *mounts):
 def host(accounting, folder):
     """The words that run a command with a "cgroup" delegated as systemd does, or "no cgroup"."""
     if accounting == "no cgroup":
-        unified = cgroups.own_folder()
+        unified = cgroups.current_folder()
         read_only = ["--ro-bind", unified, unified] if unified else []
         yield as_plain_user(folder, *read_only)
         return

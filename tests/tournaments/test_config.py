@@ -21,7 +21,7 @@ def load(path):
 )
 def test_the_examples_are_valid(path):
     planned = load(path)
-    assert planned.game.name in games.names() and not any(e.fault for e in planned.entrants)
+    assert planned.game.name in games.names() and not any(e.problem for e in planned.entrants)
 
 
 @pytest.mark.parametrize(
@@ -111,8 +111,8 @@ def test_a_bot_file_can_harm_only_its_own_entrant(tmp_path, text, fault):
     (tmp_path / "bots/mine/bot.yaml").write_text(text)
     path = write_event(tmp_path, None, entrants_from="bots", defaults={"command": usual})
     mine, rival = load(path).entrants
-    assert (mine.name, rival.name, rival.fault) == ("mine", "rival", None)
-    assert fault in mine.fault if fault else not mine.fault
+    assert (mine.name, rival.name, rival.problem) == ("mine", "rival", None)
+    assert fault in mine.problem if fault else not mine.problem
 
 
 @pytest.mark.parametrize("name", ["bot.yml", "Bot.yaml", "bot.yaml.txt"])
@@ -122,5 +122,15 @@ def test_a_misnamed_bot_file_is_not_passed_over(tmp_path, name):
     (tmp_path / "bots/a" / name).write_text("command: [./other]")
     usual = {"command": [sys.executable, "bot.py"]}
     path = write_event(tmp_path, None, entrants_from="bots", defaults=usual, sandbox=False)
-    faults = [own.fault for own in tournament_config.load(path, []).entrants]
+    faults = [own.problem for own in tournament_config.load(path, []).entrants]
     assert faults == [f"{name} should be called bot.yaml", None]
+
+
+@needs("bwrap")
+@pytest.mark.parametrize("command", [f"{sys.executable} bot.py", [sys.executable, "bot.py"]])
+def test_a_bot_file_with_no_command_keeps_the_default_however_that_is_written(tmp_path, command):
+    entrant(tmp_path / "bots", "a")
+    entrant(tmp_path / "bots", "b")
+    (tmp_path / "bots/a/bot.yaml").write_text("name: Ada")
+    path = write_event(tmp_path, None, entrants_from="bots", defaults={"command": command})
+    assert [(one.name, one.problem) for one in load(path).entrants] == [("Ada", None), ("b", None)]

@@ -1,7 +1,7 @@
 from click.testing import CliRunner
 from pytest_twisted import ensureDeferred
 
-from gamed.cli.upkeep import verify_command
+from gamed.cli.verify import verify_command
 from tests.support.bots import stored
 from tests.support.tournaments import run_cup, write_cup
 

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 from pytest_twisted import ensureDeferred
 
-from gamed.cli.upkeep import verify_command
+from gamed.cli.verify import verify_command
 from gamed.tournaments import standings_text
 from tests.support.bots import stored
 from tests.support.tournaments import exported, exported_page, places, run_cup, write_cup

@@ -29,7 +29,7 @@ class NoCgroup(Exception):
     """Says why engines can't have cgroups here."""
 
 
-def own_folder(controller: str = "") -> Path | None:
+def current_folder(controller: str = "") -> Path | None:
     """This process's cgroup: in the unified tree, or in the version 1 tree of a controller."""
     try:
         memberships = Path("/proc/self/cgroup").read_text().splitlines()
@@ -53,7 +53,7 @@ def own_folder(controller: str = "") -> Path | None:
 @cache
 def parent_of_engines() -> Path | NoCgroup:
     """The parent of the engines' groups, or why there is none. The first call makes it."""
-    current = own_folder()
+    current = current_folder()
     if not current:
         return NoCgroup("no cgroup2 file system is mounted")
     parent = current / f"gamed-{os.getpid()}-{secrets.token_hex(4)}"

@@ -22,7 +22,7 @@ _SHARED_ANONYMOUS = re.compile(
 )
 
 
-def trouble() -> str | None:
+def why_unavailable() -> str | None:
     """Why an engine's memory can't be measured here, if it can't."""
     if sys.platform == "linux" and not os.path.exists("/proc/self/statm"):
         return "memory can't be enforced, since /proc isn't mounted; mount it to run local engines"
@@ -117,9 +117,9 @@ def _proportional_size(process: psutil.Process) -> tuple[int, int]:
 @cache
 def _kill_counter() -> Path | None:
     """The file that counts out-of-memory kills, in the nearest memory cgroup around gamed."""
-    if folder := cgroups.own_folder("memory"):
+    if folder := cgroups.current_folder("memory"):
         return folder / "memory.oom_control"
-    folder = cgroups.own_folder()
+    folder = cgroups.current_folder()
     if not folder:
         return None
     counters = (group / "memory.events.local" for group in (folder, *folder.parents))

@@ -71,9 +71,9 @@ def why_unusable(wanted_version: str, game: str, has_engines: bool, in_sandbox: 
         return f"it has gamed {code_version()}, and not {wanted_version}"
     if game not in games.names():
         return f"it doesn't have the game {game}"
-    if has_engines and (why := memory.trouble()):
+    if has_engines and (why := memory.why_unavailable()):
         return why
-    return sandbox.trouble() if in_sandbox else None
+    return sandbox.why_unavailable() if in_sandbox else None
 
 
 def capacity(threads: int, cores_each: int) -> tuple[int, str]:

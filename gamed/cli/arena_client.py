@@ -1,7 +1,7 @@
 """Keeps a player connected to an arena, match after match, for `gamed connect` and `gamed bot`.
 
-A `Session` is one connection. The `Dialer` makes a new one whenever the last has ended. After a
-failure it waits first, and it gives up if trying again can't help.
+A `Session` is one connection. The `ArenaClient` makes a new one whenever the last has ended. After
+a failure it waits first, and it gives up if trying again can't help.
 """
 
 import os
@@ -123,7 +123,7 @@ class Session(LineOnlyReceiver):
 
 
 @dataclass(frozen=True)
-class Dialer:
+class ArenaClient:
     """Connects to an arena again and again. `ConnectionOptions` has the same option fields."""
 
     host: str
