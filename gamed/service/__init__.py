@@ -1,1 +1,1 @@
-"""The daemon as a long-running service."""
+"""What makes gamed a long-running service: start, reload and stop, logs, metrics and a console."""

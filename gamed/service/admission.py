@@ -1,4 +1,9 @@
-"""Keeping strangers from filling the disk, or keeping the house bots busy."""
+"""Limits on the matches that guests may start.
+
+Anyone can connect as a guest, and each match takes space on the disk and may keep house bots
+computing. So guests wait while the disk is nearly full, and each address has a limit on how fast it
+starts matches and on how many matches of house bots it has running. Accounts are not limited.
+"""
 
 import math
 import shutil
@@ -18,69 +23,93 @@ from gamed.net.limits import ConnectionLimiter, TokenBucket
 
 log = Logger()
 
-_LOOK_EVERY = 1.0
-_USUAL_FLOOR = 256 * 1024 * 1024
-_ADDRESSES_KEPT = 10_000
 # Two house bots play on after a guest has left, so no limit on connections bounds such matches.
 MOST_HOUSE_MATCHES = 100
 
+_CHECK_DISK_EVERY = 1.0
+# Without `limits.free_space`, this many bytes are kept free, or a twentieth of a small disk.
+_DEFAULT_FREE_SPACE = 256 * 1024 * 1024
+_ADDRESSES_KEPT = 10_000
+
 
 class Admission(Listener):
+    """Tells the scheduler when a guest must wait, and listens to count each address's matches."""
+
     def __init__(self, timekeeper: Timekeeper, limiter: ConnectionLimiter, folder: Path) -> None:
-        self._now, self._limiter, self._folder = timekeeper.now, limiter, folder
-        self._reactor = timekeeper.reactor
-        self._buckets: LRUCache[tuple[str, int], TokenBucket] = LRUCache(_ADDRESSES_KEPT)
-        self._house_matches: dict[Match, str] = {}
+        self._timekeeper = timekeeper
+        self._limiter = limiter
+        self._folder = folder
+        # The limit is part of each key, so that a reload which changes it takes effect at once.
+        self._match_rates: LRUCache[tuple[str, int], TokenBucket] = LRUCache(_ADDRESSES_KEPT)
+        self._house_match_addresses: dict[Match, str] = {}
         """The live matches of two or more house bots, each with the address of its guest."""
-        self._house_matches_at: Counter[str] = Counter()
-        self._looked = -math.inf
-        self._low = False
+        self._house_match_counts: Counter[str] = Counter()
+        self._disk_checked_at = -math.inf
+        self._disk_was_full = False
 
     def obstacle(self, player: Player) -> Obstacle | None:
+        """Say why this player may not start a match now, or return None if it may."""
         if player.kind is not Kind.GUEST:
             return None
-        if self._low_on_space():
+        if self._disk_is_nearly_full():
             why = "Guests' matches are stopped: the disk is nearly full (limits.free_space)."
-            return Obstacle(why, 2.0)
-        if player.address and (wait := self._bucket(player.address).wait()):
+            return Obstacle(why, retry_after=2.0)
+        if not player.address:  # It is on the daemon's own host.
+            return None
+        if wait := self._match_rate(player.address).wait():
             why = "Guests at your address have played too many matches (limits.guest_matches)."
-            return Obstacle(why, max(wait, 0.1))
-        if player.address and self._house_matches_at[player.address] >= MOST_HOUSE_MATCHES:
+            return Obstacle(why, retry_after=max(wait, 0.1))
+        if self._house_match_counts[player.address] >= MOST_HOUSE_MATCHES:
             why = f"Your address has {MOST_HOUSE_MATCHES} matches of house bots still under way."
-            return Obstacle(why, 2.0)
+            return Obstacle(why, retry_after=2.0)
         return None
 
     def match_started(self, match: Match) -> None:
-        players = match.players
-        addresses = [own.address for own in players if own.kind is Kind.GUEST and own.address]
-        for address in addresses if match.options.stored else ():
-            self._bucket(address).owe()
-        bots = [player for player in players if isinstance(player, HouseBot)]
-        payer = addresses[0] if addresses else None
-        for bot in bots:
-            bot.budget = self._limiter.cpu_budget(payer, self._reactor) if payer else None
-        if payer and len(bots) > 1:
-            self._house_matches[match] = payer
-            self._house_matches_at[payer] += 1
+        addresses = [
+            player.address
+            for player in match.players
+            if player.kind is Kind.GUEST and player.address
+        ]
+        if match.options.stored:
+            for address in addresses:
+                self._match_rate(address).owe()
+        self._charge_house_bots(match, addresses[0] if addresses else None)
 
     def match_ended(self, match: Match) -> None:
-        if payer := self._house_matches.pop(match, None):
-            self._house_matches_at -= Counter([payer])
+        if address := self._house_match_addresses.pop(match, None):
+            self._house_match_counts[address] -= 1
+            if not self._house_match_counts[address]:
+                del self._house_match_counts[address]
 
-    def _bucket(self, address: str) -> TokenBucket:
-        most = self._limiter.limits.guest_matches
-        return self._buckets.setdefault((address, most), TokenBucket(most, 60, self._now))
+    def _charge_house_bots(self, match: Match, address: str | None) -> None:
+        """Make the match's house bots compute on this address's share of the CPU."""
+        bots = [player for player in match.players if isinstance(player, HouseBot)]
+        reactor = self._timekeeper.reactor
+        for bot in bots:
+            bot.budget = self._limiter.cpu_budget(address, reactor) if address else None
+        if address and len(bots) > 1:
+            self._house_match_addresses[match] = address
+            self._house_match_counts[address] += 1
 
-    def _low_on_space(self) -> bool:
-        if self._now() - self._looked >= _LOOK_EVERY:
-            self._looked = self._now()
-            try:
-                disk = shutil.disk_usage(self._folder)
-            except OSError:
-                return self._low  # The store reports a folder that has gone.
-            floor: int | None = self._limiter.limits.free_space
-            low = disk.free < (min(_USUAL_FLOOR, disk.total // 20) if floor is None else floor)
-            if low and not self._low:
-                log.warn("free space is below limits.free_space, so guests' matches are stopped")
-            self._low = low
-        return self._low
+    def _match_rate(self, address: str) -> TokenBucket:
+        per_minute = self._limiter.limits.guest_matches
+        unused = TokenBucket(per_minute, 60, self._timekeeper.now)
+        return self._match_rates.setdefault((address, per_minute), unused)
+
+    def _disk_is_nearly_full(self) -> bool:
+        now = self._timekeeper.now()
+        if now - self._disk_checked_at < _CHECK_DISK_EVERY:
+            return self._disk_was_full
+        self._disk_checked_at = now
+        try:
+            disk = shutil.disk_usage(self._folder)
+        except OSError:
+            return self._disk_was_full  # It is for the store to report a folder that has gone.
+        needed: int | None = self._limiter.limits.free_space
+        if needed is None:
+            needed = min(_DEFAULT_FREE_SPACE, disk.total // 20)
+        is_full = disk.free < needed
+        if is_full and not self._disk_was_full:
+            log.warn("free space is below limits.free_space, so guests' matches are stopped")
+        self._disk_was_full = is_full
+        return is_full

@@ -1,46 +1,63 @@
-"""A line in the log for each match's start and end."""
-
-from typing import Any
+"""Logging the start and the end of each match, in a form that a script can parse."""
 
 import msgspec
 from twisted.logger import Logger
 
 from gamed.core.match import Match
+from gamed.core.record import Participant
 from gamed.core.scheduler import Listener
 
 log = Logger()
 
 
 class MatchLog(Listener):
-    """Names are quoted, so that none can pose as another field."""
+    """Logs a line when a match that will be stored starts, and another when it ends.
+
+    Each line is made both as `key=value` text and as fields, and `LineLog` uses what its format
+    needs. Whatever a player chose is quoted in the text, so that it can't pose as another key.
+    """
 
     def match_started(self, match: Match) -> None:
         if match.options.stored:
-            players = ",".join(map(_quoted, match.names))
-            _event("match_started", match, f"players={players}", players=match.names)
+            names = ",".join(_quoted(name) for name in match.names)
+            _log_event("match_started", match, f"players={names}", {"players": match.names})
 
     def match_ended(self, match: Match) -> None:
+        if not match.options.stored:
+            return
         record = match.record
-        if match.options.stored:
-            players = [
-                {"name": p.name, "rank": p.rank, "reason": p.reason}
-                | ({"detail": p.detail, "line": p.fault.line} if p.fault else {})
-                for p in record.players
-            ]
-            how = ",".join(
-                f"{p.rank}:{_quoted(p.name)}:{p.reason}" + (f":{_quoted(p.detail)}" * bool(p.fault))
-                for p in record.ranked
-            )
-            text = f"detail={_quoted(record.detail)}" if record.detail else f"result={how}"
-            fields = {"status": record.status, "turns": record.turns, "detail": record.detail}
-            text = f"status={record.status} turns={record.turns} {text}"
-            _event("match_ended", match, text, **fields, players=players)
+        if record.detail:
+            ending = f"detail={_quoted(record.detail)}"
+        else:
+            ending = "result=" + ",".join(_player_text(player) for player in record.ranked)
+        text = f"status={record.status} turns={record.turns} {ending}"
+        fields: dict[str, object] = {
+            "status": record.status,
+            "turns": record.turns,
+            "detail": record.detail,
+            "players": [_player_fields(player) for player in record.players],
+        }
+        _log_event("match_ended", match, text, fields)
 
 
-def _event(name: str, match: Match, text: str, **fields: Any) -> None:
-    fields = {"event": name, "match": match.id, "arena": match.record.arena, **fields}
+def _player_text(player: Participant) -> str:
+    text = f"{player.rank}:{_quoted(player.name)}:{player.reason}"
+    return f"{text}:{_quoted(player.detail)}" if player.fault else text
+
+
+def _player_fields(player: Participant) -> dict[str, object]:
+    fields: dict[str, object] = {"name": player.name, "rank": player.rank, "reason": player.reason}
+    if player.fault:
+        fields |= {"detail": player.detail, "line": player.fault.line}
+    return fields
+
+
+def _log_event(event: str, match: Match, text: str, fields: dict[str, object]) -> None:
+    arena = match.record.arena
     log.info(
-        "{text}", text=f"{name} match={match.id} arena={match.record.arena} {text}", fields=fields
+        "{text}",
+        text=f"{event} match={match.id} arena={arena} {text}",
+        fields={"event": event, "match": match.id, "arena": arena, **fields},
     )
 
 

@@ -10,42 +10,48 @@ from gamed.store import pauses
 from gamed.store.errors import StoreError
 from gamed.store.store import Store
 
-ALL = ""
-"""Stands for every arena, including those that are added later."""
+ALL_ARENAS = ""
+"""This name stands for every arena, including those that are added later."""
 
 
 class ArenaPauses:
-    """Only a daemon has one, so a pause never holds a command that plays in the same folder."""
+    """Remembers which arenas are paused, and keeps the arenas and the store in step with that.
+
+    Only a daemon has one, so a pause never holds up a command that plays in the same data folder.
+    """
 
     def __init__(self, arenas: Mapping[str, Arena], store: Store) -> None:
-        self._arenas, self._store = arenas, store
-        self._names: frozenset[str] = frozenset()
+        self._arenas = arenas
+        self._store = store
+        self._paused_names: frozenset[str] = frozenset()
+        """This is replaced and never changed, because the store's thread reads it."""
 
-    def __contains__(self, arena: str) -> bool:
-        return arena in self._names or ALL in self._names
+    def is_paused(self, arena: str) -> bool:
+        return arena in self._paused_names or ALL_ARENAS in self._paused_names
 
     def load(self) -> None:
-        self._names = self._store.read_at_start(pauses.load)
+        self._paused_names = self._store.read_blocking(pauses.load)
 
     def apply(self) -> None:
+        """Pause or resume each arena, and start the matches that were waiting for that."""
         for name, arena in self._arenas.items():
-            arena.paused = name in self
+            arena.paused = self.is_paused(name)
             arena.schedule_matches()
 
-    def set(self, name: str, paused: bool) -> None:
-        """Pause or resume an arena, or `ALL`, at once. Follow it with `save`."""
+    def set_paused(self, name: str, paused: bool) -> None:
+        """Pause or resume an arena, or `ALL_ARENAS`, at once. Follow it with `save`."""
         if paused:
-            self._names |= {name}
-        elif name == ALL:
-            self._names = frozenset()
+            self._paused_names |= {name}
+        elif name == ALL_ARENAS:
+            self._paused_names = frozenset()
         else:
-            if ALL in self._names:
-                self._names |= frozenset(self._arenas)
-            self._names -= {ALL, name}
+            if ALL_ARENAS in self._paused_names:  # The others stay paused, each by its name.
+                self._paused_names |= frozenset(self._arenas)
+            self._paused_names -= {ALL_ARENAS, name}
         self.apply()
 
     async def save(self) -> None:
-        """Raises `StoreError` if the store can't be written now, and then goes on trying."""
+        """Store the pauses. If that fails, raise `StoreError` and keep trying in the background."""
         try:
             await self._store.write(self._write)
         except StoreError:
@@ -53,4 +59,4 @@ class ArenaPauses:
             raise
 
     def _write(self, db: Connection) -> None:
-        pauses.save(db, self._names)
+        pauses.save(db, self._paused_names)

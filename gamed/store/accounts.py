@@ -1,4 +1,7 @@
-"""Changes to accounts. Each returns every account's token hash, as it then stands."""
+"""Adding, changing and listing the stored accounts.
+
+Each change returns the token hashes of all accounts by name, for the daemon to load.
+"""
 
 import time
 
@@ -24,5 +27,6 @@ def remove(db: Connection, name: str) -> dict[str, str]:
 
 
 def listing(db: Connection) -> list[tuple[str, float]]:
+    """Each account's name and when it was added, in order of name."""
     query = select(accounts.c.name, accounts.c.created).order_by(accounts.c.name)
     return [(name, created) for name, created in db.execute(query)]

@@ -1,92 +1,115 @@
-"""Opening a store: its connections, its format, and access for commands."""
+"""Opening a store's SQLite database, in whatever format and state it is found.
+
+A daemon owns its folder and migrates the store when it starts. A command, such as `gamed matches`,
+can assume much less: a daemon of any release may be running, and the folder may be read-only.
+`beside_daemon` deals with all of that, and gives the command a connection in the current format.
+"""
 
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from enum import Enum
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection, Engine, QueuePool, create_engine, event
 
 from gamed.store import checks, locks
-from gamed.store.errors import StoreError as StoreError
-from gamed.store.errors import explained
-from gamed.store.layout import FILE_NAME as FILE_NAME
-from gamed.store.layout import StoreFiles
+from gamed.store.errors import StoreError, as_store_error
+from gamed.store.layout import FILE_NAME, StoreFiles
 from gamed.util.files import replacing
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
-VERSION = len(list(_MIGRATIONS.glob("versions/v*.py")))
+CURRENT_FORMAT = len(list(_MIGRATIONS.glob("versions/v*.py")))
 
-LOG_LIMIT = 16 * 2**20
-"""SQLite cuts a longer log back to this many bytes."""
-
-_READ_WRITE = "mode=rw"
-_READ_ONLY = "mode=ro"
-_MAIN_FILE_ONLY = "immutable=1"
-_PRIVATE_INDEX = "mode=ro&vfs=unix-none"
+WAL_SIZE_LIMIT = 16 * 2**20
+"""SQLite cuts a longer WAL back to this many bytes."""
 
 
-def _open(path: Path, options: str, patience: float = 30) -> sqlite3.Connection:
+# Connections
+
+
+class _OpenMode(Enum):
+    """The ways to open a database. Each value is the query string of SQLite's URI."""
+
+    READ_WRITE = "mode=rw"
+    READ_ONLY = "mode=ro"
+    """This needs the WAL's index to exist, or the right to create it."""
+    PRIVATE_INDEX = "mode=ro&vfs=unix-none"
+    """This takes no locks, and builds its own index of the WAL in memory."""
+    MAIN_FILE_ONLY = "immutable=1"
+    """This takes no locks, and ignores the WAL."""
+
+
+def _open(path: Path, mode: _OpenMode, busy_timeout: float = 30) -> sqlite3.Connection:
     connection = sqlite3.connect(
-        f"{path.absolute().as_uri()}?{options}",
+        f"{path.absolute().as_uri()}?{mode.value}",
         uri=True,
-        timeout=patience,
-        isolation_level=None,  # Or the driver would leave reads and DDL outside transactions.
+        timeout=busy_timeout,
+        isolation_level=None,  # Otherwise the driver leaves reads and DDL outside transactions.
         check_same_thread=False,
     )
-    if options == _PRIVATE_INDEX:
-        connection.execute("PRAGMA locking_mode = EXCLUSIVE")  # The index then stays in memory.
+    if mode is _OpenMode.PRIVATE_INDEX:
+        connection.execute("PRAGMA locking_mode = EXCLUSIVE")  # This keeps the index in memory.
     return connection
 
 
-def _read_only_options(files: StoreFiles) -> str:
-    """How to read a store without writing to it, which depends on the files that are there."""
-    if files.log.exists() and files.index.exists():
-        return _READ_ONLY
-    if files.log_size():
-        return _READ_ONLY if files.writable() else _PRIVATE_INDEX
-    return _MAIN_FILE_ONLY
+def _read_only_mode(files: StoreFiles) -> _OpenMode:
+    """Choose how to read a store without writing to it, given the files that are there."""
+    if files.wal.exists() and files.wal_index.exists():
+        return _OpenMode.READ_ONLY
+    if files.wal_size():
+        return _OpenMode.READ_ONLY if files.writable() else _OpenMode.PRIVATE_INDEX
+    return _OpenMode.MAIN_FILE_ONLY
 
 
-def inspect(path: Path) -> closing[sqlite3.Connection]:
-    """A connection that changes neither the main file nor the log, even when it closes."""
-    return closing(_open(path, _read_only_options(StoreFiles(path))))
+def open_read_only(path: Path) -> closing[sqlite3.Connection]:
+    """A connection that changes neither the main file nor the WAL, even when it closes."""
+    return closing(_open(path, _read_only_mode(StoreFiles(path))))
 
 
-def connect(
-    path: Path, *, write: bool = False, patience: float = 5.0, options: str = _READ_WRITE
+def connection_pool(
+    path: Path,
+    *,
+    write: bool = False,
+    busy_timeout: float = 5.0,
+    mode: _OpenMode = _OpenMode.READ_WRITE,
 ) -> Engine:
-    """An engine on a file that exists. A writer's transactions take the write lock up front."""
+    """Make SQLAlchemy's source of connections for a file that exists.
 
-    def open_file() -> sqlite3.Connection:
-        connection = _open(path, options, patience)
+    With `write`, each transaction takes SQLite's write lock as it begins, and waits up to
+    `busy_timeout` seconds for it.
+    """
+
+    def open_connection() -> sqlite3.Connection:
+        connection = _open(path, mode, busy_timeout)
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA synchronous = FULL")
-        connection.execute(f"PRAGMA journal_size_limit = {LOG_LIMIT}")
+        connection.execute(f"PRAGMA journal_size_limit = {WAL_SIZE_LIMIT}")
         connection.execute(f"PRAGMA query_only = {not write}")
         return connection
 
-    engine = create_engine("sqlite://", creator=open_file, poolclass=QueuePool)
+    pool = create_engine("sqlite://", creator=open_connection, poolclass=QueuePool)
     begin = "BEGIN IMMEDIATE" if write else "BEGIN"
-    event.listen(engine, "begin", lambda db: driver(db).execute(begin))
-    return engine
+    event.listen(pool, "begin", lambda db: driver(db).execute(begin))
+    return pool
 
 
 @contextmanager
 def connected(
-    path: Path, *, write: bool = False, options: str = _READ_WRITE
+    path: Path, *, write: bool = False, mode: _OpenMode = _OpenMode.READ_WRITE
 ) -> Iterator[Connection]:
-    """One connection, for as long as the block lasts."""
-    engine = connect(path, write=write, patience=30, options=options)
+    """Open one connection for as long as the block lasts, with no checks of the store."""
+    pool = connection_pool(path, write=write, busy_timeout=30, mode=mode)
     try:
-        with engine.connect() as connection:
+        with pool.connect() as connection:
             yield connection
     finally:
-        engine.dispose()
+        pool.dispose()
 
 
 def driver(db: Connection) -> sqlite3.Connection:
+    """The `sqlite3` connection inside one of SQLAlchemy's."""
     connection = db.connection.driver_connection
     assert isinstance(connection, sqlite3.Connection)
     return connection
@@ -94,9 +117,9 @@ def driver(db: Connection) -> sqlite3.Connection:
 
 @contextmanager
 def transaction(db: Connection, files: StoreFiles) -> Iterator[None]:
-    """Write, and hold the commit lock until the commit and any checkpoint after it are over."""
+    """Begin a transaction, and hold the commit lock until its commit and checkpoint are over."""
     with ExitStack() as after_commit, db.begin():
-        after_commit.enter_context(locks.commit_lock(files.log))
+        after_commit.enter_context(locks.commit_lock(files.wal))
         yield
 
 
@@ -107,101 +130,111 @@ def copy(source: sqlite3.Connection, target: Path) -> None:
         db.execute("PRAGMA journal_mode = DELETE")
 
 
-def version(path: Path) -> int:
-    """The format of the data, or 0 for none. Reading it changes nothing."""
+# Formats
+
+
+def format_version(path: Path) -> int:
+    """The number of a store's format, or 0 if the store is missing or empty."""
     if not path.exists():
         return 0
-    with inspect(path) as db:
-        return _version(path, db)
+    with open_read_only(path) as db:
+        return _read_format_version(path, db)
 
 
-def _version(path: Path, db: sqlite3.Connection) -> int:
+def _read_format_version(path: Path, db: sqlite3.Connection) -> int:
     tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
     if not tables:
         return 0
     if "alembic_version" not in tables:
         raise StoreError(f"{path} is a database, but not gamed's")
-    (found,) = db.execute("SELECT max(version_num) FROM alembic_version").fetchone()
-    if found not in map(str, range(1, VERSION + 1)):
+    (version,) = db.execute("SELECT max(version_num) FROM alembic_version").fetchone()
+    if version not in map(str, range(1, CURRENT_FORMAT + 1)):
         raise StoreError(
-            f"{path} was written by a newer gamed (format {found}; this one knows up to "
-            f"{VERSION}). Upgrade gamed. Nothing was changed."
+            f"{path} was written by a newer gamed (format {version}; this one knows up to "
+            f"{CURRENT_FORMAT}). Upgrade gamed. Nothing was changed."
         )
-    return int(found)
+    return int(version)
 
 
-def migrate(path: Path, to: int = VERSION) -> None:
-    """Create the file or bring it up to date, wholly or not at all. Own the folder first."""
+def migrate(path: Path) -> None:
+    """Create the store or bring it to the current format, wholly or not at all.
+
+    The caller must hold `locks.folder_lock`.
+    """
     if path.exists():
-        _upgrade(path, to)
+        _upgrade(path)
     else:
         # It is made under another name, so a crash leaves nothing that looks like a damaged store.
         with replacing(StoreFiles(path).main) as scratch:
-            _upgrade(scratch, to)
+            _upgrade(scratch)
 
 
-def _upgrade(path: Path, to: int) -> None:
-    found = version(path)
+def _upgrade(path: Path) -> None:
+    version = format_version(path)
     with closing(sqlite3.connect(path)) as db:
         db.execute("PRAGMA journal_mode = WAL")  # A restored backup isn't in that mode yet.
-    if found == to:
+    if version == CURRENT_FORMAT:
         return
-    from alembic import command, config  # Slow to import, and seldom needed.
+    from alembic import command, config  # It is slow to import, and seldom needed.
 
-    settings = config.Config()
-    settings.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+    alembic_config = config.Config()
+    alembic_config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
     with connected(path, write=True) as connection, connection.begin():
-        settings.attributes["connection"] = connection
-        command.upgrade(settings, str(to))
+        alembic_config.attributes["connection"] = connection
+        command.upgrade(alembic_config, str(CURRENT_FORMAT))
+
+
+# Access for commands
 
 
 @contextmanager
-def in_any_format(path: Path, *, write: bool = False) -> Iterator[Connection]:
-    """A command's connection to a store or a backup as it is, whether or not a daemon is running.
+def open_unmigrated(path: Path, *, write: bool = False) -> Iterator[Connection]:
+    """Connect to a store or a backup in the format that it has, even while a daemon is running.
 
     If the store's files are swapped meanwhile, what was read can't be trusted, and the block ends
     with a `StoreError`.
     """
     files = StoreFiles(path)
-    if path.name != FILE_NAME or checks.check_shared_with_owner(files) is locks.Owner.NOBODY:
-        checks.check_files_match(files)
+    is_backup = path.name != FILE_NAME
+    if is_backup or checks.check_daemon_has_same_files(files) is locks.Owner.NOBODY:
+        checks.check_files_belong_together(files)
     if not path.exists():
         raise StoreError(f"{path.parent} holds no results")
-    if not version(path):
+    if not format_version(path):
         raise StoreError(f"{path} holds no results")
     if write and not files.writable():
         raise StoreError(f"{path} is read-only for this user")
-    options = _READ_WRITE if files.writable() else _read_only_options(files)
-    takes_no_locks = options in (_MAIN_FILE_ONLY, _PRIVATE_INDEX)
+    mode = _OpenMode.READ_WRITE if files.writable() else _read_only_mode(files)
+    takes_no_locks = mode in (_OpenMode.MAIN_FILE_ONLY, _OpenMode.PRIVATE_INDEX)
     fingerprint = files.fingerprint()
-    with connected(path, write=write, options=options) as db:
-        checks.check_none_missing(files, driver(db))
+    with connected(path, write=write, mode=mode) as db:
+        checks.check_no_match_missing(files, driver(db))
         inodes = files.inodes()
         yield db
-        checks.check_same_files(files, inodes, fingerprint if takes_no_locks else None)
+        checks.check_files_not_replaced(files, inodes, fingerprint if takes_no_locks else None)
 
 
 @contextmanager
 def beside_daemon(folder: Path, *, write: bool = False) -> Iterator[Connection]:
-    """A command's connection to a store in the current format.
+    """Give a command a connection to a store in the current format. Raises `StoreError`.
 
-    An older store is migrated only in order to write to it. It is read through a migrated copy,
-    since it may be read-only, or in use by the release that wrote it.
+    An older store is migrated only in order to write to it. Otherwise a migrated copy is read,
+    because the store may be read-only, or in use by the release that wrote it.
     """
     path = folder / FILE_NAME
-    with explained(path), ExitStack() as stack:
-        db = stack.enter_context(in_any_format(path, write=write))
-        if _version(path, driver(db)) == VERSION:
+    with as_store_error(path), ExitStack() as stack:
+        db = stack.enter_context(open_unmigrated(path, write=write))
+        if _read_format_version(path, driver(db)) == CURRENT_FORMAT:
             yield db
         elif write:
             stack.close()
-            with locks.owning(folder):
+            with locks.folder_lock(folder):
                 migrate(path)
-            yield stack.enter_context(in_any_format(path, write=True))
+            yield stack.enter_context(open_unmigrated(path, write=True))
         else:
             with TemporaryDirectory(prefix="gamed-") as scratch:
                 migrated = Path(scratch, FILE_NAME)
-                with explained(migrated):
+                with as_store_error(migrated):
                     copy(driver(db), migrated)
                     migrate(migrated)
                 stack.close()

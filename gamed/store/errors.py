@@ -1,4 +1,4 @@
-"""The store's failures, in words for the operator."""
+"""Turning the failures of SQLite and the file system into messages for the operator."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -7,35 +7,43 @@ from pathlib import Path
 
 from sqlalchemy.exc import DBAPIError
 
-FAILURES = (DBAPIError, sqlite3.Error, OSError)
-"""What SQLAlchemy, SQLite and the file system raise."""
+STORAGE_ERRORS = (DBAPIError, sqlite3.Error, OSError)
+"""The exceptions that SQLAlchemy, SQLite and the file system raise."""
 
 
 class StoreError(Exception):
-    """Its text is for the operator."""
+    """The store can't be used as asked. The text says why, for the operator."""
 
 
 @contextmanager
-def explained(path: Path) -> Iterator[None]:
-    """Turn a failure into a `StoreError` that names the path."""
+def as_store_error(path: Path) -> Iterator[None]:
+    """Turn any of `STORAGE_ERRORS` into a `StoreError` that names the path."""
     try:
         yield
-    except FAILURES as error:
+    except STORAGE_ERRORS as error:
         if is_damage(error):
-            raise damaged(path, cause(error)) from error
-        raise StoreError(f"{path}: {cause(error)}") from error
+            raise damage_error(path, describe(error)) from error
+        raise StoreError(f"{path}: {describe(error)}") from error
 
 
-def cause(error: BaseException) -> str:
-    """What went wrong, without the statement or the values in it."""
-    return getattr(error, "strerror", None) or str(getattr(error, "orig", error))
+def describe(error: BaseException) -> str:
+    """Say what went wrong, without the SQL statement and the values that SQLAlchemy adds."""
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    return str(_unwrapped(error))
 
 
 def is_damage(error: BaseException) -> bool:
-    """Whether SQLite met a page that makes no sense."""
-    name = getattr(getattr(error, "orig", error), "sqlite_errorname", "")
-    return name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+    """Whether SQLite found that the file is corrupt, or is not a database."""
+    code: str = getattr(_unwrapped(error), "sqlite_errorname", "")
+    return code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
 
 
-def damaged(path: Path, how: str) -> StoreError:
+def damage_error(path: Path, how: str) -> StoreError:
     return StoreError(f"{path} is damaged: {how}. Restore a sound backup with: gamed restore FILE")
+
+
+def _unwrapped(error: BaseException) -> BaseException:
+    """SQLAlchemy wraps the driver's exception in one of its own. Return the driver's."""
+    original: BaseException = getattr(error, "orig", error)
+    return original

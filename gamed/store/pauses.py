@@ -1,4 +1,4 @@
-"""The names that the operator has paused."""
+"""Loading and saving the names of the arenas that the operator has paused."""
 
 from collections.abc import Iterable
 

@@ -1,130 +1,188 @@
-"""A ladder's arithmetic: what one result does to its players' figures.
+"""The arithmetic of a ladder: what one result does to its players' ratings and statistics.
 
-Anyone can make up guests and beat them, so an account is measured only against the other accounts
-in a match. Guests and the house are measured against everyone in it.
+Anyone can make up guests and beat them, so an account is compared only with the other accounts in
+a match. Guests and house bots are compared with everyone in it.
+
+Answer times are kept as a histogram, so that a player's row stays small however much it plays.
 """
 
 import math
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple, TypedDict
 
 from msgspec import Struct
 from openskill.models import PlackettLuce
 
 from gamed.core.record import TICKS_PER_SECOND, Kind, Outcome, Record
 
-# openskill's defaults, times 60, to read like Elo. Tau keeps a rating able to move.
-START, START_UNCERTAINTY = 1500.0, 500.0
-_MODEL = PlackettLuce(mu=START, sigma=START_UNCERTAINTY, beta=250.0, tau=5.0)
-_BUCKET_WIDTH = 1.05
+# These are openskill's defaults times 60, so that ratings read like Elo. Tau adds a little
+# uncertainty at each match, so that a rating can still move after many matches.
+INITIAL_RATING = 1500.0
+INITIAL_UNCERTAINTY = 500.0
+_MODEL = PlackettLuce(mu=INITIAL_RATING, sigma=INITIAL_UNCERTAINTY, beta=250.0, tau=5.0)
+
+# Each bucket of the histogram holds times that are this many times those in the one before.
+_BUCKET_RATIO = 1.05
+
+PlayerKey = tuple[str, str, str]
+"""The arena, the kind and the name, which together identify a player on a ladder."""
 
 
 class Figures(Struct):
-    """A player's row in one arena.
-
-    `matches` and the scores count the rated matches in which it was measured against someone.
-    `played`, `reasons` and `times` count all that it finished.
-    """
+    """A player's rating and statistics in one arena, which is a row of the `players` table."""
 
     arena: str
     kind: str
     name: str
-    rating: float = START
-    uncertainty: float = START_UNCERTAINTY
+    rating: float = INITIAL_RATING
+    uncertainty: float = INITIAL_UNCERTAINTY
     matches: int = 0
+    """The rated matches in which it was compared with someone. The next three add up to this."""
     wins: int = 0
     draws: int = 0
     losses: int = 0
     played: int = 0
+    """All its finished matches, rated or not. `reasons` and `times` cover the same matches."""
     last_played: float = 0.0
     reasons: dict[str, int] = {}
-    """Losses, by their reason."""
+    """How many matches it lost for each reason."""
     times: dict[int, int] = {}
-    """Answers, by the bucket of their time."""
+    """How many of its answers are in each bucket of the histogram."""
     listed: bool = False
     """It has played a rated match, so it is on the ladder even if it has met no other account."""
 
 
-def comparisons(record: Record) -> list[tuple[list[int], list[int]]]:
-    """Groups of seats whose ratings the match moves, each with the seats that are compared."""
+class Comparison(NamedTuple):
+    """Says that a match rates some seats by how they ranked among others."""
+
+    rated: list[int]
+    among: list[int]
+    """This includes the rated seats themselves."""
+
+
+class AnswerTimes(TypedDict):
+    """Percentiles of a player's answer times in milliseconds, which are None with no answers."""
+
+    p50: float | None
+    p90: float | None
+    p99: float | None
+    max: float | None
+    answers: int
+
+
+def player_keys(record: Record) -> list[PlayerKey]:
+    """The key of each seat's player."""
+    return [(record.arena, player.kind.value, player.name) for player in record.players]
+
+
+def comparisons(record: Record) -> list[Comparison]:
+    """Say who is compared with whom in this match. No seat is rated by more than one of these."""
     if not record.rated:
         return []
-    all_players = list(range(len(record.players)))
-    accounts = [seat for seat in all_players if record.players[seat].kind is Kind.ACCOUNT]
-    others = [seat for seat in all_players if seat not in accounts]
-    found = [(others, all_players)] if others else []
-    return [*found, (accounts, accounts)] if len(accounts) > 1 else found
+    all_seats = list(range(len(record.players)))
+    accounts = [seat for seat in all_seats if record.players[seat].kind is Kind.ACCOUNT]
+    others = [seat for seat in all_seats if seat not in accounts]
+    found = []
+    if others:
+        found.append(Comparison(others, among=all_seats))
+    if len(accounts) > 1:
+        found.append(Comparison(accounts, among=accounts))
+    return found
 
 
-def count(record: Record, figures: Sequence[Figures]) -> None:
-    """Count a finished match into the figures of its seats, all but their ratings."""
-    _tally(record, figures, 1)
-    for own in figures:
-        own.last_played = max(own.last_played, record.ended or 0.0)
-        own.listed |= record.rated
+def count_match(record: Record, seat_stats: Sequence[Figures]) -> None:
+    """Add a finished match to the statistics of its players. This leaves their ratings alone."""
+    _add_to_totals(record, seat_stats, sign=1)
+    for stats in seat_stats:
+        stats.last_played = max(stats.last_played, record.ended or 0.0)
+        stats.listed |= record.rated
     ranks = record.ranks
-    for seats, compared in comparisons(record):
-        theirs = [ranks[seat] for seat in compared]
-        for seat in seats:
-            own, outcome = figures[seat], Outcome.of(ranks[seat], theirs)
-            own.matches += 1
-            own.wins += outcome is Outcome.WIN
-            own.draws += outcome is Outcome.DRAW
-            own.losses += outcome is Outcome.LOSS
+    for comparison in comparisons(record):
+        compared_ranks = [ranks[seat] for seat in comparison.among]
+        for seat in comparison.rated:
+            stats, outcome = seat_stats[seat], Outcome.of(ranks[seat], compared_ranks)
+            stats.matches += 1
+            if outcome is Outcome.WIN:
+                stats.wins += 1
+            elif outcome is Outcome.DRAW:
+                stats.draws += 1
+            else:
+                stats.losses += 1
 
 
-def uncount(record: Record, figures: Sequence[Figures]) -> None:
-    """Take a match that was counted, and wasn't rated, out of the figures of its seats."""
-    _tally(record, figures, -1)
-    for own in figures:
-        own.reasons = {reason: losses for reason, losses in own.reasons.items() if losses}
-        # The times of a pruned match can't be subtracted, but they go with the last match.
-        own.times = {bucket: moves for bucket, moves in own.times.items() if moves and own.played}
+def uncount_match(record: Record, seat_stats: Sequence[Figures]) -> None:
+    """Undo `count_match`, for a match that was not rated."""
+    _add_to_totals(record, seat_stats, sign=-1)
+    for stats in seat_stats:
+        stats.reasons = {reason: count for reason, count in stats.reasons.items() if count}
+        stats.times = {bucket: count for bucket, count in stats.times.items() if count}
+        if not stats.played:
+            stats.times = {}  # Those of a pruned match may remain, as they can't be subtracted.
 
 
-def _tally(record: Record, figures: Sequence[Figures], sign: int) -> None:
-    for player, own in zip(record.players, figures, strict=True):
-        own.played += sign
+def _add_to_totals(record: Record, seat_stats: Sequence[Figures], sign: int) -> None:
+    """Add or subtract the statistics that a match affects whether or not it is rated."""
+    for player, stats in zip(record.players, seat_stats, strict=True):
+        stats.played += sign
         if player.rank != 1 and player.reason:
-            own.reasons[player.reason] = own.reasons.get(player.reason, 0) + sign
-    for (seat, ticks), moves in record.log.ticks_by_seat().items():
-        times, bucket = figures[seat].times, _bucket(ticks)
-        times[bucket] = times.get(bucket, 0) + sign * moves
+            stats.reasons[player.reason] = stats.reasons.get(player.reason, 0) + sign
+    for (seat, ticks), count in record.log.ticks_by_seat().items():
+        times, bucket = seat_stats[seat].times, _bucket(ticks)
+        times[bucket] = times.get(bucket, 0) + sign * count
 
 
-def rate(record: Record, figures: Sequence[Figures]) -> None:
-    """Move the ratings of a finished match's seats, each from the ratings before the match."""
-    new: dict[int, tuple[float, float]] = {}
-    for seats, compared in comparisons(record):
-        rated = _rate(figures, record.ranks, compared)
-        new |= {seat: rated[seat] for seat in seats if seat in rated}
-    for seat, (rating, uncertainty) in new.items():
-        figures[seat].rating, figures[seat].uncertainty = rating, uncertainty
+def update_ratings(record: Record, seat_stats: Sequence[Figures]) -> None:
+    """Change the ratings of a finished match's players."""
+    # Every comparison must start from the ratings before the match, so none is changed until all
+    # are worked out.
+    new_ratings: dict[int, tuple[float, float]] = {}
+    for comparison in comparisons(record):
+        if len(comparison.among) > 1:
+            results = _rate_among(seat_stats, record.ranks, comparison.among)
+            for seat in comparison.rated:
+                new_ratings[seat] = results[seat]
+    for seat, (rating, uncertainty) in new_ratings.items():
+        seat_stats[seat].rating = rating
+        seat_stats[seat].uncertainty = uncertainty
 
 
-def _rate(
-    figures: Sequence[Figures], ranks: Sequence[int], seats: Sequence[int]
+def _rate_among(
+    seat_stats: Sequence[Figures], ranks: Sequence[int], seats: Sequence[int]
 ) -> dict[int, tuple[float, float]]:
-    if len(seats) < 2:
-        return {}
-    teams = [[_MODEL.rating(figures[seat].rating, figures[seat].uncertainty)] for seat in seats]
-    rated = _MODEL.rate(teams, ranks=[float(ranks[seat]) for seat in seats])
-    return {seat: (new.mu, new.sigma) for seat, (new,) in zip(seats, rated, strict=True)}
+    """The new rating and uncertainty of each of `seats`, as if nobody else had played."""
+    # openskill rates teams, so each player is a team of one.
+    teams = [
+        [_MODEL.rating(seat_stats[seat].rating, seat_stats[seat].uncertainty)] for seat in seats
+    ]
+    rated_teams = _MODEL.rate(teams, ranks=[float(ranks[seat]) for seat in seats])
+    return {
+        seat: (team[0].mu, team[0].sigma) for seat, team in zip(seats, rated_teams, strict=True)
+    }
 
 
 @lru_cache(maxsize=4096)
 def _bucket(ticks: int) -> int:
-    return round(math.log(ticks + 1, _BUCKET_WIDTH))
+    return round(math.log(ticks + 1, _BUCKET_RATIO))
 
 
-def percentiles(times: dict[int, int]) -> dict[str, float | None]:
-    """Answer times in milliseconds, each right to within 3%."""
+def percentiles(times: dict[int, int]) -> AnswerTimes:
+    """Summarise a histogram of answer times. Each time is right to within 3%."""
     total = sum(times.values())
-    found: dict[str, float | None] = dict.fromkeys(("p50", "p90", "p99", "max"))
-    seen = 0
-    for bucket in sorted(times):
-        seen += times[bucket]
-        for name, share in zip(found, (0.5, 0.9, 0.99, 1.0), strict=True):
-            if found[name] is None and seen >= share * total:
-                found[name] = round((_BUCKET_WIDTH**bucket - 1) * 1000 / TICKS_PER_SECOND, 1)
-    return found | {"answers": total}
+
+    def percentile(fraction: float) -> float | None:
+        seen = 0
+        for bucket in sorted(times):
+            seen += times[bucket]
+            if seen >= fraction * total:
+                ticks = _BUCKET_RATIO**bucket - 1
+                return round(ticks * 1000 / TICKS_PER_SECOND, 1)
+        return None
+
+    return AnswerTimes(
+        p50=percentile(0.5),
+        p90=percentile(0.9),
+        p99=percentile(0.99),
+        max=percentile(1.0),
+        answers=total,
+    )

@@ -1,16 +1,33 @@
-"""Questions for the store. Each is answered from an index, in time that doesn't grow with it."""
+"""The queries for matches, ladders and players.
 
+Each takes a connection first, so it can be passed to `Store.read`. Lists and pages are answered
+from an index, so their time doesn't grow with the size of the store.
+"""
+
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias, TypedDict
 
-from sqlalchemy import Connection, RowMapping, Select, exists, func, literal_column, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    RowMapping,
+    Select,
+    Table,
+    exists,
+    func,
+    literal_column,
+    select,
+)
 
 from gamed.core.record import Kind, Record, Status
 from gamed.core.record_json import timestamp
 from gamed.store import ratings, rows
-from gamed.store.database import StoreError
+from gamed.store.errors import StoreError
+from gamed.store.ratings import AnswerTimes, Figures
 from gamed.store.schema import (
+    MATCH_ARENA_UNINDEXED,
     accounts,
     entries,
     head_to_head,
@@ -22,51 +39,66 @@ from gamed.store.schema import (
     tournaments,
 )
 
-_HISTORY_POINTS = 200
-_OPPONENTS = 100
-_PAGE = 200
-_KINDS_FIRST = ("account", "guest", "house")
-# Spelled out, since SQLite uses a partial index only when it can see that the condition holds.
-_ABORTED = matches.c.status == literal_column("'aborted'")
-_RATED = players.c.matches > literal_column("0")
-_LISTED = [column for column in matches.c if column is not matches.c.settings]
-SCORES = ("matches", "wins", "draws", "losses")
-_STANDING = players.c["name", "kind", "rating", "uncertainty", *SCORES]
+# SQLAlchemy doesn't know the types of the columns that are selected from a `Table`.
+_Query: TypeAlias = Select[Any]
+
+_MOST_HISTORY_POINTS = 200
+_MOST_OPPONENTS = 100
+_BATCH_SIZE = 200
+_LAST_CHARACTER = "\U0010ffff"
+
+# SQLite uses a partial index only if it can see that the index's condition holds. So these values
+# are written into the SQL, and are not bound as parameters.
+_IS_ABORTED = matches.c.status == literal_column("'aborted'")
+_HAS_RATING = players.c.matches > literal_column("0")
+
+_COLUMNS_BUT_SETTINGS = [column for column in matches.c if column is not matches.c.settings]
+_LADDER_COLUMNS = players.c[
+    "arena", "kind", "name", "rating", "uncertainty", "matches", "wins", "draws", "losses"
+]
+
+
+def token_hashes(db: Connection) -> dict[str, str]:
+    """The hash of each account's token, by the account's name."""
+    return dict(db.execute(select(accounts.c.name, accounts.c.token_hash)).all())
+
+
+# Matches
+
+
+class StoredRows(NamedTuple):
+    """The rows of one match, as `every_match` yields them."""
+
+    match: RowMapping
+    seats: list[rows.StoredRow]
+    log: RowMapping | None
+    """This is None if the moves were pruned, or were not asked for."""
 
 
 def last_number(db: Connection) -> int:
+    """The highest `number` of any stored record, or 0."""
     return db.scalar(select(func.max(matches.c.number))) or 0
 
 
 def count(db: Connection) -> int:
+    """How many matches have been stored."""
     return db.scalar(select(func.max(matches.c.sequence))) or 0
 
 
-def token_hashes(db: Connection) -> dict[str, str]:
-    return dict(db.execute(select(accounts.c.name, accounts.c.token_hash)).all())
+def arenas(db: Connection) -> list[str]:
+    """The names of the arenas that have a stored match, in order."""
+    # DISTINCT would go through every match. This looks up the next name in the index each time.
+    names: list[str] = []
+    last = ""
+    while name := db.scalar(select(func.min(matches.c.arena)).where(matches.c.arena > last)):
+        names.append(name)
+        last = name
+    return names
 
 
-def _with_seats(db: Connection, query: Select[Any]) -> list[tuple[RowMapping, list[RowMapping]]]:
-    found = db.execute(query).mappings().all()
-    seated = defaultdict(list)
-    wanted = seats.c.match.in_([match["number"] for match in found])
-    for seat in db.execute(select(seats).where(wanted).order_by(*seats.primary_key)).mappings():
-        seated[seat["match"]].append(seat)
-    return [(match, seated[match["number"]]) for match in found]
-
-
-def _entries(db: Connection, match: int) -> dict[int, str]:
-    query = select(entries.c.seat, entries.c.entry).where(entries.c.match == match)
-    return dict(db.execute(query).all())
-
-
-def _with_entries(seated: list[RowMapping], by_seat: dict[int, str]) -> list[rows.Row]:
-    return [{**seat, "entry": by_seat.get(seat["seat"])} for seat in seated]
-
-
-def records(db: Connection, query: Select[Any]) -> list[Record]:
-    """The records, without their moves and entries, for a query on `matches`."""
-    return [rows.to_record(match, seated) for match, seated in _with_seats(db, query)]
+def records(db: Connection, query: _Query) -> list[Record]:
+    """Run a query on `matches`, and return the records without their moves and entries."""
+    return [rows.to_record(match, seat_rows) for match, seat_rows in _with_seats(db, query)]
 
 
 def latest(
@@ -79,119 +111,200 @@ def latest(
     before: int | None = None,
     limit: int = 50,
 ) -> list[Record]:
-    """The newest first, without settings. `kind` says which player of that name is meant."""
-    query, order = select(*_LISTED), matches.c.number
-    named = [seats.c.name == player, *([seats.c.kind == kind] if kind else [])]
-    if player and status is not Status.ABORTED:
-        # Two seats of one match can have the same name.
-        query = query.join(seats).where(*named).group_by(seats.c.match)
-        query = query.where(seats.c.arena == arena) if arena else query
-        order = seats.c.match
+    """The records that pass these filters, newest first, without settings, moves or entries.
+
+    `kind` says which player of that name is meant, and `before` is a record's `number`.
+    """
+    is_the_player = [seats.c.name == player]
+    if kind:
+        is_the_player.append(seats.c.kind == kind)
+
+    # Each branch makes SQLite go through the one index that is shortest for these filters.
+    query = select(*_COLUMNS_BUT_SETTINGS)
+    arena_column: ColumnElement[str]
+    if status is Status.ABORTED:  # Few matches are aborted, so their index is the shortest.
+        number_column, arena_column = matches.c.number, MATCH_ARENA_UNINDEXED
+        if player:
+            query = query.where(exists().where(seats.c.match == matches.c.number, *is_the_player))
+    elif player:
+        number_column, arena_column = seats.c.match, seats.c.arena
+        # Two seats of one match can have the same name, and the match must be listed only once.
+        query = query.join(seats).where(*is_the_player).group_by(seats.c.match)
     else:
-        if player:  # The aborted are few, so they are gone through, and not the player's matches.
-            query = query.where(exists().where(seats.c.match == matches.c.number, *named))
-        if arena:
-            column = matches.c.arena + "" if status is Status.ABORTED else matches.c.arena
-            query = query.where(column == arena)
+        number_column, arena_column = matches.c.number, matches.c.arena
+
+    if arena:
+        query = query.where(arena_column == arena)
     if status:
-        query = query.where(_ABORTED if status is Status.ABORTED else matches.c.status == status)
+        query = query.where(_IS_ABORTED if status is Status.ABORTED else matches.c.status == status)
     if before is not None:
-        query = query.where(order < before)
-    return records(db, query.order_by(order.desc()).limit(limit))
+        query = query.where(number_column < before)
+    return records(db, query.order_by(number_column.desc()).limit(limit))
 
 
 def one(db: Connection, match_id: str) -> Record | None:
-    """The whole record. If its moves were pruned, its log is empty."""
-    for match, seated in _with_seats(db, select(matches).where(matches.c.id == match_id)):
-        record = rows.to_record(match, _with_entries(seated, _entries(db, match["number"])))
-        data = db.scalar(select(logs.c.data).where(logs.c.match == record.number))
-        return rows.with_log(record, data)
-    return None
-
-
-def whole_id(db: Connection, start: str) -> str:
-    """The id that begins so. Raises `StoreError`."""
-    near = select(matches.c.id).where(matches.c.id.between(start, start + "\U0010ffff"))
-    found: Sequence[str] = db.scalars(near.order_by(matches.c.id).limit(2)).all()
+    """The whole record of a match. If its moves were pruned, its log is empty."""
+    found = _with_seats(db, select(matches).where(matches.c.id == match_id))
     if not found:
+        return None
+    match, seat_rows = found[0]
+    record = rows.to_record(match, _with_entries(seat_rows, _read_entries(db, match["number"])))
+    log_data = db.scalar(select(logs.c.data).where(logs.c.match == record.number))
+    return rows.with_log(record, log_data)
+
+
+def whole_id(db: Connection, prefix: str) -> str:
+    """The id of the match that `prefix` stands for. Raises `StoreError` unless there is one."""
+    query = select(matches.c.id).where(matches.c.id.between(prefix, prefix + _LAST_CHARACTER))
+    ids: Sequence[str] = db.scalars(query.order_by(matches.c.id).limit(2)).all()
+    if not ids:
         raise StoreError("no match has an id that begins with that")
-    if len(found) > 1 and start not in found:
+    if len(ids) > 1 and prefix not in ids:
         raise StoreError("several matches have ids that begin with that; give more of the id")
-    return found[0]
+    return ids[0]
 
 
-def every_match(
-    db: Connection, with_moves: bool, arena: str | None = None
-) -> Iterator[tuple[RowMapping, list[rows.Row], RowMapping | None]]:
-    """The rows of each match in the order in which they were stored, a page at a time.
+def every_match(db: Connection, with_moves: bool, arena: str | None = None) -> Iterator[StoredRows]:
+    """Yield the rows of each match in the order of storing, with only a batch in memory at once.
 
-    The seats' entries come only `with_moves`. They can be large, so they are read match by match.
+    The seats have their entries only `with_moves`. Entries can be large, so they are read for one
+    match at a time.
     """
-    last = 0
-    while page := _with_seats(
-        db,
-        select(matches).where(matches.c.sequence > last).order_by(matches.c.sequence).limit(_PAGE),
-    ):
-        last = page[-1][0]["sequence"]
-        page = [(match, seated) for match, seated in page if arena in (None, match["arena"])]
-        wanted = [match["number"] for match, _ in page] if with_moves else []
-        found = db.execute(select(logs).where(logs.c.match.in_(wanted))).mappings()
-        moves = {log["match"]: log for log in found}
-        have_entries = set(db.scalars(select(entries.c.match).where(entries.c.match.in_(wanted))))
-        for match, seated in page:
+    last_sequence = 0
+    while True:
+        later = select(matches).where(matches.c.sequence > last_sequence)
+        batch = _with_seats(db, later.order_by(matches.c.sequence).limit(_BATCH_SIZE))
+        if not batch:
+            return
+        last_match, _ = batch[-1]
+        last_sequence = last_match["sequence"]
+        if arena is not None:
+            batch = [(match, seat_rows) for match, seat_rows in batch if match["arena"] == arena]
+        numbers = [match["number"] for match, _ in batch] if with_moves else []
+        log_rows = db.execute(select(logs).where(logs.c.match.in_(numbers))).mappings()
+        log_by_number = {log["match"]: log for log in log_rows}
+        have_entries = set(db.scalars(select(entries.c.match).where(entries.c.match.in_(numbers))))
+        for match, seat_rows in batch:
             number = match["number"]
-            by_seat = _entries(db, number) if number in have_entries else {}
-            yield match, _with_entries(seated, by_seat), moves.get(number)
+            entry_by_seat = _read_entries(db, number) if number in have_entries else {}
+            full_seats = _with_entries(seat_rows, entry_by_seat)
+            yield StoredRows(match, full_seats, log_by_number.get(number))
 
 
-def arenas(db: Connection) -> list[str]:
-    """Those with a stored match, found by hopping through the index."""
-    found = [""]
-    while name := db.scalar(select(func.min(matches.c.arena)).where(matches.c.arena > found[-1])):
-        found.append(name)
-    return found[1:]
+def _with_seats(db: Connection, query: _Query) -> list[tuple[RowMapping, list[RowMapping]]]:
+    """Run a query on `matches`, and pair each row with the rows of its seats."""
+    match_rows = db.execute(query).mappings().all()
+    numbers = [match["number"] for match in match_rows]
+    seats_query = select(seats).where(seats.c.match.in_(numbers)).order_by(*seats.primary_key)
+    seats_by_number = defaultdict(list)
+    for seat in db.execute(seats_query).mappings():
+        seats_by_number[seat["match"]].append(seat)
+    return [(match, seats_by_number[match["number"]]) for match in match_rows]
 
 
-def recent_ratings(db: Connection, arena: str, limit: int) -> list[tuple[str, str, float]]:
-    query = select(players.c.kind, players.c.name, players.c.rating).where(players.c.arena == arena)
-    return [
-        tuple(row) for row in db.execute(query.order_by(players.c.last_played.desc()).limit(limit))
-    ]
+def _read_entries(db: Connection, match_number: int) -> dict[int, str]:
+    query = select(entries.c.seat, entries.c.entry).where(entries.c.match == match_number)
+    return dict(db.execute(query).all())
 
 
-def _standing(row: Any) -> dict[str, Any]:
-    return {
-        "name": row.name,
-        "kind": row.kind,
-        "rating": round(row.rating, 1),
-        "uncertainty": round(row.uncertainty, 1),
-        **{key: getattr(row, key) for key in SCORES},
-    }
+def _with_entries(
+    seat_rows: list[RowMapping], entry_by_seat: dict[int, str]
+) -> list[rows.StoredRow]:
+    return [{**seat, "entry": entry_by_seat.get(seat["seat"])} for seat in seat_rows]
+
+
+# Ladders. The dictionaries below are served as JSON just as they are.
+
+
+class PlayerSummary(TypedDict):
+    """A player's rating and score in one arena."""
+
+    name: str
+    kind: str
+    rating: float
+    uncertainty: float
+    matches: int
+    wins: int
+    draws: int
+    losses: int
+
+
+class LadderRow(PlayerSummary):
+    """One line of a ladder."""
+
+    place: int
+
+
+class LadderPage(TypedDict):
+    """Some consecutive lines of an arena's ladder."""
+
+    arena: str
+    players: list[LadderRow]
+    next: int | None
+    """The offset of the next page, if there is one."""
+
+
+class RatingPoint(TypedDict):
+    """A player's rating after one of its matches."""
+
+    matches: int
+    match: str
+    time: str | None
+    rating: float
+    uncertainty: float
+
+
+class HeadToHead(TypedDict):
+    """A player's score against the opponent that is named here."""
+
+    name: str
+    kind: str
+    wins: int
+    draws: int
+    losses: int
+
+
+class PlayerPage(PlayerSummary):
+    """Everything that is shown about one player in one arena."""
+
+    arena: str
+    tournament: str | None
+    """The arena's name again, if it is really a tournament."""
+    played: int
+    losses_by_reason: dict[str, int]
+    answer_ms: AnswerTimes
+    history: list[RatingPoint]
+    head_to_head: list[HeadToHead]
+
+
+def recent_ratings(db: Connection, arena: str, limit: int) -> list[tuple[Kind, str, float]]:
+    """The kind, name and rating of the players who played in an arena most recently."""
+    query = (
+        select(players.c.kind, players.c.name, players.c.rating)
+        .where(players.c.arena == arena)
+        .order_by(players.c.last_played.desc())
+        .limit(limit)
+    )
+    return [(Kind(kind), name, rating) for kind, name, rating in db.execute(query)]
 
 
 def leaderboard(
     db: Connection, arena: str, limit: int, offset: int = 0, kind: Kind | None = None
-) -> dict[str, Any]:
+) -> LadderPage:
     """A page of a ladder. The accounts come first, and everyone else's places start again at 1."""
-    standings = select(*_STANDING).where(players.c.arena == arena)
-    best_first = players.c.rating.desc()
-    groups = []
-    if kind in (None, Kind.ACCOUNT):
-        # Those that have met no other account come last. Accounts are few enough to be sorted.
-        listed = standings.where(players.c.kind == Kind.ACCOUNT, players.c.listed)
-        groups.append(listed.order_by(_RATED.desc(), best_first))
-    if kind is not Kind.ACCOUNT:
-        wanted = players.c.kind == kind if kind else players.c.kind != Kind.ACCOUNT
-        groups.append(standings.where(wanted, _RATED).order_by(best_first))
-    found: list[dict[str, Any]] = []
-    skip = offset
-    for group in groups:
-        page = db.execute(group.limit(limit + 1 - len(found)).offset(skip)).all()
-        found += [{"place": place, **_standing(row)} for place, row in enumerate(page, skip + 1)]
-        if page:
-            skip = 0
-        elif skip and group is not groups[-1]:
-            skip -= db.execute(select(func.count()).select_from(group.subquery())).scalar_one()
+    sections = _ladder_sections(arena, kind)
+    found: list[LadderRow] = []
+    to_skip = offset
+    for section in sections:
+        # One more row than the page holds is read, to learn whether there is a next page.
+        query = section.limit(limit + 1 - len(found)).offset(to_skip)
+        section_rows = db.execute(query).mappings().all()
+        for place, row in enumerate(section_rows, to_skip + 1):
+            found.append({"place": place, **_summary(row)})
+        if section_rows:
+            to_skip = 0
+        elif to_skip and section is not sections[-1]:  # The page begins in a later section.
+            to_skip -= db.execute(select(func.count()).select_from(section.subquery())).scalar_one()
     return {
         "arena": arena,
         "players": found[:limit],
@@ -199,47 +312,101 @@ def leaderboard(
     }
 
 
-def player(db: Connection, arena: str, name: str, kind: str | None) -> dict[str, Any] | None:
-    """A player's page. With no kind, an account comes before a guest of the same name."""
-    kinds = [kind] if kind else _KINDS_FIRST
-    mine = players.c.arena == arena, players.c.kind.in_(kinds), players.c.name == name
-    row = db.execute(select(players).where(*mine).order_by(players.c.kind)).mappings().first()
+def _ladder_sections(arena: str, kind: Kind | None) -> list[_Query]:
+    """The queries for the accounts and for everyone else, as far as `kind` asks for them."""
+    in_arena = select(*_LADDER_COLUMNS).where(players.c.arena == arena)
+    best_first = players.c.rating.desc()
+    sections = []
+    if kind in (None, Kind.ACCOUNT):
+        # Accounts that have met no other account come last. No index has that order, but accounts
+        # are few enough to be sorted.
+        listed = in_arena.where(players.c.kind == Kind.ACCOUNT, players.c.listed)
+        sections.append(listed.order_by(_HAS_RATING.desc(), best_first))
+    if kind is not Kind.ACCOUNT:
+        of_kind = players.c.kind == kind if kind else players.c.kind != Kind.ACCOUNT
+        sections.append(in_arena.where(of_kind, _HAS_RATING).order_by(best_first))
+    return sections
+
+
+def player(db: Connection, arena: str, name: str, kind: str | None) -> PlayerPage | None:
+    """A player's page. With no kind, an account is preferred to a guest of the same name."""
+    # Naming every kind lets SQLite use the primary key. In their sorted order, accounts are first.
+    kinds = [kind] if kind else ["account", "guest", "house"]
+    query = (
+        select(players)
+        .where(players.c.arena == arena, players.c.kind.in_(kinds), players.c.name == name)
+        .order_by(players.c.kind)
+    )
+    row = db.execute(query).mappings().first()
     if not row:
         return None
-    own = rows.to_figures(row)
-
-    def of(table: Any) -> tuple[Any, ...]:
-        return table.c.arena == arena, table.c.kind == own.kind, table.c.name == name
-
-    counts = range(own.matches, 0, -max(1, -(-own.matches // _HISTORY_POINTS)))
-    points = (
-        select(history, matches.c.id, matches.c.ended)
-        .join(matches)
-        .where(*of(history), history.c.count.in_(counts))
-        .order_by(history.c.count)
-    )
-    met = head_to_head.c.wins + head_to_head.c.draws + head_to_head.c.losses
-    opponents = select(head_to_head).where(*of(head_to_head)).order_by(met.desc()).limit(_OPPONENTS)
+    stats = rows.to_stats(row)
     return {
         "arena": arena,
-        **_standing(own),
+        **_summary(row),
         "tournament": db.scalar(select(tournaments.c.name).where(tournaments.c.name == arena)),
-        "played": own.played,
-        "losses_by_reason": dict(sorted(own.reasons.items(), key=lambda item: -item[1])),
-        "answer_ms": ratings.percentiles(own.times),
-        "history": [
-            {
-                "matches": point["count"],
-                "match": point["id"],
-                "time": timestamp(point["ended"]),
-                "rating": round(point["rating"], 1),
-                "uncertainty": round(point["uncertainty"], 1),
-            }
-            for point in db.execute(points).mappings()
-        ],
-        "head_to_head": [
-            {"name": met.opponent, "kind": met.opponent_kind}
-            | {"wins": met.wins, "draws": met.draws, "losses": met.losses}
-            for met in db.execute(opponents)
-        ],
+        "played": stats.played,
+        "losses_by_reason": dict(sorted(stats.reasons.items(), key=lambda item: -item[1])),
+        "answer_ms": ratings.percentiles(stats.times),
+        "history": _rating_history(db, stats),
+        "head_to_head": _most_met_opponents(db, stats),
     }
+
+
+def _summary(row: RowMapping) -> PlayerSummary:
+    return {
+        "name": row["name"],
+        "kind": row["kind"],
+        "rating": round(row["rating"], 1),
+        "uncertainty": round(row["uncertainty"], 1),
+        "matches": row["matches"],
+        "wins": row["wins"],
+        "draws": row["draws"],
+        "losses": row["losses"],
+    }
+
+
+def _rating_history(db: Connection, stats: Figures) -> list[RatingPoint]:
+    """Evenly spaced points from a player's history, which always end with its latest rating."""
+    step = max(1, math.ceil(stats.matches / _MOST_HISTORY_POINTS))
+    counts = range(stats.matches, 0, -step)
+    query = (
+        select(history, matches.c.id, matches.c.ended)
+        .join(matches)
+        .where(*_is_about_player(history, stats), history.c.count.in_(counts))
+        .order_by(history.c.count)
+    )
+    return [
+        {
+            "matches": row["count"],
+            "match": row["id"],
+            "time": timestamp(row["ended"]),
+            "rating": round(row["rating"], 1),
+            "uncertainty": round(row["uncertainty"], 1),
+        }
+        for row in db.execute(query).mappings()
+    ]
+
+
+def _most_met_opponents(db: Connection, stats: Figures) -> list[HeadToHead]:
+    meetings = head_to_head.c.wins + head_to_head.c.draws + head_to_head.c.losses
+    query = (
+        select(head_to_head)
+        .where(*_is_about_player(head_to_head, stats))
+        .order_by(meetings.desc())
+        .limit(_MOST_OPPONENTS)
+    )
+    return [
+        {
+            "name": row.opponent,
+            "kind": row.opponent_kind,
+            "wins": row.wins,
+            "draws": row.draws,
+            "losses": row.losses,
+        }
+        for row in db.execute(query)
+    ]
+
+
+def _is_about_player(table: Table, stats: Figures) -> list[ColumnElement[bool]]:
+    return [table.c.arena == stats.arena, table.c.kind == stats.kind, table.c.name == stats.name]

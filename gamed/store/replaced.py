@@ -1,8 +1,9 @@
-"""Marking the matches that a tournament's `--redo` has replaced.
+"""Marking the matches that a tournament's `--redo` has replaced, so that they stop counting.
 
-Each entrant has an edition, which a redo raises. A match's fixture key records the editions that
-played it, and the match is replaced once any of its entrants has a later one. In a knockout, a redo
-can also send someone else through. The charter then lists the matches that left the bracket.
+Each entrant has an edition, which starts at 0 and goes up by one with each redo. A match's fixture
+key records the editions that played it, and the match is replaced once any of its entrants has a
+later one. In a knockout, a redo can also send someone else through to the next round. The stored
+tournament then lists the keys of the matches that are no longer in its bracket.
 """
 
 import json
@@ -15,73 +16,89 @@ from gamed.core.record import Record, Status
 from gamed.store import ratings, reads, rows, writes
 from gamed.store.schema import logs, matches, tournaments
 
-_PAGE = 200
+_BATCH_SIZE = 200
 
 
 class Redone(msgspec.Struct):
-    """What a tournament's redos have changed."""
+    """What a tournament's redos have changed, which decides whether a match is replaced."""
 
     editions: dict[str, int] = {}
-    """By entrant. One that is left out has the first, which is 0."""
+    """The edition of each entrant, by name. An entrant that is left out has edition 0."""
     out_of_bracket: frozenset[str] = frozenset()
+    """The fixture keys of a knockout's matches that are no longer in its bracket."""
 
-    def replaces(self, key: str) -> bool:
-        """A key is the JSON `[stage, opening, names]`, and then their editions unless all are 0."""
-        (_, _, names), end = json.JSONDecoder().raw_decode(key)
-        played_by = json.loads(key[end:]) if key[end:] else [0] * len(names)
-        seats = zip(names, played_by, strict=True)
-        later = any(self.editions.get(name, 0) > own for name, own in seats)
-        return later or key in self.out_of_bracket
+    def replaces(self, fixture_key: str) -> bool:
+        """Say whether the match with this key is replaced.
+
+        A key is the JSON `[stage, opening, names]`. Unless all the entrants played as edition 0,
+        a JSON list of their editions follows.
+        """
+        (_, _, names), end = json.JSONDecoder().raw_decode(fixture_key)
+        suffix = fixture_key[end:]
+        played_editions = json.loads(suffix) if suffix else [0] * len(names)
+        for name, played_edition in zip(names, played_editions, strict=True):
+            if self.editions.get(name, 0) > played_edition:
+                return True
+        return fixture_key in self.out_of_bracket
 
 
-class _Entry(msgspec.Struct):
+class _EntrantEdition(msgspec.Struct):
     name: str
     edition: int = 0
 
 
-class _Charter(msgspec.Struct):
-    """As much of a stored charter as is needed here."""
+class _TournamentEditions(msgspec.Struct):
+    """The fields of a stored tournament's JSON that say what was redone."""
 
-    entries: list[_Entry]
+    entries: list[_EntrantEdition]
     out_of_bracket: frozenset[str] = frozenset()
 
 
-def stored(db: Connection, tournament: str) -> Redone:
+def load_redos(db: Connection, tournament: str) -> Redone:
     text = db.scalar(select(tournaments.c.charter).where(tournaments.c.name == tournament))
     if not text:
         return Redone()
-    charter = msgspec.json.decode(text, type=_Charter)
-    return Redone({own.name: own.edition for own in charter.entries}, charter.out_of_bracket)
+    stored = msgspec.json.decode(text, type=_TournamentEditions)
+    editions = {entrant.name: entrant.edition for entrant in stored.entries}
+    return Redone(editions, stored.out_of_bracket)
 
 
-def mark(db: Connection, tournament: str, redone: Redone) -> None:
-    """Make the marks agree with `redone`, and the players' figures with the marks.
+def mark(db: Connection, tournament: str, redos: Redone) -> None:
+    """Mark exactly the matches that `redos` replaces, and correct their players' statistics.
 
-    Call it just before the charter is saved, in the same transaction. It reads no match unless
-    something differs from the stored charter.
+    Call this just before saving the tournament, in the same transaction. It reads no match unless
+    `redos` differs from what is stored.
     """
-    if not any(redone.editions.values()) or redone == stored(db, tournament):
+    if not any(redos.editions.values()) or redos == load_redos(db, tournament):
         return
-    key = func.json_extract(matches.c.fixture, "$.key")
-    marks = select(matches.c.number, key, matches.c.replaced)
-    found = db.execute(marks.where(matches.c.tournament == tournament))
-    numbers = [number for number, own, marked in found if redone.replaces(own) != marked]
-    for first in range(0, len(numbers), _PAGE):
-        page = matches.c.number.in_(numbers[first : first + _PAGE])
-        db.execute(update(matches).where(page).values(replaced=~matches.c.replaced))
-        finished = select(matches).where(page, matches.c.status == Status.FINISHED)
-        _recount(db, reads.records(db, finished))
+    fixture_key = func.json_extract(matches.c.fixture, "$.key")
+    marks = select(matches.c.number, fixture_key, matches.c.replaced).where(
+        matches.c.tournament == tournament
+    )
+    wrongly_marked = [
+        number for number, key, marked in db.execute(marks) if redos.replaces(key) != marked
+    ]
+    for start in range(0, len(wrongly_marked), _BATCH_SIZE):
+        in_batch = matches.c.number.in_(wrongly_marked[start : start + _BATCH_SIZE])
+        db.execute(update(matches).where(in_batch).values(replaced=~matches.c.replaced))
+        finished = select(matches).where(in_batch, matches.c.status == Status.FINISHED)
+        _correct_stats(db, reads.records(db, finished))
 
 
-def _recount(db: Connection, records: list[Record]) -> None:
-    """A match that a second redo brings back into the bracket counts again."""
-    figures = writes.load_figures(db, {key for record in records for key in writes.keys(record)})
-    wanted = logs.c.match.in_([record.number for record in records])
-    moves = dict(db.execute(select(logs.c.match, logs.c.data).where(wanted)).all())
+def _correct_stats(db: Connection, records: list[Record]) -> None:
+    """Correct the players' statistics for matches whose marks have just changed."""
+    keys = {key for record in records for key in ratings.player_keys(record)}
+    stats = writes.load_stats(db, keys)
+    numbers = [record.number for record in records]
+    query = select(logs.c.match, logs.c.data).where(logs.c.match.in_(numbers))
+    log_data = dict(db.execute(query).all())
     for record in records:
-        if record.number in moves:
+        if record.number in log_data:
             with suppress(ValueError):  # Damaged moves are no reason to refuse a redo.
-                record.log = rows.to_log(moves[record.number])
-        change = ratings.uncount if record.replaced else ratings.count
-        change(record, [figures[key] for key in writes.keys(record)])
-    writes.save_figures(db, figures.values())
+                record.log = rows.to_log(log_data[record.number])
+        seat_stats = [stats[key] for key in ratings.player_keys(record)]
+        if record.replaced:
+            ratings.uncount_match(record, seat_stats)
+        else:  # A second redo has brought the match back into the bracket.
+            ratings.count_match(record, seat_stats)
+    writes.save_stats(db, stats.values())

@@ -1,56 +1,89 @@
-"""A record as rows, and back."""
+"""Converting records and players' statistics to the rows of the store, and back.
+
+Results, moves and ratings are each stored with a checksum, which `gamed verify` compares. A
+checksum shows damage and careless edits. It is not a signature, since anyone can work it out again.
+"""
 
 import hashlib
 import zlib
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
+from sqlalchemy import RowMapping
 
 from gamed.core.record import Fault, Fixture, Kind, Log, Origin, Participant, Record, Status
-from gamed.store.database import StoreError
+from gamed.store.errors import StoreError
 from gamed.store.ratings import Figures
 
-Row = dict[str, Any]
+NewRow: TypeAlias = dict[str, object]
+"""A row that is to be inserted, by the names of its columns."""
+StoredRow: TypeAlias = RowMapping | Mapping[str, Any]
+"""A row that was read. SQLAlchemy gives its values no types, and `schema.py` says what they are."""
 
-_encode = msgspec.json.Encoder().encode
-# What a digest covers is part of the stored format.
-_MATCH_COLUMNS = ("number", "id", "arena", "game", "status", "detail", "rated", "started", "ended")
-_MATCH_COLUMNS_TOO = ("turns", "seed", "settings", "origin", "tournament", "fixture")
+_encode_json = msgspec.json.Encoder().encode
+
+# The columns that each checksum covers, and their order, are part of the stored format.
+_MATCH_COLUMNS = (
+    "number",
+    "id",
+    "arena",
+    "game",
+    "status",
+    "detail",
+    "rated",
+    "started",
+    "ended",
+    "turns",
+    "seed",
+    "settings",
+    "origin",
+    "tournament",
+    "fixture",
+)
 _SEAT_COLUMNS = ("seat", "arena", "kind", "name", "rank", "reason", "detail", "fault", "entry")
 _RATING_COLUMNS = ("arena", "kind", "name", "count", "match", "rating", "uncertainty")
 
 
-def _json(value: Any) -> str | None:
-    return None if value is None else _encode(value).decode()
+class RecordRows(NamedTuple):
+    """The rows to insert for one record."""
+
+    match: NewRow
+    seats: list[NewRow]
+    """Each of these also has the columns for the `entries` table."""
+    log: NewRow
 
 
-def digest(match: Mapping[Any, Any], seats: Iterable[Mapping[Any, Any]]) -> bytes:
-    """A checksum of a result's rows. It shows damage and edits; it is no signature."""
-    values = [match[column] for column in _MATCH_COLUMNS + _MATCH_COLUMNS_TOO]
+def _json_or_null(value: object) -> str | None:
+    return None if value is None else _encode_json(value).decode()
+
+
+def result_digest(match: StoredRow, seats: Iterable[StoredRow]) -> bytes:
+    """The checksum of a match's row and the rows of its seats."""
+    values = [match[column] for column in _MATCH_COLUMNS]
     for seat in seats:
         values.append([seat[column] for column in _SEAT_COLUMNS])
-        if seat["version_hash"]:  # A seat with none has the same checksum as in format 1.
+        if seat["version_hash"]:  # A seat with no version has the same checksum as in format 1.
             values.append(seat["version_hash"])
     return _checksum(values)
 
 
-def rating_digest(point: Mapping[Any, Any]) -> bytes:
-    """A checksum of a row of `history`."""
-    return _checksum([point[column] for column in _RATING_COLUMNS])
+def rating_digest(row: StoredRow) -> bytes:
+    """The checksum of a row of `history`."""
+    return _checksum([row[column] for column in _RATING_COLUMNS])
 
 
-def _checksum(values: list[Any]) -> bytes:
+def _checksum(values: list[object]) -> bytes:
     return hashlib.sha256(msgspec.msgpack.encode(values)).digest()[:16]
 
 
 def log_digest(match_id: str, data: bytes) -> bytes:
+    """The checksum of a match's compressed moves."""
     return hashlib.sha256(match_id.encode() + data).digest()[:16]
 
 
-def from_record(record: Record) -> tuple[Row, list[Row], Row]:
-    """The rows of `matches`, `seats` and `logs`. A seat's row also serves for `entries`."""
-    match: Row = {
+def from_record(record: Record) -> RecordRows:
+    match: NewRow = {
         "number": record.number,
         "id": record.id,
         "arena": record.arena,
@@ -62,13 +95,13 @@ def from_record(record: Record) -> tuple[Row, list[Row], Row]:
         "ended": float(record.ended or record.started),
         "turns": record.turns,
         "seed": str(record.seed),
-        "settings": _json(record.settings),
+        "settings": _json_or_null(record.settings),
         "origin": record.origin.value,
-        "tournament": record.fixture and record.fixture.tournament,
-        "fixture": _json(record.fixture),
+        "tournament": record.fixture.tournament if record.fixture else None,
+        "fixture": _json_or_null(record.fixture),
         "replaced": record.replaced,
     }
-    seats = [
+    seats: list[NewRow] = [
         {
             "match": record.number,
             "seat": seat,
@@ -78,23 +111,21 @@ def from_record(record: Record) -> tuple[Row, list[Row], Row]:
             "rank": player.rank,
             "reason": player.reason,
             "detail": player.detail,
-            "fault": _json(player.fault),
-            "entry": _json(player.entry),
+            "fault": _json_or_null(player.fault),
+            "entry": _json_or_null(player.entry),
             "version_hash": player.version_hash,
         }
         for seat, player in enumerate(record.players)
     ]
-    match["digest"] = digest(match, seats)
-    data = zlib.compress(_encode(record.log), 3)
-    return (
-        match,
-        seats,
-        {"match": record.number, "data": data, "digest": log_digest(record.id, data)},
-    )
+    match["digest"] = result_digest(match, seats)
+    data = zlib.compress(_encode_json(record.log), level=3)
+    log: NewRow = {"match": record.number, "data": data, "digest": log_digest(record.id, data)}
+    return RecordRows(match, seats, log)
 
 
-def to_record(match: Mapping[Any, Any], seats: Iterable[Mapping[Any, Any]]) -> Record:
-    """The record, with no moves. It has settings and entries only if the rows do."""
+def to_record(match: StoredRow, seats: Iterable[StoredRow]) -> Record:
+    """Make a record with no moves. It has settings and entries only if the rows have them."""
+    fixture = match["fixture"]
     return Record(
         number=match["number"],
         id=match["id"],
@@ -107,28 +138,30 @@ def to_record(match: Mapping[Any, Any], seats: Iterable[Mapping[Any, Any]]) -> R
         ended=match["ended"],
         turns=match["turns"],
         origin=Origin(match["origin"]),
-        fixture=match["fixture"] and msgspec.json.decode(match["fixture"], type=Fixture),
+        fixture=msgspec.json.decode(fixture, type=Fixture) if fixture else None,
         seed=int(match["seed"]),
         settings=msgspec.json.decode(match.get("settings", "{}")),
         replaced=match["replaced"],
-        players=[
-            Participant(
-                seat["name"],
-                Kind(seat["kind"]),
-                seat.get("entry") and msgspec.json.decode(seat["entry"]),
-                seat["rank"],
-                seat["reason"],
-                seat["detail"],
-                seat["fault"] and msgspec.json.decode(seat["fault"], type=Fault),
-                seat["version_hash"],
-            )
-            for seat in seats
-        ],
+        players=[_to_participant(seat) for seat in seats],
+    )
+
+
+def _to_participant(seat: StoredRow) -> Participant:
+    entry, fault = seat.get("entry"), seat["fault"]
+    return Participant(
+        name=seat["name"],
+        kind=Kind(seat["kind"]),
+        entry=msgspec.json.decode(entry) if entry else None,
+        rank=seat["rank"],
+        reason=seat["reason"],
+        detail=seat["detail"],
+        fault=msgspec.json.decode(fault, type=Fault) if fault else None,
+        version_hash=seat["version_hash"],
     )
 
 
 def to_log(data: bytes) -> Log:
-    """Raises ValueError on damage."""
+    """Decode the `data` of a row of `logs`. Raises `ValueError` if it is damaged."""
     try:
         return msgspec.json.decode(zlib.decompress(data), type=Log)
     except (zlib.error, msgspec.DecodeError, TypeError) as error:
@@ -136,26 +169,38 @@ def to_log(data: bytes) -> Log:
 
 
 def with_log(record: Record, data: bytes | None) -> Record:
+    """Give a record its stored moves, or mark it as pruned if there are none, and return it."""
     try:
-        record.log, record.pruned = (to_log(data), False) if data else (Log(), True)
+        record.log = to_log(data) if data else Log()
     except ValueError as error:
         raise StoreError(f"match {record.id} is damaged: {error}") from None
+    record.pruned = not data
     return record
 
 
-def history_point(figures: Figures, match: int) -> Row:
+def history_row(stats: Figures, match_number: int) -> NewRow:
     """The row of `history` for a player who has just been rated in this match."""
-    values = (figures.arena, figures.kind, figures.name, figures.matches, match)
-    point = dict(zip(_RATING_COLUMNS, (*values, figures.rating, figures.uncertainty), strict=True))
-    return point | {"digest": rating_digest(point)}
+    row: NewRow = {
+        "arena": stats.arena,
+        "kind": stats.kind,
+        "name": stats.name,
+        "count": stats.matches,
+        "match": match_number,
+        "rating": stats.rating,
+        "uncertainty": stats.uncertainty,
+    }
+    row["digest"] = rating_digest(row)
+    return row
 
 
-def from_figures(figures: Figures) -> Row:
-    row = msgspec.structs.asdict(figures)
-    return row | {"reasons": _json(figures.reasons), "times": _json(figures.times)}
+def from_stats(stats: Figures) -> NewRow:
+    """The row of `players` for these statistics."""
+    row = msgspec.structs.asdict(stats)
+    return row | {"reasons": _json_or_null(stats.reasons), "times": _json_or_null(stats.times)}
 
 
-def to_figures(row: Mapping[Any, Any]) -> Figures:
+def to_stats(row: RowMapping) -> Figures:
+    """Decode a row of `players`. Raises `ValueError` if it is damaged."""
     reasons = msgspec.json.decode(row["reasons"])
     times = msgspec.json.decode(row["times"], type=dict[int, int])
     return Figures(**{**row, "reasons": reasons, "times": times})

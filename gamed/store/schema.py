@@ -1,4 +1,8 @@
-"""The tables as they are now. A change here needs a migration, and a test holds the two equal."""
+"""The store's tables in the current format, for building queries.
+
+The tables themselves are made by the files in `migrations/versions`. So a change here needs a new
+migration, and a test checks that the two agree.
+"""
 
 from sqlalchemy import (
     Boolean,
@@ -16,6 +20,8 @@ from sqlalchemy import (
 
 metadata = MetaData()
 
+# `number` counts matches in the order in which they started, and has gaps for those that weren't
+# stored. `sequence` counts them in the order in which they were stored, and has no gaps.
 matches = Table(
     "matches",
     metadata,
@@ -44,6 +50,10 @@ matches = Table(
     Index("matches_aborted", "number", "arena", sqlite_where=text("status = 'aborted'")),
 )
 
+MATCH_ARENA_UNINDEXED = matches.c.arena + ""
+"""A match's arena as an expression, which keeps SQLite from choosing the index on that column."""
+
+# The arena is repeated here, so that one index finds a player's matches in an arena.
 seats = Table(
     "seats",
     metadata,
@@ -61,14 +71,17 @@ seats = Table(
     Index("seats_by_name_and_arena", "name", "arena", "match", "kind"),
     Index(
         "seats_by_version",
-        *("arena", "name", "version_hash", "match"),
+        "arena",
+        "name",
+        "version_hash",
+        "match",
         sqlite_where=text("version_hash IS NOT NULL"),
     ),
     sqlite_with_rowid=False,
 )
 
-# What a player brought to a match, such as a team. It can be large, so it is kept out of `seats`:
-# to find a row in a table without rowids, SQLite reads the whole of each long row that it passes.
+# An entry is what a player brought to a match, such as a team. It can be large, so it is kept out
+# of `seats`: to search a table without rowids, SQLite reads the whole of each row that it passes.
 entries = Table(
     "entries",
     metadata,
@@ -93,6 +106,7 @@ versions = Table(
     sqlite_with_rowid=False,
 )
 
+# A log is the moves of a match, as compressed JSON. Pruning deletes only these rows.
 logs = Table(
     "logs",
     metadata,
@@ -102,22 +116,23 @@ logs = Table(
 )
 
 
-def _player_key() -> list[Column[str]]:
+def _player_key_columns() -> list[Column[str]]:
     return [Column(name, Text, primary_key=True) for name in ("arena", "kind", "name")]
 
 
-def _scores() -> list[Column[int]]:
+def _score_columns() -> list[Column[int]]:
     return [Column(name, Integer, nullable=False) for name in ("wins", "draws", "losses")]
 
 
+# `ratings.Figures` describes these columns.
 players = Table(
     "players",
     metadata,
-    *_player_key(),
+    *_player_key_columns(),
     Column("rating", Float, nullable=False),
     Column("uncertainty", Float, nullable=False),
     Column("matches", Integer, nullable=False),
-    *_scores(),
+    *_score_columns(),
     Column("played", Integer, nullable=False),
     Column("last_played", Float, nullable=False),
     Column("reasons", Text, nullable=False),
@@ -129,10 +144,11 @@ players = Table(
     sqlite_with_rowid=False,
 )
 
+# Each row is a player's rating after a rated match. `count` numbers a player's rows from 1.
 history = Table(
     "history",
     metadata,
-    *_player_key(),
+    *_player_key_columns(),
     Column("count", Integer, primary_key=True),
     Column("match", Integer, ForeignKey("matches.number"), nullable=False),
     Column("rating", Float, nullable=False),
@@ -141,16 +157,18 @@ history = Table(
     sqlite_with_rowid=False,
 )
 
+# Each row is one player's score against one opponent.
 head_to_head = Table(
     "head_to_head",
     metadata,
-    *_player_key(),
+    *_player_key_columns(),
     Column("opponent_kind", Text, primary_key=True),
     Column("opponent", Text, primary_key=True),
-    *_scores(),
+    *_score_columns(),
     sqlite_with_rowid=False,
 )
 
+# `charter` is the JSON of a `StoredTournament`.
 tournaments = Table(
     "tournaments",
     metadata,

@@ -1,4 +1,4 @@
-"""Backing up, restoring and pruning."""
+"""The work behind `gamed backup`, `gamed restore` and `gamed prune`."""
 
 import os
 import sqlite3
@@ -6,17 +6,16 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import Any
 
-from sqlalchemy import Connection, delete, func, select
+from sqlalchemy import ColumnElement, Connection, delete, func, select
 
 from gamed.store import checks, database, locks
-from gamed.store.errors import StoreError, explained
+from gamed.store.errors import StoreError, as_store_error
 from gamed.store.layout import FILE_NAME, StoreFiles
-from gamed.store.schema import logs, matches
+from gamed.store.schema import MATCH_ARENA_UNINDEXED, logs, matches
 from gamed.util.files import replacing, sync_folder
 
-_BATCH = 200
+_PRUNE_BATCH_SIZE = 200
 
 
 def backup(folder: Path, target: Path) -> int:
@@ -24,8 +23,8 @@ def backup(folder: Path, target: Path) -> int:
 
     The target appears whole and sound, or not at all. Raises `StoreError`.
     """
-    with explained(target):
-        if target.resolve() in map(Path.resolve, StoreFiles(folder / FILE_NAME).companions):
+    with as_store_error(target):
+        if target.resolve() in map(Path.resolve, StoreFiles(folder / FILE_NAME).side_files):
             raise StoreError(f"{target} is the name of one of the store's own files")
         with replacing(target) as scratch:
             return _checked_copy(folder / FILE_NAME, scratch)
@@ -36,72 +35,91 @@ def restore(source: Path, folder: Path) -> tuple[int, Path | None]:
 
     Returns the number of matches, and the folder that keeps the store which was there before.
     The old files are kept before any is touched. A crash then leaves the old store, the new one,
-    or the new one beside the old log, which is refused until the restore is run again.
+    or the new one beside the old WAL. That last is refused until the restore is run again.
     """
-    with explained(folder), locks.owning(folder):
+    with as_store_error(folder), locks.folder_lock(folder):
         files = StoreFiles(folder / FILE_NAME)
         if files.main.exists() and source.samefile(files.main):
             raise StoreError(f"{source} is the store itself; name a backup")
         with replacing(files.main) as scratch:
             count = _checked_copy(source, scratch)
-            files.give_to_owner(scratch)
-            kept = _keep(files)
-        for path in files.companions:
+            files.chown_like_store(scratch)
+            kept = _keep_old_store(files)
+        for path in files.side_files:
             path.unlink(missing_ok=True)
         sync_folder(files.main.parent)
     return count, kept
 
 
 def _checked_copy(source: Path, target: Path) -> int:
-    with explained(source):
-        with database.in_any_format(source) as db:
+    """Copy a store, check every page of the copy, and return the number of matches in it."""
+    with as_store_error(source):
+        with database.open_unmigrated(source) as db:
             try:
                 database.copy(database.driver(db), target)
-            except sqlite3.OperationalError as error:  # The fault may well be the target's.
+            except sqlite3.OperationalError as error:  # The problem may be with either file.
                 raise StoreError(f"can't copy {source} into {target.parent}: {error}") from None
-        with database.inspect(target) as copy:
+        with database.open_read_only(target) as copy:
             checks.check_pages(source, copy)
             return checks.count_matches(copy)
 
 
-def _keep(files: StoreFiles) -> Path | None:
-    """Link the store's files into a new folder, which needs no room for a copy."""
-    found = [path for path in (files.main, *files.companions) if path.exists()]
-    if not found:
+def _keep_old_store(files: StoreFiles) -> Path | None:
+    """Link the store's files into a new folder and return it. Links need no free space."""
+    existing = [path for path in (files.main, *files.side_files) if path.exists()]
+    if not existing:
         return None
     parent = files.main.parent
     kept = Path(mkdtemp(prefix=time.strftime("replaced-%Y%m%d-%H%M%S-"), dir=parent))
-    for path in found:
+    for path in existing:
         os.link(path, kept / path.name)
-    files.give_to_owner(kept)
+    files.chown_like_store(kept)
     sync_folder(kept)
     sync_folder(parent)
     return kept
 
 
-def _old(before: float, arena: str | None) -> list[Any]:
-    return [matches.c.ended < before, *([matches.c.arena + "" == arena] if arena else [])]
+def _prune_conditions(before: float, arena: str | None) -> list[ColumnElement[bool]]:
+    conditions = [matches.c.ended < before]
+    if arena:
+        conditions.append(MATCH_ARENA_UNINDEXED.is_(arena))
+    return conditions
 
 
 def count_prunable(db: Connection, before: float, arena: str | None) -> int:
-    query = select(func.count()).select_from(logs.join(matches)).where(*_old(before, arena))
+    """How many matches `prune` would drop the moves of."""
+    query = (
+        select(func.count())
+        .select_from(logs.join(matches))
+        .where(*_prune_conditions(before, arena))
+    )
     return db.execute(query).scalar_one()
 
 
 def prune(
     reader: Connection, writer: Connection, path: Path, before: float, arena: str | None
 ) -> Iterator[int]:
-    """Drop the moves of matches that ended before this time. Yields the size of each batch."""
-    query = select(logs.c.match).join(matches).where(*_old(before, arena)).order_by(logs.c.match)
-    files, last = StoreFiles(path), 0
+    """Drop the moves of matches that ended before this time, and yield the size of each batch.
+
+    The search is done on `reader`, so that a running daemon is locked out only for the deletions.
+    """
+    query = (
+        select(logs.c.match)
+        .join(matches)
+        .where(*_prune_conditions(before, arena))
+        .order_by(logs.c.match)
+    )
+    files, last_number = StoreFiles(path), 0
     inodes = files.inodes()
-    while batch := reader.scalars(query.where(logs.c.match > last).limit(_BATCH)).all():
+    while batch := reader.scalars(
+        query.where(logs.c.match > last_number).limit(_PRUNE_BATCH_SIZE)
+    ).all():
         reader.rollback()
         started = time.monotonic()
-        checks.check_same_files(files, inodes)
+        checks.check_files_not_replaced(files, inodes)
         with database.transaction(writer, files):
             writer.execute(delete(logs).where(logs.c.match.in_(batch)))
         yield len(batch)
-        last = batch[-1]
-        # SQLite's lock isn't fair, so leave the daemon a gap that it is sure to find.
+        last_number = batch[-1]
+        # SQLite doesn't queue those who wait for its lock, so pause for the daemon to get it.
         time.sleep(max(0.01, time.monotonic() - started))

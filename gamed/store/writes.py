@@ -1,132 +1,178 @@
-"""Storing results, with all that follows from them, in the caller's transaction."""
+"""Inserting finished matches, and updating the ladders to match, in the caller's transaction."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import product
 from operator import itemgetter
-from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Table, bindparam, func, select
-from sqlalchemy.dialects.sqlite import dialect, insert
+from sqlalchemy import ColumnElement, Connection, Table, bindparam, func, select
+from sqlalchemy.dialects import sqlite
 
 from gamed.core.record import Record, Status
-from gamed.store import ratings, rows
-from gamed.store.ratings import Figures
-from gamed.store.schema import entries, head_to_head, history, logs, matches, players, seats
+from gamed.store import ratings, rows, schema
+from gamed.store.ratings import Figures, PlayerKey
 
-Key = tuple[str, str, str]
-
-_SCORES = ("wins", "draws", "losses")
-
-
-class _Write(NamedTuple):
-    """A statement that is compiled once, which SQLAlchemy would do the dearer half of each time."""
-
-    sql: str
-    values: Callable[[rows.Row], Any]
-
-    @classmethod
-    def to(cls, table: Table, *, replace: bool = False, add: Iterable[str] = ()) -> "_Write":
-        statement = insert(table)
-        if replace:
-            new = statement.excluded
-            values: dict[str, Any] = {c.name: new[c.name] for c in table.c if not c.primary_key}
-            values |= {name: table.c[name] + new[name] for name in add}
-            statement = statement.on_conflict_do_update(list(table.primary_key), set_=values)
-        compiled = statement.compile(dialect=dialect())
-        return cls(str(compiled), itemgetter(*compiled.positiontup or ()))
+_MOST_PLAYERS_CACHED = 20_000
+_SCORE_COLUMNS = ("wins", "draws", "losses")
+_PAIR_COLUMNS = ("arena", "kind", "name", "opponent_kind", "opponent")
 
 
-_LAST = select(func.coalesce(func.max(matches.c.sequence), 0))
-_KNOWN = select(matches.c.id).where(matches.c.id.in_(bindparam("ids", expanding=True)))
-_FIGURES = select(players).where(
-    players.c.arena == bindparam("arena"),
-    players.c.kind == bindparam("kind"),
-    players.c.name.in_(bindparam("names", expanding=True)),
+class _PreparedInsert:
+    """An INSERT that is compiled once, because SQLAlchemy would repeat most of that work each time.
+
+    With `upsert`, a row replaces any that has the same primary key, except that the `summed`
+    columns are added to.
+    """
+
+    def __init__(self, table: Table, *, upsert: bool = False, summed: Iterable[str] = ()) -> None:
+        statement = sqlite.insert(table)
+        if upsert:
+            new_row = statement.excluded
+            updates: dict[str, ColumnElement[object]] = {
+                column.name: new_row[column.name] for column in table.c if not column.primary_key
+            }
+            for name in summed:
+                updates[name] = table.c[name] + new_row[name]
+            statement = statement.on_conflict_do_update(list(table.primary_key), set_=updates)
+        compiled = statement.compile(dialect=sqlite.dialect())
+        assert compiled.positiontup
+        self._sql = str(compiled)
+        self._parameters_of = itemgetter(*compiled.positiontup)
+
+    def execute(self, db: Connection, new_rows: Sequence[rows.NewRow]) -> None:
+        if new_rows:
+            db.exec_driver_sql(self._sql, [self._parameters_of(row) for row in new_rows])
+
+
+_INSERT_MATCHES = _PreparedInsert(schema.matches)
+_INSERT_SEATS = _PreparedInsert(schema.seats)
+_INSERT_ENTRIES = _PreparedInsert(schema.entries)
+_INSERT_LOGS = _PreparedInsert(schema.logs)
+_INSERT_HISTORY = _PreparedInsert(schema.history)
+_UPSERT_PLAYERS = _PreparedInsert(schema.players, upsert=True)
+_ADD_TO_HEAD_TO_HEAD = _PreparedInsert(schema.head_to_head, upsert=True, summed=_SCORE_COLUMNS)
+
+_SELECT_LAST_SEQUENCE = select(func.coalesce(func.max(schema.matches.c.sequence), 0))
+_SELECT_STORED_IDS = select(schema.matches.c.id).where(
+    schema.matches.c.id.in_(bindparam("ids", expanding=True))
 )
-_WRITES = {table: _Write.to(table) for table in (matches, seats, entries, logs, history)} | {
-    players: _Write.to(players, replace=True),
-    head_to_head: _Write.to(head_to_head, replace=True, add=_SCORES),
-}
-_PAIR_COLUMNS = head_to_head.c.keys()
-_MOST_REMEMBERED = 20_000
+_SELECT_PLAYERS = select(schema.players).where(
+    schema.players.c.arena == bindparam("arena"),
+    schema.players.c.kind == bindparam("kind"),
+    schema.players.c.name.in_(bindparam("names", expanding=True)),
+)
 
 
 @dataclass
 class Memory:
-    """What the last saves wrote, to spare reading it back. Drop it if a transaction fails."""
+    """Caches what earlier calls of `save` wrote, so that the next need not read it back.
 
-    sequence: int | None = None
-    figures: dict[Key, Figures] = field(default_factory=dict)
+    It is changed before the commit, so discard it if a transaction fails.
+    """
 
-
-def keys(record: Record) -> list[Key]:
-    return [(record.arena, player.kind.value, player.name) for player in record.players]
+    last_sequence: int | None = None
+    stats: dict[PlayerKey, Figures] = field(default_factory=dict)
 
 
 def not_yet_stored(db: Connection, records: Sequence[Record]) -> list[Record]:
-    """A commit that reported an error may have gone through all the same."""
-    known = set(db.scalars(_KNOWN, {"ids": [record.id for record in records]}))
-    return [record for record in records if record.id not in known]
+    """Use this before a retry, because a commit that reported an error may have gone through."""
+    stored_ids = set(db.scalars(_SELECT_STORED_IDS, {"ids": [record.id for record in records]}))
+    return [record for record in records if record.id not in stored_ids]
 
 
-def save(db: Connection, records: Sequence[Record], memory: Memory | None = None) -> list[Figures]:
-    """Store the records in this order, and return the figures that changed."""
-    new: dict[Table, list[rows.Row]] = {table: [] for table in _WRITES}
+def save(db: Connection, records: Sequence[Record], cache: Memory | None = None) -> list[Figures]:
+    """Store the records in this order, and return the statistics of the players that changed."""
+    cache = cache or Memory()
+    _insert_records(db, records, cache)
     finished = [record for record in records if record.status is Status.FINISHED]
-    memory = memory or Memory()
-    last = db.execute(_LAST).scalar_one() if memory.sequence is None else memory.sequence
-    memory.sequence = last + len(records)
-    for sequence, record in enumerate(records, last + 1):
-        match, seated, log = rows.from_record(record)
-        new[matches].append(match | {"sequence": sequence})
-        new[seats] += seated
-        new[entries] += [seat for seat in seated if seat["entry"] is not None]
-        new[logs].append(log)
-    wanted = {key for record in finished for key in keys(record)}
-    if len(memory.figures) > _MOST_REMEMBERED:
-        memory.figures.clear()
-    memory.figures |= load_figures(db, {key for key in wanted if key not in memory.figures})
-    figures = {key: memory.figures[key] for key in wanted}
-    scores: defaultdict[tuple[str, ...], list[int]] = defaultdict(lambda: [0, 0, 0])
+    return _update_ladders(db, finished, cache)
+
+
+def _insert_records(db: Connection, records: Sequence[Record], cache: Memory) -> None:
+    if cache.last_sequence is None:
+        cache.last_sequence = db.execute(_SELECT_LAST_SEQUENCE).scalar_one()
+    match_rows, seat_rows, log_rows = [], [], []
+    for record in records:
+        new_rows = rows.from_record(record)
+        cache.last_sequence += 1
+        new_rows.match["sequence"] = cache.last_sequence
+        match_rows.append(new_rows.match)
+        seat_rows.extend(new_rows.seats)
+        log_rows.append(new_rows.log)
+    _INSERT_MATCHES.execute(db, match_rows)
+    _INSERT_SEATS.execute(db, seat_rows)
+    _INSERT_ENTRIES.execute(db, [seat for seat in seat_rows if seat["entry"] is not None])
+    _INSERT_LOGS.execute(db, log_rows)
+
+
+def _update_ladders(db: Connection, finished: Sequence[Record], cache: Memory) -> list[Figures]:
+    stats = _cached_stats(db, finished, cache)
+    history_rows = []
     for record in finished:
-        seat_keys = keys(record)
-        seat_figures, ranks = [figures[key] for key in seat_keys], record.ranks
-        ratings.count(record, seat_figures)
-        ratings.rate(record, seat_figures)
-        for rated, compared in ratings.comparisons(record):
-            new[history] += [rows.history_point(seat_figures[at], record.number) for at in rated]
-            for own, other in product(rated, compared):
-                if own != other:
-                    outcome = (ranks[own] >= ranks[other]) + (ranks[own] > ranks[other])
-                    scores[seat_keys[own] + seat_keys[other][1:]][outcome] += 1
+        keys = ratings.player_keys(record)
+        seat_stats = [stats[key] for key in keys]
+        ratings.count_match(record, seat_stats)
+        ratings.update_ratings(record, seat_stats)
+        for comparison in ratings.comparisons(record):
+            for seat in comparison.rated:
+                history_rows.append(rows.history_row(seat_stats[seat], record.number))
         if record.fixture:
-            # A redo changes a tournament's figures in the store, so they are read afresh each time.
-            for key in seat_keys:
-                memory.figures.pop(key, None)
-    new[head_to_head] = [dict(zip(_PAIR_COLUMNS, (*k, *v), strict=True)) for k, v in scores.items()]
-    for table, values in new.items():
-        _write(db, table, values)
-    save_figures(db, figures.values())
-    return list(figures.values())
+            # A redo changes a tournament's statistics without this cache, so they aren't kept.
+            for key in keys:
+                cache.stats.pop(key, None)
+    _INSERT_HISTORY.execute(db, history_rows)
+    _ADD_TO_HEAD_TO_HEAD.execute(db, _head_to_head_rows(finished))
+    save_stats(db, stats.values())
+    return list(stats.values())
 
 
-def _write(db: Connection, table: Table, values: list[rows.Row]) -> None:
-    if values:
-        db.exec_driver_sql(_WRITES[table].sql, list(map(_WRITES[table].values, values)))
+def _cached_stats(
+    db: Connection, records: Sequence[Record], cache: Memory
+) -> dict[PlayerKey, Figures]:
+    """The statistics of the records' players. Those that the cache lacks are read into it."""
+    keys = {key for record in records for key in ratings.player_keys(record)}
+    if len(cache.stats) > _MOST_PLAYERS_CACHED:
+        cache.stats.clear()
+    cache.stats |= load_stats(db, {key for key in keys if key not in cache.stats})
+    return {key: cache.stats[key] for key in keys}
 
 
-def save_figures(db: Connection, figures: Iterable[Figures]) -> None:
-    _write(db, players, [rows.from_figures(own) for own in figures])
+def _head_to_head_rows(finished: Sequence[Record]) -> list[rows.NewRow]:
+    """What these matches add to each player's score against each of its opponents."""
+    scores: defaultdict[tuple[str, ...], dict[str, int]]
+    scores = defaultdict(lambda: dict.fromkeys(_SCORE_COLUMNS, 0))
+    for record in finished:
+        keys, ranks = ratings.player_keys(record), record.ranks
+        for comparison in ratings.comparisons(record):
+            for seat in comparison.rated:
+                for opponent in comparison.among:
+                    if opponent != seat:
+                        _, opponent_kind, opponent_name = keys[opponent]
+                        score = scores[*keys[seat], opponent_kind, opponent_name]
+                        score[_score_column(ranks[seat], ranks[opponent])] += 1
+    return [
+        {**dict(zip(_PAIR_COLUMNS, pair, strict=True)), **score} for pair, score in scores.items()
+    ]
 
 
-def load_figures(db: Connection, wanted: set[Key]) -> dict[Key, Figures]:
-    names = defaultdict(list)
-    for arena, kind, name in wanted:
-        names[arena, kind].append(name)
-    figures = {key: Figures(*key) for key in wanted}
-    for (arena, kind), group in names.items():
-        for row in db.execute(_FIGURES, {"arena": arena, "kind": kind, "names": group}).mappings():
-            figures[arena, kind, row["name"]] = rows.to_figures(row)
-    return figures
+def _score_column(rank: int, opponent_rank: int) -> str:
+    if rank == opponent_rank:
+        return "draws"
+    return "wins" if rank < opponent_rank else "losses"
+
+
+def save_stats(db: Connection, changed: Iterable[Figures]) -> None:
+    _UPSERT_PLAYERS.execute(db, [rows.from_stats(stats) for stats in changed])
+
+
+def load_stats(db: Connection, keys: set[PlayerKey]) -> dict[PlayerKey, Figures]:
+    """The statistics of these players. One that isn't stored yet gets those of a newcomer."""
+    names_by_group = defaultdict(list)
+    for arena, kind, name in keys:
+        names_by_group[arena, kind].append(name)
+    stats = {key: Figures(*key) for key in keys}
+    for (arena, kind), names in names_by_group.items():
+        found = db.execute(_SELECT_PLAYERS, {"arena": arena, "kind": kind, "names": names})
+        for row in found.mappings():
+            stats[arena, kind, row["name"]] = rows.to_stats(row)
+    return stats

@@ -1,13 +1,32 @@
+"""The limits on the matches that guests may start."""
+
+from gamed.net.limits import Limits
 from gamed.service.admission import Admission
 from tests.support.games import RACE
 from tests.support.world import World
 
 
-def test_remote_guests_matches_are_rate_limited_by_address(tmp_path):
-    world = World(RACE, {"guest_matches": 6}, start_delay=0, turns=1, requeue=True)
-    admission = Admission(world.scheduler.timekeeper, world.limiter, tmp_path)
+def world_with_admission(folder, limits):
+    world = World(RACE, limits, start_delay=0, turns=1, requeue=True)
+    admission = Admission(world.scheduler.timekeeper, world.limiter, folder)
     world.scheduler.check_admission = admission.obstacle
     world.scheduler.listeners.append(admission)
+    return world
+
+
+def test_guests_who_wait_for_free_space_are_seated_once_there_is_enough(tmp_path):
+    world = world_with_admission(tmp_path, {"free_space": "100PB"})
+    for _ in range(2):
+        world.connect().say("bot")
+    world.advance(10)
+    assert not world.started
+    world.limiter.limits = Limits(free_space=1)
+    world.advance(2)
+    assert world.started
+
+
+def test_remote_guests_matches_are_rate_limited_by_address(tmp_path):
+    world = world_with_admission(tmp_path, {"guest_matches": 6})
 
     def play(address, seconds):
         before, clients = len(world.records), [world.connect(), world.connect()]

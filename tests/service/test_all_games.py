@@ -1,5 +1,10 @@
+"""One daemon hosts all the games together."""
+
+import subprocess
+
 from gamed import games
-from tests.support.daemon import BIN, ROOT, eventually, gamed
+from tests.support.daemon import BIN, ROOT, eventually
+from tests.support.dumps import run
 
 
 def test_one_daemon_plays_every_game_at_once(serve, spawn):
@@ -11,16 +16,16 @@ def test_one_daemon_plays_every_game_at_once(serve, spawn):
     ask("pause")
     for name in arenas:
         if games.load(name).client:
-            spawn(BIN / "gamed", "bot", name, daemon.address(name), stderr=-3)
-    fan = daemon.connect("quidditch")
-    fan.send((ROOT / "etc/teams/derby.json").read_bytes())
+            spawn(BIN / "gamed", "bot", name, daemon.address(name), stderr=subprocess.DEVNULL)
+    quidditch_client = daemon.connect("quidditch")
+    quidditch_client.send((ROOT / "etc/teams/derby.json").read_bytes())
     eventually(
         lambda: sum(a["queued"] for a in daemon.get("/api/arenas")["arenas"]) == len(arenas) - 1
     )
     ask("resume")
-    assert len(fan.json()["score"]) == 2
+    assert len(quidditch_client.json()["score"]) == 2
     for name in arenas:
-        listed = f"/api/matches?arena={name}&status=finished"
-        matches = eventually(lambda listed=listed: daemon.get(listed)["matches"])
+        path = f"/api/matches?arena={name}&status=finished"
+        matches = eventually(lambda path=path: daemon.get(path)["matches"])
         assert not any("line" in player for player in matches[-1]["players"]), matches[-1]
-    assert gamed("verify", "-c", daemon.config).returncode == 0
+    run("verify", "-c", daemon.config)

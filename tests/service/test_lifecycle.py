@@ -1,3 +1,5 @@
+"""Starting, reloading and stopping a real daemon."""
+
 import json
 import signal
 import socket
@@ -7,7 +9,8 @@ import subprocess
 import pytest
 import trustme
 
-from tests.support.daemon import BIN, PATIENCE, Client, eventually, free_port, gamed
+from tests.support.daemon import BIN, PATIENCE, Client, eventually, gamed
+from tests.support.dumps import run
 from tests.support.games import Pair, gomoku_config
 
 
@@ -20,15 +23,21 @@ def test_a_port_in_use_is_one_line_that_names_the_arena(tmp_path):
     assert done.returncode and "gomoku" in line and "in use" in line
 
 
-def test_a_reload_adds_changes_and_removes_arenas_and_matches_end_as_they_began(serve):
+def test_a_reload_adds_changes_and_removes_arenas_and_matches_end_as_they_began(
+    serve, reserved_port
+):
     config = gomoku_config()
-    config["arenas"]["old"] = {"listen": 0, "game": "gomoku", "start_delay": 0}
+    config["arenas"]["old"] = config["arenas"]["gomoku"] | {
+        "game": "gomoku",
+        "listen": reserved_port,
+    }
     daemon = serve(config)
-    running, doomed = Pair(daemon), Pair(daemon, arena="old")
+    running, in_removed_arena = Pair(daemon), Pair(daemon, arena="old")
     waiting = daemon.connect("old")
     waiting.line()
     waiting.send("OK idle")
-    config["arenas"]["new"] = config["arenas"].pop("old")
+    eventually(lambda: "idle" in run("ctl", "-c", daemon.config, "players"))
+    config["arenas"]["new"] = config["arenas"].pop("old") | {"listen": 0}
     config["arenas"]["gomoku"] |= {"size": 9, "length": 3}
     daemon.config.write_text(json.dumps(config))
     daemon.process.send_signal(signal.SIGHUP)
@@ -37,33 +46,33 @@ def test_a_reload_adds_changes_and_removes_arenas_and_matches_end_as_they_began(
     with pytest.raises(ConnectionRefusedError):
         daemon.connect("old")
     running.finish()
-    doomed.finish()
+    in_removed_arena.finish()
     Pair(daemon, arena="new").finish()
     Pair(daemon)
     newest = daemon.get("/api/matches")["matches"][0]["id"]
     assert daemon.get(f"/api/matches/{newest}")["settings"]["size"] == 9
 
 
-def test_a_bad_reload_changes_nothing(serve):
-    port = free_port()
-    daemon = serve(gomoku_config(listen=port))
+def test_a_bad_reload_changes_nothing(serve, reserved_port):
+    daemon = serve(gomoku_config(listen=reserved_port))
     ask = daemon.console().ask
     daemon.config.write_text(json.dumps(gomoku_config(sise=9)))
     assert "did you mean size?" in ask("reload", fails=True)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         config = gomoku_config(size=9, listen=taken.getsockname()[1])
-        config["arenas"]["moved"] = {"game": "gomoku", "listen": port}
+        config["arenas"]["moved"] = {"game": "gomoku", "listen": reserved_port}
         daemon.config.write_text(json.dumps(config))
         assert "in use" in ask("reload", fails=True)
     assert [a["settings"]["size"] for a in daemon.get("/api/arenas")["arenas"]] == [15]
     Pair(daemon).finish()
     daemon.config.write_text(json.dumps(config | {"data_dir": "other"}))
     assert "data_dir needs a restart" in ask("reload")
-    assert daemon.port("moved") == port and daemon.connect("moved").line() == "ABOUT"
+    assert daemon.port("moved") == reserved_port
+    assert daemon.connect("moved").line() == "ABOUT"
 
 
-def test_a_drain_lets_matches_end_and_starts_none(serve):
-    daemon = serve(gomoku_config(requeue=True))
+def test_a_drain_lets_matches_end_and_starts_none(serve, reserved_port):
+    daemon = serve(gomoku_config(listen=reserved_port, requeue=True))
     pair = Pair(daemon)
     daemon.process.send_signal(signal.SIGTERM)
     daemon.logs("stopping")
@@ -73,22 +82,23 @@ def test_a_drain_lets_matches_end_and_starts_none(serve):
     pair.last_move()
     assert pair.white.line() == "MOVE 4 0" and not any("NEW" in line for line in pair.black.rest())
     assert daemon.process.wait(PATIENCE) == 0
-    assert "(won)" in gamed("matches", "-c", daemon.config).stdout
+    assert "(won)" in run("matches", "-c", daemon.config)
 
 
 @pytest.mark.parametrize(("limit", "signals"), [("100ms", 1), ("1h", 2)])
-def test_the_limit_or_a_second_signal_aborts_the_rest(serve, limit, signals):
+def test_the_drain_time_or_a_second_signal_aborts_the_running_matches(serve, limit, signals):
     daemon = serve(gomoku_config() | {"drain_time": limit})
     pair = Pair(daemon)
     for _ in range(signals):
         daemon.process.send_signal(signal.SIGTERM)
         daemon.logs("stopping")
     assert pair.black.rest() == [] and daemon.process.wait(PATIENCE) == 0
-    assert "aborted: the daemon was stopped" in gamed("matches", "-c", daemon.config).stdout
+    assert "aborted: the daemon was stopped" in run("matches", "-c", daemon.config)
 
 
 def test_tls_on_every_port_with_a_full_chain_and_renewal(serve, tmp_path):
-    def issue():
+    def issue_certificate():
+        """Write a new certificate, and return a function that connects trusting only that."""
         root = trustme.CA()
         leaf = root.create_child_ca().issue_cert("127.0.0.1")
         leaf.private_key_pem.write_to_path(tmp_path / "key.pem")
@@ -101,20 +111,20 @@ def test_tls_on_every_port_with_a_full_chain_and_renewal(serve, tmp_path):
         )
 
     listen = {"listen": "ssl:0:interface=127.0.0.1:privateKey=key.pem:certKey=chain.pem"}
-    trusting_old = issue()
+    trusting_old = issue_certificate()
     daemon = serve(gomoku_config(**listen) | {"web": listen, "console": listen})
     pair = Pair(daemon, connect=trusting_old)
-    trusting_new = issue()
-    assert gamed("ctl", "-c", daemon.config, "reload").returncode == 0
+    trusting_new = issue_certificate()
+    run("ctl", "-c", daemon.config, "reload")
     pair.finish()
     with pytest.raises(ssl.SSLCertVerificationError):
         trusting_old("gomoku")
     polite = trusting_new("gomoku")
     polite.send("OK polite")
     assert polite.line() == "ABOUT"
-    eventually(lambda: "polite" in gamed("ctl", "-c", daemon.config, "players").stdout)
+    eventually(lambda: "polite" in run("ctl", "-c", daemon.config, "players"))
     polite.socket.unwrap()
-    assert "polite" not in gamed("ctl", "-c", daemon.config, "players").stdout
+    assert "polite" not in run("ctl", "-c", daemon.config, "players")
     web = trusting_new("web")
     web.send(b"GET /healthz HTTP/1.0\r\n\r\n")
     assert "200" in web.line()
@@ -135,18 +145,17 @@ def test_the_log_has_a_line_for_each_start_and_end_that_no_name_can_forge(serve)
     assert (ended["match"], ended["players"][0]["rank"]) == (started["match"], 1)
 
 
-def test_below_the_floor_of_free_space_only_accounts_play(serve):
-    daemon = serve(gomoku_config() | {"limits": {"free_space": "100PB"}})
+def test_after_a_reload_that_asks_for_more_free_space_only_accounts_play(serve):
+    daemon = serve(gomoku_config())
     ask = daemon.console().ask
+    daemon.config.write_text(json.dumps(gomoku_config() | {"limits": {"free_space": "100PB"}}))
+    ask("reload")
     guests = [daemon.connect("gomoku") for _ in range(2)]
     for guest in guests:
         guest.send("/verbose", "OK guest")
         assert "limits.free_space" in guest.until("# Guests")
     tokens = [[f"/auth {ask(f'account add {name}').split()[-1]}"] for name in "xy"]
     Pair(daemon, first=tokens).finish()
-    daemon.config.write_text(json.dumps(gomoku_config()))
-    ask("reload")
-    assert guests[0].until("NEW")
 
 
 def test_a_bot_plays_through_a_unix_socket(serve, tmp_path):
@@ -154,4 +163,4 @@ def test_a_bot_plays_through_a_unix_socket(serve, tmp_path):
     with socket.socket(socket.AF_UNIX) as sock:
         sock.connect(str(tmp_path / "g.sock"))
         assert sock.recv(99) == b"ABOUT\n"
-    assert "g.sock" in gamed("ctl", "-c", daemon.config, "arenas").stdout
+    assert "g.sock" in run("ctl", "-c", daemon.config, "arenas")

@@ -1,3 +1,5 @@
+"""The operator's pauses are stored, and apply only to the daemon."""
+
 import json
 import sqlite3
 from contextlib import closing
@@ -19,9 +21,9 @@ def test_pauses_outlast_a_restart_and_hold_only_the_daemon(serve, tmp_path):
     daemon = serve(config("a", "b"))
     daemon.console().ask("pause")
     daemon.stop()
-    houses = [{"name": name, "house": True} for name in ("h1", "h2")]
-    event = write_event(tmp_path, houses, settings={"size": 5})
-    assert run(event, "--data-dir", tmp_path / "data")["matches"] == 2
+    house_bots = [{"name": name, "house": True} for name in ("h1", "h2")]
+    tournament_file = write_event(tmp_path, house_bots, settings={"size": 5})
+    assert run(tournament_file, "--data-dir", tmp_path / "data")["matches"] == 2
 
     ask = daemon.start().console().ask
     daemon.config.write_text(json.dumps(config("a", "b", "c")))

@@ -1,3 +1,5 @@
+"""The shipped unit files, and running under systemd."""
+
 import json
 import os
 import re
@@ -7,7 +9,7 @@ import subprocess
 import time
 
 from gamed.config import daemon_config
-from tests.support.daemon import BIN, PATIENCE, ROOT, Client, Daemon, eventually, free_port, needs
+from tests.support.daemon import BIN, PATIENCE, ROOT, Client, Daemon, eventually, needs
 from tests.support.games import Pair, gomoku_config
 
 UNITS = sorted((ROOT / "etc/systemd").iterdir())
@@ -35,7 +37,9 @@ def test_the_unit_sets_nothing_that_breaks_the_sandbox_or_a_jit():
 
 def test_the_unit_lets_gamed_make_cgroups():
     unit = (ROOT / "etc/systemd/gamed.service").read_text().splitlines()
-    assert "Delegate=yes" in unit and not [own for own in unit if own.startswith("ProtectControl")]
+    assert "Delegate=yes" in unit and not [
+        line for line in unit if line.startswith("ProtectControl")
+    ]
 
 
 def test_the_production_config_is_valid_and_its_drain_fits_the_unit():
@@ -67,15 +71,16 @@ def test_systemd_hears_of_each_state(serve, tmp_path):
 
 
 @needs("systemd-socket-activate")
-def test_socket_activation_serves_the_first_caller_and_survives_a_reload(tmp_path, spawn):
-    port = free_port()
+def test_socket_activation_serves_the_first_caller_and_survives_a_reload(
+    tmp_path, spawn, reserved_port
+):
     daemon = Daemon(tmp_path, gomoku_config(listen="systemd:domain=INET:name=gomoku"))
-    activate = ["systemd-socket-activate", "-l", f"127.0.0.1:{port}", "--fdname=gomoku"]
+    activate = ["systemd-socket-activate", "-l", f"127.0.0.1:{reserved_port}", "--fdname=gomoku"]
     twistd = [BIN / "twistd", "-n", "--pidfile=", "gamed", "-c", daemon.config]
     with (tmp_path / "daemon.log").open("w") as log:
         daemon.process = spawn(*activate, *twistd, stdout=log, stderr=log)
     daemon.logs("Listening on")
-    first = Client(socket.create_connection(("127.0.0.1", port), PATIENCE))
+    first = Client(socket.create_connection(("127.0.0.1", reserved_port), PATIENCE))
     assert first.line() == "ABOUT"
     first.close()
     eventually(lambda: "gamed is ready" in daemon.log)

@@ -1,3 +1,5 @@
+"""No result that was announced is lost, whatever happens to the daemon or to its disk."""
+
 import fcntl
 import json
 import random
@@ -15,17 +17,18 @@ import pytest
 from sqlalchemy import event
 
 from gamed.store import accounts
-from gamed.store.database import FILE_NAME, beside_daemon, migrate, transaction
-from gamed.store.layout import StoreFiles
-from tests.support.daemon import BIN, PATIENCE, Client, eventually, gamed
+from gamed.store.database import beside_daemon, migrate, transaction
+from gamed.store.layout import FILE_NAME, StoreFiles
+from tests.support.daemon import BIN, PATIENCE, Client, eventually
+from tests.support.dumps import run
 from tests.support.games import Pair, gomoku_config
 
 
-def database(daemon):
+def store_path(daemon):
     return daemon.folder / "data/gamed.sqlite3"
 
 
-def snake(port, name, heard):
+def lose_repeatedly(port, name, heard):
     """Runs into the wall again and again, and notes each result that it hears."""
     with (
         suppress(OSError, ValueError, TypeError),
@@ -46,7 +49,9 @@ def test_no_result_that_was_heard_is_lost_to_sigkill(serve):
     for _ in range(6):
         before = len(heard)
         bots = [
-            threading.Thread(target=snake, args=[daemon.port("sirpent"), f"s{number}", heard])
+            threading.Thread(
+                target=lose_repeatedly, args=[daemon.port("sirpent"), f"s{number}", heard]
+            )
             for number in range(10)
         ]
         for bot in bots:
@@ -57,46 +62,46 @@ def test_no_result_that_was_heard_is_lost_to_sigkill(serve):
         for bot in bots:
             bot.join()
         daemon.start()
-    stored = list(map(json.loads, gamed("export", "-c", daemon.config).stdout.splitlines()))
+    stored = list(map(json.loads, run("export", "-c", daemon.config).splitlines()))
     by_id = {match["id"]: match for match in stored}
     assert len(by_id) == len(stored) and {match["status"] for match in stored} == {"finished"}
     for match_id, winners in heard.items():
         players = by_id[match_id]["players"]
         assert [p["name"] for p in players if p["rank"] == 1] == winners or not winners
-    ladder = json.loads(gamed("leaderboard", "sirpent", "-c", daemon.config, "--json").stdout)
+    ladder = json.loads(run("leaderboard", "sirpent", "-c", daemon.config, "--json"))
     played = Counter(player["name"] for match in stored for player in match["players"])
     assert {player["name"]: player["matches"] for player in ladder["players"]} == played
-    assert gamed("verify", "-c", daemon.config).returncode == 0
+    run("verify", "-c", daemon.config)
 
 
 @contextmanager
 def locked(daemon):
-    with closing(sqlite3.connect(database(daemon), isolation_level=None)) as db:
+    with closing(sqlite3.connect(store_path(daemon), isolation_level=None)) as db:
         db.execute("BEGIN IMMEDIATE")
         yield "locked"
 
 
 @contextmanager
-def full(daemon):
-    """No file may grow past what the log needs, which the database's are already."""
-    endless = resource.RLIM_INFINITY
-    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (4000, endless))
+def disk_full(daemon):
+    """Limit the size of the daemon's files, so that it can write its log but not its store."""
+    unlimited = resource.RLIM_INFINITY
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (4000, unlimited))
     yield "disk"
-    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (endless, endless))
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
 
 
 @contextmanager
-def moved(daemon):
+def folder_moved(daemon):
     (daemon.folder / "data").rename(daemon.folder / "away")
     yield "No such file"
     (daemon.folder / "away").rename(daemon.folder / "data")
 
 
-@pytest.mark.parametrize("trouble", [locked, full, moved])
-def test_a_failing_store_loses_and_announces_nothing_and_recovers(serve, trouble):
+@pytest.mark.parametrize("break_store", [locked, disk_full, folder_moved])
+def test_a_failing_store_loses_and_announces_nothing_and_recovers(serve, break_store):
     daemon = serve(gomoku_config())
     pair = Pair(daemon)
-    with trouble(daemon) as cause:
+    with break_store(daemon) as cause:
         pair.last_move()
         eventually(lambda: daemon.http("GET", "/healthz")[0] == 503)
         assert cause in daemon.http("GET", "/healthz")[1]["error"]["message"]
@@ -125,7 +130,7 @@ def test_stopping_with_results_unstored_logs_them_and_fails(serve):
     assert pair.white.rest() == []
 
 
-def start_again(daemon):
+def failed_start(daemon):
     command = [BIN / "twistd", "-n", "--pidfile=", "gamed", "-c", daemon.config]
     done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
     assert done.returncode and len(done.stderr.splitlines()) == 1
@@ -134,34 +139,35 @@ def start_again(daemon):
 
 def test_a_second_daemon_and_newer_data_are_refused_and_nothing_is_touched(serve):
     daemon = serve(gomoku_config())
-    assert "in use by another gamed" in start_again(daemon)
+    assert "in use by another gamed" in failed_start(daemon)
     Pair(daemon).finish()
     daemon.stop()
-    with closing(sqlite3.connect(database(daemon))) as db, db:
+    with closing(sqlite3.connect(store_path(daemon))) as db, db:
         db.execute("UPDATE alembic_version SET version_num = '99'")
-    before = {path: path.read_bytes() for path in database(daemon).parent.iterdir()}
-    assert "newer gamed" in start_again(daemon)
-    assert "newer gamed" in gamed("matches", "-c", daemon.config).stderr
-    assert {path: path.read_bytes() for path in database(daemon).parent.iterdir()} == before
-    database(daemon).write_text("no database")
-    assert "not a database" in start_again(daemon)
+    before = {path: path.read_bytes() for path in store_path(daemon).parent.iterdir()}
+    assert "newer gamed" in failed_start(daemon)
+    assert "newer gamed" in run("matches", "-c", daemon.config, status=1)
+    assert {path: path.read_bytes() for path in store_path(daemon).parent.iterdir()} == before
+    store_path(daemon).write_text("no database")
+    assert "not a database" in failed_start(daemon)
 
 
 def test_no_other_writer_commits_until_a_commit_and_its_checkpoint_are_over(tmp_path):
-    path, held = tmp_path / FILE_NAME, []
+    path, was_locked = tmp_path / FILE_NAME, []
     migrate(path)
 
-    def look(*_):
-        with open(f"{path}-wal") as log:
+    def note_whether_locked(*_):
+        with open(f"{path}-wal") as wal:
             try:
-                fcntl.flock(log, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                fcntl.flock(wal, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
-                return held.append(True)
-        return held.append(False)
+                was_locked.append(True)
+            else:
+                was_locked.append(False)
 
     with beside_daemon(tmp_path, write=True) as db:
-        event.listen(db, "commit", look)
+        event.listen(db, "commit", note_whether_locked)
         with transaction(db, StoreFiles(path)):
             accounts.add(db, "ann", "hash")
-        look()
-    assert held == [True, False]
+        note_whether_locked()
+    assert was_locked == [True, False]

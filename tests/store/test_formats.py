@@ -3,13 +3,12 @@
 import pytest
 
 from gamed.store import database
-from tests.support.daemon import gamed
-from tests.support.dumps import from_dump
+from tests.support.dumps import from_dump, run
 from tests.support.games import Pair, gomoku_config
 
 
-@pytest.mark.parametrize("version", range(1, database.VERSION + 1))
-def test_it_is_served_added_to_and_verified(serve, tmp_path, version):
+@pytest.mark.parametrize("version", range(1, database.CURRENT_FORMAT + 1))
+def test_a_store_of_each_format_is_served_added_to_and_verified(serve, tmp_path, version):
     from_dump(f"v{version}", tmp_path / "data")
     daemon = serve(gomoku_config())
     matches = daemon.get("/api/matches")["matches"]
@@ -25,4 +24,4 @@ def test_it_is_served_added_to_and_verified(serve, tmp_path, version):
     assert "red" in daemon.console().ask("account list")
     Pair(daemon, ("五目", "b")).finish()
     assert daemon.get("/api/players/gomoku/b")["matches"] == 2
-    assert f"{count + 1} matches verified" in gamed("verify", "-c", daemon.config).stdout
+    assert f"{count + 1} matches verified" in run("verify", "-c", daemon.config)

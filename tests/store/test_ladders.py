@@ -1,3 +1,5 @@
+"""Stored results give the right ratings, ladders and lists."""
+
 import random
 
 import psutil
@@ -8,7 +10,7 @@ from sqlalchemy import text
 
 from gamed.core.record import Kind, Log, Participant, Record, Status
 from gamed.store import database, reads, schema, writes
-from gamed.store.ratings import START, percentiles
+from gamed.store.ratings import INITIAL_RATING, percentiles
 
 
 def save(db, *results, rated=True, arena="a", entry=None):
@@ -41,7 +43,7 @@ def test_guests_are_listed_from_their_first_match_even_a_draw(db):
     save(db, {"a": 1, "b": 1}, {"c": 1, "d": 2, "e": 3})
     assert [next(iter(ladder(db))), list(ladder(db))[-1]] == ["c", "e"]
     drawn = ladder(db)["a"]
-    assert (drawn["rating"], drawn["matches"], drawn["draws"]) == (START, 1, 1)
+    assert (drawn["rating"], drawn["matches"], drawn["draws"]) == (INITIAL_RATING, 1, 1)
 
 
 def test_a_guest_neither_moves_nor_blocks_an_accounts_rating(db):
@@ -49,7 +51,7 @@ def test_a_guest_neither_moves_nor_blocks_an_accounts_rating(db):
     save(db, {"A": 2, "g": 1}, {"A": 2, "g": 1, "B": 4, "h": 3})
     for name in "AB":
         assert ladder(db)[name]["rating"] == ladder(db, "alone")[name]["rating"]
-    assert ladder(db)["g"]["rating"] > START
+    assert ladder(db)["g"]["rating"] > INITIAL_RATING
 
 
 def test_accounts_are_ranked_first_and_apart_on_every_page(db):
@@ -57,7 +59,7 @@ def test_accounts_are_ranked_first_and_apart_on_every_page(db):
 
     def places(limit=100, offset=0, kind=None):
         page = reads.leaderboard(db, "a", limit, offset, kind)
-        return [(own["place"], own["name"]) for own in page["players"]], page["next"]
+        return [(row["place"], row["name"]) for row in page["players"]], page["next"]
 
     whole = [(1, "A"), (2, "B"), (1, "g"), (2, "h2"), (3, "h1"), (4, "h0")]
     assert ladder(db)["g"]["rating"] > ladder(db)["A"]["rating"]
@@ -71,7 +73,7 @@ def test_accounts_are_ranked_first_and_apart_on_every_page(db):
 def test_an_accounts_figures_count_only_its_order_among_accounts(db):
     save(db, {"A": 1, "g": 2}, {"A": 2, "g": 1})
     save(db, {"C": 1, "D": 2})
-    assert [(name, own["matches"]) for name, own in ladder(db).items()] == [
+    assert [(name, row["matches"]) for name, row in ladder(db).items()] == [
         ("C", 1),
         ("D", 1),
         ("A", 0),
@@ -81,7 +83,7 @@ def test_an_accounts_figures_count_only_its_order_among_accounts(db):
     page = reads.player(db, "a", "A", None)
     assert [page[key] for key in ("matches", "wins", "draws", "losses")] == [2, 1, 1, 0]
     assert [point["match"] for point in page["history"]] == ["m4", "m5"]
-    assert [met["name"] for met in page["head_to_head"]] == ["B"]
+    assert [opponent["name"] for opponent in page["head_to_head"]] == ["B"]
     assert (ladder(db)["g"]["matches"], ladder(db)["g"]["wins"]) == (4, 3)
 
 
@@ -123,7 +125,7 @@ def test_a_bot_that_improves_climbs(db):
 
     def season(matches, chance):
         wins = [rng.random() < chance for _ in range(matches)]
-        save(db, *({"new": 2 - won, "old": 1 + won} for won in wins))
+        save(db, *({"new": 1, "old": 2} if won else {"new": 2, "old": 1} for won in wins))
         return list(ladder(db))
 
     assert season(2000, 0.3) == ["old", "new"]
@@ -157,18 +159,20 @@ def test_percentiles_of_answer_times(db):
 @pytest.mark.parametrize("status", [None, Status.FINISHED, Status.ABORTED])
 def test_each_filter_is_right_and_sorts_nothing(db, arena, player, status):
     made = []
-    for where in "abab":
+    for match_arena in "abab":
         for names in ("xy", "yz"):
             for rank in (1, None):
-                save(db, dict.fromkeys(names, rank), arena=where)
-                made.append((where, names, Status.FINISHED if rank else Status.ABORTED))
+                save(db, dict.fromkeys(names, rank), arena=match_arena)
+                made.append((match_arena, names, Status.FINISHED if rank else Status.ABORTED))
     statements = []
     db.connection.driver_connection.set_trace_callback(statements.append)
     found = reads.latest(db, arena=arena, player=player, status=status, before=15)
     assert [record.number for record in found] == [
         number
-        for number, (where, names, how) in reversed(list(enumerate(made[:14], 1)))
-        if arena in (None, where) and (player or "y") in names and status in (None, how)
+        for number, (match_arena, names, match_status) in reversed(list(enumerate(made[:14], 1)))
+        if arena in (None, match_arena)
+        and (player or "y") in names
+        and status in (None, match_status)
     ]
     plan = str(db.execute(text(f"EXPLAIN QUERY PLAN {statements[0]}")).all())
     assert "TEMP B-TREE" not in plan

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from sqlalchemy import select
 
 from gamed.store import database, reads, rows, schema, writes
+from gamed.store.layout import FILE_NAME
 from tests.support.dumps import edit, from_dump, run
 
 
@@ -22,22 +23,22 @@ def old(tmp_path):
     return from_dump("v1-redo", tmp_path / "old")
 
 
-def figures(db):
+def statistics(db):
     """All that follows from the matches, but for the ratings."""
-    players = map(rows.to_figures, db.execute(select(schema.players)).mappings())
+    players = map(rows.to_stats, db.execute(select(schema.players)).mappings())
     return (
-        [replace(own, rating=0, uncertainty=0, last_played=0) for own in players],
+        [replace(stats, rating=0, uncertainty=0, last_played=0) for stats in players],
         db.execute(select(*schema.history.c["arena", "kind", "name", "count", "match"])).all(),
         db.execute(select(schema.head_to_head)).all(),
     )
 
 
-def test_its_figures_are_those_that_its_matches_would_give_now(old, tmp_path):
-    database.migrate(tmp_path / database.FILE_NAME)
+def test_the_upgraded_statistics_equal_those_of_storing_the_matches_afresh(old, tmp_path):
+    database.migrate(tmp_path / FILE_NAME)
     with database.beside_daemon(old) as db, database.beside_daemon(tmp_path, write=True) as fresh:
         records = [reads.one(db, listed.id) for listed in reversed(reads.latest(db))]
         writes.save(fresh, [record for record in records if not record.replaced])
-        assert figures(db) == figures(fresh)
+        assert statistics(db) == statistics(fresh)
         ann = reads.player(db, "gomoku", "ann", None)
         assert (ann["rating"], ann["matches"], ann["wins"], ann["played"]) == (1626.6, 3, 2, 4)
         dave = reads.player(db, "cup", "dave", None)

@@ -1,4 +1,4 @@
-"""Stores made from the dumps in tests/store/formats, and the commands run in this process."""
+"""Making stores from the dumps in tests/store/formats, and running commands on stores."""
 
 import sqlite3
 from contextlib import closing
@@ -6,7 +6,7 @@ from contextlib import closing
 from click.testing import CliRunner
 
 from gamed.cli import main
-from gamed.store import database
+from gamed.store.layout import FILE_NAME
 from tests.support.daemon import ROOT
 
 
@@ -18,11 +18,13 @@ def from_dump(name, folder):
 
 
 def edit(folder, script):
-    with closing(sqlite3.connect(folder / database.FILE_NAME)) as db:
+    """Run SQL on the store in a data folder, behind gamed's back."""
+    with closing(sqlite3.connect(folder / FILE_NAME)) as db:
         db.executescript(script)
 
 
 def run(*args, status=0):
+    """Run a gamed command in this process, check its exit status, and return its output."""
     done = CliRunner().invoke(main, list(map(str, args)), catch_exceptions=False)
     assert done.exit_code == status, done.output
     return done.output

@@ -1,8 +1,12 @@
-"""Accounts. A token is shown once, as the last word of the reply."""
+"""The console's commands for managing accounts.
+
+A new token is shown only once, because only its hash is stored. It is always the last word of the
+reply, so that a script can pick it out.
+"""
 
 from collections.abc import Callable
-from typing import Any
 
+from sqlalchemy import Connection
 from twisted.internet.defer import DeferredLock
 from twisted.logger import Logger
 
@@ -16,14 +20,17 @@ from gamed.util.text import columns, exact_name
 
 log = Logger()
 
-# Between checking a name and storing it, no other console may take it.
-_one_at_a_time = DeferredLock()
+# This is held from checking a name until it is stored, so that no other console can take it.
+_accounts_lock = DeferredLock()
 
 
-async def _change(console: Console, change: Callable[..., Any], name: str, *more: str) -> None:
-    scheduler = console.daemon.scheduler
-    scheduler.accounts.load(await console.daemon.store.write(lambda db: change(db, name, *more)))
-    log.info("account {name!r}: {change}", name=name, change=change.__name__)
+async def _change_account(
+    console: Console, name: str, action: str, change: Callable[[Connection], dict[str, str]]
+) -> None:
+    """Store a change to an account, and send away whoever has that name and no longer may."""
+    token_hashes = await console.daemon.store.write(change)
+    console.daemon.scheduler.accounts.load(token_hashes)
+    log.info("account {name!r}: {change}", name=name, change=action)
     for arena in list(console.daemon.arenas.values()):
         for player in arena.all_players():
             if player.name == name and player.kind is Kind.ACCOUNT:
@@ -32,23 +39,27 @@ async def _change(console: Console, change: Callable[..., Any], name: str, *more
                 arena.evict(player, "That name now belongs to an account.")
 
 
-def _existing(console: Console, name: str) -> str:
+def _existing_name(console: Console, name: str) -> str:
+    """The name of an existing account, spelled as it is stored."""
     found = console.daemon.scheduler.accounts.find(name)
     if not found:
         raise CommandRefused("there is no such account; see account list")
     return found
 
 
-async def _add(console: Console, wish: str) -> str:
+async def _add(console: Console, typed_name: str) -> str:
     """Make an account, and show its token."""
     try:
-        name, token = exact_name(without_needless_invisible(wish)), new_token()
+        name = exact_name(without_needless_invisible(typed_name))
     except ValueError as error:
         raise CommandRefused(str(error)) from None
-    async with _one_at_a_time:
+    token = new_token()
+    async with _accounts_lock:
         if taken := console.daemon.scheduler.accounts.find(name):
             raise CommandRefused(f"the account {taken} exists; account rotate gives it a new token")
-        await _change(console, accounts.add, name, token_hash(token))
+        await _change_account(
+            console, name, "add", lambda db: accounts.add(db, name, token_hash(token))
+        )
     return f"Added {name}. Its token, shown only now, is {token}"
 
 
@@ -61,17 +72,19 @@ async def _list(console: Console, _: str) -> str:
 
 async def _rotate(console: Console, name: str) -> str:
     """Give an account a new token, and disconnect whoever used the old one."""
-    async with _one_at_a_time:
-        name, token = _existing(console, name), new_token()
-        await _change(console, accounts.rotate, name, token_hash(token))
+    async with _accounts_lock:
+        name, token = _existing_name(console, name), new_token()
+        await _change_account(
+            console, name, "rotate", lambda db: accounts.rotate(db, name, token_hash(token))
+        )
     return f"The new token of {name}, shown only now, is {token}"
 
 
 async def _remove(console: Console, name: str) -> str:
     """Remove an account. Its results stay."""
-    async with _one_at_a_time:
-        name = _existing(console, name)
-        await _change(console, accounts.remove, name)
+    async with _accounts_lock:
+        name = _existing_name(console, name)
+        await _change_account(console, name, "remove", lambda db: accounts.remove(db, name))
     return f"Removed {name}."
 
 

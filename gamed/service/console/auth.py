@@ -1,4 +1,9 @@
-"""Who may use the console: whoever can read the data folder."""
+"""Keeping the console for the operator, who proves that by being able to read the data folder.
+
+The daemon writes a secret to a file there, and a connection must begin by sending it. The secret is
+new at each start. So if another program listens on the port while the daemon is down, the secret
+that `gamed ctl` sends it is of no use.
+"""
 
 import secrets
 from pathlib import Path
@@ -17,34 +22,36 @@ _MOST_CONNECTIONS = 32
 
 
 class ConsoleAuth:
-    """The secret is new at each start, so one given to an impostor on the idle port is useless."""
+    """Makes the secret, publishes it, and provides the factory for connections that ask for it."""
 
     def __init__(self, daemon: Daemon) -> None:
         self.tracer = Tracer(daemon.arenas)
         self._daemon = daemon
         self._secret = secrets.token_hex(16)
-        # A count of its own, so that the operator can get in when the games' ports are full.
+        # The console has its own limiter, so that the operator can get in when the server is full.
         self._limiter = ConnectionLimiter(daemon.limiter.limits)
         self.factory = CallableFactory(
             lambda: ConsoleProtocol(daemon, self._limiter, self.tracer, self._secret)
         )
 
     def publish(self, config: Config) -> None:
-        """Tell `gamed ctl` where the console is, and the secret."""
+        """Apply a config's limits, and write the secret and the address for `gamed ctl` to read."""
         self._limiter.limits = config.sections.limits.model_copy(
             update={"connections": _MOST_CONNECTIONS}
         )
-        if ports := self._daemon.ports.of("console"):
-            first = min(ports, key=lambda port: port.secure)
-            address = [first.local_host, first.number] if first.number else first.address
-            folder = self._daemon.store.folder
-            _write(folder / SECRET_FILE, f"{self._secret}\n".encode())
-            _write(
-                folder / ADDRESS_FILE, json_codec.line({"address": address, "tls": first.secure})
-            )
+        ports = self._daemon.ports.of("console")
+        if not ports:
+            return
+        port = min(ports, key=lambda port: port.secure)  # One without TLS is preferred.
+        address = [port.local_host, port.number] if port.number else port.address
+        folder = self._daemon.store.folder
+        _write_private(folder / SECRET_FILE, f"{self._secret}\n".encode())
+        _write_private(
+            folder / ADDRESS_FILE, json_codec.line({"address": address, "tls": port.secure})
+        )
 
 
-def _write(path: Path, data: bytes) -> None:
+def _write_private(path: Path, data: bytes) -> None:
     """Replace the file with one that only this user can read."""
     if not path.exists() or path.read_bytes() != data:
         with replacing(path) as scratch:

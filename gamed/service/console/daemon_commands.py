@@ -1,4 +1,4 @@
-"""Looking at the daemon, and steering it."""
+"""The console's commands for the daemon as a whole: its status, pausing and reloading."""
 
 import time
 from datetime import timedelta
@@ -9,6 +9,7 @@ from gamed import __version__
 from gamed.core.arena import Arena
 from gamed.service.console.command import Command, CommandRefused, Console
 from gamed.service.daemon import NotReloaded
+from gamed.service.pauses import ALL_ARENAS
 from gamed.store.errors import StoreError
 from gamed.tournaments.runner import TournamentRunner
 from gamed.util.text import columns
@@ -21,21 +22,20 @@ def _status(console: Console, _: str) -> str:
     """Say how the daemon is."""
     daemon = console.daemon
     scheduler, store = daemon.scheduler, daemon.store
-    paused = [name for name, own in _pausable(console).items() if own.paused]
-    return columns(
-        [
-            ("version", __version__),
-            ("state", "; ".join(scheduler.holds.values()) or "serving"),
-            ("paused", ", ".join(paused) or "nothing"),
-            ("uptime", timedelta(seconds=round(time.monotonic() - daemon.started))),
-            ("connections", daemon.limiter.open),
-            ("live matches", scheduler.timekeeper.running_matches),
-            ("results to store", len(store.waiting)),
-            *(("store repaired", repair) for repair in store.repairs[-1:]),
-            ("config", daemon.config.path.absolute()),
-            ("data", store.folder),
-        ]
-    )
+    paused = [name for name, pausable in _pausables(console).items() if pausable.paused]
+    rows: list[tuple[str, object]] = [
+        ("version", __version__),
+        ("state", "; ".join(scheduler.holds.values()) or "serving"),
+        ("paused", ", ".join(paused) or "nothing"),
+        ("uptime", timedelta(seconds=round(time.monotonic() - daemon.started_at))),
+        ("connections", daemon.limiter.open),
+        ("live matches", scheduler.timekeeper.running_matches),
+        ("results to store", len(store.unstored)),
+    ]
+    if store.repairs:
+        rows.append(("store repaired", store.repairs[-1]))
+    rows += [("config", daemon.config.path.absolute()), ("data", store.folder)]
+    return columns(rows)
 
 
 def _arenas(console: Console, _: str) -> str:
@@ -43,34 +43,41 @@ def _arenas(console: Console, _: str) -> str:
     rows: list[tuple[object, ...]] = [("arena", "game", "address", "queued", "live", "state")]
     for name, arena in console.daemon.arenas.items():
         address = " ".join(port.address for port in console.daemon.ports.of("arenas", name))
-        state = "paused" if arena.paused else "held" if arena.is_held else "open"
-        counts = len(arena.queue.waiting), len(arena.matches)
-        rows.append((name, arena.game.name, address, *counts, state))
+        queued, live = len(arena.queue.waiting), len(arena.matches)
+        rows.append((name, arena.game.name, address, queued, live, _arena_state(arena)))
     return columns(rows)
 
 
-def _pausable(console: Console) -> dict[str, Arena | TournamentRunner]:
+def _arena_state(arena: Arena) -> str:
+    if arena.paused:
+        return "paused"
+    return "held" if arena.is_held else "open"
+
+
+def _pausables(console: Console) -> dict[str, Arena | TournamentRunner]:
+    """The arenas and the running tournaments, by name."""
     return {**console.daemon.arenas, **console.daemon.tournaments.runners}
 
 
 async def _set_paused(console: Console, name: str, paused: bool) -> str:
-    known = _pausable(console)
-    if name and name not in known:
+    """Pause or resume the arena or the tournament of this name, or with no name all of them."""
+    daemon, pausables = console.daemon, _pausables(console)
+    if name and name not in pausables:
         raise CommandRefused(
-            f"there is no such arena or running tournament; {nearest(name, known)}"
+            f"there is no such arena or running tournament; {nearest(name, pausables)}"
         )
-    names = [name] if name else list(known)
-    daemon = console.daemon
+    names = [name] if name else list(pausables)
     runners = daemon.tournaments.runners
-    for own in runners.keys() & names:
-        runners[own].paused = paused
+    for tournament in runners.keys() & names:
+        runners[tournament].paused = paused
     if name not in runners:
-        daemon.pauses.set(name, paused)
-    done = f"{'paused' if paused else 'resumed'} {', '.join(names)}"
-    log.info("the operator {done}", done=done)
-    reply = f"{done[0].upper()}{done[1:]}."
+        daemon.pauses.set_paused(name or ALL_ARENAS, paused)
+    verb, targets = "paused" if paused else "resumed", ", ".join(names)
+    log.info("the operator {verb} {targets}", verb=verb, targets=targets)
+    reply = f"{verb.capitalize()} {targets}."
     try:
-        await daemon.pauses.save()  # Writes are in order, so a tournament's pause is stored too.
+        # The store writes in order, so when this is done a tournament's pause is stored too.
+        await daemon.pauses.save()
     except StoreError as error:
         raise CommandRefused(
             f"{reply}\nA restart would undo that until it is stored: {error}"
@@ -91,9 +98,10 @@ async def _resume(console: Console, name: str) -> str:
 async def _reload(console: Console, _: str) -> str:
     """Read the config and the certificates again."""
     try:
-        return "\n".join([*await console.daemon.reload(), "Reloaded."])
+        warnings = await console.daemon.reload()
     except NotReloaded as error:
         raise CommandRefused(str(error)) from None
+    return "\n".join([*warnings, "Reloaded."])
 
 
 def _quit(console: Console, _: str) -> None:

@@ -1,4 +1,7 @@
-"""What the console leaves in the data folder, and the words that frame its replies."""
+"""What the console and `gamed ctl` must agree on: two files' names, and how a reply ends.
+
+A reply is any number of indented lines, and then one line that is `OK` or begins with `ERROR`.
+"""
 
 SECRET_FILE = "console.secret"
 ADDRESS_FILE = "console.address"
@@ -6,4 +9,4 @@ ADDRESS_FILE = "console.address"
 OK = "ok"
 ERROR = "error: "
 INDENT = "  "
-"""Begins every other line, so that no player's name can pose as the end of a reply."""
+"""This begins each line but a reply's last, so that no player's name can pose as the end."""

@@ -1,4 +1,4 @@
-"""Players: listing, tracing and kicking them."""
+"""The console's commands for listing, tracing and kicking players."""
 
 from datetime import datetime
 
@@ -13,15 +13,15 @@ from gamed.util.wording import nearest
 log = Logger()
 
 
-def _arenas(console: Console, name: str = "") -> list[Arena]:
-    """The one of this name, or with no name all."""
+def _chosen_arenas(console: Console, name: str = "") -> list[Arena]:
+    """The arena of this name, or all the arenas if there is no name."""
     arenas = console.daemon.arenas
     if name and name not in arenas:
         raise CommandRefused(f"there is no such arena; {nearest(name, arenas)}")
     return [arenas[name]] if name else list(arenas.values())
 
 
-def _doing(player: Player) -> str:
+def _player_state(player: Player) -> str:
     if player.seat:
         return f"playing {player.seat.match.id}"
     if player.table:
@@ -32,8 +32,8 @@ def _doing(player: Player) -> str:
 def _players(console: Console, name: str) -> str:
     """List who is here."""
     rows = [
-        (player.name, arena.name, player.kind, player.address or "this host", _doing(player))
-        for arena in _arenas(console, name)
+        (player.name, arena.name, player.kind, player.address or "this host", _player_state(player))
+        for arena in _chosen_arenas(console, name)
         for player in arena.all_players()
     ]
     return columns([("player", "arena", "kind", "from", "state"), *rows]) if rows else "Nobody."
@@ -44,11 +44,14 @@ async def _trace(console: Console, name: str) -> str:
 
     def trace(sent: bool, line: str) -> None:
         when = datetime.now().time().isoformat("milliseconds")
-        console.write(f"{when} {'>' if sent else '<'} {excerpt(line, 2000)}")
+        direction = ">" if sent else "<"
+        console.write(f"{when} {direction} {excerpt(line, 2000)}")
 
-    here = console.tracer.add(name, trace)
-    console.write(f"Tracing {excerpt(name)}{'' if here else ', who is not here yet'}.")
-    await console.follow()
+    if console.tracer.add(name, trace):
+        console.write(f"Tracing {excerpt(name)}.")
+    else:
+        console.write(f"Tracing {excerpt(name)}, who is not here yet.")
+    await console.wait_for_enter()
     console.tracer.remove(name, trace)
     return ""
 
@@ -57,19 +60,19 @@ def _kick(console: Console, name: str) -> str:
     """Disconnect a player, who forfeits any match. ARENA/PLAYER picks one arena."""
     found = [
         (arena, player)
-        for arena in _arenas(console)
+        for arena in _chosen_arenas(console)
         for player in arena.all_players()
         if name in (player.name, f"{arena.name}/{player.name}")
     ]
     if not found:
         raise CommandRefused("nobody of that name is here; see players")
-    places = sorted({f"{arena.name}/{player.name}" for arena, player in found})
-    if len(places) > 1:
-        raise CommandRefused(f"say which: {', '.join(places)}")
+    full_names = sorted({f"{arena.name}/{player.name}" for arena, player in found})
+    if len(full_names) > 1:
+        raise CommandRefused(f"say which: {', '.join(full_names)}")
     for _, player in found:
         player.dismiss("the operator kicked it")
-    log.info("the operator kicked {player!r}", player=places[0])
-    return f"Kicked {places[0]}."
+    log.info("the operator kicked {player!r}", player=full_names[0])
+    return f"Kicked {full_names[0]}."
 
 
 COMMANDS = [

@@ -1,4 +1,4 @@
-"""Following a name's lines, across its connections."""
+"""Passing the lines that a player sends and receives to the consoles that trace it."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -11,38 +11,49 @@ from gamed.core.scheduler import Listener
 
 
 class Tracer(Listener):
+    """Traces players by name, so that a trace can begin before a player connects, and outlast it.
+
+    It sets `trace` only on the players who have a traced name, so the others pay nothing.
+    """
+
     def __init__(self, arenas: Mapping[str, Arena]) -> None:
         self._arenas = arenas
         self._traces: defaultdict[str, list[Trace]] = defaultdict(list)
 
-    def add(self, name: str, trace: Trace) -> int:
-        """Start tracing, and return how many players of that name are here now."""
+    def add(self, name: str, trace: Trace) -> bool:
+        """Start tracing, and return whether any player of that name is here now."""
         self._traces[name].append(trace)
-        return self._set(name)
+        players = self._players_named(name)
+        for player in players:
+            self._attach_if_traced(player)
+        return bool(players)
 
     def remove(self, name: str, trace: Trace) -> None:
         self._traces[name].remove(trace)
         if not self._traces[name]:
             del self._traces[name]
-        self._set(name)
+            for player in self._players_named(name):
+                player.trace = None
 
     def player_named(self, player: Player) -> None:
-        if player.name in self._traces:
-            player.trace = partial(self._pass, player.name)
+        self._attach_if_traced(player)
 
     def match_started(self, match: Match) -> None:
-        for player in match.players if self._traces else ():
-            self.player_named(player)
+        for player in match.players:
+            self._attach_if_traced(player)
 
-    def _set(self, name: str) -> int:
-        arenas = self._arenas.values()
-        players = [
-            player for arena in arenas for player in arena.all_players() if player.name == name
+    def _players_named(self, name: str) -> list[Player]:
+        return [
+            player
+            for arena in self._arenas.values()
+            for player in arena.all_players()
+            if player.name == name
         ]
-        for player in players:
-            player.trace = partial(self._pass, name) if name in self._traces else None
-        return len(players)
 
-    def _pass(self, name: str, sent: bool, line: str) -> None:
-        for trace in self._traces.get(name, [])[:]:
+    def _attach_if_traced(self, player: Player) -> None:
+        if player.name in self._traces:
+            player.trace = partial(self._forward, player.name)
+
+    def _forward(self, name: str, sent: bool, line: str) -> None:
+        for trace in list(self._traces.get(name, ())):  # A call may remove a trace from the list.
             trace(sent, line)

@@ -1,4 +1,4 @@
-"""Alembic runs this, inside the transaction that `database.migrate` has begun."""
+"""The script that Alembic runs, inside the transaction that `database.migrate` has begun."""
 
 from alembic import context
 

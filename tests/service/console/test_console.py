@@ -1,10 +1,13 @@
+"""The console's secret and its commands, on a real daemon."""
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gamed.service.console.command import CommandRefused, find
+from gamed.service.console.command import CommandRefused, find_command
 from gamed.service.console.protocol import COMMANDS
 from tests.support.daemon import eventually, gamed
+from tests.support.dumps import run
 from tests.support.games import Pair, gomoku_config
 
 
@@ -17,7 +20,7 @@ def live_id(daemon):
     return daemon.get("/api/matches?status=live")["matches"][0]["id"]
 
 
-def test_it_obeys_only_the_secret_that_its_user_alone_can_read(daemon):
+def test_the_console_needs_a_secret_that_only_the_daemons_user_can_read(daemon):
     secret = daemon.folder / "data/console.secret"
     assert secret.stat().st_mode & 0o077 == secret.parent.stat().st_mode & 0o077 == 0
     for first in ("status", "POST / HTTP/1.1", "é"):
@@ -25,11 +28,11 @@ def test_it_obeys_only_the_secret_that_its_user_alone_can_read(daemon):
         assert str(secret) in stranger.line()
         stranger.send(f"{first}\n{secret.read_text()}pause")
         assert stranger.rest() == ["error: that is not the secret"]
-    assert "serving" in gamed("ctl", "-c", daemon.config, "status").stdout
+    assert "serving" in run("ctl", "-c", daemon.config, "status")
     assert not daemon.get("/api/arenas")["arenas"][0]["paused"]
 
 
-def test_looking_around(daemon):
+def test_the_commands_that_show_arenas_players_and_matches(daemon):
     pair, ask = Pair(daemon, ("ok", "Deep Blue")), daemon.console().ask
     pair.exchange()
     match_id = live_id(daemon)
@@ -78,7 +81,7 @@ def test_kick_abort_pause_and_resume(daemon):
     assert clients[0].until("NEW")
 
 
-def test_accounts(daemon):
+def test_adding_rotating_and_removing_an_account(daemon):
     ask = daemon.console().ask
     old = ask("account add Red Fox").split()[-1]
     assert "exists" in ask("account add red fox", fails=True)
@@ -102,13 +105,15 @@ def test_accounts(daemon):
 
 @given(
     st.lists(
-        st.sampled_from([*(own.name for own in COMMANDS), "account", '"', "/", "é", "\t", "%s{}"]),
+        st.sampled_from(
+            [*(command.name for command in COMMANDS), "account", '"', "/", "é", "\t", "%s{}"]
+        ),
         min_size=1,
     )
 )
 def test_any_line_is_a_command_or_is_refused(words):
     try:
-        command, argument = find(COMMANDS, " ".join(words).strip() or "x")
+        command, argument = find_command(COMMANDS, " ".join(words).strip() or "x")
     except CommandRefused as error:
         assert "command" in str(error)
     else:

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from gamed.store.live import LiveDatabase
+from gamed.store.guarded_database import GuardedDatabase
 from tests.support.store_files import add_match
 
 
@@ -12,9 +12,9 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def live(folder):
-    """A store as a daemon has it open, with three matches that are only in its log."""
-    database = LiveDatabase(folder)
+def open_store(folder):
+    """A store as a daemon has it open, with three matches that are only in its WAL."""
+    database = GuardedDatabase(folder)
     database.open()
     with closing(database):
         for _ in range(3):

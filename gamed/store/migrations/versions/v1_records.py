@@ -1,4 +1,4 @@
-"""Records, ladders, tournaments and accounts."""
+"""Creates format 1, which has records, ladders, tournaments and accounts."""
 
 from alembic import op
 

@@ -1,4 +1,7 @@
-"""Versions, replaced matches, pauses, seats' entries apart, and accounts' figures among accounts.
+"""Upgrades a store from format 1 to format 2.
+
+Format 2 adds versions, pauses, the mark on replaced matches and a checksum on each rating. It keeps
+the seats' entries in a table of their own, and counts an account's score only among accounts.
 
 This file imports nothing from gamed, and has its own copy of each rule that it needs, so that it
 does the same whatever later releases change.
@@ -31,7 +34,8 @@ CREATE INDEX players_by_kind ON players (arena, kind, rating) WHERE matches > 0
 """
 
 # The seats are copied to a new table, since SQLite can drop a column only from version 3.35.
-# Rows of a match that was deleted by hand stay behind, or their foreign key would stop the upgrade.
+# The rows of a match that was deleted by hand are not copied, because their foreign key would stop
+# the upgrade.
 _MOVE_ENTRIES = """
 ALTER TABLE seats RENAME TO old_seats;
 CREATE TABLE entries (
@@ -108,8 +112,8 @@ def upgrade() -> None:
     steps = _NEW_TABLES, _MOVE_ENTRIES, _COUNT_ACCOUNTS_AMONG_THEMSELVES, _ADD_CHECKSUMS_TO_HISTORY
     for statement in ";".join(steps).split(";"):
         db.execute(statement)
-    for tournament, charter in db.execute("SELECT name, charter FROM tournaments"):
-        editions = {entry["name"]: entry["edition"] for entry in json.loads(charter)["entries"]}
+    for tournament, stored in db.execute("SELECT name, charter FROM tournaments"):
+        editions = {entry["name"]: entry["edition"] for entry in json.loads(stored)["entries"]}
         if any(editions.values()):
             _mark_replaced(db, tournament, editions)
 
@@ -122,17 +126,17 @@ def _mark_replaced(db: sqlite3.Connection, tournament: str, editions: dict[str, 
     """A match is replaced if one of its entrants has a later edition than its key records."""
     query = "SELECT number, status, fixture FROM matches WHERE tournament = ?"
     for number, status, fixture in db.execute(query, [tournament]).fetchall():
-        place, _, suffix = json.loads(fixture)["key"].rpartition("]]")
-        names = json.loads(place + "]]")[2]
-        played_by = dict(zip(names, json.loads(suffix or "[]"), strict=False))
-        if any(editions.get(name, 0) > played_by.get(name, 0) for name in names):
+        slot, _, suffix = json.loads(fixture)["key"].rpartition("]]")
+        names = json.loads(slot + "]]")[2]
+        played_editions = dict(zip(names, json.loads(suffix or "[]"), strict=False))
+        if any(editions.get(name, 0) > played_editions.get(name, 0) for name in names):
             db.execute("UPDATE matches SET replaced = 1 WHERE number = ?", [number])
             if status == "finished":
                 _uncount(db, number)
 
 
 def _uncount(db: sqlite3.Connection, match: int) -> None:
-    """Take a tournament's match, which is never rated, out of its players' figures."""
+    """Take a tournament's match, which is never rated, out of its players' statistics."""
     answers = _answer_times(db, match)
     query = """
         SELECT seat, rank, reason, played, reasons, times, arena, kind, name
@@ -140,7 +144,9 @@ def _uncount(db: sqlite3.Connection, match: int) -> None:
     """
     for seat, rank, reason, played, reasons, times, *key in db.execute(query, [match]).fetchall():
         reasons = Counter(json.loads(reasons)) - Counter([reason] if rank != 1 else [])
-        times = Counter(json.loads(times)) - Counter(own for at, own in answers if at == seat)
+        times = Counter(json.loads(times)) - Counter(
+            bucket for mover, bucket in answers if mover == seat
+        )
         db.execute(
             "UPDATE players SET played = ?, reasons = ?, times = ?"
             " WHERE arena = ? AND kind = ? AND name = ?",

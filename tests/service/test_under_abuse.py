@@ -9,7 +9,8 @@ from contextlib import suppress
 import psutil
 
 from gamed import games
-from tests.support.daemon import PATIENCE, gamed
+from tests.support.daemon import PATIENCE
+from tests.support.dumps import run
 from tests.support.games import Pair, gomoku_config
 
 ABUSES = [
@@ -53,6 +54,6 @@ def test_an_honest_match_ends_on_time_through_abuse_reloads_and_a_drain(serve):
     assert daemon.process.wait(PATIENCE) == 0
     for abuser in abusers:
         abuser.join()
-    listed = gamed("matches", "-c", daemon.config, "--player", "ann", "--json").stdout
+    listed = run("matches", "-c", daemon.config, "--player", "ann", "--json")
     assert [p["reason"] for p in json.loads(listed)["matches"][0]["players"]] == ["won", "lost"]
     assert len(daemon.log.splitlines()) < 100
