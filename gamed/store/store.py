@@ -5,8 +5,8 @@ only one writer means that changes are committed in the order in which they were
 
 A finished match takes this path:
 
-1. `Scheduler.store` calls `Store.keep` with the record and a callback that announces the result.
-   The two join the `unstored` queue. Nobody has been told the result yet.
+1. `Scheduler.store` calls `Store.keep` with the record, and with a callback that announces
+   the result. The two join the `unstored` queue. Nobody has been told the result yet.
 2. A timer calls `_write_batch`. A commit costs as much as a hundred moves, so while other matches
    are running the timer waits a moment, and the results that come meanwhile share one commit.
 3. In the write thread, `GuardedDatabase.write` begins a transaction, and `writes.save` inserts the

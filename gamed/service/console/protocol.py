@@ -51,7 +51,7 @@ COMMANDS = [
 
 
 class ConsoleProtocol(LineProtocol):
-    """Serves one connection to the console. It is also the `Console` that commands are given."""
+    """Serves one connection to the console. Commands are given it as their `Console`."""
 
     def __init__(
         self, daemon: Daemon, limiter: ConnectionLimiter, tracer: Tracer, secret: str
