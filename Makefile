@@ -4,13 +4,17 @@ BIN := .venv/bin
 # Each start of gamed would otherwise compile it again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-lowest lint bench
+.PHONY: run test test-slow test-lowest lint bench
 
 run: .venv/.run
 	$(BIN)/twistd -n --pidfile= gamed -c config.yaml
 
 test: .venv/.test
-	$(BIN)/pytest -n 4 --dist worksteal $(ARGS)
+	$(BIN)/pytest -n 4 --dist worksteal -m 'not slow' $(ARGS)
+
+# The tests that need a browser, a Dask cluster or a new installation.
+test-slow: .venv/.test
+	$(BIN)/pytest -n 2 --dist worksteal -m slow $(ARGS)
 
 # The TLS and rating tests, on the lowest version of each dependency that pyproject.toml allows.
 LOWEST := .venv/lowest

@@ -57,8 +57,8 @@ def _record(number: int, rng: Random) -> Record:
 
 def _fill(folder: Path, numbers: range) -> float:
     """Returns the results stored a second."""
-    rng, memory, start = Random(numbers.start), writes.Memory(), time.perf_counter()
-    with database.beside_daemon(folder, write=True) as db:
+    rng, memory, start = Random(numbers.start), writes.WriteCache(), time.perf_counter()
+    with database.open_for_command(folder, write=True) as db:
         for first in numbers[::2000]:
             writes.save(db, [_record(number, rng) for number in range(first, first + 2000)], memory)
             db.commit()

@@ -1,4 +1,5 @@
 import os
+import socket
 import subprocess
 
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import settings
 from twisted.logger import globalLogPublisher
 
 from gamed.store import database
+from gamed.store.layout import FILE_NAME
 from tests.support.daemon import Daemon
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
@@ -57,6 +59,25 @@ def spawn():
             pass
 
 
+@pytest.fixture
+def reserved_port():
+    """A loopback port that refuses connections until the test starts a server on it.
+
+    Linux gives a bound port to nobody who asks for any port. While this socket doesn't listen, a
+    server that names the port and sets SO_REUSEADDR can still have it.
+    """
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
@@ -68,6 +89,6 @@ def pytest_runtest_makereport():
 @pytest.fixture
 def db(tmp_path):
     """A connection that can write to an empty store."""
-    database.migrate(tmp_path / database.FILE_NAME)
-    with database.beside_daemon(tmp_path, write=True) as connection:
+    database.migrate(tmp_path / FILE_NAME)
+    with database.open_for_command(tmp_path, write=True) as connection:
         yield connection

@@ -15,12 +15,12 @@ import yaml
 from gamed import games
 from gamed.cli import main
 from gamed.config import daemon_config, sections
+from gamed.games.testing import SimulatedHost
 from gamed.net.limits import Limits
 from gamed.tournaments import tournament_config
 from tests.support.bots import entrant
 from tests.support.daemon import BIN, ROOT, Daemon, gamed, needs
 from tests.support.games import Pair, gomoku_config
-from tests.support.world import World
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -83,7 +83,7 @@ def test_the_example_files_are_valid(tmp_path):
         if "arenas" in yaml.safe_load(example):
             assert daemon_config.load(path).arenas
         elif "account:" in example:
-            world = World(games.load("gomoku"))
+            world = SimulatedHost(games.load("gomoku"))
             world.scheduler.accounts.load({name: name for name in ("red", "Fox, Blue")})
             assert tournament_config.load(path, [], world.arenas).accounts
         elif "pbrain" not in example or "pbrain-mine" in example:
@@ -119,6 +119,20 @@ def test_the_first_steps_of_an_author_and_of_an_instructor(serve, tmp_path):
     )
     assert done.returncode == 0, done.stderr
     assert len((tmp_path / "standings.csv").read_text().splitlines()) == 3
+
+
+def test_the_example_games_own_tests_are_on_its_page_and_pass():
+    example = ROOT / "docs/example-game"
+    assert (example / "tests/test_nim.py").read_text() in page("adding-a-game")
+    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "tests"]
+    done = subprocess.run(command, cwd=example, capture_output=True, text=True)
+    assert "2 passed" in done.stdout, done.stdout
+
+
+def test_a_games_rules_import_without_twisted():
+    modules = ", ".join(f"gamed.games.{name}.rules" for name in games.names())
+    program = f"import sys, {modules}; print([name for name in sys.modules if 'twisted' in name])"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ import click
 from gamed.cli.options import data_options
 from gamed.cli.store_access import exit_on_store_error
 from gamed.store import upkeep
-from gamed.store.database import FILE_NAME
+from gamed.store.layout import FILE_NAME
 from gamed.util.text import plural
 
 

@@ -96,7 +96,7 @@ def export_command(
     with open_database(folder) as db, open_output(path, folder) as out, progress_bar() as bar:
         check_arena(db, arena)
         counted_ids = cache(partial(storage.counted, db))
-        task = bar.add_task("Exporting", total=reads.count(db))
+        task = bar.add_task("Exporting", total=reads.match_count(db))
 
         def records() -> Records:
             for match, seats, log in reads.every_match(db, format_name != "csv", arena):

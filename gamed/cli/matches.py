@@ -42,7 +42,7 @@ def matches_command(
         raise click.UsageError("--kind says which player of a name is meant, so it needs --player")
     with open_database(folder) as db:
         check_arena(db, arena)
-        found = reads.latest(
+        found = reads.latest_records(
             db,
             arena=arena,
             player=player,

@@ -11,7 +11,7 @@ from gamed.cli.progress import progress_bar
 from gamed.cli.store_access import open_database
 from gamed.core.settings import parse_duration
 from gamed.store import database, upkeep
-from gamed.store.database import FILE_NAME
+from gamed.store.layout import FILE_NAME
 from gamed.util.text import plural
 
 

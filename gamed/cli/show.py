@@ -40,7 +40,7 @@ def show_command(
     if delay is not None and (as_json or turn is not None):
         raise click.UsageError("--delay paces a replay, and there is none with --turn or --json")
     with open_database(folder) as db:
-        record = reads.one(db, reads.whole_id(db, id_prefix))
+        record = reads.record_by_id(db, reads.whole_id(db, id_prefix))
     assert record
     why_no_replay = _why_no_replay(record)
     if turn is not None and why_no_replay:

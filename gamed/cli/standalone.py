@@ -1,4 +1,7 @@
-"""Running matches from a command, with no daemon and no config."""
+"""Running matches from a command, with no daemon and no config.
+
+The store and the web port are imported only when they are used, to keep commands quick to start.
+"""
 
 import signal
 import sys
@@ -6,7 +9,7 @@ from collections.abc import Awaitable, Callable
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import click
 from pydantic import TypeAdapter, ValidationError
@@ -36,6 +39,7 @@ from gamed.net.player import LinePlayer
 from gamed.net.ports import CannotListen, ReloadableFactory, listen
 from gamed.net.twisted_private.poll_watcher import install_timekeeper, warn_if_timing_is_unfair
 from gamed.util.reactor import Reactor, global_reactor
+from gamed.util.wording import requirement
 
 if TYPE_CHECKING:
     from gamed.store.store import Store
@@ -84,7 +88,7 @@ class Host:
         await gatherResults([engine.process.ended for engine in self._engines])
 
     def serve_pages(self, port: str, folder: Path | None = None) -> str:
-        """Store the matches, for now or in `folder`, and show them on a port. Returns its URL."""
+        """Show the matches on a port, and return its URL. `folder` is as for `open_store`."""
         from gamed.web.app import make_site
         from gamed.web.policy import WebPolicy
 
@@ -95,14 +99,15 @@ class Host:
         try:
             (endpoint,) = TypeAdapter(Listen).validate_python(port)
         except ValidationError as error:
-            why = error.errors()[0]["msg"].removeprefix("Value error, ")
+            why = requirement(error.errors()[0])
             raise click.UsageError(f"the port {port}: {why}") from None
         bound = cast(IPv4Address, listen(self.reactor, endpoint, ReloadableFactory(site)).getHost())
         host = "localhost" if bound.host in ("127.0.0.1", "0.0.0.0", "::") else bound.host
         return f"http://{host}:{bound.port}"
 
     def open_store(self, folder: Path | None = None) -> "Store":
-        from gamed.store.database import StoreError
+        """Open the store once. With no `folder`, it is deleted when the command ends."""
+        from gamed.store.errors import StoreError
         from gamed.store.store import Store
 
         if not self.store:
@@ -129,14 +134,14 @@ def run(main: Callable[[Host], Awaitable[T]]) -> T:
     globalLogBeginner.beginLoggingTo(
         [FilteringLogObserver(textFileLogObserver(sys.stderr), [errors])], redirectStandardIO=False
     )
-    outcome: list[Any] = []
+    outcome: list[T | Failure] = []
 
-    def finish(result: Any) -> None:
+    def finish(result: T | Failure) -> None:
         if not outcome:
             outcome.append(result)
             reactor.stop()
 
-    def interrupt(number: int, frame: Any) -> None:
+    def interrupt(number: int, frame: object) -> None:
         reactor.callFromThread(finish, Failure(SystemExit(128 + number)))
 
     async def guarded() -> T:
@@ -152,7 +157,7 @@ def run(main: Callable[[Host], Awaitable[T]]) -> T:
     warn_if_timing_is_unfair(reactor)
     reactor.callLater(0, lambda: Deferred.fromCoroutine(guarded()).addBoth(finish))
     reactor.run()
-    if isinstance(outcome[0], Failure):
-        outcome[0].raiseException()
-    result: T = outcome[0]
+    (result,) = outcome
+    if isinstance(result, Failure):
+        result.raiseException()
     return result

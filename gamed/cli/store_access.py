@@ -8,13 +8,14 @@ import click
 from sqlalchemy import Connection
 
 from gamed.store import database, reads
+from gamed.store.errors import StoreError
 from gamed.util.wording import nearest
 
 
 @contextmanager
 def open_database(folder: Path, *, write: bool = False) -> Iterator[Connection]:
     """Connect to the store in a data folder. Any `StoreError` ends the command."""
-    with exit_on_store_error(), database.beside_daemon(folder, write=write) as db:
+    with exit_on_store_error(), database.open_for_command(folder, write=write) as db:
         yield db
 
 
@@ -23,7 +24,7 @@ def exit_on_store_error() -> Iterator[None]:
     """If the block raises `StoreError`, end the command with its message."""
     try:
         yield
-    except database.StoreError as error:
+    except StoreError as error:
         # The reader of stdout has closed it, as `head` does. Click ends quietly for that.
         if isinstance(error.__cause__, BrokenPipeError):
             raise error.__cause__ from None

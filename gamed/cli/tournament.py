@@ -26,7 +26,7 @@ from gamed.core.scheduler import Scheduler
 from gamed.core.timekeeper import Timekeeper
 from gamed.engines.accounting import method as accounting
 from gamed.store import reads
-from gamed.store.database import FILE_NAME
+from gamed.store.layout import FILE_NAME
 from gamed.tournaments import standings_text, storage, tournament_config
 from gamed.tournaments.executors.interface import MatchExecutor
 from gamed.util.reactor import Reactor

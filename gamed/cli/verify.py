@@ -10,7 +10,7 @@ from gamed.cli.progress import progress_bar
 from gamed.cli.store_access import open_database
 from gamed.store import checks, database, reads
 from gamed.store.audit import audit
-from gamed.store.database import FILE_NAME
+from gamed.store.layout import FILE_NAME
 from gamed.util.text import plural
 
 
@@ -20,8 +20,8 @@ def verify_command(folder: Path) -> None:
     """Replay the stored matches through the rules, and work out the ladders again."""
     problems = 0
     with open_database(folder) as db, progress_bar() as bar:
-        checks.check_pages(folder / FILE_NAME, database.driver(db))
-        total = reads.count(db)
+        checks.check_pages(folder / FILE_NAME, database.sqlite_connection(db))
+        total = reads.match_count(db)
         task = bar.add_task("Verifying", total=total)
         for problem in audit(db, games.load, lambda: bar.advance(task)):
             problems += 1

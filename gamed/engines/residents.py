@@ -65,7 +65,7 @@ class Residents(Listener):
         self._reactor = arena.scheduler.reactor
         self._store = store
         self._players = EntrantPlayers(
-            arena, game, limiter, store.builds, kind=Kind.ACCOUNT, ponder=False
+            arena, game, limiter, store.builds_folder, kind=Kind.ACCOUNT, ponder=False
         )
         self._needing_core: dict[Player, bool] = {}
         """Engines with no cgroup that want a match, and whether each is kept out of the queue."""
@@ -125,9 +125,9 @@ class Residents(Listener):
             await self._players.add(entrant)
             return
         if not version.version_hash:  # It couldn't be frozen when the daemon started.
-            version = await deferToThread(versions.freeze, version, self._store.versions)
+            version = await deferToThread(versions.freeze, version, self._store.versions_folder)
         register = partial(versions.register, arena=arena, author=name, version=version)
-        number = await self._store.insist(register)
+        number = await self._store.write_with_retries(register)
         await self._players.add(replace(entrant, program=version))
         text = "resident {name!r} of {arena} plays as version {number}, {hash}"
         log.info(text, name=name, arena=arena, number=number, hash=version.version_hash)

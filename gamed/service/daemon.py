@@ -38,7 +38,7 @@ from gamed.net.limits import ConnectionLimiter, raise_open_file_limit
 from gamed.net.ports import CallableFactory, CannotListen
 from gamed.net.twisted_private.poll_watcher import install_timekeeper, warn_if_timing_is_unfair
 from gamed.net.webhooks.player import wait_for_end_calls
-from gamed.service.logs import LineLog
+from gamed.service.logs import LogWriter
 from gamed.service.open_ports import OpenPort, OpenPorts
 from gamed.service.pauses import ArenaPauses
 from gamed.service.systemd import SystemdNotifier
@@ -72,7 +72,7 @@ class Daemon(Service):
     and `on_config`.
     """
 
-    def __init__(self, reactor: Reactor, config: Config, line_log: LineLog | None) -> None:
+    def __init__(self, reactor: Reactor, config: Config, line_log: LogWriter | None) -> None:
         raise_open_file_limit()
         self.reactor = reactor
         self.config = config
@@ -105,7 +105,7 @@ class Daemon(Service):
 
     def listen(self) -> None:
         """Open the ports, before twistd gives up root. Raises `StoreError` or `CannotListen`."""
-        self.store.probe()
+        self.store.check_can_open()
         self.arenas.update(self._arenas_for(self.config))
         self.ports.open(self.config.endpoints(), self._factories_for(self.arenas))
 
@@ -241,13 +241,13 @@ class Daemon(Service):
             if port.section[0] == "arenas":
                 if self.pauses.is_paused(name):
                     log.warn("{name} is paused; to start matches: gamed ctl resume", name=name)
-                Deferred.fromCoroutine(self.store.recall(self.arenas[name]))
+                Deferred.fromCoroutine(self.store.load_ratings(self.arenas[name]))
 
     def _freeze_residents(self, config: Config) -> tuple[dict[str, list[Entrant]], list[str]]:
         """Freeze the files of each arena's residents, and also return why any couldn't be."""
         frozen, all_failures = {}, []
         for name, section in config.arenas.items():
-            frozen[name], failures = residents.frozen(section.residents, self.store.versions)
+            frozen[name], failures = residents.frozen(section.residents, self.store.versions_folder)
             all_failures += failures
         return frozen, all_failures
 

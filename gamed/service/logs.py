@@ -25,7 +25,7 @@ _REPEATS_PER_MINUTE = 20
 
 
 @implementer(ILogObserver)
-class LineLog:
+class LogWriter:
     """A log observer that writes gamed's own events, and the warnings and errors of libraries.
 
     An event that has `fields` gives its message whole, as `text`. The JSON format also includes

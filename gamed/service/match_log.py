@@ -13,7 +13,7 @@ log = Logger()
 class MatchLog(Listener):
     """Logs a line when a match that will be stored starts, and another when it ends.
 
-    Each line is made both as `key=value` text and as fields, and `LineLog` uses what its format
+    Each line is made both as `key=value` text and as fields, and `LogWriter` uses what its format
     needs. Whatever a player chose is quoted in the text, so that it can't pose as another key.
     """
 

@@ -70,13 +70,13 @@ class Metrics(Listener, Collector):
     def text(self) -> bytes:
         return generate_latest(self._registry)
 
-    def watch_lag(self, due: float | None = None) -> None:
+    def measure_lag(self, due: float | None = None) -> None:
         """Keep measuring how late the reactor runs a timer. `due` is when this call was due."""
         now = self._scheduler.timekeeper.now()
         if due:
             self._lag.observe(max(0.0, now - due))
         self._scheduler.reactor.callLater(
-            _MEASURE_LAG_EVERY, self.watch_lag, now + _MEASURE_LAG_EVERY
+            _MEASURE_LAG_EVERY, self.measure_lag, now + _MEASURE_LAG_EVERY
         )
 
     def match_ended(self, match: Match) -> None:

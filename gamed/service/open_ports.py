@@ -103,7 +103,7 @@ class OpenPorts:
     def all(self) -> list[OpenPort]:
         return list(self._open.values())
 
-    def of(self, *section: str) -> list[OpenPort]:
+    def for_section(self, *section: str) -> list[OpenPort]:
         return [port for port in self._open.values() if port.section == section]
 
     def open(

@@ -55,7 +55,7 @@ class ArenaPauses:
         try:
             await self._store.write(self._write)
         except StoreError:
-            Deferred.fromCoroutine(self._store.insist(self._write))
+            Deferred.fromCoroutine(self._store.write_with_retries(self._write))
             raise
 
     def _write(self, db: Connection) -> None:

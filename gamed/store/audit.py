@@ -17,7 +17,7 @@ from gamed.core.game import Game
 from gamed.core.record import Record, Status
 from gamed.core.replay import verify
 from gamed.store import ratings, reads, replaced, rows
-from gamed.store.ratings import Figures, PlayerKey
+from gamed.store.ratings import PlayerKey, PlayerStats
 from gamed.store.schema import history, players
 
 _COMPARED_FIELDS = (
@@ -40,7 +40,7 @@ def audit(
 
     The memory that this needs grows with the number of players, and not of matches.
     """
-    expected: dict[PlayerKey, Figures] = {}
+    expected: dict[PlayerKey, PlayerStats] = {}
     yield from _check_matches(db, find_game, on_match, expected)
     yield from _check_history(db, expected)
     yield from _check_players(db, expected)
@@ -50,7 +50,7 @@ def _check_matches(
     db: Connection,
     find_game: Callable[[str], Game],
     on_match: Callable[[], None],
-    expected: dict[PlayerKey, Figures],
+    expected: dict[PlayerKey, PlayerStats],
 ) -> Iterator[str]:
     """Check each match, and count it into `expected`."""
     redos_of = cache(partial(replaced.load_redos, db))
@@ -64,7 +64,7 @@ def _check_matches(
             record = rows.to_record(match, seats)
             if record.status is Status.FINISHED and not record.replaced:
                 keys = ratings.player_keys(record)
-                seat_stats = [expected.setdefault(key, Figures(*key)) for key in keys]
+                seat_stats = [expected.setdefault(key, PlayerStats(*key)) for key in keys]
                 ratings.count_match(record, seat_stats)
             if log:
                 _check_moves(record, log, find_game)
@@ -82,7 +82,7 @@ def _check_moves(record: Record, log: RowMapping, find_game: Callable[[str], Gam
         raise ValueError("its moves were altered after they were stored")
 
 
-def _check_replaced_mark(record: Record, redos_of: Callable[[str], replaced.Redone]) -> None:
+def _check_replaced_mark(record: Record, redos_of: Callable[[str], replaced.Redos]) -> None:
     fixture = record.fixture
     was_redone = fixture is not None and redos_of(fixture.tournament).replaces(fixture.key)
     if record.replaced and not was_redone:
@@ -91,7 +91,7 @@ def _check_replaced_mark(record: Record, redos_of: Callable[[str], replaced.Redo
         raise ValueError("a redo replaced it, but it isn't marked as replaced")
 
 
-def _check_history(db: Connection, expected: dict[PlayerKey, Figures]) -> Iterator[str]:
+def _check_history(db: Connection, expected: dict[PlayerKey, PlayerStats]) -> Iterator[str]:
     """Check the stored ratings, and give each of `expected` the rating after its last match."""
     rating_counts = Counter(dict.fromkeys(expected, 0))
     for row in db.execute(select(history).order_by(*history.primary_key)).mappings():
@@ -107,11 +107,11 @@ def _check_history(db: Connection, expected: dict[PlayerKey, Figures]) -> Iterat
             yield f"{_label(*key)} has {count} ratings in its history; its matches give {matches}"
 
 
-def _check_players(db: Connection, expected: dict[PlayerKey, Figures]) -> Iterator[str]:
+def _check_players(db: Connection, expected: dict[PlayerKey, PlayerStats]) -> Iterator[str]:
     """Compare each stored player with `expected`, and report the first field that differs."""
     for row in db.execute(select(players)).mappings():
         key = row["arena"], row["kind"], row["name"]
-        counted = expected.pop(key, Figures(*key))
+        counted = expected.pop(key, PlayerStats(*key))
         try:
             stored = rows.to_stats(row)
         except ValueError as error:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from gamed.store.errors import StoreError, damage_error
 from gamed.store.layout import RESCUE_COPIES, Inodes, SqliteHeader, StoreFiles
-from gamed.store.locks import Owner, find_owner
+from gamed.store.locks import OwnerLocation, find_owner
 from gamed.util.text import plural
 
 # A command waits this long for a daemon to open or repair its files, which takes a second or two.
@@ -76,14 +76,14 @@ def check_pages(path: Path, db: sqlite3.Connection) -> None:
         raise damage_error(path, verdict.splitlines()[-1])
 
 
-def check_daemon_has_same_files(files: StoreFiles) -> Owner:
+def check_daemon_has_same_files(files: StoreFiles) -> OwnerLocation:
     """Wait until a running daemon has open the same files that a command would open.
 
     Otherwise the command would miss results, and its writes could damage the store. Returns where
     the daemon is, if there is one.
     """
     deadline = time.monotonic() + _DAEMON_TIMEOUT
-    while (owner := find_owner(files.folder)) is Owner.THIS_HOST:
+    while (owner := find_owner(files.folder)) is OwnerLocation.THIS_HOST:
         inodes = files.inodes()
         if all(inodes) and files.read_state().inodes in (None, inodes):
             break
@@ -93,7 +93,7 @@ def check_daemon_has_same_files(files: StoreFiles) -> Owner:
                 "is still starting, or one of them was deleted or replaced. See its log"
             )
         time.sleep(0.05)
-    if owner is Owner.OTHER_HOST:
+    if owner is OwnerLocation.OTHER_HOST:
         raise StoreError(
             f"{files.folder} is in use by a gamed on another host, and SQLite can't share a "
             "database between hosts; run this command there"
@@ -112,7 +112,7 @@ def check_files_not_replaced(
     pairs = zip(inodes, files.inodes(), strict=True)
     replaced = any(old and old != new for old, new in pairs)
     written_to = fingerprint is not None and fingerprint != files.fingerprint()
-    if replaced or written_to or find_owner(files.folder) is Owner.OTHER_HOST:
+    if replaced or written_to or find_owner(files.folder) is OwnerLocation.OTHER_HOST:
         raise StoreError(
             f"{files.main} was replaced or taken over while this command ran; run it again"
         )

@@ -2,7 +2,7 @@
 
 A daemon owns its folder and migrates the store when it starts. A command, such as `gamed matches`,
 can assume much less: a daemon of any release may be running, and the folder may be read-only.
-`beside_daemon` deals with all of that, and gives the command a connection in the current format.
+`open_for_command` deals with all of that, and gives the command a connection in the current format.
 """
 
 import sqlite3
@@ -91,7 +91,7 @@ def connection_pool(
 
     pool = create_engine("sqlite://", creator=open_connection, poolclass=QueuePool)
     begin = "BEGIN IMMEDIATE" if write else "BEGIN"
-    event.listen(pool, "begin", lambda db: driver(db).execute(begin))
+    event.listen(pool, "begin", lambda db: sqlite_connection(db).execute(begin))
     return pool
 
 
@@ -108,7 +108,7 @@ def connected(
         pool.dispose()
 
 
-def driver(db: Connection) -> sqlite3.Connection:
+def sqlite_connection(db: Connection) -> sqlite3.Connection:
     """The `sqlite3` connection inside one of SQLAlchemy's."""
     connection = db.connection.driver_connection
     assert isinstance(connection, sqlite3.Connection)
@@ -196,7 +196,7 @@ def open_unmigrated(path: Path, *, write: bool = False) -> Iterator[Connection]:
     """
     files = StoreFiles(path)
     is_backup = path.name != FILE_NAME
-    if is_backup or checks.check_daemon_has_same_files(files) is locks.Owner.NOBODY:
+    if is_backup or checks.check_daemon_has_same_files(files) is locks.OwnerLocation.NOBODY:
         checks.check_files_belong_together(files)
     if not path.exists():
         raise StoreError(f"{path.parent} holds no results")
@@ -208,14 +208,14 @@ def open_unmigrated(path: Path, *, write: bool = False) -> Iterator[Connection]:
     takes_no_locks = mode in (_OpenMode.MAIN_FILE_ONLY, _OpenMode.PRIVATE_INDEX)
     fingerprint = files.fingerprint()
     with connected(path, write=write, mode=mode) as db:
-        checks.check_no_match_missing(files, driver(db))
+        checks.check_no_match_missing(files, sqlite_connection(db))
         inodes = files.inodes()
         yield db
         checks.check_files_not_replaced(files, inodes, fingerprint if takes_no_locks else None)
 
 
 @contextmanager
-def beside_daemon(folder: Path, *, write: bool = False) -> Iterator[Connection]:
+def open_for_command(folder: Path, *, write: bool = False) -> Iterator[Connection]:
     """Give a command a connection to a store in the current format. Raises `StoreError`.
 
     An older store is migrated only in order to write to it. Otherwise a migrated copy is read,
@@ -224,7 +224,7 @@ def beside_daemon(folder: Path, *, write: bool = False) -> Iterator[Connection]:
     path = folder / FILE_NAME
     with as_store_error(path), ExitStack() as stack:
         db = stack.enter_context(open_unmigrated(path, write=write))
-        if _read_format_version(path, driver(db)) == CURRENT_FORMAT:
+        if _read_format_version(path, sqlite_connection(db)) == CURRENT_FORMAT:
             yield db
         elif write:
             stack.close()
@@ -235,7 +235,7 @@ def beside_daemon(folder: Path, *, write: bool = False) -> Iterator[Connection]:
             with TemporaryDirectory(prefix="gamed-") as scratch:
                 migrated = Path(scratch, FILE_NAME)
                 with as_store_error(migrated):
-                    copy(driver(db), migrated)
+                    copy(sqlite_connection(db), migrated)
                     migrate(migrated)
                 stack.close()
                 with connected(migrated) as db:

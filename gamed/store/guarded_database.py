@@ -26,7 +26,7 @@ from twisted.logger import Logger
 from gamed.core.record_json import timestamp
 from gamed.store import checks, database, locks
 from gamed.store.errors import STORAGE_ERRORS, as_store_error, describe, is_damage
-from gamed.store.layout import FILE_NAME, RESCUE_COPIES, Inodes, SqliteHeader, State, StoreFiles
+from gamed.store.layout import FILE_NAME, RESCUE_COPIES, Inodes, SqliteHeader, StateFile, StoreFiles
 from gamed.util.files import replacing
 
 log = Logger()
@@ -115,7 +115,7 @@ class GuardedDatabase:
         db = self._checked_writer()
         with self._noting_damage(), database.transaction(db, self.files):
             result = change(db)
-            count = checks.count_matches(database.driver(db))
+            count = checks.count_matches(database.sqlite_connection(db))
             if count != self._matches_stored:
                 db.exec_driver_sql(f"PRAGMA user_version = {count}")
         self._matches_stored = count
@@ -139,13 +139,13 @@ class GuardedDatabase:
         pool = database.connection_pool(self.files.main, write=True, busy_timeout=1.0)
         self._writer_cleanup.callback(pool.dispose)
         writer = self._writer_cleanup.enter_context(pool.connect())
-        self._matches_stored = checks.count_matches(database.driver(writer))
+        self._matches_stored = checks.count_matches(database.sqlite_connection(writer))
         # Make each reader open the files now. One that first did so after the WAL was deleted
         # would not see the commits in it.
         with ExitStack() as readers:
             for _ in range(READ_CONNECTIONS):
                 reader = readers.enter_context(self._read_pool.connect())
-                checks.count_matches(database.driver(reader))
+                checks.count_matches(database.sqlite_connection(reader))
         self._open_inodes = self.files.inodes()
         self._least_wal_size = 0
         self._write_state()
@@ -163,17 +163,17 @@ class GuardedDatabase:
             self._checked_writer()
             self._disconnect()
             if not self.files.wal_size() and not self._damage_seen:
-                self.files.write_state(State(closed=self.files.fingerprint()))
+                self.files.write_state(StateFile(closed=self.files.fingerprint()))
         except STORAGE_ERRORS as error:
             log.critical("the store was not closed cleanly: {why}", why=describe(error))
 
     def _write_state(self) -> None:
-        state = State(self._matches_stored, self._matches_checkpointed, self._open_inodes)
+        state = StateFile(self._matches_stored, self._matches_checkpointed, self._open_inodes)
         self.files.write_state(state)
 
     def _checkpoint(self, db: Connection, mode: Literal["PASSIVE", "TRUNCATE"]) -> bool:
         """Copy the WAL into the main file, and return whether that now holds every commit."""
-        cursor = database.driver(db).execute(f"PRAGMA wal_checkpoint({mode})")
+        cursor = database.sqlite_connection(db).execute(f"PRAGMA wal_checkpoint({mode})")
         busy, pages_in_wal, pages_copied = cursor.fetchone()
         if busy or pages_copied < pages_in_wal:
             return False
@@ -237,7 +237,7 @@ class GuardedDatabase:
             target = self.files.folder / RESCUE_COPIES.replace("*", time.strftime("%Y%m%d-%H%M%S"))
             try:
                 with replacing(target) as scratch:
-                    database.copy(database.driver(self._writer), scratch)
+                    database.copy(database.sqlite_connection(self._writer), scratch)
                     # The state file may be gone too. Without it, a restart would take the folder
                     # for a new one and start with no results.
                     self._write_state()

@@ -28,7 +28,7 @@ class Inodes(NamedTuple):
     wal_index: int | None = None
 
 
-class State(msgspec.Struct, frozen=True):
+class StateFile(msgspec.Struct, frozen=True):
     """The contents of the `-state` file, which is what the daemon last knew about its store.
 
     The counts are written after the commit or the checkpoint, so a crash may leave them too low.
@@ -100,14 +100,14 @@ class StoreFiles:
         with suppress(OSError):  # Only root may do this, and only root needs to.
             os.chown(path, store.st_uid, store.st_gid, follow_symlinks=False)
 
-    def read_state(self) -> State:
+    def read_state(self) -> StateFile:
         """A state file that is missing or can't be read counts as an empty one."""
         try:
-            return msgspec.json.decode(self.state.read_bytes(), type=State)
+            return msgspec.json.decode(self.state.read_bytes(), type=StateFile)
         except (OSError, msgspec.DecodeError):
-            return State()
+            return StateFile()
 
-    def write_state(self, state: State) -> None:
+    def write_state(self, state: StateFile) -> None:
         """Overwrite the file in place at a fixed size, which is quick and needs no free space."""
         descriptor = os.open(self.state, os.O_WRONLY | os.O_CREAT, 0o666)
         try:

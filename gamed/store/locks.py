@@ -27,7 +27,7 @@ _FOLDER_LOCK_TIMEOUT = 0.25
 _COMMIT_LOCK_TIMEOUT = 5
 
 
-class Owner(Enum):
+class OwnerLocation(Enum):
     """Where the process that owns a data folder is."""
 
     NOBODY = auto()
@@ -56,15 +56,15 @@ def folder_lock(folder: Path) -> Iterator[None]:
         yield
 
 
-def find_owner(folder: Path) -> Owner:
+def find_owner(folder: Path) -> OwnerLocation:
     """Find out where the folder's owner is. This writes nothing, so the folder may be read-only."""
     # An owner locks the folder first and unlocks it last. The folder is checked both before and
     # after the file, or an owner that is starting or stopping here could seem to be elsewhere.
     if _is_locked(folder):
-        return Owner.THIS_HOST
+        return OwnerLocation.THIS_HOST
     if not _is_locked(folder / LOCK_FILE):
-        return Owner.NOBODY
-    return Owner.THIS_HOST if _is_locked(folder) else Owner.OTHER_HOST
+        return OwnerLocation.NOBODY
+    return OwnerLocation.THIS_HOST if _is_locked(folder) else OwnerLocation.OTHER_HOST
 
 
 @contextmanager

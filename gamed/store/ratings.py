@@ -29,7 +29,7 @@ PlayerKey = tuple[str, str, str]
 """The arena, the kind and the name, which together identify a player on a ladder."""
 
 
-class Figures(Struct):
+class PlayerStats(Struct):
     """A player's rating and statistics in one arena, which is a row of the `players` table."""
 
     arena: str
@@ -91,7 +91,7 @@ def comparisons(record: Record) -> list[Comparison]:
     return found
 
 
-def count_match(record: Record, seat_stats: Sequence[Figures]) -> None:
+def count_match(record: Record, seat_stats: Sequence[PlayerStats]) -> None:
     """Add a finished match to the statistics of its players. This leaves their ratings alone."""
     _add_to_totals(record, seat_stats, sign=1)
     for stats in seat_stats:
@@ -111,7 +111,7 @@ def count_match(record: Record, seat_stats: Sequence[Figures]) -> None:
                 stats.losses += 1
 
 
-def uncount_match(record: Record, seat_stats: Sequence[Figures]) -> None:
+def uncount_match(record: Record, seat_stats: Sequence[PlayerStats]) -> None:
     """Undo `count_match`, for a match that was not rated."""
     _add_to_totals(record, seat_stats, sign=-1)
     for stats in seat_stats:
@@ -121,7 +121,7 @@ def uncount_match(record: Record, seat_stats: Sequence[Figures]) -> None:
             stats.times = {}  # Those of a pruned match may remain, as they can't be subtracted.
 
 
-def _add_to_totals(record: Record, seat_stats: Sequence[Figures], sign: int) -> None:
+def _add_to_totals(record: Record, seat_stats: Sequence[PlayerStats], sign: int) -> None:
     """Add or subtract the statistics that a match affects whether or not it is rated."""
     for player, stats in zip(record.players, seat_stats, strict=True):
         stats.played += sign
@@ -132,7 +132,7 @@ def _add_to_totals(record: Record, seat_stats: Sequence[Figures], sign: int) -> 
         times[bucket] = times.get(bucket, 0) + sign * count
 
 
-def update_ratings(record: Record, seat_stats: Sequence[Figures]) -> None:
+def update_ratings(record: Record, seat_stats: Sequence[PlayerStats]) -> None:
     """Change the ratings of a finished match's players."""
     # Every comparison must start from the ratings before the match, so none is changed until all
     # are worked out.
@@ -148,7 +148,7 @@ def update_ratings(record: Record, seat_stats: Sequence[Figures]) -> None:
 
 
 def _rate_among(
-    seat_stats: Sequence[Figures], ranks: Sequence[int], seats: Sequence[int]
+    seat_stats: Sequence[PlayerStats], ranks: Sequence[int], seats: Sequence[int]
 ) -> dict[int, tuple[float, float]]:
     """The new rating and uncertainty of each of `seats`, as if nobody else had played."""
     # openskill rates teams, so each player is a team of one.

@@ -25,7 +25,7 @@ from gamed.core.record import Kind, Record, Status
 from gamed.core.record_json import timestamp
 from gamed.store import ratings, rows
 from gamed.store.errors import StoreError
-from gamed.store.ratings import AnswerTimes, Figures
+from gamed.store.ratings import AnswerTimes, PlayerStats
 from gamed.store.schema import (
     MATCH_ARENA_UNINDEXED,
     accounts,
@@ -80,7 +80,7 @@ def last_number(db: Connection) -> int:
     return db.scalar(select(func.max(matches.c.number))) or 0
 
 
-def count(db: Connection) -> int:
+def match_count(db: Connection) -> int:
     """How many matches have been stored."""
     return db.scalar(select(func.max(matches.c.sequence))) or 0
 
@@ -101,7 +101,7 @@ def records(db: Connection, query: _Query) -> list[Record]:
     return [rows.to_record(match, seat_rows) for match, seat_rows in _with_seats(db, query)]
 
 
-def latest(
+def latest_records(
     db: Connection,
     *,
     arena: str | None = None,
@@ -142,7 +142,7 @@ def latest(
     return records(db, query.order_by(number_column.desc()).limit(limit))
 
 
-def one(db: Connection, match_id: str) -> Record | None:
+def record_by_id(db: Connection, match_id: str) -> Record | None:
     """The whole record of a match. If its moves were pruned, its log is empty."""
     found = _with_seats(db, select(matches).where(matches.c.id == match_id))
     if not found:
@@ -328,7 +328,7 @@ def _ladder_sections(arena: str, kind: Kind | None) -> list[_Query]:
     return sections
 
 
-def player(db: Connection, arena: str, name: str, kind: str | None) -> PlayerPage | None:
+def player_page(db: Connection, arena: str, name: str, kind: str | None) -> PlayerPage | None:
     """A player's page. With no kind, an account is preferred to a guest of the same name."""
     # Naming every kind lets SQLite use the primary key. In their sorted order, accounts are first.
     kinds = [kind] if kind else ["account", "guest", "house"]
@@ -366,7 +366,7 @@ def _summary(row: RowMapping) -> PlayerSummary:
     }
 
 
-def _rating_history(db: Connection, stats: Figures) -> list[RatingPoint]:
+def _rating_history(db: Connection, stats: PlayerStats) -> list[RatingPoint]:
     """Evenly spaced points from a player's history, which always end with its latest rating."""
     step = max(1, math.ceil(stats.matches / _MOST_HISTORY_POINTS))
     counts = range(stats.matches, 0, -step)
@@ -388,7 +388,7 @@ def _rating_history(db: Connection, stats: Figures) -> list[RatingPoint]:
     ]
 
 
-def _most_met_opponents(db: Connection, stats: Figures) -> list[HeadToHead]:
+def _most_met_opponents(db: Connection, stats: PlayerStats) -> list[HeadToHead]:
     meetings = head_to_head.c.wins + head_to_head.c.draws + head_to_head.c.losses
     query = (
         select(head_to_head)
@@ -408,5 +408,5 @@ def _most_met_opponents(db: Connection, stats: Figures) -> list[HeadToHead]:
     ]
 
 
-def _is_about_player(table: Table, stats: Figures) -> list[ColumnElement[bool]]:
+def _is_about_player(table: Table, stats: PlayerStats) -> list[ColumnElement[bool]]:
     return [table.c.arena == stats.arena, table.c.kind == stats.kind, table.c.name == stats.name]

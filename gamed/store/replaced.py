@@ -19,7 +19,7 @@ from gamed.store.schema import logs, matches, tournaments
 _BATCH_SIZE = 200
 
 
-class Redone(msgspec.Struct):
+class Redos(msgspec.Struct):
     """What a tournament's redos have changed, which decides whether a match is replaced."""
 
     editions: dict[str, int] = {}
@@ -54,16 +54,16 @@ class _TournamentEditions(msgspec.Struct):
     out_of_bracket: frozenset[str] = frozenset()
 
 
-def load_redos(db: Connection, tournament: str) -> Redone:
+def load_redos(db: Connection, tournament: str) -> Redos:
     text = db.scalar(select(tournaments.c.charter).where(tournaments.c.name == tournament))
     if not text:
-        return Redone()
+        return Redos()
     stored = msgspec.json.decode(text, type=_TournamentEditions)
     editions = {entrant.name: entrant.edition for entrant in stored.entries}
-    return Redone(editions, stored.out_of_bracket)
+    return Redos(editions, stored.out_of_bracket)
 
 
-def mark(db: Connection, tournament: str, redos: Redone) -> None:
+def mark(db: Connection, tournament: str, redos: Redos) -> None:
     """Mark exactly the matches that `redos` replaces, and correct their players' statistics.
 
     Call this just before saving the tournament, in the same transaction. It reads no match unless

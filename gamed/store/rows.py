@@ -14,7 +14,7 @@ from sqlalchemy import RowMapping
 
 from gamed.core.record import Fault, Fixture, Kind, Log, Origin, Participant, Record, Status
 from gamed.store.errors import StoreError
-from gamed.store.ratings import Figures
+from gamed.store.ratings import PlayerStats
 
 NewRow: TypeAlias = dict[str, object]
 """A row that is to be inserted, by the names of its columns."""
@@ -178,7 +178,7 @@ def with_log(record: Record, data: bytes | None) -> Record:
     return record
 
 
-def history_row(stats: Figures, match_number: int) -> NewRow:
+def history_row(stats: PlayerStats, match_number: int) -> NewRow:
     """The row of `history` for a player who has just been rated in this match."""
     row: NewRow = {
         "arena": stats.arena,
@@ -193,14 +193,14 @@ def history_row(stats: Figures, match_number: int) -> NewRow:
     return row
 
 
-def from_stats(stats: Figures) -> NewRow:
+def from_stats(stats: PlayerStats) -> NewRow:
     """The row of `players` for these statistics."""
     row = msgspec.structs.asdict(stats)
     return row | {"reasons": _json_or_null(stats.reasons), "times": _json_or_null(stats.times)}
 
 
-def to_stats(row: RowMapping) -> Figures:
+def to_stats(row: RowMapping) -> PlayerStats:
     """Decode a row of `players`. Raises `ValueError` if it is damaged."""
     reasons = msgspec.json.decode(row["reasons"])
     times = msgspec.json.decode(row["times"], type=dict[int, int])
-    return Figures(**{**row, "reasons": reasons, "times": times})
+    return PlayerStats(**{**row, "reasons": reasons, "times": times})

@@ -124,7 +124,7 @@ def _score_columns() -> list[Column[int]]:
     return [Column(name, Integer, nullable=False) for name in ("wins", "draws", "losses")]
 
 
-# `ratings.Figures` describes these columns.
+# `ratings.PlayerStats` describes these columns.
 players = Table(
     "players",
     metadata,

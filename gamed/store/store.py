@@ -5,7 +5,7 @@ only one writer means that changes are committed in the order in which they were
 
 A finished match takes this path:
 
-1. `Scheduler.store` calls `Store.keep` with the record, and with a callback that announces
+1. `Scheduler.store` calls `Store.save_record` with the record, and with a callback that announces
    the result. The two join the `unstored` queue. Nobody has been told the result yet.
 2. A timer calls `_write_batch`. A commit costs as much as a hundred moves, so while other matches
    are running the timer waits a moment, and the results that come meanwhile share one commit.
@@ -53,7 +53,7 @@ from gamed.store import locks, reads, writes
 from gamed.store.errors import StoreError, as_store_error, describe
 from gamed.store.guarded_database import READ_CONNECTIONS, GuardedDatabase
 from gamed.store.layout import FILE_NAME
-from gamed.store.ratings import Figures
+from gamed.store.ratings import PlayerStats
 from gamed.util.reactor import cancel_timer
 
 log = Logger()
@@ -86,9 +86,9 @@ class Store:
     ) -> None:
         """The matchmakers of `arenas` are told of each change of a rating."""
         self.folder = folder
-        self.builds = folder.absolute() / "builds"
+        self.builds_folder = folder.absolute() / "builds"
         """The folder in which local engines are built."""
-        self.versions = folder.absolute() / "versions"
+        self.versions_folder = folder.absolute() / "versions"
         """The folder that holds the frozen files of local engines."""
         self.unstored: deque[UnstoredResult] = deque()
         """The oldest comes first. A result stays here until its commit has succeeded."""
@@ -104,7 +104,7 @@ class Store:
         self._reactor = scheduler.reactor
         self._write_thread = ThreadPool(0, 1, "store")
         self._read_threads = ThreadPool(0, READ_CONNECTIONS, "store-read")
-        self._write_cache = writes.Memory()
+        self._write_cache = writes.WriteCache()
         self._batch_timer: IDelayedCall | None = None
         """The timer of the batch that is due or being written. It is None while nothing waits."""
         self._last_batch_at = 0.0
@@ -114,9 +114,9 @@ class Store:
 
     # Opening and closing
 
-    def probe(self) -> None:
+    def check_can_open(self) -> None:
         """Raise the `StoreError` that `open` would raise, without locking or changing anything."""
-        if locks.find_owner(self.folder) is not locks.Owner.NOBODY:
+        if locks.find_owner(self.folder) is not locks.OwnerLocation.NOBODY:
             raise locks.in_use_error(self.folder)
         self._database.check()
 
@@ -132,7 +132,7 @@ class Store:
         self._scheduler.accounts.load(self.read_blocking(reads.token_hashes))
         self._write_thread.start()
         self._read_threads.start()
-        self._scheduler.save_record = self.keep
+        self._scheduler.save_record = self.save_record
         self._maintenance_timer = self._reactor.callLater(_MAINTAIN_EVERY, self._maintain)
 
     async def close(self) -> None:
@@ -154,7 +154,7 @@ class Store:
 
     # The path of a finished match
 
-    def keep(self, record: Record, on_stored: Callable[[], None]) -> None:
+    def save_record(self, record: Record, on_stored: Callable[[], None]) -> None:
         """Queue a record to be stored, and call `on_stored` once it is committed."""
         self.unstored.append(UnstoredResult(record, on_stored))
         if self._batch_timer is None:
@@ -188,7 +188,7 @@ class Store:
         records = [result.record for result in islice(self.unstored, size)]
         is_retry = self.write_error is not None
 
-        def save(db: Connection) -> list[Figures]:
+        def save(db: Connection) -> list[PlayerStats]:
             new_records = writes.not_yet_stored(db, records) if is_retry else records
             return writes.save(db, new_records, self._write_cache)
 
@@ -202,7 +202,7 @@ class Store:
 
         self._write_thread.callInThread(in_write_thread)
 
-    def _batch_written(self, records: list[Record], changed: list[Figures]) -> None:
+    def _batch_written(self, records: list[Record], changed: list[PlayerStats]) -> None:
         self._clear_write_error()
         for stats in changed:
             if arena := self._arenas.get(stats.arena):
@@ -219,7 +219,7 @@ class Store:
             self._wake_flush_waiters()
 
     def _batch_failed(self, records: list[Record], failure: Failure) -> None:
-        self._write_cache = writes.Memory()  # The old one holds changes that were rolled back.
+        self._write_cache = writes.WriteCache()  # The old one holds changes that were rolled back.
         cannot_encode = failure.check(UnicodeError, msgspec.EncodeError)
         if cannot_encode and len(records) > 1:
             self._write_batch(1)  # The oldest is tried alone, to find out whether it is the cause.
@@ -292,7 +292,7 @@ class Store:
 
         return deferToThreadPool(self._reactor, self._write_thread, in_write_thread)
 
-    async def insist(self, change: Callable[[Connection], T]) -> T:
+    async def write_with_retries(self, change: Callable[[Connection], T]) -> T:
         """Make a change, and try again for as long as the store can't be written."""
         while True:
             try:
@@ -301,13 +301,13 @@ class Store:
                 log.warn("{why}; trying again", why=error)
                 await deferLater(self._reactor, _CHANGE_RETRY_DELAY)
 
-    async def find(self, match_id: str) -> Record | None:
+    async def find_record(self, match_id: str) -> Record | None:
         """The public part of a live match's record, or the whole of a stored one."""
         if match := self._scheduler.matches.get(match_id):
             return match.public_record()
-        return await self.read(reads.one, match_id)
+        return await self.read(reads.record_by_id, match_id)
 
-    async def recall(self, arena: Arena) -> None:
+    async def load_ratings(self, arena: Arena) -> None:
         """Give an arena's matchmaker the stored ratings of its most recent players."""
         stored = await self.read(reads.recent_ratings, arena.name, _RATINGS_LOADED)
         for kind, name, rating in stored:

@@ -56,7 +56,7 @@ def _checked_copy(source: Path, target: Path) -> int:
     with as_store_error(source):
         with database.open_unmigrated(source) as db:
             try:
-                database.copy(database.driver(db), target)
+                database.copy(database.sqlite_connection(db), target)
             except sqlite3.OperationalError as error:  # The problem may be with either file.
                 raise StoreError(f"can't copy {source} into {target.parent}: {error}") from None
         with database.open_read_only(target) as copy:

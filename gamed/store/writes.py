@@ -10,7 +10,7 @@ from sqlalchemy.dialects import sqlite
 
 from gamed.core.record import Record, Status
 from gamed.store import ratings, rows, schema
-from gamed.store.ratings import Figures, PlayerKey
+from gamed.store.ratings import PlayerKey, PlayerStats
 
 _MOST_PLAYERS_CACHED = 20_000
 _SCORE_COLUMNS = ("wins", "draws", "losses")
@@ -64,14 +64,14 @@ _SELECT_PLAYERS = select(schema.players).where(
 
 
 @dataclass
-class Memory:
+class WriteCache:
     """Caches what earlier calls of `save` wrote, so that the next need not read it back.
 
     It is changed before the commit, so discard it if a transaction fails.
     """
 
     last_sequence: int | None = None
-    stats: dict[PlayerKey, Figures] = field(default_factory=dict)
+    stats: dict[PlayerKey, PlayerStats] = field(default_factory=dict)
 
 
 def not_yet_stored(db: Connection, records: Sequence[Record]) -> list[Record]:
@@ -80,15 +80,17 @@ def not_yet_stored(db: Connection, records: Sequence[Record]) -> list[Record]:
     return [record for record in records if record.id not in stored_ids]
 
 
-def save(db: Connection, records: Sequence[Record], cache: Memory | None = None) -> list[Figures]:
+def save(
+    db: Connection, records: Sequence[Record], cache: WriteCache | None = None
+) -> list[PlayerStats]:
     """Store the records in this order, and return the statistics of the players that changed."""
-    cache = cache or Memory()
+    cache = cache or WriteCache()
     _insert_records(db, records, cache)
     finished = [record for record in records if record.status is Status.FINISHED]
     return _update_ladders(db, finished, cache)
 
 
-def _insert_records(db: Connection, records: Sequence[Record], cache: Memory) -> None:
+def _insert_records(db: Connection, records: Sequence[Record], cache: WriteCache) -> None:
     if cache.last_sequence is None:
         cache.last_sequence = db.execute(_SELECT_LAST_SEQUENCE).scalar_one()
     match_rows, seat_rows, log_rows = [], [], []
@@ -105,7 +107,9 @@ def _insert_records(db: Connection, records: Sequence[Record], cache: Memory) ->
     _INSERT_LOGS.execute(db, log_rows)
 
 
-def _update_ladders(db: Connection, finished: Sequence[Record], cache: Memory) -> list[Figures]:
+def _update_ladders(
+    db: Connection, finished: Sequence[Record], cache: WriteCache
+) -> list[PlayerStats]:
     stats = _cached_stats(db, finished, cache)
     history_rows = []
     for record in finished:
@@ -127,8 +131,8 @@ def _update_ladders(db: Connection, finished: Sequence[Record], cache: Memory) -
 
 
 def _cached_stats(
-    db: Connection, records: Sequence[Record], cache: Memory
-) -> dict[PlayerKey, Figures]:
+    db: Connection, records: Sequence[Record], cache: WriteCache
+) -> dict[PlayerKey, PlayerStats]:
     """The statistics of the records' players. Those that the cache lacks are read into it."""
     keys = {key for record in records for key in ratings.player_keys(record)}
     if len(cache.stats) > _MOST_PLAYERS_CACHED:
@@ -161,16 +165,16 @@ def _score_column(rank: int, opponent_rank: int) -> str:
     return "wins" if rank < opponent_rank else "losses"
 
 
-def save_stats(db: Connection, changed: Iterable[Figures]) -> None:
+def save_stats(db: Connection, changed: Iterable[PlayerStats]) -> None:
     _UPSERT_PLAYERS.execute(db, [rows.from_stats(stats) for stats in changed])
 
 
-def load_stats(db: Connection, keys: set[PlayerKey]) -> dict[PlayerKey, Figures]:
+def load_stats(db: Connection, keys: set[PlayerKey]) -> dict[PlayerKey, PlayerStats]:
     """The statistics of these players. One that isn't stored yet gets those of a newcomer."""
     names_by_group = defaultdict(list)
     for arena, kind, name in keys:
         names_by_group[arena, kind].append(name)
-    stats = {key: Figures(*key) for key in keys}
+    stats = {key: PlayerStats(*key) for key in keys}
     for (arena, kind), names in names_by_group.items():
         found = db.execute(_SELECT_PLAYERS, {"arena": arena, "kind": kind, "names": names})
         for row in found.mappings():

@@ -62,7 +62,7 @@ class TournamentManager:
     def local_executor(self, config: TournamentConfig) -> LocalExecutor:
         setup, limits = MatchSetup.of(config), self._limiter.limits
         return LocalExecutor(
-            self._scheduler, limits, setup, self._store.builds, config.matches_at_once
+            self._scheduler, limits, setup, self._store.builds_folder, config.matches_at_once
         )
 
     async def prepare(

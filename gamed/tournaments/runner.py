@@ -121,7 +121,7 @@ class TournamentRunner:
         try:
             old, results = await store.read(storage.load, name)
             earlier = old if keep_versions else None
-            await freeze_entrants(self._reactor, self.config, store.versions, earlier)
+            await freeze_entrants(self._reactor, self.config, store.versions_folder, earlier)
             stored = await self._enrol(old if results else None, redo)
             if old and results:
                 await deferToThread(resume.carry_over, old, stored, results)
@@ -164,9 +164,11 @@ class TournamentRunner:
             stored = await Enrolment(self._reactor, self.config, self._executor, old, redo).run()
         except TooFewEntrants as error:
             if not old:  # Store the entrants' logs, so that their reports can be written.
-                await self._store.insist(storage.saver(error.stored, State.STOPPED, None))
+                await self._store.write_with_retries(
+                    storage.saver(error.stored, State.STOPPED, None)
+                )
             raise
-        await self._store.insist(self._register_versions)
+        await self._store.write_with_retries(self._register_versions)
         return stored
 
     def _register_versions(self, db: Connection) -> None:
@@ -178,7 +180,7 @@ class TournamentRunner:
         self._needs_saving = False
         paused = self._paused and self.state is State.RUNNING
         save = storage.saver(self.format.stored, self.state, self._file_to_resume, paused=paused)
-        await self._store.insist(save)
+        await self._store.write_with_retries(save)
 
     async def _clean_up(self) -> None:
         if self._waiting_room:

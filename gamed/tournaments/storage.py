@@ -39,7 +39,7 @@ def saver(
     values = {"state": state.value, "file": file, _JSON.name: text}
     statement = insert(tournaments).values(name=stored.name, created=time.time(), **values)
     redo_counts = {entrant.name: entrant.redo_count for entrant in stored.entrants}
-    redone = replaced.Redone(redo_counts, frozenset(stored.out_of_bracket))
+    redone = replaced.Redos(redo_counts, frozenset(stored.out_of_bracket))
 
     def save(db: Connection) -> None:
         replaced.mark(db, stored.name, redone)

@@ -35,7 +35,7 @@ def make_site(
     tournaments: TournamentManager,
 ) -> WebSite:
     """Make the web port's factory. The caller may add more routes to its `router`."""
-    replays = ReplayCache(scheduler, limiter, store.find)
+    replays = ReplayCache(scheduler, limiter, store.find_record)
     feeds = Feeds(scheduler, limiter, replays)
     lobby_states = LobbyStates(scheduler, replays)
     scheduler.listeners += [replays, feeds, lobby_states]

@@ -18,7 +18,7 @@ from werkzeug.routing import Map, Rule
 from gamed.net import json_codec
 from gamed.net.limits import ConnectionLimiter
 from gamed.net.twisted_private.http_channel import is_connected
-from gamed.store.database import StoreError
+from gamed.store.errors import StoreError
 from gamed.web.policy import WebPolicy
 from gamed.web.request import WebRequest
 from gamed.web.response import UPGRADED, HttpError, Response

@@ -1,7 +1,6 @@
 """The pages, in a real browser."""
 
 import re
-import socket
 import sys
 import time
 from subprocess import PIPE
@@ -38,18 +37,6 @@ def daemon(tmp_path_factory):
 @pytest.fixture
 def page(daemon, visit):
     return lambda path, **options: visit(daemon.address("web"), path, **options)
-
-
-@pytest.fixture
-def reserved_port():
-    """A port that the kernel gives to nobody else, but that a daemon can listen on.
-
-    Linux lets sockets with SO_REUSEADDR share a port, so long as only one of them is listening.
-    """
-    with socket.socket() as holder:
-        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        holder.bind(("127.0.0.1", 0))
-        yield holder.getsockname()[1]
 
 
 def expect_turn(page, turn):

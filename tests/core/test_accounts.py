@@ -3,16 +3,16 @@ import pytest
 from gamed.core.accounts import new_token, token_hash
 from gamed.core.player import AbsentPlayer
 from gamed.core.record import Kind
+from gamed.games.testing import SimulatedHost
 from gamed.net.slash_commands import REPLACED, WRONG_TOKEN
 from tests.support.games import RACE, racers
-from tests.support.world import World
 
 TOKEN = new_token()
 
 
 @pytest.fixture
 def world():
-    world = World(RACE, start_delay=0, turns=1, requeue=True)
+    world = SimulatedHost(RACE, start_delay=0, turns=1, requeue=True)
     world.scheduler.accounts.load({"Ann": token_hash(TOKEN)})
     return world
 
@@ -91,6 +91,6 @@ def test_guests_leave_when_an_arena_turns_to_accounts_only(world):
 
 
 def test_an_arena_for_accounts_refuses_guests():
-    world = World(RACE, guests=False)
+    world = SimulatedHost(RACE, guests=False)
     (guest,) = racers(world, "bob")
     assert "/auth" in guest.heard()[0] and guest.is_closed

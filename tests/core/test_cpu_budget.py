@@ -6,8 +6,8 @@ from twisted.internet.defer import Deferred
 
 from gamed.core import cpu_budget
 from gamed.games.battlesnake.game import GAME
-from gamed.service.admission import MOST_HOUSE_MATCHES, Admission
-from tests.support.world import World
+from gamed.games.testing import SimulatedHost
+from gamed.service.guest_limiter import MOST_HOUSE_MATCHES, GuestLimiter
 
 STRANGER = "192.0.2.1"
 
@@ -27,7 +27,7 @@ def start_work(world, address):
 
 
 def test_an_address_gets_its_seconds_at_once_and_as_many_again_each_minute():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     first, second = start_work(world, STRANGER), start_work(world, STRANGER)
     other, local = start_work(world, "192.0.2.2"), start_work(world, None)
     world.advance(0)
@@ -40,7 +40,7 @@ def test_an_address_gets_its_seconds_at_once_and_as_many_again_each_minute():
 
 
 def test_jobs_that_arrive_together_cannot_all_spend_the_same_budget():
-    world, started = World(GAME), []
+    world, started = SimulatedHost(GAME), []
     budget = world.limiter.cpu_budget(STRANGER, world.clock)
 
     async def job():
@@ -55,8 +55,10 @@ def test_jobs_that_arrive_together_cannot_all_spend_the_same_budget():
 
 
 def house_world(tmp_path):
-    world = World(GAME, {"cpu_per_address": 1}, min_players=3, max_turns=30, width=19, height=19)
-    admission = Admission(world.scheduler.timekeeper, world.limiter, tmp_path)
+    world = SimulatedHost(
+        GAME, {"cpu_per_address": 1}, min_players=3, max_turns=30, width=19, height=19
+    )
+    admission = GuestLimiter(world.scheduler.timekeeper, world.limiter, tmp_path)
     world.scheduler.check_admission = admission.obstacle
     world.scheduler.listeners.append(admission)
     return world

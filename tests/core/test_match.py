@@ -2,12 +2,12 @@ import pytest
 
 from gamed.core.match_options import MatchOptions
 from gamed.core.scheduler import Listener
+from gamed.games.testing import SimulatedHost
 from tests.support.games import RACE, named, racers
-from tests.support.world import World
 
 
 def started(*names, **settings):
-    world = World(RACE, start_delay=0, most=len(names), fewest=len(names), **settings)
+    world = SimulatedHost(RACE, start_delay=0, most=len(names), fewest=len(names), **settings)
     clients = racers(world, *names)
     assert all(client.heard() == ["go"] for client in clients)
     return world, *clients
@@ -68,7 +68,7 @@ def test_a_move_made_before_leaving_counts_and_the_next_is_missed():
 
 
 def test_a_bug_aborts_its_match_alone(bugs):
-    world = World(RACE, start_delay=0, turns=1)
+    world = SimulatedHost(RACE, start_delay=0, turns=1)
     ann, bob, cy, di = racers(world, "ann", "bob", "cy", "di")
     ann.say("bug")
     bob.say("1")
@@ -91,7 +91,7 @@ def test_failing_listeners_and_watchers_break_nothing(bugs):
         def match_ended(self, match):
             raise RuntimeError
 
-    world = World(RACE, start_delay=0, turns=1)
+    world = SimulatedHost(RACE, start_delay=0, turns=1)
     world.scheduler.listeners.insert(0, Broken())
     for client in racers(world, "ann", "bob"):
         client.say("1")
@@ -101,7 +101,7 @@ def test_failing_listeners_and_watchers_break_nothing(bugs):
 
 
 def test_the_public_record_hides_the_seed_the_last_turn_and_the_result_until_they_are_stored():
-    world, stored = World(RACE, start_delay=0, turns=1), []
+    world, stored = SimulatedHost(RACE, start_delay=0, turns=1), []
     world.scheduler.save_record = lambda record, done: stored.append(done)
     for client in racers(world, "ann", "bob"):
         client.say("1")
@@ -115,7 +115,7 @@ def test_the_public_record_hides_the_seed_the_last_turn_and_the_result_until_the
 
 def test_the_seed_fixes_seats_and_draws_whatever_the_order_of_arrival():
     def start(seed, names):
-        world = World(RACE, most=4)
+        world = SimulatedHost(RACE, most=4)
         options = MatchOptions(settings=world.arena.settings, seed=seed)
         match = world.arena.start_match(list(map(named, names)), options)
         return tuple(match.names), match.rules.luck
@@ -125,7 +125,7 @@ def test_the_seed_fixes_seats_and_draws_whatever_the_order_of_arrival():
 
 
 def test_cancelled_background_work_stops():
-    world, steps = World(RACE), []
+    world, steps = SimulatedHost(RACE), []
 
     def endless():
         while True:

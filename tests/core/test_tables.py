@@ -1,8 +1,8 @@
 from collections import Counter
 
 from gamed.core.record import Kind
+from gamed.games.testing import SimulatedHost
 from tests.support.games import RACE, RACE_IN_TURNS, racers
-from tests.support.world import World
 
 
 def tables(world):
@@ -10,7 +10,7 @@ def tables(world):
 
 
 def test_a_full_table_waits_for_the_start_delay_too():
-    world = World(RACE)
+    world = SimulatedHost(RACE)
     racers(world, "ann")
     world.advance(30)
     racers(world, "bob")
@@ -21,7 +21,7 @@ def test_a_full_table_waits_for_the_start_delay_too():
 
 
 def test_the_delay_starts_again_when_too_few_are_left():
-    world = World(RACE)
+    world = SimulatedHost(RACE)
     _, bob = racers(world, "ann", "bob")
     world.advance(0.9)
     bob.hang_up()
@@ -33,7 +33,7 @@ def test_the_delay_starts_again_when_too_few_are_left():
 
 
 def test_a_crowd_fills_tables_and_the_latest_is_left_over():
-    world = World(RACE, most=10)
+    world = SimulatedHost(RACE, most=10)
     racers(world, *(f"bot{number}" for number in range(501)))
     world.advance(1)
     assert [len(names) for names in tables(world)] == [10] * 50
@@ -41,7 +41,7 @@ def test_a_crowd_fills_tables_and_the_latest_is_left_over():
 
 
 def test_the_longest_waiting_meets_the_nearest_rating():
-    world = World(RACE)
+    world = SimulatedHost(RACE)
     for name, rating in {"ann": 1000, "bob": 2000, "cy": 1100, "di": 1900}.items():
         world.arena.matchmaker.set_rating(Kind.GUEST, name, rating)
     racers(world, "ann", "bob", "cy", "di")
@@ -50,7 +50,7 @@ def test_the_longest_waiting_meets_the_nearest_rating():
 
 
 def test_pairs_that_end_at_different_times_still_mix():
-    world = World(RACE, start_delay=0, requeue=True, turns=1)
+    world = SimulatedHost(RACE, start_delay=0, requeue=True, turns=1)
     ann, bob, cy, di = racers(world, "ann", "bob", "cy", "di")
     for client in (ann, bob, cy, di):
         client.say("1")
@@ -61,7 +61,7 @@ def test_pairs_that_end_at_different_times_still_mix():
 
 
 def test_three_of_unlike_ratings_all_meet_equally_often():
-    world = World(RACE, requeue=True, turns=1)
+    world = SimulatedHost(RACE, requeue=True, turns=1)
     for name, rating in {"ann": 1000, "bob": 1500, "cy": 2000}.items():
         world.arena.matchmaker.set_rating(Kind.GUEST, name, rating)
     clients = racers(world, "ann", "bob", "cy")
@@ -73,7 +73,7 @@ def test_three_of_unlike_ratings_all_meet_equally_often():
 
 
 def test_first_moves_are_shared_out():
-    world = World(RACE_IN_TURNS, start_delay=0, requeue=True, turns=1)
+    world = SimulatedHost(RACE_IN_TURNS, start_delay=0, requeue=True, turns=1)
     ann, _ = racers(world, "ann", "bob")
     for _ in range(40):
         for seat in ann.protocol.seat.match.seats:
@@ -83,7 +83,7 @@ def test_first_moves_are_shared_out():
 
 
 def test_the_house_joins_one_who_has_waited():
-    world = World(RACE, house_after="10s", fewest=3, most=5)
+    world = SimulatedHost(RACE, house_after="10s", fewest=3, most=5)
     racers(world, "house")
     world.advance(9.9)
     assert not world.started
@@ -93,7 +93,7 @@ def test_the_house_joins_one_who_has_waited():
 
 
 def test_a_private_table_is_apart_unrated_and_gone_afterwards():
-    world = World(RACE)
+    world = SimulatedHost(RACE)
     racers(world, "ann", first=["/join our table"])
     racers(world, "cy")
     (bob,) = racers(world, "bob")
@@ -105,7 +105,7 @@ def test_a_private_table_is_apart_unrated_and_gone_afterwards():
 
 
 def test_practice_never_changes_a_running_match():
-    world = World(RACE, start_delay=0, move_time="1s", requeue=True)
+    world = SimulatedHost(RACE, start_delay=0, move_time="1s", requeue=True)
     ann, bob = racers(world, "ann", "bob")
     ann.say("/practice")
     bob.say("1")
@@ -116,7 +116,7 @@ def test_practice_never_changes_a_running_match():
 
 
 def test_a_hold_keeps_matches_from_starting():
-    world = World(RACE)
+    world = SimulatedHost(RACE)
     world.scheduler.hold("test", "why")
     racers(world, "ann", "bob")
     world.advance(100)

@@ -2,13 +2,13 @@
 
 import pytest
 
+from gamed.games.testing import SimulatedHost
 from tests.support.games import RACE, racers
-from tests.support.world import World
 
 
 @pytest.fixture
 def table():
-    world = World(RACE, start_delay=0, turns=1, move_time="300ms")
+    world = SimulatedHost(RACE, start_delay=0, turns=1, move_time="300ms")
     world.clock.advance(100)
     ann, bob = racers(world, "ann", "bob")
     bob.say("0")

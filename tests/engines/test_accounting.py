@@ -7,6 +7,7 @@ import sys
 from collections import defaultdict
 from itertools import pairwise
 from statistics import median
+from subprocess import DEVNULL, PIPE
 
 import psutil
 import pytest
@@ -61,17 +62,25 @@ def engine(folder, name, turn, start="", row=1, **keys):
     return entrant(folder, name, program(turn, TOOLS + start, row=row), **keys)
 
 
-def play(prefix, folder, entrants, **keys):
+def play(prefix, folder, entrants, before_matches=lambda: None, **keys):
     """What gamed said, and each entrant's seats, with the times of its moves."""
     command = [*prefix, BIN / "gamed", "tournament", "run", write_event(folder, entrants, **keys)]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=110)
-    assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
+    said = ""
+    with subprocess.Popen(command, stdout=DEVNULL, stderr=PIPE, text=True) as process:
+        try:
+            for line in process.stderr:
+                said += line
+                if "at a time" in line:
+                    before_matches()
+            assert process.wait() == 0 and "Traceback" not in said, said
+        finally:
+            process.kill()
     seats = defaultdict(list)
     for match in stored(folder / "cup-results"):
         for seat in match["players"]:
             times = [move["time_ms"] for move in match["moves"] if move["seat"] == seat["seat"]]
             seats[seat["name"]].append(seat | {"times": times, "match": match})
-    return done.stderr, seats
+    return said, seats
 
 
 def test_thinking_in_a_thread_or_a_child_on_a_crowded_core_costs_only_its_own_time(
@@ -104,8 +113,10 @@ def test_thinking_in_a_thread_or_a_child_on_a_crowded_core_costs_only_its_own_ti
 def test_other_programs_on_its_core_cost_no_time_to_a_bot_of_many_short_commands(
     prefix, tmp_path, spawn
 ):
-    for _ in range(7):
-        spawn(*ONE_CORE, "sh", "-c", "while :; do :; done", start_new_session=True)
+    def crowd_the_core():
+        for _ in range(7):
+            spawn(*ONE_CORE, "sh", "-c", "while :; do :; done", start_new_session=True)
+
     commands = "[os.waitpid(helper(burn, 0.003), 0) for _ in range(12)]"
     entrants = [
         HOUSE,
@@ -114,7 +125,9 @@ def test_other_programs_on_its_core_cost_no_time_to_a_bot_of_many_short_commands
     ]
     keys = {"format": "gauntlet", "matches_per_pairing": 1}
     settings = {"move_time": "250ms", "length": 3}
-    _, seats = play([*prefix, *ONE_CORE], tmp_path, entrants, settings=settings, **keys)
+    _, seats = play(
+        [*prefix, *ONE_CORE], tmp_path, entrants, crowd_the_core, settings=settings, **keys
+    )
     assert seats["commands"][0]["reason"] in ("won", "lost")
     assert seats["unreaped"][0]["reason"] == "timeout"
 

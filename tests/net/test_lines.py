@@ -4,15 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gamed.games.testing import SimulatedHost
 from gamed.net import json_codec
 from gamed.net.addresses import caller
 from gamed.net.limits import ConnectionLimiter, Limits
 from tests.support.games import RACE, racers
-from tests.support.world import World
 
 
 def heard_from(*chunks, **limits):
-    client = World(RACE, limits).connect()
+    client = SimulatedHost(RACE, limits).connect()
     client.say(*chunks)
     return client
 
@@ -33,7 +33,7 @@ def test_any_bytes_are_survived(chunks):
 
 def test_ctrl_c_drops_the_line_and_lets_telnet_show_output_again():
     client = heard_from(b"pi", b"\xff\xf4\xff\xfd\x06", b"ping\r\n")
-    assert b"\xff\xfc\x06" in client._heard
+    assert b"\xff\xfc\x06" in client._received
     assert client.protocol.heard == ["ping"] and not client.is_closed
 
 
@@ -61,7 +61,7 @@ def test_requests_that_wait_for_their_replies_are_no_flood():
 
 
 def test_a_flooder_loses_with_the_reason():
-    world = World(RACE, start_delay=0)
+    world = SimulatedHost(RACE, start_delay=0)
     ann, bob = racers(world, "ann", "bob")
     ann.say(b"junk\n" * 5000)
     bob.say("1")
@@ -69,7 +69,7 @@ def test_a_flooder_loses_with_the_reason():
 
 
 def test_the_handshake_has_a_limit():
-    world = World(RACE)
+    world = SimulatedHost(RACE)
     idle, (ann,) = world.connect(), racers(world, "ann")
     world.advance(59)
     idle.say("/help")

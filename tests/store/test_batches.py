@@ -25,12 +25,12 @@ async def test_a_record_that_cannot_be_encoded_is_aborted_and_holds_up_no_other(
     store.open()
     try:
         for number, move in enumerate(["x", "\ud800", "y"], 1):
-            store.keep(
+            store.save_record(
                 finished_record(number, move), lambda number=number: announced.append(number)
             )
         await store.flush()
-        statuses = [record.status for record in await store.read(reads.latest)]
-        page = await store.read(reads.player, "a", "p1", None)
+        statuses = [record.status for record in await store.read(reads.latest_records)]
+        page = await store.read(reads.player_page, "a", "p1", None)
     finally:
         await store.close()
     assert announced == [1, 2, 3]

@@ -17,7 +17,7 @@ import pytest
 from sqlalchemy import event
 
 from gamed.store import accounts
-from gamed.store.database import beside_daemon, migrate, transaction
+from gamed.store.database import migrate, open_for_command, transaction
 from gamed.store.layout import FILE_NAME, StoreFiles
 from tests.support.daemon import BIN, PATIENCE, Client, eventually
 from tests.support.dumps import run
@@ -165,7 +165,7 @@ def test_no_other_writer_commits_until_a_commit_and_its_checkpoint_are_over(tmp_
             else:
                 was_locked.append(False)
 
-    with beside_daemon(tmp_path, write=True) as db:
+    with open_for_command(tmp_path, write=True) as db:
         event.listen(db, "commit", note_whether_locked)
         with transaction(db, StoreFiles(path)):
             accounts.add(db, "ann", "hash")

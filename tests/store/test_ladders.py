@@ -80,7 +80,7 @@ def test_an_accounts_figures_count_only_its_order_among_accounts(db):
         ("g", 2),
     ]
     save(db, {"g": 1, "A": 2, "B": 3}, {"g": 1, "A": 2, "B": 2})
-    page = reads.player(db, "a", "A", None)
+    page = reads.player_page(db, "a", "A", None)
     assert [page[key] for key in ("matches", "wins", "draws", "losses")] == [2, 1, 1, 0]
     assert [point["match"] for point in page["history"]] == ["m4", "m5"]
     assert [opponent["name"] for opponent in page["head_to_head"]] == ["B"]
@@ -96,7 +96,7 @@ def test_a_guest_and_an_account_of_one_name_list_their_own_matches_once(db, stat
         record.abort("why")
         writes.save(db, [record])
     for kind, numbers in {Kind.GUEST: [3, 1], Kind.ACCOUNT: [3, 2], None: [3, 2, 1]}.items():
-        found = reads.latest(db, player="ann", kind=kind, status=status)
+        found = reads.latest_records(db, player="ann", kind=kind, status=status)
         assert [record.number for record in found] == numbers
 
 
@@ -104,19 +104,21 @@ def test_a_list_reads_no_entry(db, tmp_path):
     entry = "x" * 1_000_000
     save(db, *[{"a": 1, "b": 2}] * 4, entry=entry)
     db.commit()
-    with database.beside_daemon(tmp_path) as reader:
+    with database.open_for_command(tmp_path) as reader:
         before = psutil.Process().io_counters().read_chars
-        assert len(reads.latest(reader)) == len(reads.latest(reader, player="a")) == 4
+        assert (
+            len(reads.latest_records(reader)) == len(reads.latest_records(reader, player="a")) == 4
+        )
         assert len(list(reads.every_match(reader, with_moves=False))) == 4
         assert psutil.Process().io_counters().read_chars - before < len(entry)
-        assert [player.entry for player in reads.one(reader, "m2").players] == [entry] * 2
+        assert [player.entry for player in reads.record_by_id(reader, "m2").players] == [entry] * 2
 
 
 def test_unrated_and_aborted_matches_move_nothing(db):
     save(db, {"a": 1, "b": 2}, rated=False)
     save(db, {"a": None, "b": None})
     assert ladder(db) == {}
-    page = reads.player(db, "a", "b", None)
+    page = reads.player_page(db, "a", "b", None)
     assert (page["played"], page["losses_by_reason"], page["history"]) == (1, {"r2": 1}, [])
 
 
@@ -130,7 +132,7 @@ def test_a_bot_that_improves_climbs(db):
 
     assert season(2000, 0.3) == ["old", "new"]
     assert season(150, 0.8) == ["new", "old"]
-    page = reads.player(db, "a", "new", None)
+    page = reads.player_page(db, "a", "new", None)
     assert len(page["history"]) <= 200 and page["history"][-1]["rating"] == page["rating"]
 
 
@@ -140,7 +142,7 @@ def test_grouping_commits_changes_nothing(db):
     for result in results:
         save(db, result, arena="singly")
     assert ladder(db) == ladder(db, "singly")
-    assert reads.player(db, "a", "b", None)["head_to_head"] == [
+    assert reads.player_page(db, "a", "b", None)["head_to_head"] == [
         {"name": "a", "kind": "guest", "wins": 1, "draws": 0, "losses": 1},
         {"name": "c", "kind": "guest", "wins": 0, "draws": 1, "losses": 0},
     ]
@@ -148,7 +150,7 @@ def test_grouping_commits_changes_nothing(db):
 
 def test_percentiles_of_answer_times(db):
     save(db, *[{"a": 1, "b": 2}] * 100)
-    times = reads.player(db, "a", "a", None)["answer_ms"]
+    times = reads.player_page(db, "a", "a", None)["answer_ms"]
     expected = {"p50": 50, "p90": 90, "p99": 99, "max": 100, "answers": 100}
     assert times == pytest.approx(expected, rel=0.03)
     assert percentiles({})["p50"] is None
@@ -166,7 +168,7 @@ def test_each_filter_is_right_and_sorts_nothing(db, arena, player, status):
                 made.append((match_arena, names, Status.FINISHED if rank else Status.ABORTED))
     statements = []
     db.connection.driver_connection.set_trace_callback(statements.append)
-    found = reads.latest(db, arena=arena, player=player, status=status, before=15)
+    found = reads.latest_records(db, arena=arena, player=player, status=status, before=15)
     assert [record.number for record in found] == [
         number
         for number, (match_arena, names, match_status) in reversed(list(enumerate(made[:14], 1)))

@@ -17,7 +17,7 @@ class Cup:
     """A tournament that is stored as a daemon stores it, with one cache for all its results."""
 
     def __init__(self, db, name):
-        self.db, self.cache = db, writes.Memory()
+        self.db, self.cache = db, writes.WriteCache()
         self.tournament = StoredTournament(
             **dict.fromkeys(("game", "openings_hash", "seed"), "1"),
             **dict.fromkeys(("rounds", "sprt")),
@@ -54,7 +54,7 @@ class Cup:
         return [record.replaced for record in storage.records(self.db, self.tournament.name)]
 
     def stats(self, entrant):
-        page = reads.player(self.db, self.tournament.name, NAMES[entrant], None)
+        page = reads.player_page(self.db, self.tournament.name, NAMES[entrant], None)
         return page["played"], page["losses_by_reason"], page["answer_ms"]["max"]
 
 

@@ -35,13 +35,18 @@ def statistics(db):
 
 def test_the_upgraded_statistics_equal_those_of_storing_the_matches_afresh(old, tmp_path):
     database.migrate(tmp_path / FILE_NAME)
-    with database.beside_daemon(old) as db, database.beside_daemon(tmp_path, write=True) as fresh:
-        records = [reads.one(db, listed.id) for listed in reversed(reads.latest(db))]
+    with (
+        database.open_for_command(old) as db,
+        database.open_for_command(tmp_path, write=True) as fresh,
+    ):
+        records = [
+            reads.record_by_id(db, listed.id) for listed in reversed(reads.latest_records(db))
+        ]
         writes.save(fresh, [record for record in records if not record.replaced])
         assert statistics(db) == statistics(fresh)
-        ann = reads.player(db, "gomoku", "ann", None)
+        ann = reads.player_page(db, "gomoku", "ann", None)
         assert (ann["rating"], ann["matches"], ann["wins"], ann["played"]) == (1626.6, 3, 2, 4)
-        dave = reads.player(db, "cup", "dave", None)
+        dave = reads.player_page(db, "cup", "dave", None)
         assert (dave["played"], dave["losses_by_reason"]) == (4, {"lost": 4})
 
 

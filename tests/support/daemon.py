@@ -10,18 +10,31 @@ import time
 import urllib.error
 import urllib.request
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import pytest
+
+from tests.support.forking import ForkedCommand
 
 BIN = Path(sys.executable).parent
 ROOT = Path(__file__).parents[2]
 PATIENCE = 30
+_LONGEST_COMMAND = 90
 
 
 def gamed(*args, **options):
-    """Run the gamed command to its end."""
-    options = {"capture_output": True, "text": True, "timeout": 90} | options
-    return subprocess.run([BIN / "gamed", *map(str, args)], **options)
+    """Run the gamed command to its end. Any options are those of `subprocess.run`."""
+    command = [BIN / "gamed", *map(str, args)]
+    if options:
+        options = {"capture_output": True, "text": True, "timeout": _LONGEST_COMMAND} | options
+        return subprocess.run(command, **options)
+    with NamedTemporaryFile("r") as stdout, NamedTemporaryFile("r") as stderr:
+        process = ForkedCommand(command, Path.cwd(), stdout.name, stderr.name)
+        try:
+            status = process.wait(_LONGEST_COMMAND)
+        finally:
+            process.kill()
+        return subprocess.CompletedProcess(command, status, stdout.read(), stderr.read())
 
 
 def needs(program):
@@ -35,11 +48,6 @@ def eventually(condition, what="the condition", patience=PATIENCE):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.02)
     return value
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def http(url, method="GET", body=None, headers=None):
@@ -125,9 +133,12 @@ class Daemon:
 
     def start(self):
         with self._log.open("wb") as log:
-            self.process = subprocess.Popen(
-                self._command, cwd=self.folder, stdout=log, stderr=log, **self._options
-            )
+            if self._options or self._command[0] != BIN / "twistd":
+                self.process = subprocess.Popen(
+                    self._command, cwd=self.folder, stdout=log, stderr=log, **self._options
+                )
+            else:
+                self.process = ForkedCommand(self._command, self.folder, self._log, self._log)
         eventually(lambda: "gamed is ready" in self.log or self.process.poll() is not None)
         assert self.process.poll() is None, self.log
         return self

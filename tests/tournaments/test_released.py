@@ -8,13 +8,14 @@ import pytest
 from pytest_twisted import ensureDeferred
 
 from gamed.store import database
+from gamed.store.layout import FILE_NAME
 from tests.support.tournaments import counted, exported_page, places, run_cup, write_cup
 
 
 @pytest.fixture(autouse=True)
 def released_store(tmp_path):
     (tmp_path / "data").mkdir()
-    path = tmp_path / "data" / database.FILE_NAME
+    path = tmp_path / "data" / FILE_NAME
     with closing(sqlite3.connect(path)) as db:
         db.executescript(Path(__file__).with_name("released.sql").read_text("utf-8"))
     database.migrate(path)

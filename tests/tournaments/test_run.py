@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from tests.support.bots import entrant, graded, losses, points, program, run, stored, write_event
-from tests.support.daemon import BIN, PATIENCE, ROOT, api, eventually, free_port, gamed, needs
+from tests.support.daemon import BIN, PATIENCE, ROOT, api, eventually, gamed, needs
 
 pytestmark = needs("bwrap")
 
@@ -89,7 +89,7 @@ def test_a_listed_entrant_that_cannot_start_is_an_error_before_any_match(tmp_pat
 @pytest.mark.parametrize(
     ("form", "ending"), [("round_robin", signal.SIGKILL), ("swiss", signal.SIGINT)]
 )
-def test_a_resume_plays_only_what_is_missing(tmp_path, spawn, form, ending):
+def test_a_resume_plays_only_what_is_missing(reserved_port, tmp_path, spawn, form, ending):
     path = write_event(tmp_path, graded(tmp_path, 4, "time.sleep(0.03)"), format=form, seed=1)
     folder = tmp_path / "cup-results"
     first = spawn(
@@ -98,7 +98,7 @@ def test_a_resume_plays_only_what_is_missing(tmp_path, spawn, form, ending):
         "run",
         path,
         "--port",
-        port := free_port(),
+        port := reserved_port,
         stderr=-1,
         text=True,
     )
@@ -242,8 +242,8 @@ def test_each_game_has_local_engines_and_the_same_starts_for_all(tmp_path, game)
     assert gamed("verify", "--data-dir", tmp_path / "cup-results").returncode == 0
 
 
-def test_web_servers_and_teams_are_entrants(tmp_path, spawn):
-    port = free_port()
+def test_web_servers_and_teams_are_entrants(tmp_path, spawn, reserved_port):
+    port = reserved_port
     server = spawn(sys.executable, ROOT / "gamed/games/snakewithus/starter.py", port, stdout=-1)
     server.stdout.readline()
     entrants = [{"name": "web", "url": f"http://127.0.0.1:{port}"}, {"name": "h", "house": True}]

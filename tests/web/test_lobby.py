@@ -17,6 +17,7 @@ from gamed.core.scheduler import Obstacle, Scheduler
 from gamed.core.timekeeper import Timekeeper
 from gamed.games.gomoku.game import GAME as GOMOKU
 from gamed.games.snakewithus.game import GAME
+from gamed.games.testing import SimulatedHost
 from gamed.net.webhooks.calls import BotCall, Greeting
 from gamed.net.webhooks.guard import Guard
 from gamed.net.webhooks.player import wait_for_end_calls
@@ -30,7 +31,6 @@ from gamed.web.router import Router
 from gamed.web.routes.lobbies import LobbyRoutes
 from tests.net.webhooks.servers import CLOSE, response, web_bot
 from tests.support.daemon import PATIENCE
-from tests.support.world import World
 from tests.web.fake_request import fake_request
 
 __all__ = ["web_bot"]
@@ -38,7 +38,7 @@ __all__ = ["web_bot"]
 STRANGER = "198.51.100.7"
 
 
-class LobbyWorld(World):
+class LobbyWorld(SimulatedHost):
     """A world with the lobby's routes. With `real`, it runs on the reactor, and can call bots."""
 
     def __init__(self, game=GAME, limits=None, real=False, **settings):

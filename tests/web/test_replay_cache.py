@@ -15,16 +15,16 @@ from gamed.games.quidditch.game import GAME
 from gamed.games.quidditch.request import Request
 from gamed.games.quidditch.team_player import start_match
 from gamed.games.quidditch.teams import LARGEST_SQUAD, check_team
+from gamed.games.testing import SimulatedHost
 from gamed.web import replay_cache
 from gamed.web.replay_cache import REREAD_AFTER, ReplayCache
 from tests.games.quidditch.teamsheets import ENDLESS, MATCH
-from tests.support.world import World
 
 STRANGER = "192.0.2.1"
 READ_TIME = 0.01
 
 
-class CacheWorld(World):
+class CacheWorld(SimulatedHost):
     """A world with a `ReplayCache`, whose store is a dict of encoded records."""
 
     def __init__(self, limits=None):

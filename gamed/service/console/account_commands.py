@@ -13,7 +13,7 @@ from twisted.logger import Logger
 from gamed.core.accounts import new_token, token_hash
 from gamed.core.record import Kind
 from gamed.core.record_json import timestamp
-from gamed.service.console.command import Command, CommandRefused, Console
+from gamed.service.console.command import Command, CommandRefused, ConsoleSession
 from gamed.store import accounts
 from gamed.util.invisible import without_needless_invisible
 from gamed.util.text import columns, exact_name
@@ -25,7 +25,7 @@ _accounts_lock = DeferredLock()
 
 
 async def _change_account(
-    console: Console, name: str, action: str, change: Callable[[Connection], dict[str, str]]
+    console: ConsoleSession, name: str, action: str, change: Callable[[Connection], dict[str, str]]
 ) -> None:
     """Store a change to an account, and send away whoever has that name and no longer may."""
     token_hashes = await console.daemon.store.write(change)
@@ -39,7 +39,7 @@ async def _change_account(
                 arena.evict(player, "That name now belongs to an account.")
 
 
-def _existing_name(console: Console, name: str) -> str:
+def _existing_name(console: ConsoleSession, name: str) -> str:
     """The name of an existing account, spelled as it is stored."""
     found = console.daemon.scheduler.accounts.find(name)
     if not found:
@@ -47,7 +47,7 @@ def _existing_name(console: Console, name: str) -> str:
     return found
 
 
-async def _add(console: Console, typed_name: str) -> str:
+async def _add(console: ConsoleSession, typed_name: str) -> str:
     """Make an account, and show its token."""
     try:
         name = exact_name(without_needless_invisible(typed_name))
@@ -63,14 +63,14 @@ async def _add(console: Console, typed_name: str) -> str:
     return f"Added {name}. Its token, shown only now, is {token}"
 
 
-async def _list(console: Console, _: str) -> str:
+async def _list(console: ConsoleSession, _: str) -> str:
     """List the accounts."""
     found = await console.daemon.store.read(accounts.listing)
     rows = [(name, timestamp(created)) for name, created in found]
     return columns([("account", "added"), *rows]) if rows else "None."
 
 
-async def _rotate(console: Console, name: str) -> str:
+async def _rotate(console: ConsoleSession, name: str) -> str:
     """Give an account a new token, and disconnect whoever used the old one."""
     async with _accounts_lock:
         name, token = _existing_name(console, name), new_token()
@@ -80,7 +80,7 @@ async def _rotate(console: Console, name: str) -> str:
     return f"The new token of {name}, shown only now, is {token}"
 
 
-async def _remove(console: Console, name: str) -> str:
+async def _remove(console: ConsoleSession, name: str) -> str:
     """Remove an account. Its results stay."""
     async with _accounts_lock:
         name = _existing_name(console, name)
@@ -88,7 +88,7 @@ async def _remove(console: Console, name: str) -> str:
     return f"Removed {name}."
 
 
-def _import(console: Console, _: str) -> None:
+def _import(console: ConsoleSession, _: str) -> None:
     """Make an account for each row of a class list. Only through gamed ctl."""
     raise CommandRefused(
         "the files are yours and not the daemon's, so run: gamed ctl account import FILE"

@@ -39,7 +39,7 @@ class ConsoleAuth:
         self._limiter.limits = config.sections.limits.model_copy(
             update={"connections": _MOST_CONNECTIONS}
         )
-        ports = self._daemon.ports.of("console")
+        ports = self._daemon.ports.for_section("console")
         if not ports:
             return
         port = min(ports, key=lambda port: port.secure)  # One without TLS is preferred.

@@ -14,7 +14,7 @@ class CommandRefused(Exception):
     """A command can't be carried out. The text is sent to the operator as the error."""
 
 
-class Console(Protocol):
+class ConsoleSession(Protocol):
     """The operator's connection, as far as a command may use it."""
 
     daemon: Daemon
@@ -39,7 +39,7 @@ class Command:
 
     usage: str
     """The name in lower case, then any argument in capitals: `show ID` or `pause [ARENA]`."""
-    run: Callable[[Console, str], Awaitable[str] | str | None]
+    run: Callable[[ConsoleSession, str], Awaitable[str] | str | None]
     """It is given the rest of the line, and returns the reply. `help` shows its docstring."""
 
     @property

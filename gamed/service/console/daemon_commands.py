@@ -7,7 +7,7 @@ from twisted.logger import Logger
 
 from gamed import __version__
 from gamed.core.arena import Arena
-from gamed.service.console.command import Command, CommandRefused, Console
+from gamed.service.console.command import Command, CommandRefused, ConsoleSession
 from gamed.service.daemon import NotReloaded
 from gamed.service.pauses import ALL_ARENAS
 from gamed.store.errors import StoreError
@@ -18,7 +18,7 @@ from gamed.util.wording import nearest
 log = Logger()
 
 
-def _status(console: Console, _: str) -> str:
+def _status(console: ConsoleSession, _: str) -> str:
     """Say how the daemon is."""
     daemon = console.daemon
     scheduler, store = daemon.scheduler, daemon.store
@@ -38,11 +38,13 @@ def _status(console: Console, _: str) -> str:
     return columns(rows)
 
 
-def _arenas(console: Console, _: str) -> str:
+def _arenas(console: ConsoleSession, _: str) -> str:
     """List the arenas."""
     rows: list[tuple[object, ...]] = [("arena", "game", "address", "queued", "live", "state")]
     for name, arena in console.daemon.arenas.items():
-        address = " ".join(port.address for port in console.daemon.ports.of("arenas", name))
+        address = " ".join(
+            port.address for port in console.daemon.ports.for_section("arenas", name)
+        )
         queued, live = len(arena.queue.waiting), len(arena.matches)
         rows.append((name, arena.game.name, address, queued, live, _arena_state(arena)))
     return columns(rows)
@@ -54,12 +56,12 @@ def _arena_state(arena: Arena) -> str:
     return "held" if arena.is_held else "open"
 
 
-def _pausables(console: Console) -> dict[str, Arena | TournamentRunner]:
+def _pausables(console: ConsoleSession) -> dict[str, Arena | TournamentRunner]:
     """The arenas and the running tournaments, by name."""
     return {**console.daemon.arenas, **console.daemon.tournaments.runners}
 
 
-async def _set_paused(console: Console, name: str, paused: bool) -> str:
+async def _set_paused(console: ConsoleSession, name: str, paused: bool) -> str:
     """Pause or resume the arena or the tournament of this name, or with no name all of them."""
     daemon, pausables = console.daemon, _pausables(console)
     if name and name not in pausables:
@@ -85,17 +87,17 @@ async def _set_paused(console: Console, name: str, paused: bool) -> str:
     return reply
 
 
-async def _pause(console: Console, name: str) -> str:
+async def _pause(console: ConsoleSession, name: str) -> str:
     """Start no new matches, in one arena or tournament or in all. Running ones go on."""
     return await _set_paused(console, name, True)
 
 
-async def _resume(console: Console, name: str) -> str:
+async def _resume(console: ConsoleSession, name: str) -> str:
     """Start matches again."""
     return await _set_paused(console, name, False)
 
 
-async def _reload(console: Console, _: str) -> str:
+async def _reload(console: ConsoleSession, _: str) -> str:
     """Read the config and the certificates again."""
     try:
         warnings = await console.daemon.reload()
@@ -104,7 +106,7 @@ async def _reload(console: Console, _: str) -> str:
     return "\n".join([*warnings, "Reloaded."])
 
 
-def _quit(console: Console, _: str) -> None:
+def _quit(console: ConsoleSession, _: str) -> None:
     """Leave the console."""
     console.close()
 

@@ -5,7 +5,7 @@ from gamed.core import record_text
 from gamed.core.match import Match
 from gamed.core.record import Record
 from gamed.core.scheduler import Listener
-from gamed.service.console.command import Command, CommandRefused, Console
+from gamed.service.console.command import Command, CommandRefused, ConsoleSession
 from gamed.store import reads
 from gamed.util.text import columns, listed
 
@@ -15,7 +15,7 @@ _RESULTS_LISTED = 10
 class _EndListener(Listener):
     """Stops a console's `watch` when the match ends."""
 
-    def __init__(self, console: Console, match: Match) -> None:
+    def __init__(self, console: ConsoleSession, match: Match) -> None:
         self._console = console
         self._match = match
 
@@ -24,7 +24,7 @@ class _EndListener(Listener):
             self._console.stop_waiting()
 
 
-async def _matches(console: Console, arena: str) -> str:
+async def _matches(console: ConsoleSession, arena: str) -> str:
     """List the live matches, and the latest results."""
     daemon = console.daemon
     live = [
@@ -32,7 +32,9 @@ async def _matches(console: Console, arena: str) -> str:
         for match in daemon.scheduler.matches.values()
         if not arena or match.record.arena == arena
     ]
-    stored = await daemon.store.read(reads.latest, arena=arena or None, limit=_RESULTS_LISTED)
+    stored = await daemon.store.read(
+        reads.latest_records, arena=arena or None, limit=_RESULTS_LISTED
+    )
     rows = [
         (record.id, record.arena, record.status, record.turns, _players_text(record))
         for record in live + stored
@@ -46,7 +48,7 @@ def _players_text(record: Record) -> str:
     return listed(record_text.shown_names(record))
 
 
-async def _whole_id(console: Console, prefix: str) -> str:
+async def _whole_id(console: ConsoleSession, prefix: str) -> str:
     """The id of the match that a prefix stands for. A live match is preferred to a stored one."""
     live = [
         match_id for match_id in console.daemon.scheduler.matches if match_id.startswith(prefix)
@@ -58,16 +60,16 @@ async def _whole_id(console: Console, prefix: str) -> str:
     return live[0] if live else await console.daemon.store.read(reads.whole_id, prefix)
 
 
-async def _running_match(console: Console, prefix: str) -> Match:
+async def _running_match(console: ConsoleSession, prefix: str) -> Match:
     match = console.daemon.scheduler.matches.get(await _whole_id(console, prefix))
     if not match or not match.playing:
         raise CommandRefused("that match is over; see matches")
     return match
 
 
-async def _show(console: Console, prefix: str) -> str:
+async def _show(console: ConsoleSession, prefix: str) -> str:
     """Draw a match as it stands or as it ended. The start of an id will do."""
-    record = await console.daemon.store.find(await _whole_id(console, prefix))
+    record = await console.daemon.store.find_record(await _whole_id(console, prefix))
     assert record
     text = record_text.result_text(record, operator=True)
     if record.pruned or record.game not in games.names():
@@ -77,7 +79,7 @@ async def _show(console: Console, prefix: str) -> str:
     return f"{position}\n{text}"
 
 
-async def _watch(console: Console, prefix: str) -> str:
+async def _watch(console: ConsoleSession, prefix: str) -> str:
     """Draw each turn of a match, until it ends or you press Enter."""
     match = await _running_match(console, prefix)
 
@@ -98,7 +100,7 @@ async def _watch(console: Console, prefix: str) -> str:
     return record_text.result_text(match.public_record(), operator=True)
 
 
-async def _abort(console: Console, prefix: str) -> str:
+async def _abort(console: ConsoleSession, prefix: str) -> str:
     """End a match with no result."""
     match = await _running_match(console, prefix)
     match.abort("the operator aborted it")

@@ -6,14 +6,14 @@ from twisted.logger import Logger
 
 from gamed.core.arena import Arena
 from gamed.core.player import Player
-from gamed.service.console.command import Command, CommandRefused, Console
+from gamed.service.console.command import Command, CommandRefused, ConsoleSession
 from gamed.util.text import columns, excerpt
 from gamed.util.wording import nearest
 
 log = Logger()
 
 
-def _chosen_arenas(console: Console, name: str = "") -> list[Arena]:
+def _chosen_arenas(console: ConsoleSession, name: str = "") -> list[Arena]:
     """The arena of this name, or all the arenas if there is no name."""
     arenas = console.daemon.arenas
     if name and name not in arenas:
@@ -29,7 +29,7 @@ def _player_state(player: Player) -> str:
     return "not queued"
 
 
-def _players(console: Console, name: str) -> str:
+def _players(console: ConsoleSession, name: str) -> str:
     """List who is here."""
     rows = [
         (player.name, arena.name, player.kind, player.address or "this host", _player_state(player))
@@ -39,7 +39,7 @@ def _players(console: Console, name: str) -> str:
     return columns([("player", "arena", "kind", "from", "state"), *rows]) if rows else "Nobody."
 
 
-async def _trace(console: Console, name: str) -> str:
+async def _trace(console: ConsoleSession, name: str) -> str:
     """Show a player's lines as they pass, until you press Enter. > is to it, < from it."""
 
     def trace(sent: bool, line: str) -> None:
@@ -56,7 +56,7 @@ async def _trace(console: Console, name: str) -> str:
     return ""
 
 
-def _kick(console: Console, name: str) -> str:
+def _kick(console: ConsoleSession, name: str) -> str:
     """Disconnect a player, who forfeits any match. ARENA/PLAYER picks one arena."""
     found = [
         (arena, player)

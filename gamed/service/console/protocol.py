@@ -23,7 +23,7 @@ from gamed.service.console import (
     player_commands,
     tournament_commands,
 )
-from gamed.service.console.command import Command, CommandRefused, Console, find_command
+from gamed.service.console.command import Command, CommandRefused, ConsoleSession, find_command
 from gamed.service.console.framing import ERROR, INDENT, OK, SECRET_FILE
 from gamed.service.console.tracer import Tracer
 from gamed.service.daemon import Daemon
@@ -35,7 +35,7 @@ log = Logger()
 _MOST_QUEUED_LINES = 1000
 
 
-def _help(console: Console, _: str) -> str:
+def _help(console: ConsoleSession, _: str) -> str:
     """List the commands."""
     return columns((command.usage, command.run.__doc__) for command in COMMANDS)
 
@@ -51,7 +51,7 @@ COMMANDS = [
 
 
 class ConsoleProtocol(LineProtocol):
-    """Serves one connection to the console. Commands are given it as their `Console`."""
+    """Serves one connection to the console. Commands are given it as their `ConsoleSession`."""
 
     def __init__(
         self, daemon: Daemon, limiter: ConnectionLimiter, tracer: Tracer, secret: str

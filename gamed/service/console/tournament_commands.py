@@ -2,13 +2,13 @@
 
 import os
 
-from gamed.service.console.command import Command, CommandRefused, Console
+from gamed.service.console.command import Command, CommandRefused, ConsoleSession
 from gamed.tournaments import standings_text
 from gamed.util.text import columns, listed
 from gamed.util.user_file import BadFile
 
 
-async def _start(console: Console, words: str) -> str:
+async def _start(console: ConsoleSession, words: str) -> str:
     """Start a tournament, or carry it on. Add --redo NAME to play an entrant's matches again."""
     daemon = console.daemon
     file, *redo = (part.strip() for part in words.split(" --redo "))
@@ -22,7 +22,7 @@ async def _start(console: Console, words: str) -> str:
     return standings_text.preview(runner.config, runner.format, runner.matches_at_once)
 
 
-def _stop(console: Console, name: str) -> str:
+def _stop(console: ConsoleSession, name: str) -> str:
     """Abort its running matches, and start no more."""
     runner = console.daemon.tournaments.runners.get(name)
     if not runner:
@@ -31,7 +31,7 @@ def _stop(console: Console, name: str) -> str:
     return f"Stopped {name}. To carry on: tournament start {runner.config.path}"
 
 
-async def _list(console: Console, _: str) -> str:
+async def _list(console: ConsoleSession, _: str) -> str:
     """List the tournaments."""
     tournaments = console.daemon.tournaments
     rows = await tournaments.listing()
@@ -41,7 +41,7 @@ async def _list(console: Console, _: str) -> str:
     return columns([list(rows[0]), *(list(row.values()) for row in rows)]) if rows else "None."
 
 
-async def _show(console: Console, name: str) -> str:
+async def _show(console: ConsoleSession, name: str) -> str:
     """Show its standings."""
     page = await console.daemon.tournaments.page(name, fresh=True)
     if not page:

@@ -120,7 +120,7 @@ class DaskExecutor:
         record.fixture = record.fixture and replace(record.fixture, worker=worker.name)
         record.number = self._scheduler.last_number = self._scheduler.last_number + 1
         stored: Deferred[None] = Deferred()
-        self._store.keep(record, lambda: stored.callback(None))
+        self._store.save_record(record, lambda: stored.callback(None))
         await stored
         return record
 

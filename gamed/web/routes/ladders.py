@@ -46,7 +46,7 @@ class LadderRoutes:
 
     async def _get_player(self, request: WebRequest, arena: str, name: str) -> Mapping[str, object]:
         kind = request.query(_PlayerQuery).kind
-        player = await self._store.read(reads.player, arena, name, kind)
+        player = await self._store.read(reads.player_page, arena, name, kind)
         if not player:
             raise HttpError(404, "nobody of that name has finished a match in this arena")
         return player

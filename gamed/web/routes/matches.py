@@ -92,7 +92,7 @@ class MatchRoutes:
 
     async def _newest_stored(self, query: _MatchesQuery, count: int) -> list[Record]:
         return await self._store.read(
-            reads.latest,
+            reads.latest_records,
             arena=query.arena,
             player=query.player,
             kind=query.kind,

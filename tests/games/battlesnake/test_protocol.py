@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from gamed.games.battlesnake.game import GAME
 from gamed.games.battlesnake.payloads import CALLS
-from tests.support.world import World
+from gamed.games.testing import SimulatedHost
 
 INFO = '{"apiversion": "1"}'
 LATE = 0.56
@@ -49,13 +49,15 @@ def inward(client):
 
 
 def alone(**settings):
-    world = World(GAME, min_players=1, width=19, height=19, **settings)
+    world = SimulatedHost(GAME, min_players=1, width=19, height=19, **settings)
     [ann] = seat(world, "ann")
     return world, ann, inward(ann)
 
 
 def test_a_request_has_every_field_of_the_api():
-    world = World(GAME, width=9, height=7, move_time="300ms", minimum_food=2, food_spawn_chance=9)
+    world = SimulatedHost(
+        GAME, width=9, height=7, move_time="300ms", minimum_food=2, food_spawn_chance=9
+    )
     ann, bob = seat(world, "ann", "bob", color="#ff0000", head="fang")
     state = ann.move
     assert state == ann.start and state.keys() == {"game", "turn", "board", "you"}
@@ -97,7 +99,7 @@ def test_a_request_has_every_field_of_the_api():
 
 
 def test_up_is_y_plus_one_and_a_shout_reaches_everyone_for_one_turn():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     ann, bob = seat(world, "ann", "bob")
     head = ann.move["you"]["head"]
     ann.say("{}")
@@ -121,13 +123,13 @@ def test_up_is_y_plus_one_and_a_shout_reaches_everyone_for_one_turn():
     ],
 )
 def test_a_name_and_looks_are_cleaned(info, name, colour):
-    [client] = seat(World(GAME, min_players=1), info["author"], color=info["color"])
+    [client] = seat(SimulatedHost(GAME, min_players=1), info["author"], color=info["color"])
     you = client.move["you"]
     assert (you["name"], you["customizations"]["color"]) == (name, colour)
 
 
 def test_only_version_1_is_seated():
-    world = World(GAME, min_players=1)
+    world = SimulatedHost(GAME, min_players=1)
     client = world.connect()
     client.say('{"author": "ann"}', '{"apiversion": "2"}')
     world.advance(5)
@@ -175,7 +177,7 @@ def test_a_bad_reply_repeats_the_last_move_and_the_next_one_counts(line, fault):
 
 @pytest.mark.parametrize("how", ["silence", "hanging up", "/quit"])
 def test_a_snake_whose_bot_has_gone_runs_on_and_its_death_is_explained(how):
-    world = World(GAME, min_players=1)
+    world = SimulatedHost(GAME, min_players=1)
     [ann] = seat(world, "ann")
     if how == "hanging up":
         ann.hang_up()
@@ -247,7 +249,7 @@ def test_an_info_that_is_answered_after_the_match_upsets_no_move_of_the_next():
 
 @given(st.lists(st.sampled_from(["answer", "answer", "skip", "stall", *PRINTS]), max_size=14))
 def test_a_move_is_only_ever_played_on_the_turn_that_it_answers(habits):
-    world = World(GAME, min_players=1, width=99, height=99, start_delay=0)
+    world = SimulatedHost(GAME, min_players=1, width=99, height=99, start_delay=0)
     bot = world.connect()
     bot.say(INFO)
     bot.heard()
@@ -282,7 +284,7 @@ def test_a_person_who_was_too_late_is_heard_on_the_next_move():
 
 
 def test_a_dead_snake_gets_no_moves_and_one_end_when_the_match_is_over():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     ann, bob, cat = clients = seat(world, "ann", "bob", "cat")
     for turn in (["up"] * 3, ["left", "left", "down"]):
         for client, direction in zip(clients, turn, strict=True):
@@ -300,7 +302,7 @@ def test_a_dead_snake_gets_no_moves_and_one_end_when_the_match_is_over():
 
 
 def test_an_abort_sends_each_snake_one_end():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     ann, bob = seat(world, "ann", "bob")
     move(ann, "up", shout="a secret until the turn is played")
     world.started[0].abort("the operator said so")
@@ -310,7 +312,7 @@ def test_an_abort_sends_each_snake_one_end():
 
 
 def test_the_lobby_shows_nothing_of_a_turn_that_is_still_open():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     ann, _ = seat(world, "ann", "bob")
     move(ann, "up", shout="secret")
     match = world.started[0]
@@ -320,7 +322,7 @@ def test_the_lobby_shows_nothing_of_a_turn_that_is_still_open():
 
 
 def test_a_person_can_practise_by_typing_letters():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     person = world.connect()
     person.say("/help", "/practice", "Zoë")
     world.advance(1000)
@@ -333,7 +335,7 @@ def test_a_person_can_practise_by_typing_letters():
 
 
 def test_house_clients_play_a_match_and_the_export_has_what_they_were_sent():
-    world = World(GAME, start_delay=0, min_players=3, width=9, height=12, max_turns=120)
+    world = SimulatedHost(GAME, start_delay=0, min_players=3, width=9, height=12, max_turns=120)
     bots = {world.connect(): GAME.client(f"bot{number}") for number in range(3)}
     sent = []
     while not all(client.is_closed for client in bots):
@@ -357,7 +359,7 @@ keys = st.sampled_from(["apiversion", "author", "color", "move", "shout"])
 
 @given(st.lists(st.dictionaries(keys, values).map(json.dumps) | st.text(), max_size=8))
 def test_no_input_aborts_a_match(lines):
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     ann, _ = seat(world, "ann", "bob")
     ann.say(*lines)
     world.connect().say(*lines)

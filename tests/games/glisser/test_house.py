@@ -8,7 +8,7 @@ from gamed.games.glisser.game import GAME
 from gamed.games.glisser.house import think
 from gamed.games.glisser.rules import Glisser
 from gamed.games.glisser.settings import GlisserSettings
-from tests.support.world import World
+from gamed.games.testing import SimulatedHost
 
 LARGE = "/".join(["9Pa39GDaGDa49", "30Ba38Ba30", *["100"] * 96, "69Bd30", "49GUdGUd40Pd8"])
 
@@ -54,7 +54,7 @@ def test_it_yields_often_on_a_crowded_board():
 
 @pytest.mark.parametrize("vocabulary", ["current", "draft"])
 def test_clients_follow_a_match_that_someone_leaves_and_ask_for_another(vocabulary):
-    world = World(GAME, players=4, max_turns=6, vocabulary=vocabulary)
+    world = SimulatedHost(GAME, players=4, max_turns=6, vocabulary=vocabulary)
     bots = {world.connect(): GlisserClient("bot") for _ in range(3)}
     for connection, bot in bots.items():
         connection.say(*bot.opening())

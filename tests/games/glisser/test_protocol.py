@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 from gamed.core.accounts import new_token, token_hash
 from gamed.games.glisser.game import GAME
 from gamed.games.glisser.settings import STANDARD_BOARDS
-from tests.support.world import Client, World
+from gamed.games.testing import SimulatedClient, SimulatedHost
 
 # Each team wins by sliding right.
 SHORT_BOARD = "Pa2GLd/4/Pd2GLa"
 OK = "RESPONSE 1"
 
 
-class EngineClient(Client):
+class EngineClient(SimulatedClient):
     is_engine = True
 
 
@@ -50,7 +50,7 @@ def log_in_as(world, name):
 
 
 def test_a_whole_match():
-    world = World(GAME, board=SHORT_BOARD)
+    world = SimulatedHost(GAME, board=SHORT_BOARD)
     a, d = world.connect(), world.connect()
     assert a.heard() == []
     assert answer(d, "REQUEST_TEAM D") == answer(a, "CONNECT") == [OK]
@@ -66,7 +66,7 @@ def test_a_whole_match():
 
 
 def test_the_draft_vocabulary():
-    world = World(GAME, board=SHORT_BOARD, vocabulary="draft")
+    world = SimulatedHost(GAME, board=SHORT_BOARD, vocabulary="draft")
     a, d = world.connect(), world.connect()
     assert answer(a, "PING", "what", "FORFEIT", "JOIN_GAME x") == [OK, "ERROR 12", "ERROR 13", OK]
     assert answer(d, "JOIN_GAME x 4", "JOIN_GAME x", "REQUEST_TEAM D") == ["ERROR 14", OK, OK]
@@ -79,7 +79,7 @@ def test_the_draft_vocabulary():
 
 
 def test_each_of_four_gets_one_write_for_a_turn_and_the_mover_gets_the_first():
-    clients, writes = seat(World(GAME, players=4), "ACDB"), []
+    clients, writes = seat(SimulatedHost(GAME, players=4), "ACDB"), []
     for team, client in zip("ACDB", clients, strict=True):
         client.send = lambda data, team=team: writes.append((team, data)) or 0
     clients[0].say("SEND_MOVE 1,0D")
@@ -93,7 +93,7 @@ def test_each_of_four_gets_one_write_for_a_turn_and_the_mover_gets_the_first():
 
 @pytest.mark.parametrize(("move_time", "seconds"), [("2.9s", 2), ("200ms", 0), ("none", -1)])
 def test_turn_start_has_whole_seconds(move_time, seconds):
-    a, d = seat(World(GAME, move_time=move_time))
+    a, d = seat(SimulatedHost(GAME, move_time=move_time))
     a.say("SEND_MOVE 1,0D")
     assert d.heard()[-1] == f"TURN_START {seconds}"
 
@@ -102,7 +102,7 @@ def test_turn_start_has_whole_seconds(move_time, seconds):
     "line", [b"send_move 1,0d\r\n", b"  Move \t 01,  0 D \n", b"SEND_MOVE   1,0D\r\0\r\n"]
 )
 def test_a_move_is_passed_on_in_one_form_however_it_is_typed(line):
-    a, d = seat(World(GAME))
+    a, d = seat(SimulatedHost(GAME))
     assert answer(a, line) == [OK]
     assert d.heard()[0] == "MAKE_MOVE 1,0D"
 
@@ -128,7 +128,7 @@ def test_a_move_is_passed_on_in_one_form_however_it_is_typed(line):
     ],
 )
 def test_a_refusal_is_a_code_that_verbose_explains_and_the_move_can_be_retried(line, code, why):
-    a, d = seat(World(GAME))
+    a, d = seat(SimulatedHost(GAME))
     assert answer(a, line) == [f"RESPONSE {code}"]
     a.say("/verbose")
     response, comment = answer(a, line)
@@ -138,7 +138,7 @@ def test_a_refusal_is_a_code_that_verbose_explains_and_the_move_can_be_retried(l
 
 
 def test_retries_buy_no_time_and_the_last_is_kept():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     a, d = seat(world)
     world.advance(30)
     a.say("SEND_MOVE 0,0D")
@@ -150,7 +150,7 @@ def test_retries_buy_no_time_and_the_last_is_kept():
 
 
 def test_a_skipped_team_hears_the_moves_and_a_tie_has_no_winner():
-    world = World(GAME, board="PdGLbGDa/GUbGUb1/Pa2/GLd2", max_turns=2)
+    world = SimulatedHost(GAME, board="PdGLbGDa/GUbGUb1/Pa2/GLd2", max_turns=2)
     a, d = seat(world)
     assert answer(a, "MOVE 0,2R") == [OK, "TURN_START 30"]
     assert answer(a, "MOVE 2,2L") == [OK, "GAME_END NONE"]
@@ -159,7 +159,7 @@ def test_a_skipped_team_hears_the_moves_and_a_tie_has_no_winner():
 
 
 def test_the_end_waits_for_the_store_and_so_does_a_request_for_more():
-    world, stored = World(GAME, board=SHORT_BOARD), []
+    world, stored = SimulatedHost(GAME, board=SHORT_BOARD), []
     world.scheduler.save_record = lambda record, done: stored.append(done)
     a, d = seat(world)
     assert answer(a, "MOVE 0,0R", "CONNECT") == [OK, OK]
@@ -170,7 +170,7 @@ def test_the_end_waits_for_the_store_and_so_does_a_request_for_more():
 
 
 def test_an_aborted_match_closes_with_no_result():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     a, _ = seat(world)
     world.started[0].abort("the operator said so")
     world.advance(0)
@@ -189,7 +189,7 @@ def test_an_aborted_match_closes_with_no_result():
     ],
 )
 def test_the_ways_to_drop_out(line, heard, reason, closed):
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     a, d = seat(world)
     assert words(answer(d, line)) == heard
     assert d.is_closed == closed
@@ -198,7 +198,7 @@ def test_the_ways_to_drop_out(line, heard, reason, closed):
 
 
 def test_four_play_on_without_those_who_drop_out():
-    world = World(GAME, players=4)
+    world = SimulatedHost(GAME, players=4)
     a, c, d, b = seat(world, "ACDB")
     world.advance(20)
     response, board = answer(c, "FORFEIT")
@@ -219,7 +219,7 @@ def test_four_play_on_without_those_who_drop_out():
 
 @pytest.mark.parametrize("line", ["CONNECT", "JOIN_GAME den", "/join den"])
 def test_a_player_who_is_out_may_go_elsewhere(line):
-    world = World(GAME, players=4)
+    world = SimulatedHost(GAME, players=4)
     a, c, d, b = seat(world, "ACDB")
     answer(c, "FORFEIT", line)
     assert c.protocol.table
@@ -233,7 +233,7 @@ def test_a_player_who_is_out_may_go_elsewhere(line):
 
 
 def test_commands_that_need_a_match_are_refused_outside_one():
-    client = World(GAME).connect()
+    client = SimulatedHost(GAME).connect()
     assert answer(client, "ping", "FORFEIT", "MOVE 1,0D", "CONNECT", "FORFEIT") == [
         OK,
         "RESPONSE 13",
@@ -244,7 +244,7 @@ def test_commands_that_need_a_match_are_refused_outside_one():
 
 
 def test_silent_connections_are_queued_when_auto_join_passes():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     clients = [world.connect(), world.connect()]
     world.advance(9.9)
     assert not world.arena.players
@@ -253,7 +253,7 @@ def test_silent_connections_are_queued_when_auto_join_passes():
 
 
 def test_a_wish_can_change_until_the_start_and_lasts_one_match():
-    world = World(GAME, requeue=True)
+    world = SimulatedHost(GAME, requeue=True)
     one, other = world.connect(), world.connect()
     one.say("REQUEST_TEAM A")
     other.say("CONNECT")
@@ -268,7 +268,7 @@ def test_a_wish_can_change_until_the_start_and_lasts_one_match():
 
 @pytest.mark.parametrize("first_lines", [[], ["CONNECT"], ["JOIN_GAME den"]])
 def test_leave_game_holds_until_the_next_request(first_lines):
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     client = world.connect()
     client.say(*first_lines)
     assert answer(client, "LEAVE_GAME") == [OK if first_lines else "RESPONSE 13"]
@@ -280,7 +280,7 @@ def test_leave_game_holds_until_the_next_request(first_lines):
 
 @pytest.mark.parametrize("requeue", [False, True])
 def test_the_connection_outlives_its_match(requeue):
-    world = World(GAME, requeue=requeue)
+    world = SimulatedHost(GAME, requeue=requeue)
     a, d = seat(world)
     assert answer(a, "CONNECT") == [OK]
     d.say("FORFEIT")
@@ -294,7 +294,7 @@ def test_the_connection_outlives_its_match(requeue):
 
 @pytest.mark.parametrize("after_a_match", [False, True])
 def test_an_idle_connection_has_a_limit_that_each_command_renews(after_a_match):
-    world = World(GAME, auto_join="none")
+    world = SimulatedHost(GAME, auto_join="none")
     client = seat(world)[0] if after_a_match else world.connect()
     client.say("FORFEIT")
     world.advance(59)
@@ -307,7 +307,7 @@ def test_an_idle_connection_has_a_limit_that_each_command_renews(after_a_match):
 
 
 def test_waiting_for_an_opponent_is_not_idleness():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     client = world.connect()
     client.say("CONNECT", "PING")
     world.advance(3600)
@@ -315,13 +315,13 @@ def test_waiting_for_an_opponent_is_not_idleness():
 
 
 def test_a_closed_connection_leaves_no_timer():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     world.connect().hang_up()
     assert not world.clock.getDelayedCalls()
 
 
 def test_a_named_game_is_the_table_of_join_and_keeps_its_players():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     one, public = world.connect(), world.connect()
     public.say("CONNECT")
     assert answer(one, "JOIN_GAME den", "REQUEST_TEAM D", "CONNECT") == [OK] * 3
@@ -334,7 +334,7 @@ def test_a_named_game_is_the_table_of_join_and_keeps_its_players():
 
 
 def test_a_named_game_admits_nobody_when_full_or_begun_and_is_free_afterwards():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     one, other, late = world.connect(), world.connect(), world.connect()
     late.say("CONNECT")
     assert answer(one, "CONNECT", "JOIN_GAME den") == [OK, OK]
@@ -348,7 +348,7 @@ def test_a_named_game_admits_nobody_when_full_or_begun_and_is_free_afterwards():
 
 
 def test_a_named_game_has_its_own_size_and_the_standard_board_for_it():
-    world = World(GAME, board=SHORT_BOARD)
+    world = SimulatedHost(GAME, board=SHORT_BOARD)
     founder, *others = (world.connect() for _ in range(4))
     founder.say("JOIN_GAME den 4")
     for client in others:
@@ -361,7 +361,7 @@ def test_a_named_game_has_its_own_size_and_the_standard_board_for_it():
 
 
 def test_join_during_a_match_is_for_the_next():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     a, d = seat(world)
     assert answer(a, "/join den", "MOVE 1,0D") == [OK]
     d.say("FORFEIT")
@@ -370,7 +370,7 @@ def test_join_during_a_match_is_for_the_next():
 
 @pytest.mark.parametrize("players", [2, 4])
 def test_practice_starts_at_once_with_no_clock_and_suggests_a_legal_move(players):
-    world = World(GAME, players=players)
+    world = SimulatedHost(GAME, players=players)
     client = world.connect()
     client.say("/practice")
     world.advance(3600)
@@ -382,18 +382,18 @@ def test_practice_starts_at_once_with_no_clock_and_suggests_a_legal_move(players
 
 
 def test_the_lines_in_help_are_understood():
-    shown = "\n".join(answer(World(GAME).connect(), "/help"))
+    shown = "\n".join(answer(SimulatedHost(GAME).connect(), "/help"))
     lines = re.findall(r"^# ([A-Z_]{4,}(?: \S+)*)  ", shown, re.MULTILINE)
     assert len(lines) == 6
     for line in lines:
-        assert answer(World(GAME).connect(), line)[0] in (OK, "RESPONSE 13")
+        assert answer(SimulatedHost(GAME).connect(), line)[0] in (OK, "RESPONSE 13")
 
 
 # Names
 
 
 def test_auth_may_follow_anything_that_does_not_queue():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     client = world.connect()
     assert answer(client, "PING", "/name bob", log_in_as(world, "ann"), "/name cy") == [OK]
     client.say("CONNECT")
@@ -401,7 +401,7 @@ def test_auth_may_follow_anything_that_does_not_queue():
 
 
 def test_a_guest_can_be_renamed_until_it_is_seated():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     client = world.connect()
     world.advance(10)
     assert answer(client, "/name Zoë B") == []
@@ -415,13 +415,13 @@ def test_a_guest_can_be_renamed_until_it_is_seated():
 
 @pytest.mark.parametrize("line", ["CONNECT", "REQUEST_TEAM A", "JOIN_GAME den"])
 def test_a_guest_is_turned_away_from_an_arena_for_accounts(line):
-    client = World(GAME, guests=False).connect()
+    client = SimulatedHost(GAME, guests=False).connect()
     response, why = answer(client, line)
     assert response == "RESPONSE 14" and "/auth" in why and client.is_closed
 
 
 def test_auto_join_leaves_time_to_type_a_token():
-    world = World(GAME, guests=False)
+    world = SimulatedHost(GAME, guests=False)
     typist, stranger = world.connect(), world.connect()
     world.advance(50)
     typist.say(log_in_as(world, "ann"))
@@ -434,7 +434,7 @@ def test_auto_join_leaves_time_to_type_a_token():
 
 
 def test_a_local_program_is_offered_at_once_and_again_only_after_its_match():
-    world, offers = World(GAME), []
+    world, offers = SimulatedHost(GAME), []
     protocols = [GAME.protocol(world.arena, world.limiter) for _ in range(2)]
     for protocol in protocols:
         protocol.on_ready, protocol.plays_again_override = partial(offers.append, protocol), True
@@ -449,7 +449,7 @@ def test_a_local_program_is_offered_at_once_and_again_only_after_its_match():
 
 
 def test_an_overlong_line_costs_the_match():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     a, _ = seat(world)
     response, why = answer(a, "x" * 70_000)
     assert response == "RESPONSE 12" and "limits.line_length" in why
@@ -485,7 +485,9 @@ STEPS = st.tuples(st.integers(0, 4), COMMANDS | COMMANDS | JUNK, st.sampled_from
 
 @given(st.booleans(), st.lists(STEPS, min_size=20, max_size=60))
 def test_every_command_gets_one_response_before_anything_that_it_causes(requeue, steps):
-    world = World(GAME, {"handshake": 1000}, board=SHORT_BOARD, max_turns=3, requeue=requeue)
+    world = SimulatedHost(
+        GAME, {"handshake": 1000}, board=SHORT_BOARD, max_turns=3, requeue=requeue
+    )
     clients = [world.connect() for _ in range(5)]
     for who, line, pause in steps:
         heard = words(answer(clients[who], line))

@@ -6,13 +6,13 @@ from gamed.core.house import HouseBot
 from gamed.core.match_options import MatchOptions
 from gamed.core.record import Fixture, Log
 from gamed.games.gomoku.game import GAME
-from tests.support.world import World
+from gamed.games.testing import SimulatedHost
 
 BLACK, WHITE = 'a]b\\c "d"', "Żółw [2]"
 
 
 def played(**settings):
-    world = World(GAME, **settings)
+    world = SimulatedHost(GAME, **settings)
     options = MatchOptions(settings=world.arena.settings, seed=1, keep_seat_order=True)
     world.arena.start_match(
         [HouseBot(world.scheduler, BLACK), HouseBot(world.scheduler, WHITE)], options

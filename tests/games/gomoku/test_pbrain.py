@@ -4,17 +4,17 @@ from hypothesis import strategies as st
 
 from gamed.core.match_options import MatchOptions
 from gamed.games.gomoku.game import GAME
-from tests.support.world import Client, World
+from gamed.games.testing import SimulatedClient, SimulatedHost
 
 LARGEST_NUMBER = 2147483647
 
 
-class EngineClient(Client):
+class EngineClient(SimulatedClient):
     is_engine = True
 
 
 def pbrain_world(limits=None, **settings):
-    return World(GAME, limits, protocol="pbrain", **settings)
+    return SimulatedHost(GAME, limits, protocol="pbrain", **settings)
 
 
 def seat_two(world):
@@ -324,7 +324,7 @@ def test_a_local_engine_sizes_its_tables_before_it_starts_and_with_room_to_spare
 
 
 def test_a_reused_engine_is_free_only_after_its_ok_to_restart():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     (ann, times_ready), (bob, _) = (
         local_engine(world, n, protocol="pbrain") for n in ("ann", "bob")
     )
@@ -377,7 +377,7 @@ def test_players_of_the_two_protocols_can_meet():
 
 
 def test_an_opening_that_a_player_cannot_be_told_of_aborts_the_match():
-    world = World(GAME, opening="7,7")
+    world = SimulatedHost(GAME, opening="7,7")
     for name in "ann", "bob":
         world.connect().say(f"OK {name}")
     world.advance(1)

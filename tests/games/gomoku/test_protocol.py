@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gamed.games.gomoku.game import GAME
-from tests.support.world import World
+from gamed.games.testing import SimulatedHost
 
 
 def seat_two(world, *first_lines):
@@ -40,7 +40,7 @@ def outcome(world):
 
 
 def test_the_loser_gets_the_last_move_and_both_are_sent_away():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     black, white = seat_two(world)
     all_but_the_winning_move(black, white)
     black.say("OK 4 0")
@@ -51,7 +51,7 @@ def test_the_loser_gets_the_last_move_and_both_are_sent_away():
 
 
 def test_nothing_gives_the_result_away_until_it_is_stored():
-    world, stored = World(GAME), []
+    world, stored = SimulatedHost(GAME), []
     world.scheduler.save_record = lambda record, done: stored.append(done)
     black, white = seat_two(world)
     all_but_the_winning_move(black, white)
@@ -63,7 +63,7 @@ def test_nothing_gives_the_result_away_until_it_is_stored():
 
 
 def test_requeue_waits_for_the_last_ok_and_swaps_colours():
-    world = World(GAME, requeue=True)
+    world = SimulatedHost(GAME, requeue=True)
     black, white = seat_two(world)
     all_but_the_winning_move(black, white)
     black.say("OK 4 0")
@@ -90,7 +90,7 @@ def test_requeue_waits_for_the_last_ok_and_swaps_colours():
     ids=lambda value: value[:12],
 )
 def test_a_bad_reply_loses_and_is_kept(line, reason, detail):
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     black, white = seat_two(world)
     move(black, white, 7, 7)
     world.advance(0.25)
@@ -105,14 +105,14 @@ def test_a_bad_reply_loses_and_is_kept(line, reason, detail):
 
 @pytest.mark.parametrize("line", [b"ok 7 7\r\n", b"  OK   07\t+7 \n", b"\n\nOK 7 7\r\0\r\n"])
 def test_a_move_is_read_however_it_is_typed(line):
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     black, white = seat_two(world)
     black.say(line)
     assert white.heard() == ["MOVE 7 7"]
 
 
 def test_a_move_arrives_through_line_received():
-    black, white = seat_two(World(GAME))
+    black, white = seat_two(SimulatedHost(GAME))
     received, handle = [], black.protocol.lineReceived
     black.protocol.lineReceived = received.append
     black.say("OK 7 7")
@@ -122,14 +122,14 @@ def test_a_move_arrives_through_line_received():
 
 
 def test_a_line_out_of_turn_loses():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     _, white = seat_two(world)
     white.say("thinking...")
     assert outcome(world) == [(1, "won"), (2, "protocol_error")]
 
 
 def test_leaving_out_of_turn_loses_at_once_and_the_winner_mid_thought_is_not_requeued():
-    world = World(GAME, requeue=True)
+    world = SimulatedHost(GAME, requeue=True)
     black, white = seat_two(world)
     white.hang_up()
     assert outcome(world) == [(1, "won"), (2, "disconnected")]
@@ -137,7 +137,7 @@ def test_leaving_out_of_turn_loses_at_once_and_the_winner_mid_thought_is_not_req
 
 
 def test_a_slow_ok_is_charged_to_the_clock():
-    world = World(GAME, total_time="10s", increment="1s")
+    world = SimulatedHost(GAME, total_time="10s", increment="1s")
     black, white = seat_two(world, "/clock")
     world.advance(4)
     black.say("OK 7 7")
@@ -153,7 +153,7 @@ def test_a_slow_ok_is_charged_to_the_clock():
 
 
 def test_start_up_has_its_own_limit():
-    world = World(GAME, total_time="1s")
+    world = SimulatedHost(GAME, total_time="1s")
     ann, bob = world.connect(), world.connect()
     ann.say("OK ann")
     bob.say("OK bob")
@@ -165,7 +165,7 @@ def test_start_up_has_its_own_limit():
 
 
 def test_a_match_that_nobody_starts_is_aborted_and_not_a_draw():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     for _ in range(2):
         world.connect().say("OK")
     world.advance(62)
@@ -174,14 +174,14 @@ def test_a_match_that_nobody_starts_is_aborted_and_not_a_draw():
 
 
 def test_a_wrong_first_line_is_explained():
-    client = World(GAME).connect()
+    client = SimulatedHost(GAME).connect()
     client.say("hello")
     assert client.heard()[1].startswith("ERROR the answer to ABOUT is OK <name>")
     assert client.is_closed
 
 
 def test_practice_explains_a_mistake_and_has_no_clock():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     client = world.connect()
     client.say("/practice")
     world.advance(3600)
@@ -202,7 +202,7 @@ def test_practice_explains_a_mistake_and_has_no_clock():
     st.lists(st.tuples(st.booleans(), st.binary(max_size=20) | st.text("OK 17\n/").map(str.encode)))
 )
 def test_any_input_ends_in_a_result(chunks):
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     clients = seat_two(world)
     for who, chunk in chunks:
         clients[who].say(chunk)

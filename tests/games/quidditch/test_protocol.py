@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from gamed.core.accounts import new_token, token_hash
 from gamed.games.quidditch import forecast
 from gamed.games.quidditch.game import GAME
+from gamed.games.testing import SimulatedHost
 from tests.games.quidditch.teamsheets import ENDLESS, MATCH, RESULT_KEYS, large, team
-from tests.support.world import World
 
 ONE = json.dumps(MATCH)
 SEEDED = json.dumps({"match": MATCH, "seed": 7})
@@ -36,7 +36,7 @@ def message(client):
 
 def half_close(client):
     client.protocol.readConnectionLost()
-    client.world.advance(0)
+    client.host.advance(0)
 
 
 def with_account(world, name):
@@ -46,7 +46,7 @@ def with_account(world, name):
 
 
 def test_a_match_is_stored_unrated_and_only_then_answered():
-    world, stored = World(GAME), []
+    world, stored = SimulatedHost(GAME), []
     world.scheduler.save_record = lambda record, done: stored.append(done)
     client = world.connect()
     client.say("/verbose")
@@ -68,12 +68,12 @@ def test_a_match_is_stored_unrated_and_only_then_answered():
 
 def test_a_seed_gives_one_result_on_one_line_or_many():
     pretty = json.dumps({"match": MATCH, "seed": 7}, indent=2).replace("\n", "\n// note\r\n\n")
-    first, second, other = ask(World(GAME), SEEDED, pretty, SEEDED.replace("7", "8"))
+    first, second, other = ask(SimulatedHost(GAME), SEEDED, pretty, SEEDED.replace("7", "8"))
     assert first == second != other
 
 
 def test_a_request_overrides_the_arena_for_its_own_match_only():
-    world = World(GAME, metadata=True, max_turns=3)
+    world = SimulatedHost(GAME, metadata=True, max_turns=3)
     options = {"metadata": False, "weather": True, "single_roles": True}
     first, second = ask(world, json.dumps({"match": ENDLESS} | options), json.dumps(ENDLESS))
     assert set(first) == RESULT_KEYS and (first["ending_team"], first["game_turns"]) == (None, 3)
@@ -82,7 +82,7 @@ def test_a_request_overrides_the_arena_for_its_own_match_only():
 
 
 def test_replies_keep_the_order_of_the_requests():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     client = world.connect()
     client.say("\n".join([alone("Ants"), FORECAST, "nonsense", ONE, FORECAST]))
     world.advance(100)
@@ -96,7 +96,7 @@ def test_replies_keep_the_order_of_the_requests():
 
 
 def test_teams_play_the_next_to_arrive_and_their_names_are_told_apart():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     clients = [world.connect() for _ in range(3)]
     for client, metadata in zip(clients, (True, False, False), strict=True):
         client.say(alone("Ants", metadata=metadata))
@@ -108,7 +108,7 @@ def test_teams_play_the_next_to_arrive_and_their_names_are_told_apart():
 
 
 def test_two_teams_on_one_connection_play_each_other():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     client = world.connect()
     client.say(alone("Ants"), alone("Bees"), "/quit")
     world.advance(1)
@@ -117,7 +117,7 @@ def test_two_teams_on_one_connection_play_each_other():
 
 
 def test_join_is_for_the_next_team_only():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     ants, bees, cats = (world.connect() for _ in range(3))
     ants.say("/join nest", ONE, alone("Ants"))
     bees.say(alone("Bees"))
@@ -131,7 +131,7 @@ def test_join_is_for_the_next_team_only():
 
 @pytest.mark.parametrize("leave", [lambda client: client.hang_up(), lambda c: c.say("/quit")])
 def test_a_team_leaves_with_its_connection(leave):
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     client = world.connect()
     client.say(alone("Ants"))
     leave(client)
@@ -139,7 +139,7 @@ def test_a_team_leaves_with_its_connection(leave):
 
 
 def test_a_hold_delays_a_match_and_a_lost_connection_calls_it_off():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     world.scheduler.hold("test", "the disk is full")
     patient, hasty = world.connect(), world.connect()
     patient.say(ONE)
@@ -152,7 +152,7 @@ def test_a_hold_delays_a_match_and_a_lost_connection_calls_it_off():
 
 
 def test_a_closing_arena_lets_nobody_wait():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     waiting, late = world.connect(), world.connect()
     waiting.say(alone("Ants"))
     world.arena.close("the daemon is stopping")
@@ -161,7 +161,7 @@ def test_a_closing_arena_lets_nobody_wait():
 
 
 def test_an_aborted_match_closes_with_no_result():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     world.match_started = lambda match: match.watchers.append(lambda m: m.abort("by the operator"))
     client = world.connect()
     client.say(json.dumps(ENDLESS))
@@ -170,7 +170,7 @@ def test_an_aborted_match_closes_with_no_result():
 
 
 def test_pending_replies_are_sent_after_the_input_ends():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     client = world.connect()
     client.protocol.dataReceived(f"{FORECAST}\n{alone('Ants')}\n{ONE}".encode())
     half_close(client)
@@ -181,7 +181,7 @@ def test_pending_replies_are_sent_after_the_input_ends():
 
 
 def test_input_that_ends_early_is_an_error():
-    client = World(GAME).connect()
+    client = SimulatedHost(GAME).connect()
     client.say("[", "{}")
     half_close(client)
     assert "ended in the middle of a request; line 1: a [ is never closed" in message(client)
@@ -189,7 +189,7 @@ def test_input_that_ends_early_is_an_error():
 
 
 def test_a_forecast_is_dropped_with_its_connection():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     client = world.connect()
     client.protocol.dataReceived(json.dumps({"match": ENDLESS, "runs": 2500}).encode() + b"\n")
     passes = []
@@ -209,7 +209,7 @@ def test_a_forecast_is_dropped_with_its_connection():
 
 def test_a_forecast_over_the_limit_is_refused_before_any_of_it_is_played(monkeypatch):
     monkeypatch.delattr(forecast, "Simulation")
-    client = World(GAME).connect()
+    client = SimulatedHost(GAME).connect()
     client.say(json.dumps({"match": ENDLESS, "runs": 2501}))
     assert message(client) == (
         "2,501 runs would take about 20,008,000 rolls, and a forecast may take 20,000,000; "
@@ -218,7 +218,7 @@ def test_a_forecast_over_the_limit_is_refused_before_any_of_it_is_played(monkeyp
 
 
 def test_each_remote_address_has_a_budget_of_forecasts_over_all_its_connections():
-    world = World(GAME, {"forecast_rolls": 24_000})
+    world = SimulatedHost(GAME, {"forecast_rolls": 24_000})
 
     def ask_from(address, runs=2):
         client = world.connect()
@@ -236,7 +236,7 @@ def test_each_remote_address_has_a_budget_of_forecasts_over_all_its_connections(
 
 
 def test_requests_wait_while_their_address_has_no_cpu_time():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     world.limiter.cpu_budget("192.0.2.1", world.clock).charge(15)
     client = world.connect()
     client.protocol.address = "192.0.2.1"
@@ -249,7 +249,7 @@ def test_requests_wait_while_their_address_has_no_cpu_time():
 
 @pytest.mark.parametrize("role", ["Chaser", "Beater"])
 def test_a_squad_may_have_1000_players_and_no_more(role):
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     teams = [team("A", **{role: [{"base": 0}] * size}) for size in (1000, 1001)]
     result, error = ask(world, *(json.dumps([MATCH[0], guests]) for guests in teams))
     assert set(result) == RESULT_KEYS and len(world.records) == 1
@@ -258,14 +258,14 @@ def test_a_squad_may_have_1000_players_and_no_more(role):
 
 @pytest.mark.parametrize("line", ["[" + "[]," * 300_000 + "]", "{}" * 400_000], ids=range(2))
 def test_a_line_of_little_but_brackets_is_refused(line):
-    client = World(GAME).connect()
+    client = SimulatedHost(GAME).connect()
     client.say(line)
     assert "more than 20,000 brackets" in message(client) and client.is_closed
 
 
 @pytest.mark.parametrize("start", [b"[\n", b'[{"Name', b"/* a\n"])
 def test_an_unfinished_request_times_out_and_the_connection_carries_on(start):
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     client = world.connect()
     client.say(ONE)
     world.advance(1000)
@@ -281,7 +281,7 @@ def test_an_unfinished_request_times_out_and_the_connection_carries_on(start):
 
 
 def test_each_request_has_its_own_time():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     client = world.connect()
     client.say("[")
     world.advance(50)
@@ -292,14 +292,14 @@ def test_each_request_has_its_own_time():
 
 
 def test_a_connection_that_never_asks_is_closed():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     client = world.connect()
     world.advance(60)
     assert message(client) == "no request within 60 s" and client.is_closed
 
 
 def test_ctrl_c_drops_the_request_being_typed():
-    client = World(GAME).connect()
+    client = SimulatedHost(GAME).connect()
     client.say("[{", b"\xff\xf4", ONE)
     assert set(json.loads(client.heard()[-1])) == RESULT_KEYS
 
@@ -307,7 +307,7 @@ def test_ctrl_c_drops_the_request_being_typed():
 @pytest.mark.parametrize("indent", [None, 1])
 def test_squads_of_500_are_one_request(indent):
     request = json.dumps({"match": [large("A"), large("B")], "metadata": True}, indent=indent)
-    [result] = ask(World(GAME), request)
+    [result] = ask(SimulatedHost(GAME), request)
     assert len(result["player_results"]["B"]) == 1002
 
 
@@ -321,19 +321,19 @@ def test_squads_of_500_are_one_request(indent):
     ids=range(3),
 )
 def test_a_request_that_is_too_large_is_refused(text):
-    client = World(GAME, {"request_size": 4096}).connect()
+    client = SimulatedHost(GAME, {"request_size": 4096}).connect()
     client.say(text)
     assert "limits.request_size" in message(client) and client.is_closed
 
 
 def test_nesting_is_limited_at_once():
-    client = World(GAME, {"json_depth": 8}).connect()
+    client = SimulatedHost(GAME, {"json_depth": 8}).connect()
     client.say("[" * 9)
     assert "limits.json_depth" in message(client) and not client.is_closed
 
 
 def test_replies_cannot_pile_up_behind_a_waiting_team():
-    client = World(GAME, {"queued_output": 8192}).connect()
+    client = SimulatedHost(GAME, {"queued_output": 8192}).connect()
     client.say(*[ONE] * 20)
     assert len(replies(client)) == 20
     client.say(alone("Ants"), *[ONE] * 20)
@@ -342,7 +342,7 @@ def test_replies_cannot_pile_up_behind_a_waiting_team():
 
 @pytest.mark.parametrize("request_text", [ONE, FORECAST, alone("Ants")], ids=range(3))
 def test_an_arena_for_accounts(request_text):
-    world = World(GAME, guests=False)
+    world = SimulatedHost(GAME, guests=False)
     guest, member = world.connect(), world.connect()
     guest.say(request_text)
     assert "/auth" in message(guest) and guest.is_closed
@@ -352,7 +352,7 @@ def test_an_arena_for_accounts(request_text):
 
 
 def test_only_an_account_plays_under_its_name():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     log_in = with_account(world, "Owls")
     [result] = ask(world, ONE)
     assert "Owls" in result["score"] and world.records[0].names == ["Owls_", "Bats"]
@@ -364,7 +364,7 @@ def test_only_an_account_plays_under_its_name():
 
 
 def test_the_lines_in_help_can_be_copied():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     client = world.connect()
     client.say("/help")
     match, odds, single = (line[2:] for line in client.heard() if line[2:3] in ("[", "{"))
@@ -375,7 +375,7 @@ def test_the_lines_in_help_can_be_copied():
 
 @given(st.lists(st.binary(max_size=9) | st.text('[]{}"/*\n,').map(str.encode) | st.just(ONE)))
 def test_any_input_gets_json_and_an_end(chunks):
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     client = world.connect()
     client.say(*chunks)
     half_close(client)

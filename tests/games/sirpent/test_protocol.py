@@ -11,7 +11,7 @@ from gamed.core.record import Origin
 from gamed.games.sirpent.client import SirpentClient
 from gamed.games.sirpent.game import GAME
 from gamed.games.sirpent.rules import Sirpent
-from tests.support.world import World
+from gamed.games.testing import SimulatedHost
 
 VERSION = '{"version":{"sirpent":"0.1.1","protocol":"0.4"}}'
 SQUARE = {"tiling": "square", "width": 12, "height": 9}
@@ -25,7 +25,9 @@ def world_with_starts(*heads, food=((9, 9),), **settings):
         bodies = [[grid.cell(*head)] for head in heads[: len(entries)]]
         return Sirpent(grid, bodies, [grid.cell(*at) for at in food], settings.max_rounds, chance)
 
-    return World(replace(GAME, rules=rules, seating=lambda players, rng: players), **settings)
+    return SimulatedHost(
+        replace(GAME, rules=rules, seating=lambda players, rng: players), **settings
+    )
 
 
 def register(name, kind="player"):
@@ -107,7 +109,7 @@ def test_every_line_of_a_match_byte_for_byte():
 
 
 def test_a_square_grid_and_no_time_limit_are_announced():
-    client = World(GAME, grid=SQUARE, move_time="none").connect()
+    client = SimulatedHost(GAME, grid=SQUARE, move_time="none").connect()
     client.say(register("ann"))
     assert client.heard()[1] == (
         '{"welcome":{"name":"ann","grid":{"tiling":"square","width":12,"height":9},'
@@ -181,14 +183,14 @@ def test_a_bad_line_gets_an_error_and_another_try(line, hint):
     ],
 )
 def test_a_bad_registration_may_be_tried_again(line, hint):
-    client = World(GAME).connect()
+    client = SimulatedHost(GAME).connect()
     client.say(line, register("ann"))
     _, error, welcome = messages(client)
     assert hint in error["error"]["message"] and welcome["welcome"]["name"] == "ann"
 
 
 def test_registering_has_a_time_limit():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     idle, spectator, ann = world.connect(), join(world, "eye", "spectator"), join(world, "ann")
     world.advance(61)
     assert kinds(idle) == ["version", "error"]
@@ -388,7 +390,7 @@ class TestSpectators:
         assert not world.started[0].watchers and not world.arena.listeners
 
     def test_exhibitions_and_practice_are_not_shown(self):
-        world = World(GAME, max_rounds=3)
+        world = SimulatedHost(GAME, max_rounds=3)
         early = join(world, "early", "spectator")
         options = MatchOptions(settings=world.arena.settings, origin=Origin.EXHIBITION, pace=1)
         world.arena.start_match(
@@ -402,7 +404,7 @@ class TestSpectators:
         assert kinds(early) == [] and kinds(late) == ["version", "welcome"]
 
     def test_they_need_no_account_and_are_never_seated(self):
-        world = World(GAME, guests=False, house_after=0)
+        world = SimulatedHost(GAME, guests=False, house_after=0)
         spectator = join(world, "eye", "spectator")
         spectator.say(move("north"), "/join den", "/practice")
         world.advance(10)
@@ -430,7 +432,7 @@ def test_a_person_can_practise_from_the_help_alone():
 
 
 def test_a_guest_called_house_can_play_the_house():
-    world = World(GAME, house_after=1, min_players=3)
+    world = SimulatedHost(GAME, house_after=1, min_players=3)
     client = join(world, "house")
     world.advance(3)
     assert sorted(messages(client)[1]["round"]["round"]["snakes"]) == ["house", "house_", "house__"]
@@ -438,7 +440,7 @@ def test_a_guest_called_house_can_play_the_house():
 
 @pytest.mark.parametrize("grid", [{"radius": 4}, SQUARE])
 def test_the_client_plays_under_the_name_that_it_is_given(grid):
-    world = World(GAME, grid=grid, max_rounds=60, requeue=False)
+    world = SimulatedHost(GAME, grid=grid, max_rounds=60, requeue=False)
     bots = {world.connect(): SirpentClient("twin") for _ in range(3)}
     for client, bot in bots.items():
         client.say(*bot.opening())
@@ -478,7 +480,7 @@ def test_no_input_aborts_a_match(lines):
 
 
 def test_a_bot_is_told_when_its_time_is_no_longer_that_of_its_welcome():
-    world = World(GAME, move_time=5)
+    world = SimulatedHost(GAME, move_time=5)
     ann = join(world, "ann")
     world.arena.configure(world.arena.settings.changed({"move_time": 1}))
     bob = join(world, "bob")
@@ -488,7 +490,7 @@ def test_a_bot_is_told_when_its_time_is_no_longer_that_of_its_welcome():
 
 
 def test_a_spectator_that_has_stopped_sending_is_sent_away_when_the_arena_closes():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     spectator = join(world, "eye", "spectator")
     spectator.protocol.readConnectionLost()
     assert not spectator.is_closed

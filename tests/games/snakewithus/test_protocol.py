@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gamed.games.snakewithus.game import GAME
-from tests.support.world import World
+from gamed.games.testing import SimulatedHost
 
 
 def calls(client):
@@ -34,7 +34,7 @@ def own_snake(state, client):
 
 
 def test_the_four_calls_of_a_match():
-    world = World(GAME, width=9, height=7)
+    world = SimulatedHost(GAME, width=9, height=7)
     ann, bob = seat(world, "ann", "bob")
     match_id = world.started[0].id
     assert ann.register["game_id"] == match_id
@@ -83,7 +83,7 @@ def test_the_four_calls_of_a_match():
     ],
 )
 def test_a_bad_move_kills_that_snake_which_gets_its_one_end_at_once(line, reason):
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     ann, bob, cat = seat(world, "ann", "bob", "cat")
     cat.say(line)
     for client in (ann, bob):
@@ -101,7 +101,7 @@ def test_a_bad_move_kills_that_snake_which_gets_its_one_end_at_once(line, reason
 
 
 def test_only_a_client_that_has_registered_is_seated():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     ann, bob = world.connect(), world.connect()
     ann.say('{"name": "ann"}')
     bob.say("{}", '{"name": 5}', "hello")
@@ -112,7 +112,7 @@ def test_only_a_client_that_has_registered_is_seated():
 
 
 def test_a_move_that_was_not_asked_for_is_ignored():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     ann, bob = seat(world, "ann", "bob")
     ann.say('{"move": "n"}', '{"move": "s"}')
     bob.say('{"move": "n"}')
@@ -121,7 +121,7 @@ def test_a_move_that_was_not_asked_for_is_ignored():
 
 
 def test_an_abort_sends_each_snake_one_end():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     ann, bob, cat = seat(world, "ann", "bob", "cat")
     ann.say('{"move": "n"}')
     bob.say('{"move": "n"}')
@@ -133,7 +133,7 @@ def test_an_abort_sends_each_snake_one_end():
 
 
 def test_the_last_end_waits_for_the_store():
-    world, stored = World(GAME), []
+    world, stored = SimulatedHost(GAME), []
     world.scheduler.save_record = lambda record, done: stored.append(done)
     ann, bob = seat(world, "ann", "bob")
     ann.say('{"move": "n"}')
@@ -144,7 +144,7 @@ def test_the_last_end_waits_for_the_store():
 
 
 def test_with_requeue_a_bot_registers_again_and_its_late_move_counts_for_nothing():
-    world = World(GAME, requeue=True)
+    world = SimulatedHost(GAME, requeue=True)
     ann, bob = seat(world, "ann", "bob")
     ann.say('{"move": "n"}')
     world.advance(1.1)
@@ -159,7 +159,7 @@ def test_with_requeue_a_bot_registers_again_and_its_late_move_counts_for_nothing
 
 
 def test_a_person_can_practise_by_typing_words():
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     person = world.connect()
     person.say("/help", "/practice", "Zoë")
     world.advance(1000)
@@ -185,7 +185,7 @@ def play_out(world, clients, check=lambda tick: None):
 
 
 def test_the_house_bot_as_a_client_eats_and_lasts():
-    world = World(GAME, start_delay=0, min_players=1, max_turns=200)
+    world = SimulatedHost(GAME, start_delay=0, min_players=1, max_turns=200)
     play_out(world, [world.connect()])
     rules = world.started[0].rules
     assert rules.turn > 60 and rules.stats[0].food > 5
@@ -193,7 +193,9 @@ def test_the_house_bot_as_a_client_eats_and_lasts():
 
 @pytest.mark.parametrize(("width", "height"), [(5, 5), (12, 6), (5, 100)])
 def test_the_board_and_the_queues_always_show_the_position(width, height):
-    world = World(GAME, start_delay=0, min_players=3, width=width, height=height, max_turns=80)
+    world = SimulatedHost(
+        GAME, start_delay=0, min_players=3, width=width, height=height, max_turns=80
+    )
 
     def check(tick):
         rules = world.started[0].rules
@@ -219,7 +221,7 @@ replies = st.dictionaries(st.sampled_from(["name", "move", "message", "head_img_
 
 @given(st.lists(replies.map(json.dumps) | st.text(), max_size=8))
 def test_no_input_aborts_a_match(lines):
-    world = World(GAME)
+    world = SimulatedHost(GAME)
     ann, _ = seat(world, "ann", "bob")
     ann.say(*lines)
     world.connect().say(*lines)
@@ -229,7 +231,7 @@ def test_no_input_aborts_a_match(lines):
 
 @pytest.mark.parametrize("stray", ["thinking", '{"depth": 3}'])
 def test_the_reply_after_a_debug_print_is_neither_a_name_nor_a_move_of_the_next_match(stray):
-    world = World(GAME, requeue=True)
+    world = SimulatedHost(GAME, requeue=True)
     ann, bob = seat(world, "ann", "bob")
     ann.say('{"move": "n"}')
     bob.say(stray)

@@ -52,7 +52,7 @@ def test_a_reader_without_locks_fails_if_a_daemon_wrote_meanwhile(open_store, fo
     monkeypatch.setattr(StoreFiles, "writable", lambda _: False)
     assert "p1" in run("matches", "--data-dir", folder)
     assert "read-only" in run("prune", "--older-than", "1d", "--data-dir", folder, status=1)
-    with pytest.raises(StoreError, match="run it again"), database.beside_daemon(folder):
+    with pytest.raises(StoreError, match="run it again"), database.open_for_command(folder):
         daemon = GuardedDatabase(folder)
         daemon.open()
         with closing(daemon):

@@ -20,8 +20,8 @@ from tests.support.store_files import add_match, copy_as_if_killed
 def matches_after_a_kill(open_store):
     copy = copy_as_if_killed(open_store.files.folder, open_store.files.folder.with_name("killed"))
     GuardedDatabase(copy).check()
-    with database.beside_daemon(copy) as db:
-        return reads.count(db)
+    with database.open_for_command(copy) as db:
+        return reads.match_count(db)
 
 
 def replace_with_junk(path):
@@ -35,9 +35,9 @@ def replace_with_junk(path):
 def test_a_lost_wal_or_index_is_repaired_before_the_next_write_returns(open_store, damage, names):
     for name in names:
         damage(getattr(open_store.files, name))
-    assert open_store.read(reads.count) == 3
+    assert open_store.read(reads.match_count) == 3
     open_store.write(add_match)
-    assert matches_after_a_kill(open_store) == open_store.read(reads.count) == 4
+    assert matches_after_a_kill(open_store) == open_store.read(reads.match_count) == 4
     assert len(open_store.repairs) == 1
 
 
@@ -111,7 +111,7 @@ def test_a_backup_fails_until_the_daemon_has_repaired_its_files(open_store, tmp_
 
 
 def test_a_command_whose_files_are_swapped_under_it_fails(open_store, folder):
-    with pytest.raises(StoreError, match="run it again"), database.beside_daemon(folder):
+    with pytest.raises(StoreError, match="run it again"), database.open_for_command(folder):
         open_store.files.wal.unlink()
         open_store.maintain()
 

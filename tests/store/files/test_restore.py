@@ -37,7 +37,7 @@ def open_and_count(folder):
     store = GuardedDatabase(folder)
     store.open()
     with closing(store):
-        return store.read(reads.count)
+        return store.read(reads.match_count)
 
 
 def why_refused(folder):

@@ -1,14 +1,14 @@
 """The limits on the matches that guests may start."""
 
+from gamed.games.testing import SimulatedHost
 from gamed.net.limits import Limits
-from gamed.service.admission import Admission
+from gamed.service.guest_limiter import GuestLimiter
 from tests.support.games import RACE
-from tests.support.world import World
 
 
 def world_with_admission(folder, limits):
-    world = World(RACE, limits, start_delay=0, turns=1, requeue=True)
-    admission = Admission(world.scheduler.timekeeper, world.limiter, folder)
+    world = SimulatedHost(RACE, limits, start_delay=0, turns=1, requeue=True)
+    admission = GuestLimiter(world.scheduler.timekeeper, world.limiter, folder)
     world.scheduler.check_admission = admission.obstacle
     world.scheduler.listeners.append(admission)
     return world

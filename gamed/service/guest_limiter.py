@@ -32,7 +32,7 @@ _DEFAULT_FREE_SPACE = 256 * 1024 * 1024
 _ADDRESSES_KEPT = 10_000
 
 
-class Admission(Listener):
+class GuestLimiter(Listener):
     """Tells the scheduler when a guest must wait, and listens to count each address's matches."""
 
     def __init__(self, timekeeper: Timekeeper, limiter: ConnectionLimiter, folder: Path) -> None:
