@@ -1,6 +1,5 @@
 import os
 import socket
-import subprocess
 
 import pytest
 from hypothesis import settings
@@ -8,6 +7,7 @@ from twisted.logger import globalLogPublisher
 
 from gamed.store import database
 from gamed.store.layout import FILE_NAME
+from tests.support import forking
 from tests.support.daemon import Daemon
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
@@ -49,7 +49,7 @@ def spawn():
     children = []
 
     def start(*command, **options):
-        children.append(subprocess.Popen(list(map(str, command)), **options))
+        children.append(forking.start(command, **options))
         return children[-1]
 
     yield start

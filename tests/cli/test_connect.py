@@ -111,7 +111,7 @@ def test_in_a_terminal_it_explains_each_result_and_draws_no_board(serve):
             "-c",
             chatty,
         ]
-        gamed(*command, capture_output=False, stderr=terminal)
+        gamed(*command, stderr=terminal)
         text = shown.read(10_000).decode()
     assert "the answer to TURN is OK <x> <y> (protocol_error)" in text and "its line: hm" in text
     assert "X is BLACK" not in text

@@ -9,7 +9,6 @@ from itertools import pairwise
 from statistics import median
 from subprocess import DEVNULL, PIPE
 
-import psutil
 import pytest
 
 from tests.support.bots import entrant, program, stored, write_event
@@ -253,13 +252,11 @@ def test_an_engine_sees_only_the_cores_that_it_is_allowed(tmp_path):
 
 
 @pytest.mark.parametrize("accounting", ["no cgroup"])
-def test_residents_with_no_cgroup_take_turns_for_a_core(prefix, serve, tmp_path, request):
+def test_residents_with_no_cgroup_take_turns_for_a_core(prefix, serve, tmp_path):
     residents = [engine(tmp_path, f"r{n}", "time.sleep(0.02)", row=n) for n in range(4)]
     arena = gomoku_config(length=3)["arenas"]["gomoku"] | {"game": "gomoku"}
     arenas = {f"a{n}": arena | {"residents": residents[2 * n : 2 * n + 2]} for n in range(2)}
     daemon = serve(gomoku_config() | {"arenas": arenas}, prefix=[*prefix, *ONE_CORE])
-    (twistd,) = psutil.Process(daemon.process.pid).children()
-    request.addfinalizer(twistd.kill)  # As another user, it doesn't end with its parent.
     daemon.logs("Engines have no cgroup")
 
     def everyone_has_played():

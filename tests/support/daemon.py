@@ -5,36 +5,34 @@ import re
 import shutil
 import socket
 import subprocess
-import sys
 import time
 import urllib.error
 import urllib.request
+from contextlib import suppress
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
+import psutil
 import pytest
 
-from tests.support.forking import ForkedCommand
+from tests.support import forking
 
-BIN = Path(sys.executable).parent
+BIN = forking.BIN
 ROOT = Path(__file__).parents[2]
 PATIENCE = 30
 _LONGEST_COMMAND = 90
 
 
-def gamed(*args, **options):
-    """Run the gamed command to its end. Any options are those of `subprocess.run`."""
-    command = [BIN / "gamed", *map(str, args)]
-    if options:
-        options = {"capture_output": True, "text": True, "timeout": _LONGEST_COMMAND} | options
-        return subprocess.run(command, **options)
-    with NamedTemporaryFile("r") as stdout, NamedTemporaryFile("r") as stderr:
-        process = ForkedCommand(command, Path.cwd(), stdout.name, stderr.name)
+def gamed(*args, input=None, **options):
+    """Run the gamed command to its end. Any options are those of `subprocess.Popen`."""
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+    if input is not None:
+        return subprocess.run([BIN / "gamed", *map(str, args)], input=input, **options)
+    with forking.start([BIN / "gamed", *args], **options) as process:
         try:
-            status = process.wait(_LONGEST_COMMAND)
+            output = process.communicate(timeout=_LONGEST_COMMAND)
         finally:
             process.kill()
-        return subprocess.CompletedProcess(command, status, stdout.read(), stderr.read())
+    return subprocess.CompletedProcess(process.args, process.returncode, *output)
 
 
 def needs(program):
@@ -133,12 +131,9 @@ class Daemon:
 
     def start(self):
         with self._log.open("wb") as log:
-            if self._options or self._command[0] != BIN / "twistd":
-                self.process = subprocess.Popen(
-                    self._command, cwd=self.folder, stdout=log, stderr=log, **self._options
-                )
-            else:
-                self.process = ForkedCommand(self._command, self.folder, self._log, self._log)
+            self.process = forking.start(
+                self._command, cwd=self.folder, stdout=log, stderr=log, **self._options
+            )
         eventually(lambda: "gamed is ready" in self.log or self.process.poll() is not None)
         assert self.process.poll() is None, self.log
         return self
@@ -180,6 +175,12 @@ class Daemon:
         for client in self._clients:
             client.close()
         if self.process:
+            # Under a prefix that changes the user, twistd is a child that would outlive this.
+            if self._command[0] != BIN / "twistd" and self.process.poll() is None:
+                for child in psutil.Process(self.process.pid).children():
+                    with suppress(psutil.NoSuchProcess):
+                        if str(self.config) in child.cmdline():
+                            child.kill()
             self.process.kill()
             self.process.wait()
             assert self.bugs_expected or "Traceback" not in self.log, self.log

@@ -11,12 +11,19 @@ import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 import gamed
 
-_ENTRY_POINTS = {"gamed": ("gamed.cli", "main"), "twistd": ("twisted.scripts.twistd", "run")}
+BIN = Path(sys.executable).parent
+
+_ENTRY_POINTS = {
+    f"{BIN}/gamed": ("gamed.cli", "main"),
+    f"{BIN}/twistd": ("twisted.scripts.twistd", "run"),
+}
 _LIBRARIES = ["alembic.command", "numpy", "pytest", "rich.progress", "sqlalchemy.dialects.sqlite"]
 # These are scripts, or need Dask, which is slow to import and installs handlers of its own.
 _NOT_PRELOADED = ("__main__", "starter", "env", "dask", "dask_tasks", "dask_workers")
@@ -34,15 +41,44 @@ _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload(_modules_to_preload())
 
 
-class ForkedCommand:
-    """As much of `subprocess.Popen` as the tests need. Its output is appended to named files."""
+def start(command, **options):
+    """Start a command as `subprocess.Popen` does, but by forking if it is `gamed` or `twistd`."""
+    command = list(map(str, command))
+    can_fork = set(options) <= {"cwd", "stdout", "stderr", "text"}
+    if can_fork and command[0] in _ENTRY_POINTS:
+        return _ForkedCommand(command, **options)
+    return subprocess.Popen(command, **options)
 
-    def __init__(self, command, cwd, stdout, stderr):
-        self.args = list(map(str, command))
-        arguments = (self.args, str(cwd), dict(os.environ), str(stdout), str(stderr))
-        self._process = _context.Process(target=_run, args=arguments)
-        self._process.start()
+
+class _ForkedCommand:
+    """As much of `subprocess.Popen` as the tests need."""
+
+    def __init__(self, command, cwd=None, stdout=None, stderr=None, text=False):
+        self.args = command
+        self.stdout, its_stdout = _open_output(1 if stdout is None else stdout, text)
+        self.stderr, its_stderr = _open_output(2 if stderr is None else stderr, text)
+        with its_stdout, its_stderr:
+            arguments = (command, cwd or Path.cwd(), dict(os.environ), its_stdout, its_stderr)
+            self._process = _context.Process(target=_run, args=arguments)
+            self._process.start()
         self.pid = self._process.pid
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        for pipe in filter(None, (self.stdout, self.stderr)):
+            pipe.close()
+        self.wait()
+
+    def communicate(self, timeout=None):
+        with ThreadPoolExecutor() as threads:
+            reads = [pipe and threads.submit(pipe.read) for pipe in (self.stdout, self.stderr)]
+            try:
+                self.wait(timeout)
+            finally:
+                self.kill()
+            return [read and read.result() for read in reads]
 
     @property
     def returncode(self):
@@ -68,17 +104,27 @@ class ForkedCommand:
         self._process.kill()
 
 
+def _open_output(target, text):
+    """Our end of an output if it is a pipe, and the child's end as an object that can be sent."""
+    if target == subprocess.PIPE:
+        reading, writing = os.pipe()
+        return open(reading, "r" if text else "rb"), Connection(writing)
+    if target == subprocess.DEVNULL:
+        return None, Connection(os.open(os.devnull, os.O_WRONLY))
+    return None, Connection(os.dup(target if isinstance(target, int) else target.fileno()))
+
+
 def _run(command, cwd, environment, stdout, stderr):
     # Forks of one reactor would share its epoll file, and so take each other's events.
     assert "twisted.internet.reactor" not in sys.modules
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(environment)
-    for number, path in ((1, stdout), (2, stderr)):
-        with open(path, "ab") as file:
-            os.dup2(file.fileno(), number)
+    for number, output in ((1, stdout), (2, stderr)):
+        with output:
+            os.dup2(output.fileno(), number)
     sys.argv = command
-    module, function = _ENTRY_POINTS[Path(command[0]).name]
+    module, function = _ENTRY_POINTS[command[0]]
     try:
         getattr(import_module(module), function)()
     finally:
