@@ -35,6 +35,18 @@ class MoveClock:
     It runs from when the player is asked for a move until the move is accepted or missed.
     """
 
+    __slots__ = (
+        "_meter",
+        "_prompted_at",
+        "_replied_late",
+        "allowed",
+        "control",
+        "remaining",
+        "running",
+        "timekeeper",
+        "used",
+    )
+
     def __init__(
         self, timekeeper: Timekeeper, control: TimeControl, meter: WaitMeter | None
     ) -> None:
@@ -54,7 +66,8 @@ class MoveClock:
     def begin_move(self) -> None:
         """Call this before sending the prompt. No time is charged until `prompt_sent`."""
         self.running, self.used, self._replied_late = True, 0.0, False
-        self.allowed = min(self.remaining, self.control.move) + self.control.grace
+        limit = self.remaining if self.remaining < self.control.move else self.control.move
+        self.allowed = limit + self.control.grace
         self._prompted_at = math.inf
         if self._meter:
             self._meter.start_move(self)

@@ -129,7 +129,7 @@ class Match(Generic[SettingsT, RulesT]):
     def cached(self, make: Callable[[Self], T]) -> T:
         if make not in self._cache:
             self._cache[make] = make(self)
-        return cast(T, self._cache[make])
+        return self._cache[make]  # type: ignore[return-value]
 
     def public_record(self) -> Record:
         """The record as it may be shown: with no result, seed or last turn until it is stored."""

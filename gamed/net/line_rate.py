@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from gamed.net.limits import TokenBucket
 
+# A peer that stays silent saves up no more free lines once it has this many.
 _MOST_FREE_LINES = 10_000
 
 
@@ -28,12 +29,14 @@ class LineRateLimit:
 
     def begin_batch(self) -> None:
         """Fix the allowance before parsing, so that our replies can't raise this batch's limit."""
-        self._free_lines = min(self._free_lines + self._sent, _MOST_FREE_LINES)
+        free_lines = self._free_lines + self._sent
+        self._free_lines = free_lines if free_lines < _MOST_FREE_LINES else _MOST_FREE_LINES
         self._sent = 0
 
     def end_batch(self) -> None:
         """Count all our replies to a batch as one, so that a flood can't earn the next flood."""
-        self._sent = min(self._sent, 1)
+        if self._sent:
+            self._sent = 1
 
     def take_line(self) -> bool:
         """Count a line, and say whether it is within the limit."""

@@ -56,6 +56,7 @@ class LineProtocol(LineReceiver):
 
     _default_close_reason = _CLOSED
     _counted_by_limiter = False
+    _peer_is_telnet = False
     _bytes_after_close = 0
     _peer_check: IDelayedCall | None = None
 
@@ -148,9 +149,11 @@ class LineProtocol(LineReceiver):
 
     def filter_input(self, data: bytes) -> bytes:
         """Return the bytes that are to be split into lines. By default, obey telnet's commands."""
-        # A command may have begun in the last two bytes of the previous read.
-        if self.link.is_engine or telnet.COMMAND_BYTE not in unfinished_line(self)[-2:] + data:
+        if telnet.COMMAND_BYTE in data and not self.link.is_engine:
+            self._peer_is_telnet = True
+        if not self._peer_is_telnet:
             return data
+        # A command may be split between two reads, so the unfinished line is filtered again.
         data = self.clearLineBuffer() + data
         if telnet.DO_TIMING_MARK in data:
             self.link.send(telnet.WONT_TIMING_MARK)
@@ -160,12 +163,13 @@ class LineProtocol(LineReceiver):
 
     def _split_into_lines(self, data: bytes) -> None:
         data = self.filter_input(data)
-        for start in range(0, len(data), _PIECE_SIZE):
-            if not self.closed:
-                super().dataReceived(data[start : start + _PIECE_SIZE])
-        if data[-1:] == telnet.CTRL_D and not (self.closed or self.link.is_engine):
+        ends_with_ctrl_d = data[-1:] == telnet.CTRL_D
+        while data and not self.closed:
+            piece, data = data[:_PIECE_SIZE], data[_PIECE_SIZE:]
+            LineReceiver.dataReceived(self, piece)
+        if ends_with_ctrl_d and not (self.closed or self.link.is_engine):
             if last_line := self.clearLineBuffer()[:-1]:
-                super().dataReceived(last_line + b"\n")
+                LineReceiver.dataReceived(self, last_line + b"\n")
             self.close()
 
     def lineReceived(self, line: bytes) -> None:

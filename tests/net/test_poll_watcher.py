@@ -1,6 +1,7 @@
 import os
 import select
 import time
+from types import SimpleNamespace
 
 from twisted.internet.task import Clock
 
@@ -23,17 +24,19 @@ def test_input_that_comes_late_in_a_long_pass_is_not_dated_from_its_start():
     def note_arrival():
         times["arrived"] = timekeeper.input_arrived_at
 
+    def handle(handler, file, flags):
+        os.read(file, 1)
+        handler()
+
     handlers = {slow: dawdle, other: dawdle, late: note_arrival}
+    reactor = SimpleNamespace(_selectables=handlers, _doReadOrWrite=handle)
     with select.epoll() as epoll:
-        poll = _WatchedPoll(epoll, timekeeper)
+        poll = _WatchedPoll(reactor, epoll, timekeeper)
         for file in handlers:
             poll.register(file, select.EPOLLIN)
         os.write(to_slow, b"x")
         os.write(to_other, b"x")
-        for _ in range(2):
-            for file, _ in poll.poll(0, 9):
-                os.read(file, 1)
-                handlers[file]()
+        assert poll.poll(0, 9) == poll.poll(0, 9) == []
     assert times["first done"] <= times["arrived"] <= times["written"]
     for file in sum(pipes, ()):
         os.close(file)

@@ -7,6 +7,10 @@ wrapper. It also replaces the reactor's `seconds`, so that timers follow the mon
 Input that a poll finds was not there at the previous poll, so it arrived after that. This bound is
 too loose when one pass of the reactor takes long. So during a long pass the wrapper makes extra
 polls that read nothing, and notes for each file the last poll that found it empty.
+
+Each file's time must be set just before that file is read. So the wrapper itself passes each event
+to the reactor's `_doReadOrWrite`, with the transport from its `_selectables`. That also leaves out
+the legacy logging context that Twisted builds for each event, which is a sixth of a move's cost.
 """
 
 import os
@@ -14,7 +18,7 @@ import select
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 
 from twisted.logger import Logger
@@ -47,7 +51,7 @@ def install_timekeeper(reactor: Reactor) -> Timekeeper:
         return poller.timekeeper
     timekeeper = Timekeeper(reactor)
     if sys.platform == "linux" and isinstance(poller, select.epoll):
-        setattr(reactor, "_poller", _WatchedPoll(poller, timekeeper))  # noqa: B010 (it is private)
+        setattr(reactor, "_poller", _WatchedPoll(reactor, poller, timekeeper))  # noqa: B010
     return timekeeper
 
 
@@ -66,8 +70,10 @@ def warn_if_timing_is_unfair(reactor: Reactor) -> None:
 class _WatchedPoll:
     """Stands in for the reactor's epoll object, and keeps a timekeeper's facts up to date."""
 
-    def __init__(self, epoll: "select.epoll", timekeeper: Timekeeper) -> None:
+    def __init__(self, reactor: Reactor, epoll: "select.epoll", timekeeper: Timekeeper) -> None:
         self.timekeeper = timekeeper
+        self._transports: dict[int, object] = vars(reactor)["_selectables"]
+        self._handle: Callable[[object, int, int], None] = getattr(reactor, "_doReadOrWrite")  # noqa: B009
         self.register, self.modify = epoll.register, epoll.modify
         self.unregister, self._poll = epoll.unregister, epoll.poll
         self._freezes = _FreezeDetector(timekeeper)
@@ -80,7 +86,8 @@ class _WatchedPoll:
         """For each file that an extra poll found ready, the time of the poll before that."""
         self._thread: threading.Thread | None = None
 
-    def poll(self, timeout: float, most: int) -> Iterable[_PollEvent]:
+    def poll(self, timeout: float, most: int) -> list[_PollEvent]:
+        """Poll as epoll does, but handle the events here, and leave none for the reactor."""
         timekeeper = self.timekeeper
         with self._polling:
             # Whatever this poll finds arrived after `since`, or after a later extra poll.
@@ -106,23 +113,30 @@ class _WatchedPoll:
         if now - self._freezes.checked_at > _LONGEST_WAIT:
             self._freezes.check(now)
         timekeeper.input_arrived_at, timekeeper.poll_was_late = since, now - since > _LATE_POLL
-        return self._dated(events, since, last_empty_at, extra_poll_at)
+        self._handle_events(events, since, last_empty_at, extra_poll_at)
+        return []
 
-    def _dated(
+    def _handle_events(
         self,
         events: list[_PollEvent],
         since: float,
         last_empty_at: dict[int, float],
         extra_poll_at: float,
-    ) -> Iterator[_PollEvent]:
-        """Yield each event to the reactor, having told the timekeeper when its input came."""
-        for event in events:
-            arrived_at = last_empty_at.get(event[0], extra_poll_at)
-            self.timekeeper.input_arrived_at = max(since, arrived_at)
+    ) -> None:
+        """Have each transport read or write, after telling the timekeeper when its input came."""
+        timekeeper = self.timekeeper
+        for file, flags in events:
+            arrived_at = last_empty_at.get(file, extra_poll_at)
+            timekeeper.input_arrived_at = arrived_at if arrived_at > since else since
             if time.monotonic() - self._anyone_polled_at > _EXTRA_POLL_EVERY:
                 self._extra_poll()
-            yield event
-        self.timekeeper.input_arrived_at = since
+            transport = self._transports.get(file)
+            if transport is not None:  # Handling an earlier event may have closed it.
+                try:
+                    self._handle(transport, file, flags)
+                except Exception:
+                    log.failure("handling a connection hit a bug")
+        timekeeper.input_arrived_at = since
 
     def _extra_poll(self) -> None:
         with self._polling:
