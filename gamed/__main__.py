@@ -1,3 +1,5 @@
+"""Lets `python -m gamed` run the `gamed` command."""
+
 from gamed.cli import main
 
 if __name__ == "__main__":

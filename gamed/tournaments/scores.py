@@ -9,7 +9,7 @@ from gamed.tournaments.attendance import Attendance
 from gamed.tournaments.results import MatchResult, Slot, half_points
 
 
-class HeadToHead(NamedTuple):
+class PairTotal(NamedTuple):
     """How the lower-numbered entrant of a pair has done against the other."""
 
     matches: int = 0
@@ -17,13 +17,13 @@ class HeadToHead(NamedTuple):
     half_points_squared: int = 0
     """The sum of each match's square, from which error bars are worked out."""
 
-    def plus(self, won: int) -> "HeadToHead":
-        return HeadToHead(
+    def plus(self, won: int) -> "PairTotal":
+        return PairTotal(
             self.matches + 1, self.half_points + won, self.half_points_squared + won**2
         )
 
 
-PairTotals = dict[tuple[int, int], HeadToHead]
+PairTotals = dict[tuple[int, int], PairTotal]
 
 
 class Scores:
@@ -68,4 +68,4 @@ class Scores:
 
 
 def _add_to(totals: PairTotals, pair: tuple[int, int], won: int) -> None:
-    totals[pair] = totals.get(pair, HeadToHead()).plus(won)
+    totals[pair] = totals.get(pair, PairTotal()).plus(won)
