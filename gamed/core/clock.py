@@ -1,4 +1,7 @@
-"""One player's clock in a match: how much time it has, and how much it has used."""
+"""One player's clock in a match: how much time it has, and how much it has used.
+
+It gets the length of each reply from the `Timekeeper`, and its timeouts from `deadlines.py`.
+"""
 
 from __future__ import annotations
 
@@ -38,10 +41,10 @@ class MoveClock:
     __slots__ = (
         "_meter",
         "_prompted_at",
-        "_replied_late",
         "allowed",
         "control",
         "remaining",
+        "replied_late",
         "running",
         "timekeeper",
         "used",
@@ -59,13 +62,14 @@ class MoveClock:
         """The limit for the current move, with the grace."""
         self.used = 0.0
         """What has been charged for the current move so far, or else for the last move."""
+        self.replied_late = False
+        """A reply to the current move has come, but after the limit."""
         self._meter = meter
         self._prompted_at = 0.0
-        self._replied_late = False
 
     def begin_move(self) -> None:
         """Call this before sending the prompt. No time is charged until `prompt_sent`."""
-        self.running, self.used, self._replied_late = True, 0.0, False
+        self.running, self.used, self.replied_late = True, 0.0, False
         limit = self.remaining if self.remaining < self.control.move else self.control.move
         self.allowed = limit + self.control.grace
         self._prompted_at = math.inf
@@ -83,7 +87,7 @@ class MoveClock:
         if self._meter and used > _SHORTEST_METERED and used * 1000 > self.allowed:
             used = self._meter.fair_charge(used)
         if used > self.allowed:
-            self._replied_late = True
+            self.replied_late = True
             return None
         return used
 
@@ -119,7 +123,7 @@ class MoveClock:
         if not alarm.check_deadline(self._prompted_at, self.allowed - self.used):
             return False
         used = self.used + self.timekeeper.silent_time(self._prompted_at)
-        if self._meter and not self._replied_late:
+        if self._meter and not self.replied_late:
             used = self._meter.fair_charge(used, silent=True)
             if used < self.allowed:
                 delay = min(max(self.allowed - used, _SHORTEST_RECHECK), _LONGEST_RECHECK)

@@ -59,8 +59,8 @@ def _participant(player: Player | Participant) -> Participant:
 class Match(Generic[SettingsT, RulesT]):
     """One play of a game. `MatchView` describes the attributes that players may use.
 
-    When it is finished or aborted, it calls `on_over`. That must store the record, and afterwards
-    call `announce`.
+    When it is finished or aborted, it calls `on_over`, which its arena points at `Scheduler.store`.
+    Once the record is stored, the scheduler calls `announce`.
     """
 
     def __init__(
@@ -152,7 +152,7 @@ class Match(Generic[SettingsT, RulesT]):
     def abort(self, why: str) -> None:
         if self.playing:
             self.record.abort(why)
-            self._end()
+            self._stop_and_store()
 
     def abort_for_bug(self) -> None:
         log.failure("match {match} hit a bug", match=self.id)
@@ -172,7 +172,8 @@ class Match(Generic[SettingsT, RulesT]):
             self._advance()
 
     def seat_failed(self, seat: Seat, fault: Fault) -> None:
-        self._record_fault(seat, self.players[seat.index].explain(fault), self.game.in_turns)
+        fault = self.players[seat.index].explain(fault)
+        self._record_fault(seat, fault, puts_out=self.game.in_turns)
 
     def seat_left(self, seat: Seat, fault: Fault) -> None:
         player = self.players[seat.index]
@@ -233,7 +234,7 @@ class Match(Generic[SettingsT, RulesT]):
             self._advancing = False
 
     def _turn_is_complete(self) -> bool:
-        """In a game of turns, a player's dropping out is played at once, as a turn of its own."""
+        """Where seats move one at a time, a player's dropping out is a turn of its own."""
         return self.phase is Phase.PLAYING and (
             not self._answers_awaited or (self.game.in_turns and bool(self._answers))
         )
@@ -273,7 +274,7 @@ class Match(Generic[SettingsT, RulesT]):
         self.turn += 1
         self._cache.clear()
         if self.rules.over:
-            self._finish()
+            self._record_result()
         else:
             self._ask_for_moves()
 
@@ -284,9 +285,8 @@ class Match(Generic[SettingsT, RulesT]):
             self._next_turn_at = self._timekeeper.now() + self.options.pace
         for seat, player in zip(self.seats, self.players, strict=True):
             if seat.index not in movers:
-                self._stop_waiting_for(
-                    seat
-                )  # Another player's dropping out may have ended its turn.
+                # It may have been asked, if another player dropped out and so passed the turn on.
+                self._stop_waiting_for(seat)
                 player.update(seat, False)
             elif seat.out_because:
                 self._record_missed_move(seat, seat.out_because)
@@ -328,7 +328,7 @@ class Match(Generic[SettingsT, RulesT]):
 
     # The end
 
-    def _finish(self) -> None:
+    def _record_result(self) -> None:
         standings = replay.standings(self.rules, self.record)
         for seat, player, standing in zip(self.seats, self.record.players, standings, strict=True):
             player.rank, player.reason, player.detail = standing
@@ -338,9 +338,9 @@ class Match(Generic[SettingsT, RulesT]):
             elif miss and standing.rank > 1:  # In some games a player survives a missed move.
                 player.detail += f"; its last missed move: {miss.detail}"
         self.record.status = Status.FINISHED
-        self._end()
+        self._stop_and_store()
 
-    def _end(self) -> None:
+    def _stop_and_store(self) -> None:
         self.phase = Phase.STORING
         self._alarm.cancel()
         record = self.record

@@ -48,8 +48,8 @@ class Rules(Protocol):
     def play(self, moves: Moves) -> None:
         """Apply a turn of checked moves.
 
-        In a game of turns, take them in order: the mover's, and a None for any seat that drops
-        out, in its turn or not. There may be only Nones.
+        If seats move one at a time, take them in order: the mover's, and a None for any seat that
+        drops out, in its turn or not. There may be only Nones.
         """
 
     def standings(self) -> Sequence[Standing]:

@@ -1,7 +1,8 @@
 """The one scheduler, which every match of every arena goes through.
 
 It starts a match, has the record stored when the match is over, and only then announces the
-result. It also shares the reactor's spare time among long computations.
+result. It also shares the reactor's spare time among long computations. It doesn't choose who plays
+whom: a `Table` does that.
 """
 
 import time
@@ -70,7 +71,7 @@ class Scheduler:
         """The reasons why no match may start now, each under the name of whoever gave it."""
         self.accounts = Accounts()
         self.save_record: SaveRecord | None = None
-        """The store sets this. Without a store, results are announced unsaved."""
+        """`Store.open` sets this to `Store.save_record`. With no store, nothing is saved."""
         self.check_admission: Callable[[Player], Obstacle | None] = lambda player: None
         """The daemon sets this, to limit who may start a match that will be stored."""
         self.last_number = 0

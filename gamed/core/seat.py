@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Generic, Protocol, Self, TypeVar
 
+from msgspec.structs import replace
+
 from gamed.core.clock import MoveClock
 from gamed.core.game import Game
 from gamed.core.match_options import MatchOptions
@@ -49,7 +51,7 @@ class MatchView(Protocol[SettingsT, RulesT]):
 
     @property
     def playing(self) -> bool:
-        """Whether the result is still open."""
+        """Whether the result is still open. That includes the wait for players to start up."""
 
     def cached(self, make: Callable[[Self], T]) -> T:
         """Return `make(match)`, which is computed once for each position.
@@ -133,7 +135,9 @@ class Seat(Generic[SettingsT, RulesT]):
         self._rejected = (line, why)
 
     def fail(self, fault: Fault) -> None:
-        """Make no move. In a game of turns the player is then out, but is still told the rest."""
+        """Make no move. With `in_turns` the player is then out, but is still told the rest."""
+        if self.asked and self.clock.replied_late:  # Whatever else was wrong, it was too late.
+            fault = replace(self.timeout_fault(), time_used=None)
         self.match.seat_failed(self, fault)
 
     def leave(self, fault: Fault) -> None:

@@ -71,7 +71,7 @@ class EntrantPlayers:
         """A player for the table's next match, or an `AbsentPlayer`. Raises `HostFailed`."""
         entrant = self.entrants[name]
         if entrant.program:
-            return await self.pool.player(name, self._built[name], self._kind)
+            return await self.pool.acquire_player(name, self._built[name], self._kind)
         if entrant.house:
             return HouseBot(self._scheduler, name)
         if entrant.url:

@@ -24,14 +24,14 @@ from gamed.net.limits import ConnectionLimiter
 from gamed.net.player import LinePlayer
 
 # Only a few engines start up at once. One that is slow holds up the next for at most this long.
-_LONGEST_LAUNCH_TURN = 0.5
+_LONGEST_PERMIT = 0.5
 _MOST_IDLE = 32
 
 
 class EnginePool(Listener):
     """Launches one arena's engines, keeps those that may be reused, and gives them their cores.
 
-    Unless they may `ponder`, engines in a game of turns are paused while they are not to move.
+    Unless they may `ponder`, engines that move one at a time are paused between their moves.
     """
 
     def __init__(
@@ -40,7 +40,7 @@ class EnginePool(Listener):
         self._arena, self._game, self._limiter = arena, game, limiter
         self._pauses_engines = game.in_turns and not ponder
         self._reactor = arena.scheduler.reactor
-        self._launch_turns = DeferredSemaphore(2 * cores.count())
+        self._launch_permits = DeferredSemaphore(2 * cores.count())
         self._engines: dict[Player, Engine[ConfinedProcess]] = {}
         """Every engine whose process is running, by its player."""
         self._idle: dict[Player, None] = {}
@@ -50,8 +50,11 @@ class EnginePool(Listener):
         self._host_failures: WeakKeyDictionary[Player, str] = WeakKeyDictionary()
         arena.listeners.append(self)
 
-    async def player(self, name: str, program: Program, kind: Kind = Kind.GUEST) -> Player:
-        """A player that can be seated, or an `AbsentPlayer`. Raises `HostFailed`."""
+    async def acquire_player(self, name: str, program: Program, kind: Kind = Kind.GUEST) -> Player:
+        """Reuse or launch an engine, and return its player. Raises `HostFailed`.
+
+        If the engine fails by its own fault, the player is an `AbsentPlayer`.
+        """
         if program.reuse and (player := await self._reused_player(name)):
             return player
         try:
@@ -67,19 +70,19 @@ class EnginePool(Listener):
         """Why the host ended this engine, if it did. Such a player must not be seated."""
         return self._host_failures.get(player)
 
-    def match_is_over(self, player: Player) -> None:
-        """Note that a reusable engine will soon be ready, and so is worth waiting for."""
+    def expect_back(self, player: Player) -> None:
+        """Its match is over, so a reusable engine will soon be ready, and is worth waiting for."""
         engine = self._engines.get(player)
         if engine and engine.protocol.plays_again and not (engine.is_ready or engine.has_gone):
             self._returning[player.name].add(player)
 
     async def check_starts(self, name: str, program: Program) -> None:
         """Raise `EntrantFailed` unless the program starts."""
-        player = await self.player(name, program)
+        player = await self.acquire_player(name, program)
         fault = player.fault if isinstance(player, AbsentPlayer) else None
         engine = self._engines.get(player)
         if engine and not engine.process.output_count:
-            fault = await self._begin_trial_match(engine)
+            fault = await self._check_starts_in_a_match(engine)
         elif engine and program.reuse:
             engine.protocol.enqueue()
             return
@@ -126,17 +129,17 @@ class EnginePool(Listener):
                 return player
 
     async def _launch(self, name: str, program: Program, kind: Kind) -> Player:
-        await self._launch_turns.acquire()
-        turn_ends = self._reactor.callLater(_LONGEST_LAUNCH_TURN, self._launch_turns.release)
+        await self._launch_permits.acquire()
+        permit_expiry = self._reactor.callLater(_LONGEST_PERMIT, self._launch_permits.release)
         try:
             engine = self._start_engine(name, program, kind)
             player = await engine.next_player()
             if player is engine.protocol:
                 await engine.process.loaded()
         finally:
-            if turn_ends.active():
-                turn_ends.cancel()
-                self._reactor.callLater(0, self._launch_turns.release)
+            if permit_expiry.active():
+                permit_expiry.cancel()
+                self._reactor.callLater(0, self._launch_permits.release)
         if why := self.host_failure(engine.protocol):
             raise HostFailed(why)
         return engine.absent_player() if engine.has_gone else player
@@ -158,10 +161,11 @@ class EnginePool(Listener):
             engine.process.pause_whenever(lambda: self._has_nothing_to_do(player))
         return engine
 
-    async def _begin_trial_match(self, engine: Engine[ConfinedProcess]) -> Fault | None:
+    async def _check_starts_in_a_match(self, engine: Engine[ConfinedProcess]) -> Fault | None:
         """An engine whose protocol has no handshake shows that it runs only in a match."""
         arena, player, process = self._arena, engine.protocol, engine.process
         rivals = house_bots(arena.scheduler, max(2, arena.settings.seats()[0]) - 1, [player.name])
+        # An exhibition is the one kind of match that isn't stored.
         options = MatchOptions(
             settings=arena.settings, origin=Origin.EXHIBITION, keep_seat_order=True
         )

@@ -152,7 +152,7 @@ class Residents(Listener):
         self._needing_core.pop(player, None)
         if player.table or not self._wanted:
             player.dismiss("it is no longer a resident")
-        self._players.pool.match_is_over(player)
+        self._players.pool.expect_back(player)
         arena.release_name(player)
 
     def _queue_only_for_a_free_core(self) -> None:

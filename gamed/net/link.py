@@ -14,7 +14,11 @@ from gamed.core.record import Fault
 from gamed.net import arrival, sockets
 from gamed.net.addresses import caller
 from gamed.net.twisted_private.immediate_writer import socket_writer
-from gamed.net.twisted_private.transports import has_unread_tls_record, socket_transport
+from gamed.net.twisted_private.transports import (
+    has_unread_tls_record,
+    limit_read_size,
+    socket_transport,
+)
 from gamed.util.reactor import cancel_timer
 
 # After a close, the peer gets this many seconds to read its last lines.
@@ -76,7 +80,7 @@ class SocketLink(Link):
         self._tls = transport if isinstance(transport, TLSMemoryBIOProtocol) else None
         self._transport = transport
         self._stream = socket_transport(transport)
-        self._stream.bufferSize = _READ_SIZE
+        limit_read_size(self._stream, _READ_SIZE)
         self._socket = self._stream.getHandle()
         sockets.tune(self._socket)
         self._reactor = reactor

@@ -97,7 +97,10 @@ class LinePlayer(LineProtocol, Player[SettingsT, RulesT]):
         return self._handshake is not None
 
     def await_handshake(self, wanted: str) -> None:
-        """Close unless the player is named in time. `wanted` says what it has to send."""
+        """Close unless `take_name` or `end_handshake` is called within `limits.handshake`.
+
+        Use it for any reply that is awaited outside a match. `wanted` names that reply.
+        """
 
         def expire() -> None:
             why = f"no {wanted} within {show_duration(self.limits.handshake)}"

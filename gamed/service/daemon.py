@@ -115,7 +115,7 @@ class Daemon(Service):
             self.store.open()
             self.pauses.load()
             self._apply_settings()
-            self._start_serving(self.ports.all())
+            self._log_ports_and_load_ratings(self.ports.all())
         except (StoreError, OSError) as error:
             print(error, file=sys.__stderr__)  # twistd has redirected `sys.stderr` to its log.
             sys.exit(1)
@@ -125,10 +125,10 @@ class Daemon(Service):
         self._install_signal_handlers()
         garbage_collection.freeze_and_resume()
         # A resident that can't be frozen now is not fatal: `Residents` logs it and tries again.
-        frozen, _ = self._freeze_residents(self.config)
+        residents_by_arena, _ = self._freeze_residents(self.config)
         warn_if_timing_is_unfair(self.reactor)
         log.info("gamed is ready")
-        self._update_residents(frozen)
+        self._update_residents(residents_by_arena)
         Deferred.fromCoroutine(self.tournaments.carry_on(self.config.path.absolute()))
         self._tell_systemd_ready()
 
@@ -167,7 +167,7 @@ class Daemon(Service):
     async def _reload(self) -> list[str]:
         # Loading blocks, because it may start a process to test the sandbox.
         config: Config = await deferToThread(daemon_config.load, self.config.path)
-        frozen, failures = await deferToThread(self._freeze_residents, config)
+        residents_by_arena, failures = await deferToThread(self._freeze_residents, config)
         if failures:
             raise BadFile("\n".join(failures))
         arenas = self._arenas_for(config)
@@ -177,8 +177,8 @@ class Daemon(Service):
         self._replace_arenas(arenas, config)
         self.config = config
         self._apply_settings()
-        self._start_serving(new_ports)
-        self._update_residents(frozen)
+        self._log_ports_and_load_ratings(new_ports)
+        self._update_residents(residents_by_arena)
         warnings = []
         if config.sections.data_dir != self.store.folder:
             warning = f"data_dir needs a restart; {self.store.folder} is still in use"
@@ -232,7 +232,7 @@ class Daemon(Service):
         for callback in self.on_config:
             callback(self.config)
 
-    def _start_serving(self, new_ports: list[OpenPort]) -> None:
+    def _log_ports_and_load_ratings(self, new_ports: list[OpenPort]) -> None:
         """Log each newly opened port. For an arena's port, also load the players' ratings."""
         for port in new_ports:
             name = str(port.section[-1])
@@ -245,18 +245,20 @@ class Daemon(Service):
 
     def _freeze_residents(self, config: Config) -> tuple[dict[str, list[Entrant]], list[str]]:
         """Freeze the files of each arena's residents, and also return why any couldn't be."""
-        frozen, all_failures = {}, []
+        residents_by_arena, all_failures = {}, []
         for name, section in config.arenas.items():
-            frozen[name], failures = residents.frozen(section.residents, self.store.versions_folder)
+            residents_by_arena[name], failures = residents.frozen(
+                section.residents, self.store.versions_folder
+            )
             all_failures += failures
-        return frozen, all_failures
+        return residents_by_arena, all_failures
 
-    def _update_residents(self, frozen: dict[str, list[Entrant]]) -> None:
+    def _update_residents(self, residents_by_arena: dict[str, list[Entrant]]) -> None:
         """Retire the residents of each arena in which they have changed, and start the new ones."""
         for name, running in list(self._residents.items()):
-            if running.arena.closed or running.entrants != frozen.get(name):
+            if running.arena.closed or running.entrants != residents_by_arena.get(name):
                 self._residents.pop(name).retire()
-        for name, entrants in frozen.items():
+        for name, entrants in residents_by_arena.items():
             if entrants and name not in self._residents:
                 arena, game = self.arenas[name], self.config.arenas[name].game
                 self._residents[name] = Residents(arena, game, self.limiter, entrants, self.store)

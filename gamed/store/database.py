@@ -117,7 +117,10 @@ def sqlite_connection(db: Connection) -> sqlite3.Connection:
 
 @contextmanager
 def transaction(db: Connection, files: StoreFiles) -> Iterator[None]:
-    """Begin a transaction, and hold the commit lock until its commit and checkpoint are over."""
+    """Begin a transaction, which is committed when the block ends.
+
+    The commit lock is held until the commit has returned, with any checkpoint that SQLite makes.
+    """
     with ExitStack() as after_commit, db.begin():
         after_commit.enter_context(locks.commit_lock(files.wal))
         yield

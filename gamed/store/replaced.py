@@ -1,9 +1,10 @@
 """Marking the matches that a tournament's `--redo` has replaced, so that they stop counting.
 
-Each entrant has an edition, which starts at 0 and goes up by one with each redo. A match's fixture
-key records the editions that played it, and the match is replaced once any of its entrants has a
-later one. In a knockout, a redo can also send someone else through to the next round. The stored
-tournament then lists the keys of the matches that are no longer in its bracket.
+Each entrant has a count of its redos. A match's fixture key records the counts that its entrants
+had when they played it, and the match is replaced once any of them has a higher one.
+
+In a knockout, a redo can also send someone else through to the next round. The stored tournament
+then lists the keys of the matches that are no longer in its bracket.
 """
 
 import json
@@ -22,35 +23,35 @@ _BATCH_SIZE = 200
 class Redos(msgspec.Struct):
     """What a tournament's redos have changed, which decides whether a match is replaced."""
 
-    editions: dict[str, int] = {}
-    """The edition of each entrant, by name. An entrant that is left out has edition 0."""
+    redo_counts: dict[str, int] = {}
+    """By name. An entrant that is left out has never been redone."""
     out_of_bracket: frozenset[str] = frozenset()
     """The fixture keys of a knockout's matches that are no longer in its bracket."""
 
     def replaces(self, fixture_key: str) -> bool:
         """Say whether the match with this key is replaced.
 
-        A key is the JSON `[stage, opening, names]`. Unless all the entrants played as edition 0,
-        a JSON list of their editions follows.
+        A key is the JSON `[round, opening, names]`. If any of the entrants had been redone, a JSON
+        list of their counts follows.
         """
         (_, _, names), end = json.JSONDecoder().raw_decode(fixture_key)
         suffix = fixture_key[end:]
-        played_editions = json.loads(suffix) if suffix else [0] * len(names)
-        for name, played_edition in zip(names, played_editions, strict=True):
-            if self.editions.get(name, 0) > played_edition:
+        counts_when_played = json.loads(suffix) if suffix else [0] * len(names)
+        for name, count_when_played in zip(names, counts_when_played, strict=True):
+            if self.redo_counts.get(name, 0) > count_when_played:
                 return True
         return fixture_key in self.out_of_bracket
 
 
-class _EntrantEdition(msgspec.Struct):
+class _EntrantRedos(msgspec.Struct):
     name: str
-    edition: int = 0
+    redo_count: int = msgspec.field(default=0, name="edition")
 
 
-class _TournamentEditions(msgspec.Struct):
+class _TournamentRedos(msgspec.Struct):
     """The fields of a stored tournament's JSON that say what was redone."""
 
-    entries: list[_EntrantEdition]
+    entries: list[_EntrantRedos]
     out_of_bracket: frozenset[str] = frozenset()
 
 
@@ -58,9 +59,9 @@ def load_redos(db: Connection, tournament: str) -> Redos:
     text = db.scalar(select(tournaments.c.charter).where(tournaments.c.name == tournament))
     if not text:
         return Redos()
-    stored = msgspec.json.decode(text, type=_TournamentEditions)
-    editions = {entrant.name: entrant.edition for entrant in stored.entries}
-    return Redos(editions, stored.out_of_bracket)
+    stored = msgspec.json.decode(text, type=_TournamentRedos)
+    redo_counts = {entrant.name: entrant.redo_count for entrant in stored.entries}
+    return Redos(redo_counts, stored.out_of_bracket)
 
 
 def mark(db: Connection, tournament: str, redos: Redos) -> None:
@@ -69,7 +70,7 @@ def mark(db: Connection, tournament: str, redos: Redos) -> None:
     Call this just before saving the tournament, in the same transaction. It reads no match unless
     `redos` differs from what is stored.
     """
-    if not any(redos.editions.values()) or redos == load_redos(db, tournament):
+    if not any(redos.redo_counts.values()) or redos == load_redos(db, tournament):
         return
     fixture_key = func.json_extract(matches.c.fixture, "$.key")
     marks = select(matches.c.number, fixture_key, matches.c.replaced).where(

@@ -1,8 +1,8 @@
-"""Running one tournament: enrolling its entrants, and then playing whatever its format lacks.
+"""Running one tournament: enrolling its entrants, and playing each match that has no result.
 
 The runner takes each stage's slots from the format and starts as many as its executor can take. A
 slot waits if one of its entrants can play only one match at a time and is busy, or if it needs an
-account that hasn't come. A match that the host fails is tried again, and is never scored.
+account that hasn't come. A match that fails because of the machine is tried again, not scored.
 """
 
 import hashlib
@@ -37,15 +37,16 @@ log = Logger()
 
 # The seconds to wait before each further try of a match that failed. Others are played meanwhile.
 _RETRY_DELAYS = (1.0, 8.0)
-# With this many matches waiting for another try, no new one starts. With this many given up in a
-# row, the tournament stops. So a host that fails everything isn't sent the whole schedule.
-_MOST_FAILING = 50
+# These two keep a machine on which every match fails from being sent the whole schedule. At the
+# first limit no new match starts, and at the second the tournament stops.
+_MOST_AWAITING_RETRY = 50
+_MOST_GIVEN_UP_IN_A_ROW = 50
 # Holds, pauses and late accounts don't wake the runner, so it checks for them this often.
 _CHECK_EVERY = 0.25
 # A stage may have millions of slots, so only this many are taken from it at a time.
 _MOST_QUEUED = 500
 # The key in `_awaiting_account` for slots that have their accounts, and wait only for their turn.
-_NO_ACCOUNT = ""
+_ACCOUNTS_PRESENT = ""
 
 
 class TournamentRunner:
@@ -82,7 +83,7 @@ class TournamentRunner:
         self._awaiting_account: defaultdict[str, list[Slot]] = defaultdict(list)
         self._unfinished = 0
         """How many matches have been started and not yet counted."""
-        self._occupying: set[Slot] = set()
+        self._using_executor: set[Slot] = set()
         """Those of them that still count against the executor's `matches_at_once`."""
         self._tries = Counter[Slot]()
         self._retry_at: dict[Slot, float] = {}
@@ -222,7 +223,7 @@ class TournamentRunner:
                     self._queue.append(slot)
             if not self.format.verdict:
                 self._queue_retries()
-                self._start_matches(nothing_else=not more_slots and not self._queue)
+                self._start_matches(accounts_are_due=not more_slots and not self._queue)
                 if self._needs_saving:
                     await self._save()
             if more_slots and len(self._queue) < _MOST_QUEUED:
@@ -248,8 +249,8 @@ class TournamentRunner:
 
     # Starting matches
 
-    def _start_matches(self, nothing_else: bool) -> None:
-        """`nothing_else` says that every slot that is left has been put off for an account."""
+    def _start_matches(self, accounts_are_due: bool) -> None:
+        """Accounts are due once all the remaining slots have been put off for an account."""
         room = self._waiting_room
         if self._scheduler.holds or self.paused:
             if room:
@@ -259,25 +260,27 @@ class TournamentRunner:
             self.stop("its arena was removed")
             return
         candidates = self._queue
-        if nothing_else:
+        if accounts_are_due:
             candidates = deque(chain.from_iterable(self._awaiting_account.values()))
             self._awaiting_account.clear()
         blocked: list[Slot] = []
         while candidates and self._can_start_another():
             slot = candidates.popleft()
             if self._busy.isdisjoint(self._names(slot)):
-                self._start_or_put_off(slot, accounts_are_due=nothing_else)
+                self._start_or_put_off(slot, accounts_are_due=accounts_are_due)
             else:
                 blocked.append(slot)
         candidates.extendleft(reversed(blocked))
-        if nothing_else and candidates:
-            self._awaiting_account[_NO_ACCOUNT] += candidates
-        elif not nothing_else and self._awaiting_account and not self._queue:
+        if accounts_are_due and candidates:
+            self._awaiting_account[_ACCOUNTS_PRESENT] += candidates
+        elif not accounts_are_due and self._awaiting_account and not self._queue:
             self._wakeup.wake()
 
     def _can_start_another(self) -> bool:
-        has_room = len(self._occupying) < self._executor.matches_at_once
-        return has_room and len(self._retry_at) < _MOST_FAILING and self.state is State.RUNNING
+        has_room = len(self._using_executor) < self._executor.matches_at_once
+        return (
+            has_room and len(self._retry_at) < _MOST_AWAITING_RETRY and self.state is State.RUNNING
+        )
 
     def _start_or_put_off(self, slot: Slot, accounts_are_due: bool) -> None:
         names, room = self._names(slot), self._waiting_room
@@ -295,7 +298,7 @@ class TournamentRunner:
         else:
             self._busy |= self._one_match_at_a_time.intersection(names)
             self._unfinished += 1
-            self._occupying.add(slot)
+            self._using_executor.add(slot)
             Deferred.fromCoroutine(self._play(slot, accounts))
 
     def _arrived(self, account: str) -> None:
@@ -308,13 +311,13 @@ class TournamentRunner:
     # One match
 
     async def _play(self, slot: Slot, accounts: dict[str, Player]) -> None:
-        def make_room() -> None:
-            self._occupying.discard(slot)
+        def free_capacity() -> None:
+            self._using_executor.discard(slot)
             self._wakeup.wake()
 
         failure = None
         try:
-            record = await self._executor.play(self._job(slot, accounts), accounts, make_room)
+            record = await self._executor.play(self._job(slot, accounts), accounts, free_capacity)
             if record.status is Status.FINISHED:
                 self.format.record(slot, MatchResult.of(record))
                 self._given_up_in_a_row = 0
@@ -331,14 +334,13 @@ class TournamentRunner:
             self._retry_or_give_up(slot, failure)
         self._busy.difference_update(self._names(slot))
         self._unfinished -= 1
-        make_room()
+        free_capacity()
 
     def _retry_or_give_up(self, slot: Slot, why: str) -> None:
-        if why.startswith(NOBODY_STARTED):  # That is the entrants' failure, so it stands.
+        if why.startswith(NOBODY_STARTED):  # The entrants failed to start, so don't try again.
             self._give_up(slot, why, deserted=True)
-        elif (
-            self._scheduler.holds
-        ):  # No match can succeed during a hold, so this try isn't counted.
+        elif self._scheduler.holds:
+            # No match can succeed during a hold, so this try isn't counted.
             self._queue.append(slot)
         elif self._tries[slot] < len(_RETRY_DELAYS):
             self._retry_at[slot] = self._reactor.seconds() + _RETRY_DELAYS[self._tries[slot]]
@@ -352,7 +354,7 @@ class TournamentRunner:
         self._needs_saving = True
         if not deserted:
             self._given_up_in_a_row += 1
-            if self._given_up_in_a_row == _MOST_FAILING:
+            if self._given_up_in_a_row == _MOST_GIVEN_UP_IN_A_ROW:
                 self.stop("the host is failing every match")
 
     def _job(self, slot: Slot, accounts: dict[str, Player]) -> MatchJob:

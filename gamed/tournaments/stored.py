@@ -79,7 +79,7 @@ class StoredTournament(Struct, kw_only=True):
     """The keys of the matches that the latest run gave up because the host failed them."""
     scoring: Scoring = Scoring.CURRENT
     kept_winners: dict[str, str] = {}
-    """Who won the knockout ties that may not be decided again, by the key of their first match."""
+    """The winners of knockout pairings that must not be decided again, by first slot's key."""
     out_of_bracket: list[str] = []
     """The keys of the matches that a redo left out of a knockout, as of its last finish."""
 

@@ -44,8 +44,8 @@ def reject_first_move(seat: Seat) -> None:
 def eliminate(seat: Seat, fault: Fault) -> None:
     """Have the seat go out early, whatever its player does.
 
-    In a game of turns, it fails with `fault` after its first move. In any other game its first move
-    is played every time, since going straight on leads to a wall.
+    If seats move one at a time, it fails with `fault` after its first move. Otherwise its first
+    move is played every time. That assumes a snake game, in which repeating a move hits a wall.
     """
     real_play = seat.play
     first_move: Move | None = None

@@ -70,7 +70,7 @@ To try it, send /practice and then: OK your name
         self._send_command("ABOUT", b"ABOUT\n")
 
     def refuse(self, message: str) -> None:
-        # ERROR is really the player's word. A program in a match doesn't expect to be sent it.
+        # In this protocol only players send ERROR, so a program in a match wouldn't expect one.
         if self.seat:
             self.warn(message)
         else:
@@ -94,7 +94,8 @@ To try it, send /practice and then: OK your name
             self._send_turn(seat)
 
     def show_position(self, seat: Seat[GomokuSettings, Gomoku], asked: bool) -> None:
-        super().show_position(seat, False)  # The move isn't wanted until TURN, which says so.
+        # Don't ask a person for a move yet. `_send_turn` does that when it sends TURN.
+        super().show_position(seat, False)
 
     def ended(self, seat: Seat[GomokuSettings, Gomoku]) -> None:
         if not self.plays_again or seat.out_because:

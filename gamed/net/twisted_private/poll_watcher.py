@@ -68,7 +68,7 @@ def warn_if_timing_is_unfair(reactor: Reactor) -> None:
 
 
 class _WatchedPoll:
-    """Stands in for the reactor's epoll object, and keeps a timekeeper's facts up to date."""
+    """Stands in for the reactor's epoll object: it polls, dates each event and dispatches it."""
 
     def __init__(self, reactor: Reactor, epoll: "select.epoll", timekeeper: Timekeeper) -> None:
         self.timekeeper = timekeeper
@@ -81,7 +81,7 @@ class _WatchedPoll:
         """This is held during every poll, whether it is the reactor's or an extra one."""
         self._reactor_polled_at = 0.0
         self._anyone_polled_at = 0.0
-        self._most_events = 1
+        self._most_extra_events = 1
         self._last_empty_at: dict[int, float] = {}
         """For each file that an extra poll found ready, the time of the poll before that."""
         self._thread: threading.Thread | None = None
@@ -90,10 +90,12 @@ class _WatchedPoll:
         """Poll as epoll does, but handle the events here, and leave none for the reactor."""
         timekeeper = self.timekeeper
         with self._polling:
-            # Whatever this poll finds arrived after `since`, or after a later extra poll.
-            since, extra_poll_at = self._reactor_polled_at, self._anyone_polled_at
+            # Whatever this poll finds arrived after the reactor's previous poll, at `since`. Unless
+            # an extra poll has found it already, it also arrived after the latest poll of any kind.
+            since, latest_poll_at = self._reactor_polled_at, self._anyone_polled_at
             last_empty_at, self._last_empty_at = self._last_empty_at, {}
-            self._most_events = 2 * most + 1
+            # `most` is the number of files now. More may be opened before an extra poll.
+            self._most_extra_events = 2 * most + 1
             now = polled_at = time.monotonic()
             # First poll without waiting, to tell input that is already there from new input.
             events = [] if timeout and now - since < _JUST_POLLED else self._poll(0, most)
@@ -113,7 +115,7 @@ class _WatchedPoll:
         if now - self._freezes.checked_at > _LONGEST_WAIT:
             self._freezes.check(now)
         timekeeper.input_arrived_at, timekeeper.poll_was_late = since, now - since > _LATE_POLL
-        self._handle_events(events, since, last_empty_at, extra_poll_at)
+        self._handle_events(events, since, last_empty_at, latest_poll_at)
         return []
 
     def _handle_events(
@@ -121,12 +123,12 @@ class _WatchedPoll:
         events: list[_PollEvent],
         since: float,
         last_empty_at: dict[int, float],
-        extra_poll_at: float,
+        latest_poll_at: float,
     ) -> None:
         """Have each transport read or write, after telling the timekeeper when its input came."""
         timekeeper = self.timekeeper
         for file, flags in events:
-            arrived_at = last_empty_at.get(file, extra_poll_at)
+            arrived_at = last_empty_at.get(file, latest_poll_at)
             timekeeper.input_arrived_at = arrived_at if arrived_at > since else since
             if time.monotonic() - self._anyone_polled_at > _EXTRA_POLL_EVERY:
                 self._extra_poll()
@@ -142,7 +144,7 @@ class _WatchedPoll:
         with self._polling:
             now = time.monotonic()
             if now - self._anyone_polled_at > _EXTRA_POLL_EVERY / 2:
-                for file, _ in self._poll(0, self._most_events):
+                for file, _ in self._poll(0, self._most_extra_events):
                     self._last_empty_at.setdefault(file, self._anyone_polled_at)
                 self._anyone_polled_at = now
 

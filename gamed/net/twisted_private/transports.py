@@ -22,6 +22,11 @@ def socket_transport(transport: ITransport | None) -> tcp.Connection:
     return cast(tcp.Connection, transport)
 
 
+def limit_read_size(stream: tcp.Connection, size: int) -> None:
+    """Have the transport read at most this many bytes in one pass of the reactor."""
+    stream.bufferSize = size
+
+
 def flush(stream: tcp.Connection) -> None:
     """Send what the transport has buffered now, where Twisted would wait for the next poll."""
     stream.doWrite()

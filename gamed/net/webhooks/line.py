@@ -21,13 +21,13 @@ _MOVE, _PROBE = "move", "probe"
 class CallsLinePlayer(LinePlayer[SettingsT, RulesT]):
     """The line protocol of every webhook game. A game's subclass adds only its `HELP`.
 
-    The greeting and each move are owed one reply, in order. A bare `{}` is never one, so a bot may
-    answer `start` and `end` as it would over HTTP.
+    The bot must answer the greeting and each request for a move, in order. A bare `{}` never counts
+    as an answer, so a bot may reply to `start` and `end` as it would over HTTP.
 
-    A reply counts for the oldest move that is owed one, so a late reply is never played in a newer
-    position. A bot that skips a reply then looks just like one that is always late. The greeting is
-    sent again, as a probe, to tell them apart: its reply can't be taken for a move, and once that
-    has come, no reply to an earlier call can.
+    An answer counts for the oldest request that has none, so a late move is never played in a newer
+    position. But then a bot that skips one answer looks just like a bot that is always late. To
+    tell them apart, the greeting is sent again as a probe, whose answer can't be taken for a move.
+    Once the probe is answered, all earlier requests that have no answer count as skipped.
 
     A line with no move in it is stray. It may be a debug print, with the real reply still to come,
     so it never counts as the reply. If the move is then missed, a probe settles which it was.
@@ -172,7 +172,8 @@ class CallsLinePlayer(LinePlayer[SettingsT, RulesT]):
         greeting = self._calls.read_greeting(reply)
         if self.take_name(clean_name(greeting.name) or "unnamed"):
             self._awaiting_greeting = self._needs_probe = False
-            self._unanswered.append(_PROBE)  # This may be the reply to a probe from the last match.
+            # Drop the requests up to a probe from the last match, or all of them if there is none.
+            self._unanswered.append(_PROBE)
             self._count_reply(_PROBE)
             self.entry = {"id": self._id, **greeting.entry}
             self.enqueue()
@@ -194,22 +195,21 @@ class CallsLinePlayer(LinePlayer[SettingsT, RulesT]):
         if seat and seat.asked and seat.match.options.practice:
             self.comment(f"Not accepted: {fault.detail}. Try again.")
             return
-        asked = seat if seat and seat.asked else None
-        late = self._unanswered.count(_MOVE) > bool(asked)
+        asked_seat = seat if seat and seat.asked else None
+        late = self._unanswered.count(_MOVE) > bool(asked_seat)
         self._needs_probe = self._needs_probe or late or stray
         if not stray:
             self._count_reply(_MOVE)
-            if (
-                late and self._awaiting_greeting
-            ):  # That is the last match's move, and no wrong greeting.
+            if late and self._awaiting_greeting:
+                # This is a late move from the last match, and not a bad greeting.
                 return
         self.refuse(f"{fault.detail}; people can send /help")
-        if asked and not late:
+        if asked_seat and not late:
             fault = Fault(fault.reason, fault.detail, excerpt(line))
-            if stray and self._calls.survives_a_miss and asked.clock.allowed < math.inf:
+            if stray and self._calls.survives_a_miss and asked_seat.clock.allowed < math.inf:
                 self._stray = fault
             else:
-                asked.fail(fault)
+                asked_seat.fail(fault)
 
 
 def _can_read(read: Callable[[JsonObject], object], reply: JsonObject) -> bool:

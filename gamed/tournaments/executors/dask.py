@@ -104,13 +104,13 @@ class DaskExecutor:
                 await deferLater(self._scheduler.reactor, 0.05)
 
     async def play(
-        self, job: MatchJob, accounts: Mapping[str, Player], make_room: Callable[[], None]
+        self, job: MatchJob, accounts: Mapping[str, Player], free_capacity: Callable[[], None]
     ) -> Record:
         entrants = [self._encoded_entrants[name] for name in job.seats]
         encoded, worker = await self.workers.submit(
             dask_tasks.play, self._run_id, self._setup, entrants, msgspec.json.encode(job)
         )
-        make_room()
+        free_capacity()
         record = msgspec.json.decode(encoded, type=Record)
         if record.status is Status.FINISHED:
             worker.failures = 0

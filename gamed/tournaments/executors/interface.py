@@ -54,12 +54,12 @@ class MatchExecutor(Protocol):
         """Build and try an entrant, and return its log. Raises `EntrantFailed` or `HostFailed`."""
 
     async def play(
-        self, job: MatchJob, accounts: Mapping[str, Player], make_room: Callable[[], None]
+        self, job: MatchJob, accounts: Mapping[str, Player], free_capacity: Callable[[], None]
     ) -> Record:
         """Play a match, and return its record once that is stored. Raises `HostFailed`.
 
         `accounts` has the players of those entrants that are accounts. The executor may call
-        `make_room` before it returns, as soon as it could take another match in this one's place.
+        `free_capacity` before it returns, as soon as it could take another match.
         """
 
     def abort(self, why: str) -> None:

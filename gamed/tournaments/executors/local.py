@@ -60,7 +60,7 @@ class LocalExecutor:
         return log
 
     async def play(
-        self, job: MatchJob, accounts: Mapping[str, Player], make_room: Callable[[], None]
+        self, job: MatchJob, accounts: Mapping[str, Player], free_capacity: Callable[[], None]
     ) -> Record:
         options = replace(self._match_options(job.opening), seed=int(job.seed), fixture=job.fixture)
         table = Table(self.arena, options)
@@ -68,8 +68,8 @@ class LocalExecutor:
 
         def match_is_over() -> None:
             for player in players:
-                self._pool.match_is_over(player)
-            make_room()
+                self._pool.expect_back(player)
+            free_capacity()
 
         # Accounts and web servers could pass a result on, so they must wait until it is stored.
         all_local = not (accounts or any(self._players.entrants[name].url for name in job.seats))
