@@ -67,7 +67,7 @@ class Outcome(NamedTuple):
 
 
 def _serve(listeners: list[socket.socket], orders: Connection) -> None:
-    """Be every snake. Each order is a number of matches, and is answered with their `Outcome`."""
+    """Serve every snake. Each order is a number of matches, and its answer is an `Outcome`."""
     tour, other = _tour(), _response(apiversion="1")
     selector = selectors.DefaultSelector()
     for listener in listeners:
@@ -82,7 +82,7 @@ def _serve(listeners: list[socket.socket], orders: Connection) -> None:
                     ends += request.startswith(b"POST /end")
                     sock.send(other)
                     continue
-                head = request.rfind(_HEAD)  # `you` comes last.
+                head = request.rfind(_HEAD)  # The last head in a request is that of `you`.
                 reply = tour[request[head : request.find(b"}", head)]]
                 moves += 1
                 if moves > snakes:
@@ -131,7 +131,7 @@ def _bots() -> Iterator[Bots]:
     child = multiprocessing.Process(target=_serve, args=(listeners, theirs))
     child.start()
     try:
-        yield Bots([f"http://127.0.0.1:{own.getsockname()[1]}" for own in listeners], ours)
+        yield Bots([f"http://127.0.0.1:{sock.getsockname()[1]}" for sock in listeners], ours)
     finally:
         child.kill()
         child.join()
@@ -140,7 +140,7 @@ def _bots() -> Iterator[Bots]:
 
 
 Referee = Callable[[list[str], int, ExitStack], list[psutil.Process]]
-"""Starts so many matches between these URLs, and gives the processes that play them."""
+"""Starts a number of matches between the URLs, and returns the processes that play them."""
 
 
 def _gamed(server: Server, urls: list[str], matches: int, stack: ExitStack) -> list[psutil.Process]:
@@ -224,10 +224,10 @@ def run() -> None:
         beside = f", {sizes[0] / sizes[1]:.3f} x the CLI ({sizes[1]:.1f} MB)" if path else ""
         report("Battlesnake, memory for each further match", f"{sizes[0]:.2f} MB{beside}")
         for at_once in (1, 20):
-            runs = [[_speed(own, bots, at_once) for own in referees.values()] for _ in range(RUNS)]
+            runs = [[_speed(one, bots, at_once) for one in referees.values()] for _ in range(RUNS)]
             what = f"Battlesnake, 4 instant bots, {at_once} at once"
-            for name, own in zip(referees, zip(*runs, strict=True), strict=True):
-                turns, busy = map(statistics.median, zip(*own, strict=True))
+            for name, speeds in zip(referees, zip(*runs, strict=True), strict=True):
+                turns, busy = map(statistics.median, zip(*speeds, strict=True))
                 report(f"{what}: {name}", f"{turns:,.0f} turns a second, bots {busy:.0%} busy")
             if path:
                 ratio = statistics.median(ours / theirs for (ours, _), (theirs, _) in runs)

@@ -1,7 +1,9 @@
+"""How a tournament's speed grows with the workers of a local Dask cluster, and its overhead."""
+
 from importlib.util import find_spec
 
-from benchmarks.events import engines, play, workshop
 from benchmarks.harness import report
+from benchmarks.tournaments import engine_folder, engines, play
 
 
 def run() -> None:
@@ -9,7 +11,7 @@ def run() -> None:
         report("Dask isn't installed: pip install '.[cluster]'", "")
         return
     sleepers = {"entrants": engines(2, -100_000), "settings": {"draw_after": 10}}
-    with workshop() as folder:
+    with engine_folder() as folder:
         each = {}
         for workers, flags in ((1, []), (1, ["--cluster", "local"]), (8, ["--cluster", "local"])):
             played = play(

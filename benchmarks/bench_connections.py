@@ -1,4 +1,4 @@
-"""Many connections: idle, arriving at once, and moving once a second."""
+"""What many connections cost when they are idle, arrive at once, or move once a second."""
 
 import heapq
 import json
@@ -44,7 +44,7 @@ def _idle(count: int) -> None:
     )
 
 
-def _stampede(count: int) -> None:
+def _all_at_once(count: int) -> None:
     with daemon(_config()) as server, ExitStack() as stack, selectors.DefaultSelector() as selector:
         start = time.perf_counter()
         for _ in range(count):
@@ -93,4 +93,4 @@ def run() -> None:
     for count in (1000, 10_000):
         _idle(count)
         _steady(count)
-    _stampede(2000)
+    _all_at_once(2000)

@@ -1,4 +1,4 @@
-"""Timeouts that the host causes, and ones that it fails to call."""
+"""How often a punctual bot is timed out on a busy or frozen host, and a late one is not."""
 
 import json
 import os
@@ -20,8 +20,8 @@ from typing import Any
 
 import psutil
 
-from benchmarks.events import engines, play, workshop
 from benchmarks.harness import Server, daemon, fetch, report
+from benchmarks.tournaments import engine_folder, engines, play
 from gamed.engines.accounting import cgroups
 from gamed.engines.accounting import method as accounting
 
@@ -60,7 +60,7 @@ def _reasons(server: Server, arena: str) -> Counter[str]:
 
 def _crowded() -> None:
     clock = {"total_time": "200ms", "increment": "2ms"}
-    with workshop() as folder:
+    with engine_folder() as folder:
         for what, effort, matches in (("1 ms of CPU a move", 1000, 1000), ("instant", 0, 20_000)):
             keys = {"matches_per_pairing": matches, "concurrency": 200, "settings": clock}
             played = play(folder, entrants=engines(2, effort, reuse=True), **keys)
@@ -84,7 +84,7 @@ def _whole_engines(what: str, prefix: list[Any]) -> None:
     ways, cores = ["thread", "child", "pool", "jvm"], len(os.sched_getaffinity(0))
     settings = {"protocol": "gamed", "size": 7, "length": 3, "move_time": "200ms"}
     usual = {"settings": settings, "concurrency": 8 * cores, "prefix": prefix}
-    with workshop() as folder, _running(*[["sh", "-c", "while :; do :; done"]] * 2 * cores):
+    with engine_folder() as folder, _running(*[["sh", "-c", "while :; do :; done"]] * 2 * cores):
         (folder / "jvm").mkdir()
         shutil.copy(Path(__file__).with_name("thinker.py"), folder)
         shutil.copy(Path(__file__).with_name("Thinker.java"), folder / "jvm")
@@ -129,7 +129,7 @@ def _start_webhook_match(server: Server, port: int) -> None:
 
 def _frozen() -> None:
     usual = {"listen": 0, "start_delay": 0, "move_time": "300ms", "requeue": True}
-    with workshop() as folder, socket.create_server(("127.0.0.1", 0)) as probe:
+    with engine_folder() as folder, socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
         probe.close()
         residents = engines(10, -20_000, protocol="pbrain")
@@ -146,15 +146,18 @@ def _frozen() -> None:
                 time.sleep(2)
                 for number in range(10):
                     _start_webhook_match(server, port)
-                    all_players = [
+                    bot_processes = [
                         *server.process.children(True),
                         *(psutil.Process(b.pid) for b in bots),
                     ]
-                    frozen = [server.process, *all_players[: len(all_players) * (number % 2)]]
-                    for order, sign, pause in ((1, signal.SIGSTOP, 1), (-1, signal.SIGCONT, 0.5)):
+                    frozen = [server.process, *bot_processes[: len(bot_processes) * (number % 2)]]
+                    for order, signal_number, pause in (
+                        (1, signal.SIGSTOP, 1),
+                        (-1, signal.SIGCONT, 0.5),
+                    ):
                         for process in frozen[::order]:
                             with suppress(psutil.NoSuchProcess):
-                                process.send_signal(sign)
+                                process.send_signal(signal_number)
                         time.sleep(pause)
                 for name in arenas:
                     reasons = _reasons(server, name)
@@ -164,7 +167,7 @@ def _frozen() -> None:
 
 def _late() -> None:
     usual = {"listen": 0, "start_delay": 0, "move_time": "300ms", "game": "gomoku"}
-    with workshop() as folder, ExitStack() as stack:
+    with engine_folder() as folder, ExitStack() as stack:
         arenas = {"tcp": usual | {"house_after": 0}, "junk": usual}
         for name, effort in (("sleeping", -600_000), ("computing", 600_000)):
             residents = engines(1, effort, protocol="pbrain")

@@ -1,3 +1,5 @@
+"""The daemon's CPU time for a move of Glisser, on the usual board and on a very large one."""
+
 from functools import partial
 from random import Random
 

@@ -1,3 +1,5 @@
+"""The daemon's CPU time for a move of Gomoku, with few connections and with many."""
+
 from random import Random
 
 from benchmarks.harness import Bot, beside_echo

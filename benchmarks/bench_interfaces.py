@@ -1,4 +1,4 @@
-"""The other ways in: viewers, replays, TLS, WebSockets and each command's start-up."""
+"""The cost of viewers, replays, TLS and WebSockets, and each command's time to start."""
 
 import json
 import selectors
@@ -24,7 +24,7 @@ _UPGRADE = (
 )
 
 
-def _dial(server: Server, name: str, path: str | None = None) -> socket.socket:
+def _connect(server: Server, name: str, path: str | None = None) -> socket.socket:
     sock = socket.create_connection(("127.0.0.1", server.ports[name]))
     sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     if path:
@@ -40,12 +40,12 @@ def _ping(sock: socket.socket, line: bytes = b"PING\n") -> float:
     return time.perf_counter() - start
 
 
-def _beside(server: Server, work: Callable[[], None]) -> str:
-    """How long another arena's player waits for its replies meanwhile."""
+def _delay_to_others(server: Server, work: Callable[[], None]) -> str:
+    """Do the work, and say how long another arena's player waited for its replies meanwhile."""
     delays, done = [], threading.Event()
 
     def ping() -> None:
-        with _dial(server, "glisser") as sock:
+        with _connect(server, "glisser") as sock:
             while not done.wait(0.003):
                 delays.append(_ping(sock))
 
@@ -61,7 +61,7 @@ def _viewers(server: Server, count: int) -> None:
     with ExitStack() as stack, selectors.DefaultSelector() as selector:
         match_id = json.loads(fetch(server, "/api/arenas/sirpent/showing")[1])["id"]
         for _ in range(count):
-            sock = stack.enter_context(_dial(server, "web", f"/api/matches/{match_id}/feed"))
+            sock = stack.enter_context(_connect(server, "web", f"/api/matches/{match_id}/feed"))
             selector.register(sock, selectors.EVENT_READ)
 
         def read() -> None:
@@ -71,7 +71,7 @@ def _viewers(server: Server, count: int) -> None:
                     key.fileobj.recv(1 << 20)
 
         before = server.cpu()
-        others = _beside(server, read)
+        others = _delay_to_others(server, read)
         report(
             f"{count:,} viewers of one match",
             f"{(server.cpu() - before) / 5:.0%} of a core; {others}",
@@ -93,7 +93,7 @@ def _replay(server: Server) -> None:
         starts = (950, 100, 900, 500, 850, 300)
         times["scrub"] = max(fetch(server, f"{path}/frames?start={at}")[0] for at in starts)
 
-    others = _beside(server, scrub)
+    others = _delay_to_others(server, scrub)
     report(
         f"a replay of {found[0]['turns']:,} rounds and 10 snakes",
         f"opens in {times['open']:.2f} s, jumps in {times['scrub']:.2f} s; {others}",
@@ -121,13 +121,13 @@ def run() -> None:
             _replay(server)
             framed = bytes(FrameProtocol(client=True, extensions=[]).send_data("PING"))
             for what, sock, line in (
-                ("TCP", _dial(server, "glisser"), b"PING\n"),
+                ("TCP", _connect(server, "glisser"), b"PING\n"),
                 (
                     "TLS",
-                    context.wrap_socket(_dial(server, "secure"), server_hostname="localhost"),
+                    context.wrap_socket(_connect(server, "secure"), server_hostname="localhost"),
                     b"PING\n",
                 ),
-                ("a WebSocket", _dial(server, "web", "/play/glisser"), framed),
+                ("a WebSocket", _connect(server, "web", "/play/glisser"), framed),
             ):
                 with sock:
                     trip = median(_ping(sock, line) for _ in range(3000))

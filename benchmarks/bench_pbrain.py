@@ -1,9 +1,14 @@
+"""Moves a second in a tournament of pbrain engines.
+
+Set GOMOKU_PEER to the path of c-gomoku-cli to measure that as well.
+"""
+
 import re
 from pathlib import Path
 from statistics import median
 
-from benchmarks.events import engines, play, workshop
 from benchmarks.harness import RUNS, peer, report, timed
+from benchmarks.tournaments import engine_folder, engines, play
 
 _MATCHES = 1000
 
@@ -20,18 +25,18 @@ def _peer_moves_a_second(path: str, folder: Path, at_once: int) -> float:
 def run() -> None:
     path = peer("GOMOKU_PEER")
     like_the_peer = {"ponder": True, "sandbox": False, "entrants": engines(2, reuse=True)}
-    with workshop() as folder:
+    with engine_folder() as folder:
         for at_once in (1, 8):
-            own, theirs = [], []
+            ours, theirs = [], []
             for _ in range(RUNS):
                 played = play(
                     folder, concurrency=at_once, matches_per_pairing=_MATCHES, **like_the_peer
                 )
-                own.append(played.moves / played.playing)
+                ours.append(played.moves / played.playing)
                 if path:
                     theirs.append(_peer_moves_a_second(path, folder, at_once))
-            figure = f"{median(own):,.0f}"
+            figure = f"{median(ours):,.0f}"
             if theirs:
-                ratio = median(a / b for a, b in zip(own, theirs, strict=True))
+                ratio = median(a / b for a, b in zip(ours, theirs, strict=True))
                 figure += f", {ratio:.2f} x c-gomoku-cli ({median(theirs):,.0f})"
             report(f"pbrain, instant engines, {at_once} at once: moves a second", figure)

@@ -1,4 +1,7 @@
-"""Set QUIDDITCH_PEER to the original simulator's quidditch.py to measure beside it."""
+"""Quidditch's matches a second, and how much a forecast delays another arena's moves.
+
+Set QUIDDITCH_PEER to the original simulator's quidditch.py to measure that as well.
+"""
 
 import json
 import logging
@@ -86,11 +89,11 @@ def _peer_plays(simulator: Any, path: Path, times: int) -> None:
 def _rate(
     what: str, matches: int, work: Callable[[], object], peer: Callable[[], float] | None
 ) -> None:
-    """Report matches a second, over the peer's in interleaved runs."""
+    """Report matches a second, also as a multiple of the peer's, which runs alternately."""
     runs = [(matches / _seconds(work), peer() if peer else 1.0) for _ in range(RUNS)]
-    figure = f"{statistics.median(own for own, _ in runs):,.1f} matches/s"
+    figure = f"{statistics.median(ours for ours, _ in runs):,.1f} matches/s"
     if peer:
-        ratio = statistics.median(own / other for own, other in runs)
+        ratio = statistics.median(ours / other for ours, other in runs)
         figure += f", {ratio:.2f} x the original ({statistics.median(o for _, o in runs):,.1f})"
     report(what, figure)
 

@@ -1,3 +1,5 @@
+"""The daemon's CPU time for a move of Sirpent, and the cost of very long snakes."""
+
 import time
 from random import Random
 

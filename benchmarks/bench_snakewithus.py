@@ -1,3 +1,5 @@
+"""The speed of Snakewithus, for bots on the line port and for bots that are web servers."""
+
 import json
 import multiprocessing
 import re

@@ -1,4 +1,7 @@
-"""100,000 short matches of every game, with clients that come and go, some in mid-match."""
+"""Whether memory, files or timers leak over 100,000 short matches of all the games.
+
+The clients come and go, some in the middle of a match.
+"""
 
 import json
 import re
@@ -24,7 +27,7 @@ _SHORT = {
 }
 
 
-class _Fan:
+class _QuidditchClient:
     """Asks for one match of Quidditch after another."""
 
     request = json.dumps(
@@ -58,7 +61,7 @@ def run() -> None:
 
         def join(name: str) -> None:
             make = games.load(name).client
-            client = make(f"bot{rng.randrange(300)}") if make else _Fan()
+            client = make(f"bot{rng.randrange(300)}") if make else _QuidditchClient()
             sock = socket.create_connection(("127.0.0.1", server.ports[name]))
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             sock.sendall("".join(f"{line}\n" for line in client.opening()).encode())

@@ -1,4 +1,7 @@
-"""A large store, filled through the code that the daemon stores with."""
+"""How fast a large store is written, opened, listed, exported and verified.
+
+It is filled through the same code that the daemon uses.
+"""
 
 import subprocess
 import time
@@ -56,11 +59,11 @@ def _record(number: int, rng: Random) -> Record:
 
 
 def _fill(folder: Path, numbers: range) -> float:
-    """Returns the results stored a second."""
-    rng, memory, start = Random(numbers.start), writes.WriteCache(), time.perf_counter()
+    """Store a match for each number, and return how many were stored a second."""
+    rng, cache, start = Random(numbers.start), writes.WriteCache(), time.perf_counter()
     with database.open_for_command(folder, write=True) as db:
         for first in numbers[::2000]:
-            writes.save(db, [_record(number, rng) for number in range(first, first + 2000)], memory)
+            writes.save(db, [_record(number, rng) for number in range(first, first + 2000)], cache)
             db.commit()
     return len(numbers) / (time.perf_counter() - start)
 
@@ -89,7 +92,7 @@ def _streamed(*words: object) -> str:
 
 
 def _long_match_size() -> int:
-    """Random directions and answer times of up to 5 s, which is as badly as a record packs."""
+    """The stored size of a long match. Its moves and times are random, so it packs badly."""
     rng, record = Random(1), _record(1, Random(1))
     ways = list(games.load("sirpent").settings().grid.build().steps)
     record.players = [

@@ -1,10 +1,12 @@
+"""A tournament's overhead for each match, and the time to pair a Swiss round."""
+
 import sqlite3
 import time
 from contextlib import closing
 from random import Random
 
-from benchmarks.events import engines, play, workshop
 from benchmarks.harness import report
+from benchmarks.tournaments import engine_folder, engines, play
 from gamed.tournaments import pairings
 
 _SHORT = {"draw_after": 10}
@@ -24,7 +26,7 @@ def _swiss(count: int) -> float:
 
 
 def run() -> None:
-    with workshop() as folder:
+    with engine_folder() as folder:
         for sandbox in (False, True):
             for count, keys in (
                 (4, {"matches_per_pairing": 100}),

@@ -1,4 +1,4 @@
-"""The yardstick: a stock LineReceiver that echoes."""
+"""A stock LineReceiver that echoes. The daemon's CPU time is reported as a multiple of its."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Servers to measure, and a crowd of instant clients to load them, all on loopback."""
+"""What the benchmarks share: servers to measure, and clients that load them over loopback."""
 
 import json
 import os
@@ -29,6 +29,8 @@ def report(what: str, figure: str) -> None:
 
 @dataclass
 class Server:
+    """A running process that is being measured."""
+
     process: psutil.Process
     ports: dict[str, int]
     folder: Path
@@ -126,6 +128,8 @@ class EchoBot(Bot):
 
 
 class Crowd:
+    """Many bots, each on its own connection, all served by the calling thread."""
+
     def __init__(self) -> None:
         self.bots: list[Bot] = []
         self.dropped = 0
@@ -173,15 +177,18 @@ class Crowd:
 def cpu_per_move(server: Server, crowd: Crowd, seconds: float) -> float:
     before = server.cpu()
     moves = crowd.play(seconds)
-    crowd_is_whole = not crowd.dropped and moves
-    assert crowd_is_whole, f"{crowd.dropped} bots were dropped, and {moves} moves were made"
+    all_played = not crowd.dropped and moves
+    assert all_played, f"{crowd.dropped} bots were dropped, and {moves} moves were made"
     return (server.cpu() - before) / moves
 
 
 def beside_echo(
     what: str, arena: dict[str, Any], bot: Callable[[int], Bot], connections: int
 ) -> None:
-    """Report the daemon's CPU for a move over the echo's for a line, in interleaved runs."""
+    """Report the daemon's CPU for a move, as a multiple of the echo server's for a line.
+
+    The two are measured in alternate runs, so a change in the machine's load affects both.
+    """
     config = {"arenas": {"arena": {"listen": 0, "start_delay": 0, "requeue": True} | arena}}
     with daemon(config) as gamed, echo() as stock, Crowd() as players, Crowd() as talkers:
         for number in range(connections):

@@ -1,4 +1,4 @@
-"""The docs' examples work, and the package does from a wheel."""
+"""The docs' examples work, and so does the package when it is installed from a wheel."""
 
 import os
 import re
@@ -49,14 +49,14 @@ def test_every_key_is_in_the_reference():
     def keys(*models):
         return [key for model in models for key in model.model_fields]
 
-    own = keys(
+    config_keys = keys(
         sections.Sections,
         sections.WebSection,
         sections.WebhooksSection,
         Limits,
         games.load("gomoku").settings.__base__,
     )
-    assert [key for key in own if key not in page("config")] == []
+    assert [key for key in config_keys if key not in page("config")] == []
     assert [
         key
         for key in keys(tournament_config.TournamentKeys)
@@ -83,9 +83,9 @@ def test_the_example_files_are_valid(tmp_path):
         if "arenas" in yaml.safe_load(example):
             assert daemon_config.load(path).arenas
         elif "account:" in example:
-            world = SimulatedHost(games.load("gomoku"))
-            world.scheduler.accounts.load({name: name for name in ("red", "Fox, Blue")})
-            assert tournament_config.load(path, [], world.arenas).accounts
+            host = SimulatedHost(games.load("gomoku"))
+            host.scheduler.accounts.load({name: name for name in ("red", "Fox, Blue")})
+            assert tournament_config.load(path, [], host.arenas).accounts
         elif "pbrain" not in example or "pbrain-mine" in example:
             assert tournament_config.load(path, []).entrants
     assert len(examples) >= 4
@@ -161,11 +161,15 @@ def test_from_wheels_the_example_game_is_played_stored_rated_and_replayed(tmp_pa
             if not link.exists() and "gamed" not in path.name and path.name != "dropin.cache":
                 link.symlink_to(path)
     variables = os.environ | {"PYTHONPATH": str(site)}
-    alone = [sys.executable, "-S"]
-    subprocess.run([*alone, site / "bin/gamed", "init", folder], env=variables, check=True)
+    without_site_packages = [sys.executable, "-S"]
+    subprocess.run(
+        [*without_site_packages, site / "bin/gamed", "init", folder], env=variables, check=True
+    )
     shipped = yaml.safe_load((folder / "config.yaml").read_text())
     arenas = {name: {"listen": 0, "start_delay": 0} for name in [*shipped["arenas"], "nim"]}
-    daemon = Daemon(folder, {"web": {"listen": 0}, "arenas": arenas}, alone, env=variables).start()
+    daemon = Daemon(
+        folder, {"web": {"listen": 0}, "arenas": arenas}, without_site_packages, env=variables
+    ).start()
     try:
         Pair(daemon).finish()
         players = [daemon.connect("nim") for _ in range(2)]

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from gamed import games
-from tests.support.bots import write_event
+from tests.support.bots import write_tournament
 from tests.support.daemon import BIN, ROOT, Daemon, eventually
 from tests.support.dumps import edit, from_dump
 from tests.support.games import Pair, gomoku_config
@@ -62,7 +62,9 @@ def test_each_game_is_replayed_with_keys_and_a_slider_at_an_address_that_can_be_
     daemon, page, game
 ):
     houses = [{"name": name, "house": True} for name in "ab"]
-    write_event(daemon.folder, houses, name=f"{game}-cup", game=game, arena=game, format="knockout")
+    write_tournament(
+        daemon.folder, houses, name=f"{game}-cup", game=game, arena=game, format="knockout"
+    )
     daemon.console().ask("tournament start cup.yaml")
     replay = page(f"/tournament/{game}-cup")
     expect(replay.locator(".pill").first).to_have_text("finished")
@@ -227,7 +229,7 @@ def test_a_page_says_that_the_daemon_is_lost_and_comes_back(serve, visit, reserv
 
 def test_the_projector_still_shows_a_tournament_that_ended_long_ago(serve, visit):
     daemon = serve(gomoku_config())
-    write_event(daemon.folder, [{"name": name, "house": True} for name in ("x" * 60, "y")])
+    write_tournament(daemon.folder, [{"name": name, "house": True} for name in ("x" * 60, "y")])
     daemon.console().ask("tournament start cup.yaml")
     daemon.logs("cup has finished")
     projector = visit(daemon.address("web"), "/")

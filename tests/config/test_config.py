@@ -89,7 +89,7 @@ def test_a_file_as_people_save_it_reads_the_same(load, text):
         ("a: &a [*a]", "refers to itself"),
     ],
 )
-def test_a_fault_names_the_file_the_key_and_the_cause(load, text, message):
+def test_a_problem_names_the_file_the_key_and_the_cause(load, text, message):
     with pytest.raises(BadFile, match=r"config\.yaml") as error:
         load(text)
     assert message in str(error.value)
@@ -106,7 +106,7 @@ def test_relative_paths_start_from_the_file(load, tmp_path):
     assert str(tmp_path) in load(CLEAN + "web: {listen: 'unix:w.sock'}").sections.web.listen[0]
 
 
-def test_twistd_and_check_report_all_faults_at_once(tmp_path):
+def test_twistd_and_check_report_all_problems_at_once(tmp_path):
     path = tmp_path / "config.yaml"
     path.write_text("wbe: {}\n" + CLEAN.replace("10\n", "1000\n") + "    rule: renjoo\n")
     command = [BIN / "twistd", "-n", "--pidfile=", "gamed", "-c", path]

@@ -11,86 +11,86 @@ TOKEN = new_token()
 
 
 @pytest.fixture
-def world():
-    world = SimulatedHost(RACE, start_delay=0, turns=1, requeue=True)
-    world.scheduler.accounts.load({"Ann": token_hash(TOKEN)})
-    return world
+def host():
+    host = SimulatedHost(RACE, start_delay=0, turns=1, requeue=True)
+    host.scheduler.accounts.load({"Ann": token_hash(TOKEN)})
+    return host
 
 
-def log_in(world):
-    return racers(world, "whatever", first=[f"/auth {TOKEN}"])[0]
+def log_in(host):
+    return racers(host, "whatever", first=[f"/auth {TOKEN}"])[0]
 
 
-def test_a_guest_never_gets_an_accounts_name(world):
-    racers(world, "Ann", "ANN")
-    assert sorted(world.started[0].names) == ["ANN_", "Ann_"]
+def test_a_guest_never_gets_an_accounts_name(host):
+    racers(host, "Ann", "ANN")
+    assert sorted(host.started[0].names) == ["ANN_", "Ann_"]
 
 
 @pytest.mark.parametrize("invisible", "\u200d\u034f\ufe0f")
-def test_an_invisible_character_makes_no_other_name(world, invisible):
-    racers(world, f"A{invisible}nn", "bob")
-    assert sorted(world.started[0].names) == ["Ann_", "bob"]
+def test_an_invisible_character_makes_no_other_name(host, invisible):
+    racers(host, f"A{invisible}nn", "bob")
+    assert sorted(host.started[0].names) == ["Ann_", "bob"]
 
 
-def test_stored_accounts_keep_their_invisible_characters(world):
-    accounts, odd = world.scheduler.accounts, "A\u034fnn"
+def test_stored_accounts_keep_their_invisible_characters(host):
+    accounts, odd = host.scheduler.accounts, "A\u034fnn"
     accounts.load({odd: token_hash(TOKEN), "Ann": "1", "\u3164": "2", "b\ufe0f": "3"})
     assert [accounts.find(name) for name in (odd, "Ann", "\u3164")] == [odd, "Ann", "\u3164"]
-    log_in(world)
-    racers(world, "b")
-    assert sorted(world.started[0].names) == [odd, "b_"]
+    log_in(host)
+    racers(host, "b")
+    assert sorted(host.started[0].names) == [odd, "b_"]
 
 
-def test_the_queue_keeps_accounts_together(world):
+def test_the_queue_keeps_accounts_together(host):
     waiting = [
         AbsentPlayer(name, None, kind)
         for name, kind in zip("abcd", [*Kind, Kind.ACCOUNT], strict=True)
     ]
-    assert [player.name for player in world.arena.matchmaker.choose_players(waiting, 2)] == [
+    assert [player.name for player in host.arena.matchmaker.choose_players(waiting, 2)] == [
         "a",
         "d",
     ]
 
 
-def test_a_wrong_token_closes(world):
-    client = world.connect()
+def test_a_wrong_token_closes(host):
+    client = host.connect()
     client.say(f"/auth {new_token()}")
     assert client.heard() == [f"# {WRONG_TOKEN}"] and client.is_closed
 
 
-def test_a_new_login_replaces_an_unseated_one(world):
-    old, new = log_in(world), log_in(world)
+def test_a_new_login_replaces_an_unseated_one(host):
+    old, new = log_in(host), log_in(host)
     assert old.heard() == [f"# {REPLACED}"] and old.is_closed
-    assert new.heard() == [] and not world.started
-    racers(world, "bob")
-    assert {(p.kind, p.name) for p in world.started[0].record.players} == {
+    assert new.heard() == [] and not host.started
+    racers(host, "bob")
+    assert {(p.kind, p.name) for p in host.started[0].record.players} == {
         ("account", "Ann"),
         ("guest", "bob"),
     }
 
 
-def test_a_new_login_waits_for_the_seated_ones_match(world):
-    old, (bob, _) = log_in(world), racers(world, "bob", "cy")
-    second, third = log_in(world), log_in(world)
-    assert second.is_closed and len(world.started) == 1
+def test_a_new_login_waits_for_the_seated_ones_match(host):
+    old, (bob, _) = log_in(host), racers(host, "bob", "cy")
+    second, third = log_in(host), log_in(host)
+    assert second.is_closed and len(host.started) == 1
     old.say("1")
     bob.say("0")
     assert old.heard() == ["go", "end", f"# {REPLACED}"]
-    assert world.results()["Ann"] == (1, "sum")
-    assert world.arena.players["Ann"] is third.protocol
+    assert host.results()["Ann"] == (1, "sum")
+    assert host.arena.players["Ann"] is third.protocol
     assert third.protocol.table or third.protocol.seat
 
 
-def test_guests_leave_when_an_arena_turns_to_accounts_only(world):
-    ann, bob, waiting = racers(world, "x", "y", "z")
-    world.arena.configure(RACE.settings(guests=False, requeue=True))
+def test_guests_leave_when_an_arena_turns_to_accounts_only(host):
+    ann, bob, waiting = racers(host, "x", "y", "z")
+    host.arena.configure(RACE.settings(guests=False, requeue=True))
     assert waiting.is_closed and not ann.is_closed
     ann.say("1")
     bob.say("2")
-    assert world.results()["y"] == (1, "sum") and ann.is_closed and bob.is_closed
+    assert host.results()["y"] == (1, "sum") and ann.is_closed and bob.is_closed
 
 
 def test_an_arena_for_accounts_refuses_guests():
-    world = SimulatedHost(RACE, guests=False)
-    (guest,) = racers(world, "bob")
+    host = SimulatedHost(RACE, guests=False)
+    (guest,) = racers(host, "bob")
     assert "/auth" in guest.heard()[0] and guest.is_closed

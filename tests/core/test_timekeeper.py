@@ -1,4 +1,7 @@
-"""The reactor's poll is played by hand here. tests/service/test_fairness.py has the real one."""
+"""The fair clock's rules, with each test supplying the facts that the poll watcher would.
+
+tests/service/test_fairness.py tests them with the real poll watcher.
+"""
 
 import pytest
 
@@ -7,61 +10,62 @@ from tests.support.games import RACE, racers
 
 
 @pytest.fixture
-def table():
-    world = SimulatedHost(RACE, start_delay=0, turns=1, move_time="300ms")
-    world.clock.advance(100)
-    ann, bob = racers(world, "ann", "bob")
+def awaiting_ann():
+    """A match in which bob has moved, and ann was prompted at the time 100."""
+    host = SimulatedHost(RACE, start_delay=0, turns=1, move_time="300ms")
+    host.clock.advance(100)
+    ann, bob = racers(host, "ann", "bob")
     bob.say("0")
-    return world, world.scheduler.timekeeper, ann
+    return host, host.scheduler.timekeeper, ann
 
 
-def stall(world, seconds):
-    """Time passes and no timer runs."""
-    world.clock.rightNow += seconds
+def stall(host, seconds):
+    """Let time pass without running any timer."""
+    host.clock.rightNow += seconds
 
 
-def test_a_reply_is_charged_only_to_the_last_poll_that_missed_it(table):
-    world, timekeeper, ann = table
-    stall(world, 5)
+def test_a_reply_is_charged_only_to_the_last_poll_that_missed_it(awaiting_ann):
+    host, timekeeper, ann = awaiting_ann
+    stall(host, 5)
     timekeeper.input_arrived_at, timekeeper.input_handled_until = 100.1, 105
     ann.say("1")
-    assert world.results()["ann"] == (1, "sum")
-    assert world.records[0].log.turn(0)[1].seconds == 0.1
+    assert host.results()["ann"] == (1, "sum")
+    assert host.records[0].log.turn(0)[1].seconds == 0.1
 
 
-def test_nobody_times_out_before_the_input_has_been_looked_at(table):
-    world, timekeeper, _ = table
-    stall(world, 5)
+def test_nobody_times_out_before_the_input_has_been_looked_at(awaiting_ann):
+    host, timekeeper, _ = awaiting_ann
+    stall(host, 5)
     timekeeper.input_handled_until = 100.1
-    (timer,) = world.clock.getDelayedCalls()
-    world.clock.calls.clear()
+    (timer,) = host.clock.getDelayedCalls()
+    host.clock.calls.clear()
     timer.func()
-    assert world.started[0].playing
+    assert host.started[0].playing
     timekeeper.input_handled_until = 105
-    world.advance(0)
-    assert world.results()["ann"] == (2, "timeout")
+    host.advance(0)
+    assert host.results()["ann"] == (2, "timeout")
 
 
 @pytest.mark.parametrize(("after", "reason"), [(0.2, "sum"), (0.3, "timeout")])
-def test_a_freeze_is_given_back_and_no_more(table, after, reason):
-    world, timekeeper, ann = table
-    stall(world, 2.1)
+def test_a_freeze_is_given_back_and_no_more(awaiting_ann, after, reason):
+    host, timekeeper, ann = awaiting_ann
+    stall(host, 2.1)
     timekeeper.record_freeze(100.1, 102.1, 2)
-    world.advance(after)
+    host.advance(after)
     ann.say("1")
-    assert world.results()["ann"][1] == reason
+    assert host.results()["ann"][1] == reason
 
 
-def test_a_freeze_before_the_prompt_earns_nothing(table):
-    world, timekeeper, _ = table
+def test_a_freeze_before_the_prompt_earns_nothing(awaiting_ann):
+    host, timekeeper, _ = awaiting_ann
     timekeeper.record_freeze(90, 100, 10)
-    world.advance(0.36)
-    assert world.results()["ann"] == (2, "timeout")
+    host.advance(0.36)
+    assert host.results()["ann"] == (2, "timeout")
 
 
-def test_a_late_reply_to_a_busy_daemon_loses(table):
-    world, timekeeper, ann = table
-    stall(world, 1)
+def test_a_late_reply_to_a_busy_daemon_loses(awaiting_ann):
+    host, timekeeper, ann = awaiting_ann
+    stall(host, 1)
     timekeeper.input_arrived_at, timekeeper.input_handled_until = 100.6, 101
     ann.say("1")
-    assert world.results()["ann"] == (2, "timeout")
+    assert host.results()["ann"] == (2, "timeout")

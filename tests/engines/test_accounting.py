@@ -11,7 +11,7 @@ from subprocess import DEVNULL, PIPE
 
 import pytest
 
-from tests.support.bots import entrant, program, stored, write_event
+from tests.support.bots import entrant, program, stored, write_tournament
 from tests.support.daemon import BIN, eventually, needs
 from tests.support.games import gomoku_config
 from tests.support.hosts import host, new_cgroup
@@ -63,7 +63,13 @@ def engine(folder, name, turn, start="", row=1, **keys):
 
 def play(prefix, folder, entrants, before_matches=lambda: None, **keys):
     """What gamed said, and each entrant's seats, with the times of its moves."""
-    command = [*prefix, BIN / "gamed", "tournament", "run", write_event(folder, entrants, **keys)]
+    command = [
+        *prefix,
+        BIN / "gamed",
+        "tournament",
+        "run",
+        write_tournament(folder, entrants, **keys),
+    ]
     said = ""
     with subprocess.Popen(command, stdout=DEVNULL, stderr=PIPE, text=True) as process:
         try:
@@ -296,7 +302,7 @@ def test_a_kill_for_someone_elses_lack_of_memory_excuses_no_engine(tmp_path, spa
 @pytest.mark.parametrize("turn", ["hoard()", "helper(hoard); time.sleep(30)"])
 def test_an_engine_that_the_host_has_no_memory_for_is_not_scored(tmp_path, spawn, turn):
     mine = engine(tmp_path, "mine", turn, "def hoard(): time.sleep(1); b'x' * 2**29")
-    path = write_event(tmp_path, [HOUSE, mine], matches_per_pairing=1)
+    path = write_tournament(tmp_path, [HOUSE, mine], matches_per_pairing=1)
     with new_cgroup("memory") as (cgroup, join_words):
         limit_memory(cgroup, 2**28)
         running = spawn(

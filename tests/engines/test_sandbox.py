@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from gamed.engines import sandbox
-from tests.support.bots import entrant, losses, points, program, run, write_event
+from tests.support.bots import entrant, losses, points, program, run, write_tournament
 from tests.support.daemon import BIN, PATIENCE, eventually, gamed, needs
 
 pytestmark = needs("bwrap")
@@ -41,7 +41,7 @@ def can(what):
 
 def first_loss(tmp_path, turn, start=TRY, rival=HOUSE, **keys):
     entrants = [entrant(tmp_path, "mine", program(turn, start), **keys), rival]
-    run(write_event(tmp_path, entrants, matches_per_pairing=1))
+    run(write_tournament(tmp_path, entrants, matches_per_pairing=1))
     return losses(tmp_path / "cup-results", "mine")[0]
 
 
@@ -104,7 +104,7 @@ def test_it_cannot_run_in_its_opponents_turn_unless_it_may_ponder(tmp_path, pond
     )
     slow = entrant(tmp_path, "slow", program("time.sleep(1.2)", row=2))
     run(
-        write_event(
+        write_tournament(
             tmp_path,
             [entrant(tmp_path, "mine", program(report_if_paused, TICKING)), slow],
             ponder=ponder,
@@ -122,7 +122,7 @@ def test_nothing_is_left_behind_even_by_sigkill(tmp_path, spawn):
     def sleepers():
         return [p for p in psutil.process_iter(["cmdline"]) if seconds in (p.info["cmdline"] or [])]
 
-    path = write_event(tmp_path, [entrant(tmp_path, "mine", program(hiding)), HOUSE])
+    path = write_tournament(tmp_path, [entrant(tmp_path, "mine", program(hiding)), HOUSE])
     running = spawn(BIN / "gamed", "tournament", "run", path, stderr=subprocess.DEVNULL)
     eventually(sleepers)
     running.kill()
@@ -132,11 +132,11 @@ def test_nothing_is_left_behind_even_by_sigkill(tmp_path, spawn):
 
 def test_without_bubblewrap_it_is_an_error_that_names_the_way_out(tmp_path):
     entrants, bare = [entrant(tmp_path, "mine"), HOUSE], os.environ | {"PATH": str(BIN)}
-    done = gamed("tournament", "run", write_event(tmp_path, entrants), env=bare)
+    done = gamed("tournament", "run", write_tournament(tmp_path, entrants), env=bare)
     assert done.returncode == 78 and "sandbox: false" in done.stderr
     assert (
         gamed(
-            "tournament", "run", write_event(tmp_path, entrants, sandbox=False), env=bare
+            "tournament", "run", write_tournament(tmp_path, entrants, sandbox=False), env=bare
         ).returncode
         == 0
     )
@@ -157,7 +157,7 @@ def test_on_a_crowded_core_an_engine_is_charged_only_its_own_time(tmp_path, turn
         entrant(tmp_path, "slow", program(row=2, waste=3)),
     ]
     settings = {"move_time": "300ms", "length": 3}
-    path = write_event(
+    path = write_tournament(
         tmp_path, entrants, settings=settings, concurrency=12, matches_per_pairing=4 if late else 12
     )
     assert points(run(path))["mine"] == (0 if late else 12)
@@ -185,7 +185,7 @@ def test_each_refusal_of_the_sandbox_has_a_cure_that_keeps_it(complaint, advice)
     ids=["a masked /proc", "no /proc"],
 )
 def test_a_host_that_cannot_confine_engines_is_refused(tmp_path, mount, keys, advice):
-    path = write_event(tmp_path, [entrant(tmp_path, "a"), HOUSE], **keys)
+    path = write_tournament(tmp_path, [entrant(tmp_path, "a"), HOUSE], **keys)
     command = ["bwrap", "--dev-bind", "/", "/", *mount, BIN / "gamed", "tournament", "run", path]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 78 and advice in done.stderr and "Traceback" not in done.stderr

@@ -22,7 +22,7 @@ from gamed.engines.confined_process import ConfinedProcess
 from gamed.engines.failures import EntrantFailed
 from gamed.engines.process import OutputCollector
 from gamed.engines.program import Program
-from tests.support.bots import entrant, points, program, run, stored, write_event
+from tests.support.bots import entrant, points, program, run, stored, write_tournament
 from tests.support.daemon import BIN, PATIENCE, eventually, gamed, needs
 from tests.support.games import gomoku_config
 
@@ -54,7 +54,7 @@ def test_an_edit_during_a_run_changes_nothing(tmp_path, spawn, in_sandbox):
     loose = {"name": "loose", "command": [sys.executable, "loose.py"]}
     whole["command"] = [sys.executable, str(tmp_path / "whole/bot.py")]
     keys = {"sandbox": in_sandbox, "concurrency": 1, "matches_per_pairing": 8}
-    path = write_event(tmp_path, [whole, loose], **keys)
+    path = write_tournament(tmp_path, [whole, loose], **keys)
     running = spawn(BIN / "gamed", "tournament", "run", path, stdout=PIPE, stderr=PIPE)
     eventually(lambda: b"8 matches" in running.stderr.readline())
     (tmp_path / "whole/brain.py").write_text(CRASHING)
@@ -76,7 +76,7 @@ def test_with_no_sandbox_a_program_still_finds_what_lies_outside_its_version(tmp
     whole["command"].append("../book.txt")
     (tmp_path / "whole/link").symlink_to("../book.txt")
     loose = {"name": "loose", "command": [sys.executable, "loose.py"]}
-    result = run(write_event(tmp_path, [whole, loose], sandbox=False))
+    result = run(write_tournament(tmp_path, [whole, loose], sandbox=False))
     assert (result["matches"], result["faults"]) == (2, {})
 
 
@@ -169,7 +169,7 @@ def test_a_full_disk_during_a_build_is_the_hosts_failure_and_is_tried_again(tmp_
     }
     (tmp_path / "bots/a/bot.yaml").write_text(json.dumps(making))
     keys = {"entrants_from": "bots", "defaults": {"command": "python3 bot.py"}}
-    path = write_event(tmp_path, [HOUSE], sandbox=in_sandbox, **keys)
+    path = write_tournament(tmp_path, [HOUSE], sandbox=in_sandbox, **keys)
     data = tmp_path / "cup-results"
     data.mkdir()
     script = f"""
@@ -191,7 +191,7 @@ def test_a_shared_virtual_environment_is_the_python_that_plays(tmp_path):
     direct = entrant(tmp_path, "direct", program(start="import offered"), command="python3 bot.py")
     by_script = entrant(tmp_path, "script", program(start="import offered", row=2))
     by_script["command"] = ["sh", "-c", "python3 bot.py"]
-    result = run(write_event(tmp_path, [direct, by_script], share=["env", "env/lib64"]))
+    result = run(write_tournament(tmp_path, [direct, by_script], share=["env", "env/lib64"]))
     assert points(result) == {"direct": 1, "script": 1} and not result["faults"]
 
 
@@ -202,7 +202,7 @@ def test_when_too_few_can_start_their_logs_are_still_reported(tmp_path, form, wo
     for number, name in enumerate("abc"):
         entrant(tmp_path / "bots", name, None if number < working else f"exit('{name} is broken')")
     keys = {"entrants_from": "bots", "defaults": {"command": "python3 bot.py"}, "format": form}
-    path = write_event(tmp_path, [], **keys)
+    path = write_tournament(tmp_path, [], **keys)
     done = gamed("tournament", "run", path)
     assert done.returncode == 78 and "fewer than 2" in done.stderr
     CliRunner().invoke(report_command, [str(path), "-o", tmp_path / "cup-reports"])
@@ -250,7 +250,9 @@ def test_a_resident_changes_at_a_reload_and_at_no_other_time(serve, tmp_path):
 
 def test_after_a_restart_a_tournament_carries_on_with_its_own_versions(serve, tmp_path):
     entrants = [entrant(tmp_path, "a", program("time.sleep(0.05)")), HOUSE]
-    write_event(tmp_path, entrants, concurrency=1, matches_per_pairing=6, settings={"length": 3})
+    write_tournament(
+        tmp_path, entrants, concurrency=1, matches_per_pairing=6, settings={"length": 3}
+    )
     daemon = serve(gomoku_config())
     daemon.console().ask("tournament start cup.yaml")
     daemon.console().ask("pause cup")

@@ -61,24 +61,24 @@ def test_requests_that_wait_for_their_replies_are_no_flood():
 
 
 def test_a_flooder_loses_with_the_reason():
-    world = SimulatedHost(RACE, start_delay=0)
-    ann, bob = racers(world, "ann", "bob")
+    host = SimulatedHost(RACE, start_delay=0)
+    ann, bob = racers(host, "ann", "bob")
     ann.say(b"junk\n" * 5000)
     bob.say("1")
-    assert world.results()["ann"] == (2, "protocol_error")
+    assert host.results()["ann"] == (2, "protocol_error")
 
 
 def test_the_handshake_has_a_limit():
-    world = SimulatedHost(RACE)
-    idle, (ann,) = world.connect(), racers(world, "ann")
-    world.advance(59)
+    host = SimulatedHost(RACE)
+    idle, (ann,) = host.connect(), racers(host, "ann")
+    host.advance(59)
     idle.say("/help")
-    world.advance(2)
+    host.advance(2)
     assert idle.heard()[-1] == "error no name within 60 s" and idle.is_closed
     assert not ann.is_closed
 
 
-def test_extra_words_are_answered_with_comments_and_others_are_the_games():
+def test_slash_commands_are_answered_with_comments_and_other_lines_go_to_the_game():
     client = heard_from("/HELP", "/verbose", "/join", "/other")
     assert all(line.startswith("# ") for line in client.heard())
     assert client.protocol.heard == ["/other"]

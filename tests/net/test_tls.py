@@ -61,7 +61,7 @@ def test_connect_gives_its_token_only_to_the_host_that_it_named(tmp_path, author
     assert ("the certificate is for another host name" in done.stderr) == (name != host)
 
 
-class Listener(Session):
+class IdleSession(Session):
     async def run(self):
         await self.lost
 
@@ -72,7 +72,7 @@ async def connect_trusts(server):
         "127.0.0.1", server.port, practice=False, verbose=False, wait=False, **options
     )
     with pytest.raises(ClickException):  # The server hangs up, if the handshake doesn't fail first.
-        await arena_client.keep_playing(reactor, Listener, "hello")
+        await arena_client.keep_playing(reactor, IdleSession, "hello")
     return bool(await deferToThread(server.heard.result))
 
 

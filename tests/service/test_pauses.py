@@ -4,7 +4,7 @@ import json
 import sqlite3
 from contextlib import closing
 
-from tests.support.bots import run, write_event
+from tests.support.bots import run, write_tournament
 from tests.support.daemon import eventually
 
 
@@ -22,7 +22,7 @@ def test_pauses_outlast_a_restart_and_hold_only_the_daemon(serve, tmp_path):
     daemon.console().ask("pause")
     daemon.stop()
     house_bots = [{"name": name, "house": True} for name in ("h1", "h2")]
-    tournament_file = write_event(tmp_path, house_bots, settings={"size": 5})
+    tournament_file = write_tournament(tmp_path, house_bots, settings={"size": 5})
     assert run(tournament_file, "--data-dir", tmp_path / "data")["matches"] == 2
 
     ask = daemon.start().console().ask

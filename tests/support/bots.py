@@ -1,4 +1,4 @@
-"""Gomoku programs for tournaments, and files that enter them."""
+"""Writing Gomoku programs and tournament files, running the tournaments, and reading results."""
 
 import json
 import sys
@@ -8,7 +8,8 @@ from click.testing import CliRunner
 from gamed.cli.export import export_command
 from tests.support.daemon import gamed
 
-# `turn` is run before each move. `mine` are the cells to try, the first first.
+# The code in `start` runs once, and that in `turn` before each move. The program plays the first
+# free cell in its list `mine`.
 _PROGRAM = """\
 import os, socket, subprocess, sys, threading, time
 {start}
@@ -31,12 +32,13 @@ for line in sys.stdin:
 
 
 def program(turn="pass", start="", row=1, waste=0):
-    """It wastes some moves and then fills its own row, so the less waste, the stronger."""
+    """The source of a bot that wastes `waste` moves and then fills `row`. Less waste wins."""
     cells = [(2 * n % 14, 14 - row) for n in range(waste)] + [(x, row) for x in range(5)]
     return _PROGRAM.format(turn=turn, start=start, cells=cells)
 
 
 def entrant(folder, name, source=None, **keys):
+    """Write a bot in a folder of its own, and return its entry for a tournament file."""
     (folder / name).mkdir(parents=True, exist_ok=True)
     (folder / name / "bot.py").write_text(source or program())
     return {"name": name, "dir": name, "command": [sys.executable, "-SE", "bot.py"], **keys}
@@ -50,13 +52,14 @@ def graded(folder, count, turn="pass"):
     ]
 
 
-def write_event(folder, entrants, **keys):
+def write_tournament(folder, entrants, **keys):
     path = folder / "cup.yaml"
     path.write_text(json.dumps({"game": "gomoku", "entrants": entrants} | keys))
     return path
 
 
 def run(path, *args):
+    """Run `gamed tournament run` on a file, and return the result that it prints."""
     done = gamed("tournament", "run", path, "--json", *args)
     assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
     return json.loads(done.stdout)
@@ -67,7 +70,7 @@ def points(result):
 
 
 def stored(folder):
-    """As `gamed export` has them, without the second that a process takes to start."""
+    """The matches in a data folder, as `gamed export` writes them. It runs in this process."""
     done = CliRunner().invoke(export_command, ["--data-dir", str(folder)], catch_exceptions=False)
     return list(map(json.loads, done.stdout.splitlines()))
 

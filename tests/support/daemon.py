@@ -1,4 +1,4 @@
-"""A real twistd process, and blocking clients for it."""
+"""Running gamed as users do: its commands, a real twistd process, and blocking clients for it."""
 
 import json
 import re
@@ -19,6 +19,7 @@ from tests.support import forking
 BIN = forking.BIN
 ROOT = Path(__file__).parents[2]
 PATIENCE = 30
+"""The seconds that a test waits for something that should happen, before it fails."""
 _LONGEST_COMMAND = 90
 
 
@@ -49,7 +50,7 @@ def eventually(condition, what="the condition", patience=PATIENCE):
 
 
 def http(url, method="GET", body=None, headers=None):
-    """The status, and the body as data if it is JSON."""
+    """Make a request, and return the status and the body, which is parsed if it is JSON."""
     data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
     request = urllib.request.Request(url, data, headers or {}, method=method)
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -68,6 +69,8 @@ def api(port, path):
 
 
 class Client:
+    """A blocking client for a line protocol."""
+
     def __init__(self, sock):
         self.socket = sock
         self._file = sock.makefile("rb")
@@ -91,7 +94,7 @@ class Client:
         return json.loads(self.line())
 
     def until(self, start):
-        """Skip to the line that begins so."""
+        """Skip to the next line that begins with `start`, and return it."""
         while (line := self.line()) is not None:
             if line.startswith(start):
                 return line
@@ -106,6 +109,8 @@ class Client:
 
 
 class Console(Client):
+    """A client for the operator's console."""
+
     def ask(self, command, fails=False):
         self.send(command)
         lines = []
@@ -116,7 +121,7 @@ class Console(Client):
 
 
 class Daemon:
-    """Write `listen: 0` in the config, and each port is read from the log."""
+    """A twistd process that serves a config. Its ports are read from its log, so they can be 0."""
 
     def __init__(self, folder, config, prefix=(), **options):
         self.folder = folder
@@ -175,7 +180,7 @@ class Daemon:
         for client in self._clients:
             client.close()
         if self.process:
-            # Under a prefix that changes the user, twistd is a child that would outlive this.
+            # If a prefix changes the user, twistd is the prefix's child, and would outlive it.
             if self._command[0] != BIN / "twistd" and self.process.poll() is None:
                 for child in psutil.Process(self.process.pid).children():
                     with suppress(psutil.NoSuchProcess):

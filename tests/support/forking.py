@@ -33,8 +33,8 @@ def _modules_to_preload():
     package = Path(gamed.__file__).parent
     files = (path for path in package.rglob("*.py") if path.stem not in _NOT_PRELOADED)
     parts = (path.relative_to(package.parent).with_suffix("").parts for path in files)
-    own = sorted(".".join(names).removesuffix(".__init__") for names in parts)
-    return [*own, *_LIBRARIES, "twisted.scripts.twistd"]
+    gamed_modules = sorted(".".join(names).removesuffix(".__init__") for names in parts)
+    return [*gamed_modules, *_LIBRARIES, "twisted.scripts.twistd"]
 
 
 _context = multiprocessing.get_context("forkserver")

@@ -19,7 +19,7 @@ class RaceSettings(Settings):
 
 
 class Race:
-    """All name a digit at once, and the highest sum wins. Whoever misses a turn is out."""
+    """Each turn, every player names a digit. The highest sum wins, and a missed turn is fatal."""
 
     def __init__(self, settings, entries, chance):
         self.left = settings.turns
@@ -57,7 +57,7 @@ class Race:
 
 
 class Racer(LinePlayer):
-    """Its first line is its name, and the rest are moves, or pings."""
+    """The protocol of Race. A player's first line is its name, and the rest are moves or pings."""
 
     HELP = "Race"
 
@@ -107,8 +107,9 @@ RACE = HostedGame(
 RACE_IN_TURNS = replace(RACE, in_turns=True)
 
 
-def racers(world, *names, first=()):
-    clients = [world.connect() for _ in names]
+def racers(host, *names, first=()):
+    """Connect a client for each name. Each sends the lines in `first`, and then its name."""
+    clients = [host.connect() for _ in names]
     for client, name in zip(clients, names, strict=True):
         client.say(*first, name)
     return clients
@@ -158,7 +159,7 @@ class Pair:
         self.black.send("OK 4 0")
 
     def finish(self):
-        """Black wins."""
+        """Play on until black has won."""
         self.last_move()
         assert self.white.rest() == ["MOVE 4 0", "EXIT"]
         assert self.black.rest() == ["EXIT"]

@@ -25,7 +25,7 @@ def _try_to_remove(cgroup):
 
 @contextmanager
 def new_cgroup(controller=""):
-    """A new cgroup beneath this process's, and the words that start a command in it."""
+    """A new cgroup beneath this process's, and the prefix that starts a command in it."""
     parent = cgroups.current_folder(controller)
     if not (parent and os.access(parent, os.W_OK)):
         pytest.skip("this user can't make a cgroup")
@@ -41,10 +41,10 @@ def new_cgroup(controller=""):
 
 
 def as_plain_user(folder, *mounts):
-    """The words that run a command as an ordinary user, who may write in `folder`."""
-    words = ["bwrap", "--dev-bind", "/", "/", "--die-with-parent"]
+    """The prefix that runs a command as an ordinary user, who may write in `folder`."""
+    prefix = ["bwrap", "--dev-bind", "/", "/", "--die-with-parent"]
     if os.geteuid() != 0:
-        return [*words, *mounts]
+        return [*prefix, *mounts]
     os.chown(folder, NOBODY, NOBODY)
     needed = [Path(sys.base_prefix), Path(sys.prefix), ROOT, folder]
     unreadable = {
@@ -52,23 +52,23 @@ def as_plain_user(folder, *mounts):
     }
     # Cover each folder that the user couldn't pass through, and mount what is needed beneath it.
     for path in sorted(unreadable):
-        words += ["--tmpfs", path]
+        prefix += ["--tmpfs", path]
     for path in needed:
-        words += ["--dir", path, "--bind", path, path]
+        prefix += ["--dir", path, "--bind", path, path]
     become = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
-    return [*words, *mounts, "--cap-add", "ALL", *become, "--inh-caps=-all", "--ambient-caps=-all"]
+    return [*prefix, *mounts, "--cap-add", "ALL", *become, "--inh-caps=-all", "--ambient-caps=-all"]
 
 
 @contextmanager
 def host(accounting, folder):
-    """The words that run a command with a "cgroup" delegated as systemd does, or "no cgroup"."""
+    """The prefix that runs a command with a "cgroup" delegated as systemd does, or "no cgroup"."""
     if accounting == "no cgroup":
         unified = cgroups.current_folder()
         read_only = ["--ro-bind", unified, unified] if unified else []
         yield as_plain_user(folder, *read_only)
         return
-    with new_cgroup() as (cgroup, join_words):
+    with new_cgroup() as (cgroup, join_prefix):
         if os.geteuid() == 0:
             os.chown(cgroup, NOBODY, NOBODY)
             os.chown(cgroup / "cgroup.procs", NOBODY, NOBODY)
-        yield [*join_words, *as_plain_user(folder)]
+        yield [*join_prefix, *as_plain_user(folder)]

@@ -25,7 +25,10 @@ CRASH = Fault(Reason.CRASHED, "it exited with status 1")
 
 
 def write_cup(folder, names, **keys):
-    """A name that starts with "away" is an account that never connects. The rest are house bots."""
+    """Write a tournament file, and return its path.
+
+    A name that starts with "away" is an account that never connects. The rest are house bots.
+    """
     entrants = [
         {"account": name} if name.startswith("away") else {"name": name, "house": True}
         for name in names
@@ -40,14 +43,16 @@ def write_cup(folder, names, **keys):
 
 @dataclass
 class Run:
+    """What came of running a tournament once."""
+
     page: dict
     failures: list
     tries: list
-    """When each match was tried, and with whom."""
+    """For each try of a match, its time and the names of its entrants."""
 
 
 async def run_cup(path, fails=lambda job: False, redo=(), broken=()):
-    """Run it once. The results are kept beside the file, in the folder `data`.
+    """Run a tournament file once. The results are kept beside the file, in the folder `data`.
 
     The host fails each job for which `fails` is true, and `broken` entrants crash at the start.
     """
@@ -58,11 +63,11 @@ async def run_cup(path, fails=lambda job: False, redo=(), broken=()):
     try:
         settings = game.settings.model_validate(keys["settings"])
         arenas = {"main": Arena(scheduler, "main", game, settings)}
-        accounts = [own["account"] for own in keys["entrants"] if "account" in own]
+        accounts = [entrant["account"] for entrant in keys["entrants"] if "account" in entrant]
         scheduler.accounts.load({name: name for name in accounts})
-        planned = tournament_config.load(path, [store.folder], arenas)
-        tournaments = TournamentManager(scheduler, arenas, ConnectionLimiter(Limits()), store)
-        executor = tournaments.local_executor(planned)
+        config = tournament_config.load(path, [store.folder], arenas)
+        manager = TournamentManager(scheduler, arenas, ConnectionLimiter(Limits()), store)
+        executor = manager.local_executor(config)
         play = executor.play
 
         async def play_or_fail(job, present, freed):
@@ -73,15 +78,15 @@ async def run_cup(path, fails=lambda job: False, redo=(), broken=()):
             return await play(job, present | crashed, freed)
 
         executor.play = play_or_fail
-        runner = await tournaments.prepare(planned, executor, redo)
-        await tournaments.run(runner)
-        return Run(await tournaments.page(planned.name, fresh=True), runner.failures, tries)
+        runner = await manager.prepare(config, executor, redo)
+        await manager.run(runner)
+        return Run(await manager.page(config.name, fresh=True), runner.failures, tries)
     finally:
         await store.close()
 
 
 def round_of(job):
-    """Counted from 0."""
+    """The round that a job's match belongs to, counted from 0."""
     return json.JSONDecoder().raw_decode(job.fixture.key)[0][0]
 
 

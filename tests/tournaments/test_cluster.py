@@ -8,7 +8,7 @@ import sys
 import pytest
 import trustme
 
-from tests.support.bots import graded, run, stored, write_event
+from tests.support.bots import graded, run, stored, write_tournament
 from tests.support.daemon import BIN, PATIENCE, api, eventually, gamed, needs
 
 pytestmark = [needs("bwrap"), pytest.mark.timeout(240), pytest.mark.slow]
@@ -60,7 +60,7 @@ def test_a_cluster_on_tls_survives_a_worker_and_the_coordinator(tmp_path, spawn,
     entrants = graded(tmp_path, 4, "time.sleep(0.05)")
     entrants[1] |= {"build": ["cp", "bot.py", "built.py"], "command": [sys.executable, "built.py"]}
     entrants[2] = {"name": "e2", "command": [sys.executable, "e2/bot.py"]}
-    path = write_event(tmp_path, entrants, seed=1)
+    path = write_tournament(tmp_path, entrants, seed=1)
     log = tmp_path / "coordinator.log"
     with log.open("w") as out:
         first = spawn(
@@ -97,11 +97,11 @@ def test_a_cluster_on_tls_survives_a_worker_and_the_coordinator(tmp_path, spawn,
     assert refused.returncode and "can't use the cluster" in refused.stderr
 
 
-def test_a_local_cluster_runs_a_test_and_refuses_accounts(tmp_path):
+def test_a_local_cluster_runs_an_sprt_and_refuses_accounts(tmp_path):
     entrants = [{"name": "new", "house": True}, *graded(tmp_path, 1)]
-    path = write_event(tmp_path, entrants, sprt={"elo0": 0, "elo1": 200}, seed=1)
+    path = write_tournament(tmp_path, entrants, sprt={"elo0": 0, "elo1": 200}, seed=1)
     assert run(path, "--cluster", "local") == run(path, "--data-dir", tmp_path / "here")
-    write_event(tmp_path, [*entrants, {"account": "ann"}])
+    write_tournament(tmp_path, [*entrants, {"account": "ann"}])
     assert (
         "ann is entered as an account"
         in gamed("tournament", "run", path, "--cluster", "local").stderr

@@ -5,7 +5,7 @@ import pytest
 from gamed import games
 from gamed.tournaments import tournament_config
 from gamed.util.user_file import BadFile
-from tests.support.bots import entrant, write_event
+from tests.support.bots import entrant, write_tournament
 from tests.support.daemon import ROOT, needs
 
 HOUSES = [{"name": name, "house": True} for name in "abcd"]
@@ -20,8 +20,8 @@ def load(path):
     "path", sorted((ROOT / "etc/tournaments").glob("*.yaml")), ids=lambda p: p.stem
 )
 def test_the_examples_are_valid(path):
-    planned = load(path)
-    assert planned.game.name in games.names() and not any(e.problem for e in planned.entrants)
+    config = load(path)
+    assert config.game.name in games.names() and not any(e.problem for e in config.entrants)
 
 
 @pytest.mark.parametrize(
@@ -44,12 +44,12 @@ def test_the_examples_are_valid(path):
 )
 def test_a_bad_file_says_why(tmp_path, keys, message):
     with pytest.raises(BadFile, match=r"cup\.yaml") as error:
-        load(write_event(tmp_path, HOUSES, **keys))
+        load(write_tournament(tmp_path, HOUSES, **keys))
     assert message in str(error.value)
 
 
 @needs("bwrap")
-def test_all_faults_are_reported_at_once_by_entrant(tmp_path):
+def test_all_problems_are_reported_at_once_by_entrant(tmp_path):
     entrants = [
         entrant(tmp_path, "good"),
         {"name": "GOOD", "house": True},
@@ -63,7 +63,7 @@ def test_all_faults_are_reported_at_once_by_entrant(tmp_path):
         {"name": "nosy", "command": ["cat", "cup.yaml"]},
     ]
     with pytest.raises(BadFile) as error:
-        load(write_event(tmp_path, entrants, concurrency=0))
+        load(write_tournament(tmp_path, entrants, concurrency=0))
     for expected in (
         "concurrency: should be greater than 0",
         "another entrant called GOOD",
@@ -82,14 +82,14 @@ def test_all_faults_are_reported_at_once_by_entrant(tmp_path):
 @needs("bwrap")
 def test_a_folder_may_be_shared_but_not_hold_a_rivals(tmp_path):
     one, inner = entrant(tmp_path, "one"), entrant(tmp_path / "one", "inner")
-    assert len(load(write_event(tmp_path, [one, one | {"name": "twin"}])).entrants) == 2
+    assert len(load(write_tournament(tmp_path, [one, one | {"name": "twin"}])).entrants) == 2
     with pytest.raises(BadFile, match="one could read the files of inner"):
-        load(write_event(tmp_path, [one, inner | {"dir": "one/inner"}]))
+        load(write_tournament(tmp_path, [one, inner | {"dir": "one/inner"}]))
 
 
 @needs("bwrap")
 @pytest.mark.parametrize(
-    ("text", "fault"),
+    ("text", "problem"),
     [
         ("command: [../rival/bot.py]", "outside its own folder"),
         ("command: [link/../../rival/bot.py]", "outside its own folder"),
@@ -102,17 +102,17 @@ def test_a_folder_may_be_shared_but_not_hold_a_rivals(tmp_path):
         ("command: python3 bot.py", None),
     ],
 )
-def test_a_bot_file_can_harm_only_its_own_entrant(tmp_path, text, fault):
+def test_a_bot_file_can_harm_only_its_own_entrant(tmp_path, text, problem):
     usual = entrant(tmp_path / "bots", "rival")["command"]
     entrant(tmp_path / "bots", "mine")
     (tmp_path / "bots/rival/bot.py").chmod(0o755)
     (tmp_path / "bots/mine/x/y").mkdir(parents=True)
     (tmp_path / "bots/mine/link").symlink_to("x/y")
     (tmp_path / "bots/mine/bot.yaml").write_text(text)
-    path = write_event(tmp_path, None, entrants_from="bots", defaults={"command": usual})
+    path = write_tournament(tmp_path, None, entrants_from="bots", defaults={"command": usual})
     mine, rival = load(path).entrants
     assert (mine.name, rival.name, rival.problem) == ("mine", "rival", None)
-    assert fault in mine.problem if fault else not mine.problem
+    assert problem in mine.problem if problem else not mine.problem
 
 
 @pytest.mark.parametrize("name", ["bot.yml", "Bot.yaml", "bot.yaml.txt"])
@@ -121,9 +121,9 @@ def test_a_misnamed_bot_file_is_not_passed_over(tmp_path, name):
         entrant(tmp_path / "bots", folder)
     (tmp_path / "bots/a" / name).write_text("command: [./other]")
     usual = {"command": [sys.executable, "bot.py"]}
-    path = write_event(tmp_path, None, entrants_from="bots", defaults=usual, sandbox=False)
-    faults = [own.problem for own in tournament_config.load(path, []).entrants]
-    assert faults == [f"{name} should be called bot.yaml", None]
+    path = write_tournament(tmp_path, None, entrants_from="bots", defaults=usual, sandbox=False)
+    problems = [one.problem for one in tournament_config.load(path, []).entrants]
+    assert problems == [f"{name} should be called bot.yaml", None]
 
 
 @needs("bwrap")
@@ -132,5 +132,5 @@ def test_a_bot_file_with_no_command_keeps_the_default_however_that_is_written(tm
     entrant(tmp_path / "bots", "a")
     entrant(tmp_path / "bots", "b")
     (tmp_path / "bots/a/bot.yaml").write_text("name: Ada")
-    path = write_event(tmp_path, None, entrants_from="bots", defaults={"command": command})
+    path = write_tournament(tmp_path, None, entrants_from="bots", defaults={"command": command})
     assert [(one.name, one.problem) for one in load(path).entrants] == [("Ada", None), ("b", None)]

@@ -16,7 +16,7 @@ def first_match_of_b(job):
 
 
 def outcome(page):
-    """All that doesn't depend on the ids of the matches."""
+    """The parts of a tournament's page that don't depend on the ids of the matches."""
     ties = [(tie["names"], tie["winner"]) for ties in page["bracket"] or () for tie in ties]
     return page["state"], page["matches"], page["standings"], ties
 

@@ -1,11 +1,12 @@
 import json
 import os
+import subprocess
 import sys
 import time
 
 import psutil
 
-from tests.support.bots import entrant, graded, program, write_event
+from tests.support.bots import entrant, graded, program, write_tournament
 from tests.support.daemon import BIN, eventually, gamed, needs
 from tests.support.games import Pair, gomoku_config
 
@@ -27,7 +28,7 @@ def test_accounts_leave_the_queue_and_one_that_is_absent_forfeits_last(serve, sp
     spawn(BIN / "gamed", *login, "--", sys.executable, tmp_path / "bot/bot.py")
     eventually(lambda: daemon.get("/api/arenas")["arenas"][0]["queue"] == ["ann"])
     entrants = [{"account": "away"}, {"account": "ann"}, *graded(tmp_path, 1)]
-    path = write_event(tmp_path, entrants, arena="gomoku", startup_time="4s")
+    path = write_tournament(tmp_path, entrants, arena="gomoku", startup_time="4s")
     assert "6 matches" in gamed("ctl", "-c", daemon.config, "tournament", "start", path).stdout
     assert "running already" in ask("tournament start cup.yaml", fails=True)
     guest = daemon.connect("gomoku")
@@ -53,7 +54,7 @@ def test_a_pause_holds_the_forfeits_and_a_begun_final_outlives_changes_to_the_da
         ask(f"account add {name}")
     houses = [{"name": name, "house": True} for name in ("h1", "h2")]
     entrants = [*houses, {"account": "Fox, Red"}, {"account": "away"}]
-    path = write_event(folder, entrants, arena="gomoku", game=None)
+    path = write_tournament(folder, entrants, arena="gomoku", game=None)
     assert "-c CONFIG" in gamed("tournament", "check", path).stderr
     assert "Fox, Red" in gamed("tournament", "check", path, "-c", daemon.config).stdout
     ask("tournament start cup.yaml")
@@ -65,7 +66,7 @@ def test_a_pause_holds_the_forfeits_and_a_begun_final_outlives_changes_to_the_da
     ask("account rotate Fox, Red")  # The store writes in order, so the pause is on disk.
     daemon.stop()
     daemon.config.write_text(json.dumps(gomoku_config(total_time="30s")))
-    write_event(folder, entrants, arena="gomoku", startup_time="1s")
+    write_tournament(folder, entrants, arena="gomoku", startup_time="1s")
     ask = daemon.start().console().ask
     daemon.logs("tournament cup is paused")
     assert "paused" in ask("tournament list") and "is paused" in ask("tournament show cup")
@@ -94,12 +95,12 @@ def test_accounts_that_come_late_play_beside_a_match_that_goes_on(serve, tmp_pat
         client.send(f"/auth {tokens[name]}", "OK")
         return client
 
-    write_event(tmp_path, [{"account": name} for name in tokens], arena="gomoku")
+    write_tournament(tmp_path, [{"account": name} for name in tokens], arena="gomoku")
     ask("tournament start cup.yaml")
     for pair in ("ab", "cd"):
         assert all(client.until("NEW") for client in list(map(arrive, pair)))
     assert len(daemon.get("/api/matches?arena=cup&status=live")["matches"]) == 2
-    write_event(tmp_path, [{"account": "a"}, {"account": "B"}], arena="gomoku")
+    write_tournament(tmp_path, [{"account": "a"}, {"account": "B"}], arena="gomoku")
     refusal = ask("tournament start cup.yaml", fails=True)
     assert "entrants[1]" in refusal and "did you mean b?" in refusal
 
@@ -111,18 +112,18 @@ def test_an_account_that_is_practising_is_called_to_its_match(serve, spawn, tmp_
     dawdler = daemon.connect("gomoku")
     dawdler.send(f"/auth {token}", "/practice", "OK")
     dawdler.until("NEW")
-    write_event(tmp_path, [{"account": "ann"}, {"name": "h", "house": True}], arena="gomoku")
+    write_tournament(tmp_path, [{"account": "ann"}, {"name": "h", "house": True}], arena="gomoku")
     ask("tournament start cup.yaml")
     assert "match in a tournament is due" in "".join(dawdler.rest())
     bot = [BIN / "gamed", "bot", "gomoku", daemon.address("gomoku"), "--practice"]
-    spawn(*bot, env=os.environ | {"GAMED_TOKEN": f"ann,{token}"}, stderr=-3)
+    spawn(*bot, env=os.environ | {"GAMED_TOKEN": f"ann,{token}"}, stderr=subprocess.DEVNULL)
     eventually(lambda: finished(daemon))
     assert all(match["turns"] > 8 for match in daemon.get("/api/matches?arena=cup")["matches"])
 
 
 def test_it_carries_on_after_a_restart_unless_it_was_stopped(serve, tmp_path):
     daemon = serve(gomoku_config())
-    write_event(tmp_path, graded(tmp_path, 3, "time.sleep(0.05)"), concurrency=1)
+    write_tournament(tmp_path, graded(tmp_path, 3, "time.sleep(0.05)"), concurrency=1)
     ask = daemon.console().ask
     ask("tournament start cup.yaml")
     eventually(lambda: daemon.get("/api/tournaments/cup")["matches"])
@@ -143,7 +144,7 @@ def test_an_engine_whose_folder_holds_the_store_costs_it_no_lock(serve, tmp_path
     daemon = serve(gomoku_config())
     (tmp_path / "bot.py").write_text(program())
     around = {"name": "a", "dir": ".", "command": [sys.executable, "bot.py"]}
-    write_event(tmp_path, [around, {"name": "h", "house": True}], sandbox=False)
+    write_tournament(tmp_path, [around, {"name": "h", "house": True}], sandbox=False)
     daemon.console().ask("tournament start cup.yaml")
     eventually(lambda: finished(daemon))
     gamed("matches", "-c", daemon.config)
@@ -154,7 +155,7 @@ def test_an_engine_whose_folder_holds_the_store_costs_it_no_lock(serve, tmp_path
 
 def test_a_sandbox_that_is_killed_from_outside_costs_its_engine_nothing(serve, tmp_path):
     daemon = serve(gomoku_config())
-    write_event(tmp_path, graded(tmp_path, 2, "time.sleep(0.2)"), concurrency=1)
+    write_tournament(tmp_path, graded(tmp_path, 2, "time.sleep(0.2)"), concurrency=1)
     daemon.console().ask("tournament start cup.yaml")
     eventually(lambda: any(m["turns"] for m in daemon.get("/api/matches")["matches"]))
     for child in psutil.Process(daemon.process.pid).children():
@@ -168,7 +169,7 @@ def test_so_does_one_that_is_killed_while_its_opponent_starts(serve, tmp_path):
     daemon = serve(gomoku_config())
     quick, slow = graded(tmp_path, 2)
     (tmp_path / "e1/bot.py").write_text(program(start="time.sleep(2)", row=1, waste=1))
-    write_event(tmp_path, [quick, slow], matches_per_pairing=1)
+    write_tournament(tmp_path, [quick, slow], matches_per_pairing=1)
     daemon.console().ask("tournament start cup.yaml")
     time.sleep(1)
     for child in psutil.Process(daemon.process.pid).children():
@@ -179,7 +180,7 @@ def test_so_does_one_that_is_killed_while_its_opponent_starts(serve, tmp_path):
 
 def test_a_large_swiss_is_paired_beside_the_reactor(serve, tmp_path):
     houses = [{"name": f"h{number}", "house": True} for number in range(61)]
-    write_event(tmp_path, houses, format="swiss", rounds=2, settings={"draw_after": 2})
+    write_tournament(tmp_path, houses, format="swiss", rounds=2, settings={"draw_after": 2})
     daemon = serve(gomoku_config())
     daemon.console().ask("tournament start cup.yaml")
     assert eventually(lambda: finished(daemon))["matches"] == 2 * 30 * 2

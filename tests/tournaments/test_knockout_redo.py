@@ -11,11 +11,11 @@ async def test_matches_that_leave_the_bracket_are_replaced_and_count_again_if_th
     path, data = write_cup(tmp_path, "abcd", format="knockout"), tmp_path / "data"
 
     def finals_of_a():
-        """Whether each is replaced. Every match must be either replaced or counted."""
+        """Whether each final of a v b is replaced. Every match must be replaced or counted."""
         matches = stored(data)
         assert all(match["replaced"] != match["counted"] for match in matches)
         assert CliRunner().invoke(verify_command, ["--data-dir", str(data)]).exit_code == 0
-        finals = (m for m in matches if {own["name"] for own in m["players"]} == {"a", "b"})
+        finals = (m for m in matches if {player["name"] for player in m["players"]} == {"a", "b"})
         return {match["replaced"] for match in finals}
 
     await run_cup(path, broken=["c", "d"])

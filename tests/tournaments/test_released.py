@@ -36,7 +36,9 @@ async def test_a_finished_swiss_keeps_its_places_until_it_is_given_more_to_play(
     longer = await run_cup(write_cup(tmp_path, "abcde", name="swiss", format="swiss", rounds=5))
     # Each has now met all the others, and had a bye, which counts for up to 5.
     points = {row["name"]: row["points"] for row in longer.page["standings"]}
-    expected = {name: sum(points.values()) - own + min(own, 5) for name, own in points.items()}
+    expected = {
+        name: sum(points.values()) - score + min(score, 5) for name, score in points.items()
+    }
     assert buchholz(longer.page) == expected
 
 

@@ -1,12 +1,22 @@
 import csv
 import json
 import signal
+import subprocess
 import sys
 from collections import Counter
 
 import pytest
 
-from tests.support.bots import entrant, graded, losses, points, program, run, stored, write_event
+from tests.support.bots import (
+    entrant,
+    graded,
+    losses,
+    points,
+    program,
+    run,
+    stored,
+    write_tournament,
+)
 from tests.support.daemon import BIN, PATIENCE, ROOT, api, eventually, gamed, needs
 
 pytestmark = needs("bwrap")
@@ -60,7 +70,7 @@ def test_a_class_of_folders_in_four_languages_some_broken(tmp_path):
         for file, text in files.items():
             (tmp_path / "bots" / name / file).write_text(text)
     defaults = {"command": [sys.executable, "bot.py"]}
-    path = write_event(tmp_path, None, entrants_from="bots", defaults=defaults)
+    path = write_tournament(tmp_path, None, entrants_from="bots", defaults=defaults)
     result = run(path)
     assert result["matches"] == 20 and not (tmp_path / "bots/c/bot").exists()
     assert list(points(result).items()) == [
@@ -81,7 +91,7 @@ def test_a_class_of_folders_in_four_languages_some_broken(tmp_path):
 def test_a_listed_entrant_that_cannot_start_is_an_error_before_any_match(tmp_path):
     entrants = [entrant(tmp_path, "a", "raise SystemExit('no book')"), entrant(tmp_path, "b")]
     entrants.append(entrant(tmp_path, "c", build=["false"]))
-    done = gamed("tournament", "run", write_event(tmp_path, entrants))
+    done = gamed("tournament", "run", write_tournament(tmp_path, entrants))
     assert done.returncode == 78 and "no book" in done.stderr and "c: can't build" in done.stderr
     assert stored(tmp_path / "cup-results") == []
 
@@ -90,7 +100,7 @@ def test_a_listed_entrant_that_cannot_start_is_an_error_before_any_match(tmp_pat
     ("form", "ending"), [("round_robin", signal.SIGKILL), ("swiss", signal.SIGINT)]
 )
 def test_a_resume_plays_only_what_is_missing(reserved_port, tmp_path, spawn, form, ending):
-    path = write_event(tmp_path, graded(tmp_path, 4, "time.sleep(0.03)"), format=form, seed=1)
+    path = write_tournament(tmp_path, graded(tmp_path, 4, "time.sleep(0.03)"), format=form, seed=1)
     folder = tmp_path / "cup-results"
     first = spawn(
         BIN / "gamed",
@@ -99,7 +109,7 @@ def test_a_resume_plays_only_what_is_missing(reserved_port, tmp_path, spawn, for
         path,
         "--port",
         port := reserved_port,
-        stderr=-1,
+        stderr=subprocess.PIPE,
         text=True,
     )
     eventually(lambda: "Watch it" in first.stderr.readline())
@@ -113,19 +123,24 @@ def test_a_resume_plays_only_what_is_missing(reserved_port, tmp_path, spawn, for
     assert len(matches) == resumed["matches"] == {"round_robin": 12, "swiss": 8}[form]
     assert resumed == run(path, "--data-dir", tmp_path / "afresh")
     assert next(iter(points(resumed))) == "e0"
-    seeds = [{match["seed"] for match in own} for own in (matches, stored(tmp_path / "afresh"))]
+    seeds = [
+        {match["seed"] for match in run_matches}
+        for run_matches in (matches, stored(tmp_path / "afresh"))
+    ]
     assert seeds[0] == seeds[1] and len(seeds[0]) == len(matches)
 
 
 def test_a_change_that_spoils_the_results_is_named_and_redo_plays_again(tmp_path):
     entrants = graded(tmp_path, 3)
-    assert points(run(write_event(tmp_path, entrants))) == {"e0": 4, "e1": 2, "e2": 0}
+    assert points(run(write_tournament(tmp_path, entrants))) == {"e0": 4, "e1": 2, "e2": 0}
     entrant(tmp_path, "e0", program(row=0, waste=6))
-    done = gamed("tournament", "run", write_event(tmp_path, entrants[:2], settings={"size": 16}))
+    done = gamed(
+        "tournament", "run", write_tournament(tmp_path, entrants[:2], settings={"size": 16})
+    )
     assert done.returncode == 78
     for change in ("size has changed from 15 to 16", "e0 has changed (bot.py)", "e2 is no longer"):
         assert change in done.stderr
-    path = write_event(tmp_path, [*entrants, {"name": "late", "house": True}], concurrency=1)
+    path = write_tournament(tmp_path, [*entrants, {"name": "late", "house": True}], concurrency=1)
     result = run(path, "--redo", "e0")
     assert result["matches"] == 12 and len(stored(tmp_path / "cup-results")) == 6 + 4 + 6
     assert sum(match["counted"] for match in stored(tmp_path / "cup-results")) == 12
@@ -142,9 +157,9 @@ def test_a_change_that_spoils_the_results_is_named_and_redo_plays_again(tmp_path
         ("[print('x' * 99) for _ in iter(int, 1)]", "protocol_error", "OK <x> <y>"),
     ],
 )
-def test_a_faulty_engine_loses_and_the_event_goes_on(tmp_path, turn, reason, detail):
+def test_a_faulty_engine_loses_and_the_tournament_goes_on(tmp_path, turn, reason, detail):
     faulty = entrant(tmp_path, "bad", program(turn, "print('hello', file=sys.stderr)"))
-    path = write_event(
+    path = write_tournament(
         tmp_path, [faulty, {"name": "house", "house": True}], settings={"move_time": 0.5}
     )
     result = run(path)
@@ -163,7 +178,7 @@ def test_a_failure_of_the_host_is_tried_again_and_never_scored(tmp_path):
     done = gamed(
         "tournament",
         "run",
-        write_event(tmp_path, entrants, sandbox=False, concurrency=1, format="gauntlet"),
+        write_tournament(tmp_path, entrants, sandbox=False, concurrency=1, format="gauntlet"),
         "--json",
     )
     result = json.loads(done.stdout)
@@ -177,7 +192,7 @@ def test_each_match_gets_a_fresh_process_unless_it_is_reused(tmp_path, reuse, st
     start = f"open({str(tmp_path / 'starts')!r}, 'a').write('x')"
     counting = entrant(tmp_path, "a", program(start=start), reuse=reuse)
     entrants = [counting, entrant(tmp_path, "b", program(row=2))]
-    path = write_event(tmp_path, entrants, sandbox=False, concurrency=1, matches_per_pairing=6)
+    path = write_tournament(tmp_path, entrants, sandbox=False, concurrency=1, matches_per_pairing=6)
     result = run(path)
     assert (result["matches"], result["repeats"]) == (6, 4) and run(path) == result
     assert (tmp_path / "starts").read_text() == "x" * starts + "x"
@@ -195,7 +210,7 @@ def test_one_folders_trouble_stops_nobody_else_and_redo_gives_it_another_chance(
     for name in ("loop", "crlf"):
         (bots / name / "bot.yaml").write_text("command: ./bot")
     keys = {"entrants_from": "bots", "defaults": {"command": [sys.executable, "bot.py"]}}
-    path = write_event(tmp_path, [{"name": "house", "house": True}], sandbox=False, **keys)
+    path = write_tournament(tmp_path, [{"name": "house", "house": True}], sandbox=False, **keys)
     assert run(path)["matches"] == 2
     tool.touch()
     assert run(path, "--redo", "late")["matches"] == 6
@@ -203,12 +218,12 @@ def test_one_folders_trouble_stops_nobody_else_and_redo_gives_it_another_chance(
 
 def test_two_entrants_share_one_build(tmp_path):
     one = entrant(tmp_path, "one", build=["sh", "-c", "sleep 0.2; mkdir once"])
-    assert run(write_event(tmp_path, [one, one | {"name": "twin"}]))["matches"] == 2
+    assert run(write_tournament(tmp_path, [one, one | {"name": "twin"}]))["matches"] == 2
 
 
-def test_a_test_stops_at_its_verdict(tmp_path):
+def test_an_sprt_stops_at_its_verdict(tmp_path):
     weak = entrant(tmp_path, "weak", program(), reuse=True)
-    path = write_event(
+    path = write_tournament(
         tmp_path, [{"name": "new", "house": True}, weak], sprt={"elo0": 0, "elo1": 100}
     )
     result = run(path)
@@ -230,7 +245,7 @@ def test_each_game_has_local_engines_and_the_same_starts_for_all(tmp_path, game)
     entrants += [{"name": name, "house": True} for name in "abc"]
     short = {"sirpent": {"max_rounds": 8}, "glisser": {"players": 4, "max_turns": 2}}
     settings = short.get(game, {"max_turns": 8}) | {"move_time": "20s"}
-    path = write_event(
+    path = write_tournament(
         tmp_path, entrants, game=game, table_size=4, rounds=1, settings=settings, sandbox=False
     )
     assert run(path)["matches"] == 4
@@ -244,10 +259,12 @@ def test_each_game_has_local_engines_and_the_same_starts_for_all(tmp_path, game)
 
 def test_web_servers_and_teams_are_entrants(tmp_path, spawn, reserved_port):
     port = reserved_port
-    server = spawn(sys.executable, ROOT / "gamed/games/snakewithus/starter.py", port, stdout=-1)
+    server = spawn(
+        sys.executable, ROOT / "gamed/games/snakewithus/starter.py", port, stdout=subprocess.PIPE
+    )
     server.stdout.readline()
     entrants = [{"name": "web", "url": f"http://127.0.0.1:{port}"}, {"name": "h", "house": True}]
-    path = write_event(
+    path = write_tournament(
         tmp_path, entrants, game="snakewithus", settings={"max_turns": 9, "move_time": 20}
     )
     assert run(path)["matches"] == 2 and "127.0.0.1" not in str(stored(tmp_path / "cup-results"))
@@ -256,20 +273,22 @@ def test_web_servers_and_teams_are_entrants(tmp_path, spawn, reserved_port):
 
 
 def test_the_command_that_began_a_redo_carries_it_on(tmp_path, spawn):
-    limiter = tmp_path / "gate"
-    waiting = f"while not taken and os.path.exists({str(limiter)!r}): time.sleep(0.02)"
+    hold_file = tmp_path / "hold"
+    waiting = f"while not taken and os.path.exists({str(hold_file)!r}): time.sleep(0.02)"
     entrants = [entrant(tmp_path, "a", program(waiting)), {"name": "h", "house": True}]
     path, folder = (
-        write_event(tmp_path, entrants, sandbox=False, concurrency=2),
+        write_tournament(tmp_path, entrants, sandbox=False, concurrency=2),
         tmp_path / "cup-results",
     )
     run(path)
-    limiter.touch()  # It now plays only as white.
-    first = spawn(BIN / "gamed", "tournament", "run", path, "--redo", "a", stderr=-3)
+    hold_file.touch()  # From here on, a never makes the first move, so its match as black stalls.
+    first = spawn(
+        BIN / "gamed", "tournament", "run", path, "--redo", "a", stderr=subprocess.DEVNULL
+    )
     eventually(lambda: len(stored(folder)) == 3)
     first.kill()
     first.wait()
-    limiter.unlink()
+    hold_file.unlink()
     assert run(path, "--redo", "a")["matches"] == 2 and len(stored(folder)) == 4
     assert run(path, "--redo", "a")["matches"] == 2 and len(stored(folder)) == 6
 
@@ -277,6 +296,6 @@ def test_the_command_that_began_a_redo_carries_it_on(tmp_path, spawn):
 def test_a_change_deep_in_a_book_of_openings_is_noticed(tmp_path):
     (tmp_path / "book.txt").write_text("h8\n" * 300)
     houses = [{"name": name, "house": True} for name in "ab"]
-    run(path := write_event(tmp_path, houses, openings="book.txt"))
+    run(path := write_tournament(tmp_path, houses, openings="book.txt"))
     (tmp_path / "book.txt").write_text("h8\n" * 299 + "a1\n")
     assert "openings has changed" in gamed("tournament", "run", path).stderr

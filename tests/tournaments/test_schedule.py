@@ -32,8 +32,8 @@ def by_luck(slot):
     return ranks([rng.randrange(3) for _ in slot.seats])
 
 
-def play(rules, outcome=by_number, order=0, moves_hash=str, away=lambda slot: ()):
-    tournament, slots = make_format(rules, {}), []
+def play(stored, outcome=by_number, order=0, moves_hash=str, away=lambda slot: ()):
+    tournament, slots = make_format(stored, {}), []
     for stage in tournament.stages():
         if isinstance(stage, PendingPairings):
             stage.accept(stage.compute())
@@ -88,12 +88,12 @@ def test_every_pairing_of_a_gauntlet_gets_the_same_openings_from_both_sides():
 
 @given(st.integers(4, 40), st.integers(0, 99))
 def test_swiss_has_no_repeat_and_no_second_bye(count, seed):
-    rules = stored_tournament(count, "swiss", rounds=count // 2 if count < 14 else 7)
-    rules.seed = str(seed)
-    tournament, slots = play(rules, by_luck)
-    tables = [frozenset(table) for tables in rules.swiss_rounds for table in tables]
+    stored = stored_tournament(count, "swiss", rounds=count // 2 if count < 14 else 7)
+    stored.seed = str(seed)
+    tournament, slots = play(stored, by_luck)
+    tables = [frozenset(table) for tables in stored.swiss_rounds for table in tables]
     assert len(set(tables)) == len(tables) and len(slots) == tournament.planned
-    for tables in rules.swiss_rounds:
+    for tables in stored.swiss_rounds:
         assert sorted(name for table in tables for name in table) == sorted(tournament.names)
     rows = [(row["points"], row["buchholz"]) for row in page(tournament)["standings"]]
     assert rows == sorted(rows, reverse=True)
@@ -120,7 +120,7 @@ def all_pairings(entrants):
         yield from ([(entrants[0], other), *tables] for tables in all_pairings(rest))
 
 
-def faults_of(tables, scores, history):
+def cost_of(tables, scores, history):
     """What a Swiss round should keep low: first the repeats, and then the bye's score."""
     past = Counter(map(frozenset, history))
     (bye,) = (table[0] for table in tables if len(table) == 1)
@@ -141,8 +141,8 @@ def test_the_bye_goes_to_the_lowest_score_that_may_have_it(monkeypatch, nearest)
         ]
         for _ in range(count):
             tables = pairings.swiss(scores, history, rng)
-            best = min(faults_of(own, scores, history) for own in rounds)
-            assert faults_of(tables, scores, history) == best, seed
+            best = min(cost_of(candidate, scores, history) for candidate in rounds)
+            assert cost_of(tables, scores, history) == best, seed
             history += tables
             for table in tables:
                 won = rng.randrange(5) / 2 if len(table) == 2 else 2
@@ -151,13 +151,13 @@ def test_the_bye_goes_to_the_lowest_score_that_may_have_it(monkeypatch, nearest)
 
 
 def buchholz(rounds, **options):
-    """After these rounds, of one match a pairing, which the lower number wins."""
+    """The scores after these rounds. Each pairing is one match, won by the lower number."""
     count = sum(map(len, rounds[0]))
     named = [[[f"e{one}" for one in table] for table in tables] for tables in rounds]
-    rules = stored_tournament(
+    stored = stored_tournament(
         count, "swiss", matches_per_pairing=1, rounds=len(rounds), swiss_rounds=named
     )
-    rows = page(play(rules, **options)[0])["standings"]
+    rows = page(play(stored, **options)[0])["standings"]
     return [row["buchholz"] for row in sorted(rows, key=lambda row: row["name"])]
 
 
@@ -240,19 +240,19 @@ def test_a_tied_knockout_plays_one_more_pair_and_then_goes_by_seed(extra, winner
 
 @pytest.mark.parametrize("form", [*FormatName, "sprt"])
 def test_the_order_of_endings_and_a_reload_change_nothing(form):
-    def rules():
+    def stored():
         if form == "sprt":
             return stored_tournament(2, matches_per_pairing=600, sprt={"elo0": 0, "elo1": 100})
         return stored_tournament(9, form)
 
-    first, second = (play(rules(), by_luck, order)[0] for order in (1, 2))
+    first, second = (play(stored(), by_luck, order)[0] for order in (1, 2))
     reloaded = make_format(first.stored, first.results.by_key)
     reloaded.catch_up(finished=True)
     assert page(first) == page(second) == page(reloaded)
     assert form != "sprt" or (first.verdict == "H0 accepted" and first.scores.matches < 600)
 
 
-def test_repeated_matches_count_once_in_error_bars_and_end_a_test():
+def test_repeated_matches_count_once_in_error_bars_and_end_an_sprt():
     def same(slot):
         return str(slot.seats)
 

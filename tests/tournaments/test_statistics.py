@@ -60,7 +60,7 @@ def test_the_error_bars_hold_the_truth_about_95_times_in_100():
 
 
 @pytest.mark.parametrize(("elo", "wrong"), [(0, 1), (100, -1)])
-def test_the_test_errs_as_seldom_as_it_promises(elo, wrong):
+def test_the_sprt_errs_as_seldom_as_it_promises(elo, wrong):
     test, rng, errors = Sprt(elo0=0, elo1=100, alpha=0.1, beta=0.1), Random(elo), 0
     odds = [0.85 - chance(elo), 0.3, chance(elo) - 0.15]
     for _ in range(300):

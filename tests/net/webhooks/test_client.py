@@ -17,7 +17,7 @@ from gamed.net.webhooks.url import parse_url
 from tests.net.webhooks.servers import CLOSE, response
 from tests.support.daemon import PATIENCE
 
-MOST = 300_000
+LARGEST_REPLY = 300_000
 OK = (200, b"{}")
 
 
@@ -25,32 +25,37 @@ class Caller:
     def __init__(self, url):
         self.laps = 0
         target = CheckedUrl(parse_url(url), ("127.0.0.1",))
-        self.client = WebhookClient(Timekeeper(reactor), target, MOST, self._lap)
+        self.client = WebhookClient(Timekeeper(reactor), target, LARGEST_REPLY, self._lap)
 
     def _lap(self):
         self.laps += 1
 
-    def call(self, body=b"{}", method="POST", path="tick", no_handshake_limit=False):
-        """Gives the status and the body, or a fault."""
+    def call(self, body=b"{}", method="POST", path="tick", may_never_end=False):
+        """Return a Deferred that fires with the status and the body, or with a fault."""
         outcome = Deferred()
         request_head = self.client.request_head(method, path)
         self.client.call(
             request_head, body, lambda *reply: outcome.callback(reply), outcome.callback
         )
-        return outcome if no_handshake_limit else outcome.addTimeout(PATIENCE, reactor)
+        return outcome if may_never_end else outcome.addTimeout(PATIENCE, reactor)
 
 
 @pytest.fixture
 def caller():
     made = []
-    yield lambda url: made.append(Caller(url)) or made[-1]
+
+    def make(url):
+        made.append(Caller(url))
+        return made[-1]
+
+    yield make
     for each in made:
         each.client.disconnect()
 
 
 @pytest.fixture
 def certificate(tmp_path, monkeypatch):
-    """Makes a server's context, signed by an authority that SSL_CERT_FILE names."""
+    """A function that makes a server's context, signed by an authority that SSL_CERT_FILE names."""
     trusted = trustme.CA()
     trusted.cert_pem.write_to_path(tmp_path / "ca.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
@@ -64,14 +69,14 @@ def certificate(tmp_path, monkeypatch):
 
 
 @pytest.fixture(params=["http", "https"])
-def either(request, web_bot, certificate):
+def http_or_https(request, web_bot, certificate):
     tls = certificate("127.0.0.1") if request.param == "https" else None
     return lambda answer: web_bot(answer, tls=tls)
 
 
 @ensureDeferred
-async def test_calls_share_one_connection_and_only_the_first_has_laps(either, caller):
-    server = either(lambda request: response(request.body))
+async def test_calls_share_one_connection_and_only_the_first_has_laps(http_or_https, caller):
+    server = http_or_https(lambda request: response(request.body))
     bot = caller(f"{server.url}/my/bot/?key=1")
     assert await bot.call() == OK
     laps = bot.laps
@@ -115,15 +120,17 @@ async def test_a_get_has_no_body(web_bot, caller):
     ],
 )
 @ensureDeferred
-async def test_every_form_of_reply_is_read_call_after_call(either, caller, parts):
-    bot = caller(either(lambda request: parts).url)
+async def test_every_form_of_reply_is_read_call_after_call(http_or_https, caller, parts):
+    bot = caller(http_or_https(lambda request: parts).url)
     assert [await bot.call() for _ in range(4)] == [OK] * 4
 
 
 @pytest.mark.parametrize("farewell", [[CLOSE], [response(status=408), CLOSE]])
 @ensureDeferred
-async def test_a_stale_connection_is_replaced_and_the_call_made_again(either, caller, farewell):
-    server = either(lambda request: farewell if len(server.requests) == 2 else response())
+async def test_a_stale_connection_is_replaced_and_the_call_made_again(
+    http_or_https, caller, farewell
+):
+    server = http_or_https(lambda request: farewell if len(server.requests) == 2 else response())
     bot = caller(server.url)
     assert [await bot.call(b"1"), await bot.call(b"2")] == [OK, OK]
     assert [(r.body, r.connection) for r in server.requests] == [(b"1", 1), (b"2", 1), (b"2", 2)]
@@ -151,8 +158,10 @@ async def test_a_new_connection_that_closes_is_not_tried_again(web_bot, caller):
     ids=["endless body", "endless head", "endless continues", "not HTTP", "cut short", "upgrade"],
 )
 @ensureDeferred
-async def test_a_bad_reply_is_a_fault_that_does_not_quote_it(either, caller, start, filler, detail):
-    server = either(lambda request: chain([start], repeat(filler, 10_000)))
+async def test_a_bad_reply_is_a_fault_that_does_not_quote_it(
+    http_or_https, caller, start, filler, detail
+):
+    server = http_or_https(lambda request: chain([start], repeat(filler, 10_000)))
     fault = await caller(server.url).call()
     assert fault.reason is Reason.PROTOCOL_ERROR and detail in fault.detail
     assert "secret" not in repr(fault).lower() and str(server.port) not in repr(fault)
@@ -178,7 +187,7 @@ async def test_a_late_reply_is_never_taken_for_the_next_calls(web_bot, caller):
     server = web_bot(answer)
     bot = caller(server.url)
     await bot.call()
-    slow, quick = bot.call(b"slow", no_handshake_limit=True), bot.call(b"quick")
+    slow, quick = bot.call(b"slow", may_never_end=True), bot.call(b"quick")
     overtaken.set()
     assert await quick == (200, b"quick") and not slow.called
 
@@ -187,20 +196,23 @@ async def test_a_late_reply_is_never_taken_for_the_next_calls(web_bot, caller):
 async def test_a_call_can_be_dropped_before_it_has_connected(web_bot, caller):
     server = web_bot(lambda request: response())
     bot = caller(server.url)
-    dropped = bot.call(b"1", no_handshake_limit=True)
+    dropped = bot.call(b"1", may_never_end=True)
     assert await bot.call(b"2") == OK
     assert not dropped.called and [request.body for request in server.requests] == [b"2"]
 
 
 @ensureDeferred
-async def test_a_reply_that_came_while_the_daemon_was_busy_is_read_before_any_timer(either, caller):
+async def test_a_reply_that_came_while_the_daemon_was_busy_is_read_before_any_timer(
+    http_or_https, caller
+):
     last = [b"HTTP/1.0 200 OK\r\n\r\n", b"{}", CLOSE]
-    server = either(lambda request: last if request.body == b"last" else response())
+    server = http_or_https(lambda request: last if request.body == b"last" else response())
     bot = caller(server.url)
     await bot.call()
     await deferLater(reactor, 0)
     outcome = bot.call(b"last")
-    server.wait_for_close()  # With the reactor held up, so the request was written at once.
+    # This blocks the reactor, so it returns only if the request was written at once.
+    server.wait_for_close()
     await deferLater(reactor, 0)
     assert outcome.called and await outcome == OK
 

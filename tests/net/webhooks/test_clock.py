@@ -34,7 +34,7 @@ class Referee(Listener):
         self._ended = Deferred().addTimeout(PATIENCE, reactor)
 
     def think(self, seconds):
-        """For a bot's thread. Time passes only once the daemon is done with writing to it."""
+        """Let time pass, from a bot's thread, once the daemon has finished writing to the bot."""
 
         def pass_time():
             self.timekeeper.input_arrived_at = None

@@ -19,7 +19,7 @@ from gamed.net.webhooks.lookups import LOOKUP_TIME, TooManyLookups
 from gamed.net.webhooks.url import UrlRefused, parse_url
 from gamed.web.policy import WebPolicy
 
-PUBLIC, PUBLIC_6, OWN = "93.184.216.34", "2606:2800:220:1::1", "93.184.216.99"
+PUBLIC, PUBLIC_6, DAEMONS_ADDRESS = "93.184.216.34", "2606:2800:220:1::1", "93.184.216.99"
 STRANGER = "198.51.100.7"
 
 
@@ -37,14 +37,21 @@ class Resolver:
         receiver.resolutionComplete()
 
 
-class Rig:
+class SimulatedNetwork:
+    """A guard, with a resolver and a reactor that are in memory."""
+
     def __init__(self, allow=(), names=None, **limits):
         self.reactor = MemoryReactorClock()
         self.timekeeper = Timekeeper(self.reactor)
         self.resolver = Resolver(names or {"bot.example": [PUBLIC]})
         self.policy = WebPolicy(allow=list(map(ip_network, allow)), own_ports={7180})
-        limiter, own = ConnectionLimiter(Limits(**limits)), {ip_address(OWN)}
-        self.guard = Guard(self.timekeeper, limiter, self.policy, self.resolver, lambda: own)
+        limiter, local_addresses = (
+            ConnectionLimiter(Limits(**limits)),
+            {ip_address(DAEMONS_ADDRESS)},
+        )
+        self.guard = Guard(
+            self.timekeeper, limiter, self.policy, self.resolver, lambda: local_addresses
+        )
 
     def begin(self, url, caller=None):
         outcome = []
@@ -68,42 +75,42 @@ class Rig:
     ],
 )
 def test_an_address_that_is_not_public_is_refused_and_the_key_is_named(host):
-    rig = Rig()
-    refusal = rig.check(f"http://{host}:8000/")
+    network = SimulatedNetwork()
+    refusal = network.check(f"http://{host}:8000/")
     assert isinstance(refusal, UrlForbidden) and "webhooks.allow" in str(refusal)
-    assert not rig.resolver.asked and not rig.reactor.tcpClients
+    assert not network.resolver.asked and not network.reactor.tcpClients
 
 
 @pytest.mark.parametrize("host", [PUBLIC, f"[{PUBLIC_6}]", "[64:ff9b::5db8:d822]", "BOT.example"])
 def test_a_public_address_passes(host):
-    assert isinstance(Rig().check(f"https://{host}", STRANGER), CheckedUrl)
+    assert isinstance(SimulatedNetwork().check(f"https://{host}", STRANGER), CheckedUrl)
 
 
 def test_every_address_of_a_name_is_checked():
-    rig = Rig(names={"mixed.example": [PUBLIC, PUBLIC_6, "10.0.0.1"]})
-    assert isinstance(rig.check("http://mixed.example"), UrlForbidden)
-    rig.policy.allow = [ip_network("10.0.0.0/8")]
-    assert rig.check("http://mixed.example").addresses == (PUBLIC, "10.0.0.1", PUBLIC_6)
+    network = SimulatedNetwork(names={"mixed.example": [PUBLIC, PUBLIC_6, "10.0.0.1"]})
+    assert isinstance(network.check("http://mixed.example"), UrlForbidden)
+    network.policy.allow = [ip_network("10.0.0.0/8")]
+    assert network.check("http://mixed.example").addresses == (PUBLIC, "10.0.0.1", PUBLIC_6)
 
 
 def test_loopback_is_only_for_callers_on_the_same_host():
-    rig = Rig(["127.0.0.0/8", "10.0.0.0/8"], {"localhost": ["::1", "127.0.0.1"]})
-    assert rig.check("http://localhost:8000").addresses == ("127.0.0.1",)
+    network = SimulatedNetwork(["127.0.0.0/8", "10.0.0.0/8"], {"localhost": ["::1", "127.0.0.1"]})
+    assert network.check("http://localhost:8000").addresses == ("127.0.0.1",)
     for host in ("localhost", "127.0.0.1", "[::ffff:127.0.0.1]"):
-        assert isinstance(rig.check(f"http://{host}:8000", STRANGER), UrlForbidden)
-    assert isinstance(rig.check("http://10.1.2.3", STRANGER), CheckedUrl)
+        assert isinstance(network.check(f"http://{host}:8000", STRANGER), UrlForbidden)
+    assert isinstance(network.check("http://10.1.2.3", STRANGER), CheckedUrl)
 
 
 def test_no_allowance_covers_the_unspecified_address():
-    rig = Rig(["0.0.0.0/0", "::/0"])
-    assert all("127.0.0.1" in str(rig.check(f"http://{host}")) for host in ("0.0.0.0", "[::]"))
+    network = SimulatedNetwork(["0.0.0.0/0", "::/0"])
+    assert all("127.0.0.1" in str(network.check(f"http://{host}")) for host in ("0.0.0.0", "[::]"))
 
 
 def test_the_daemons_own_ports_are_refused_only_on_its_own_addresses():
-    rig = Rig(["127.0.0.0/8"])
-    for host in ("127.0.0.1", "127.9.9.9", OWN):
-        assert "own ports" in str(rig.check(f"http://{host}:7180"))
-    assert isinstance(rig.check(f"http://{PUBLIC}:7180"), CheckedUrl)
+    network = SimulatedNetwork(["127.0.0.0/8"])
+    for host in ("127.0.0.1", "127.9.9.9", DAEMONS_ADDRESS):
+        assert "own ports" in str(network.check(f"http://{host}:7180"))
+    assert isinstance(network.check(f"http://{PUBLIC}:7180"), CheckedUrl)
 
 
 @pytest.mark.parametrize(
@@ -152,55 +159,58 @@ def test_any_text_is_refused_or_makes_a_request_line_of_plain_ascii(start, rest)
 
 
 def test_look_ups_are_limited_for_each_caller():
-    rig = Rig(lookups=2)
-    outcomes = [rig.check("http://bot.example", STRANGER) for _ in range(3)]
+    network = SimulatedNetwork(lookups=2)
+    outcomes = [network.check("http://bot.example", STRANGER) for _ in range(3)]
     assert list(map(type, outcomes)) == [CheckedUrl, CheckedUrl, TooManyLookups]
-    assert "limits.lookups" in str(outcomes[2]) and len(rig.resolver.asked) == 2
-    assert isinstance(rig.check("http://bot.example", "198.51.100.8"), CheckedUrl)
-    assert isinstance(rig.check(f"http://{PUBLIC}", STRANGER), CheckedUrl)
-    rig.reactor.advance(30)
-    assert isinstance(rig.check("http://bot.example", STRANGER), CheckedUrl)
+    assert "limits.lookups" in str(outcomes[2]) and len(network.resolver.asked) == 2
+    assert isinstance(network.check("http://bot.example", "198.51.100.8"), CheckedUrl)
+    assert isinstance(network.check(f"http://{PUBLIC}", STRANGER), CheckedUrl)
+    network.reactor.advance(30)
+    assert isinstance(network.check("http://bot.example", STRANGER), CheckedUrl)
 
 
 def test_stuck_look_ups_end_in_time_and_leave_threads_for_others():
-    rig = Rig()
-    outcomes = [rig.begin(f"http://stuck{number}.example", STRANGER) for number in range(20)]
-    assert isinstance(rig.check("http://bot.example", "198.51.100.8"), CheckedUrl)
-    rig.reactor.advance(LOOKUP_TIME)
+    network = SimulatedNetwork()
+    outcomes = [network.begin(f"http://stuck{number}.example", STRANGER) for number in range(20)]
+    assert isinstance(network.check("http://bot.example", "198.51.100.8"), CheckedUrl)
+    network.reactor.advance(LOOKUP_TIME)
     assert all("didn't resolve within" in str(outcome.value) for (outcome,) in outcomes)
-    for receiver in rig.resolver.stuck:
+    for receiver in network.resolver.stuck:
         receiver.resolutionComplete()
-    assert len(rig.resolver.stuck) == 3 and not rig.reactor.getDelayedCalls()
+    assert len(network.resolver.stuck) == 3 and not network.reactor.getDelayedCalls()
 
 
 def test_an_unknown_name_is_refused():
-    assert "no address" in str(Rig().check("http://nowhere.example"))
+    assert "no address" in str(SimulatedNetwork().check("http://nowhere.example"))
 
 
-def dial(rig, url):
+def start_call(network, url):
     faults = []
-    client = WebhookClient(rig.timekeeper, rig.check(url), 1024, lambda: None)
+    client = WebhookClient(network.timekeeper, network.check(url), 1024, lambda: None)
     client.call(client.request_head("POST", "tick"), b"{}", None, faults.append)
     return faults
 
 
-def fail_last_dial(rig, error):
-    rig.reactor.tcpClients[-1][2].clientConnectionFailed(None, Failure(error))
+def fail_last_connection(network, error):
+    network.reactor.tcpClients[-1][2].clientConnectionFailed(None, Failure(error))
 
 
-def test_only_the_checked_addresses_are_dialled_whatever_the_name_says_later():
-    rig = Rig(names={"bot.example": [PUBLIC_6, PUBLIC]})
-    faults = dial(rig, "http://bot.example:8000")
-    rig.resolver.names["bot.example"] = ["10.0.0.1"]
-    fail_last_dial(rig, ConnectionRefusedError())
+def test_only_the_checked_addresses_are_called_whatever_the_name_says_later():
+    network = SimulatedNetwork(names={"bot.example": [PUBLIC_6, PUBLIC]})
+    faults = start_call(network, "http://bot.example:8000")
+    network.resolver.names["bot.example"] = ["10.0.0.1"]
+    fail_last_connection(network, ConnectionRefusedError())
     assert not faults
-    fail_last_dial(rig, ConnectionRefusedError())
-    assert [client[:2] for client in rig.reactor.tcpClients] == [(PUBLIC, 8000), (PUBLIC_6, 8000)]
-    assert "nothing is listening" in faults[0].detail and rig.resolver.asked == ["bot.example"]
+    fail_last_connection(network, ConnectionRefusedError())
+    assert [client[:2] for client in network.reactor.tcpClients] == [
+        (PUBLIC, 8000),
+        (PUBLIC_6, 8000),
+    ]
+    assert "nothing is listening" in faults[0].detail and network.resolver.asked == ["bot.example"]
 
 
 def test_the_daemons_lack_of_sockets_is_told_from_a_bots_fault():
-    rig = Rig()
-    faults = dial(rig, "http://bot.example")
-    fail_last_dial(rig, ConnectBindError(24))
+    network = SimulatedNetwork()
+    faults = start_call(network, "http://bot.example")
+    fail_last_connection(network, ConnectBindError(24))
     assert faults[0] is NO_SOCKET

@@ -1,4 +1,4 @@
-"""Tournaments between instant engines, for the benchmarks that need them."""
+"""Running tournaments between the engines of engine.c, for the benchmarks that need them."""
 
 import json
 import sqlite3
@@ -13,10 +13,12 @@ from benchmarks.harness import BIN, timed
 
 
 class Played(NamedTuple):
+    """The measurements of one tournament, and the folder of its results."""
+
     seconds: float
-    """The whole command."""
+    """How long the whole command took."""
     playing: float
-    """From the start of the first match to the end of the last."""
+    """The seconds from the start of the first match to the end of the last."""
     matches: int
     moves: int
     timeouts: int
@@ -24,7 +26,7 @@ class Played(NamedTuple):
 
 
 @contextmanager
-def workshop() -> Iterator[Path]:
+def engine_folder() -> Iterator[Path]:
     """A folder with the compiled engine in it."""
     with TemporaryDirectory() as scratch:
         source = Path(__file__).with_name("engine.c")
@@ -33,6 +35,7 @@ def workshop() -> Iterator[Path]:
 
 
 def engines(count: int, effort: int = 0, **keys: Any) -> list[dict[str, Any]]:
+    """Entrants that compute for `effort` microseconds a move, or sleep if it is negative."""
     command = ["./pbrain-random", str(effort)]
     return [{"name": f"e{number}", "command": command} | keys for number in range(count)]
 
@@ -40,10 +43,11 @@ def engines(count: int, effort: int = 0, **keys: Any) -> list[dict[str, Any]]:
 def play(
     folder: Path, *flags: str, settings: Any = None, prefix: Sequence[Any] = (), **keys: Any
 ) -> Played:
+    """Write a tournament file with these keys, and run it with these flags."""
     name = f"cup{len(list(folder.glob('*.yaml')))}"
     usual = {"protocol": "pbrain", "rule": "freestyle"}
-    event = {"game": "gomoku", "settings": usual | (settings or {}), "openings": "none"} | keys
-    (folder / f"{name}.yaml").write_text(json.dumps(event))
+    tournament = {"game": "gomoku", "settings": usual | (settings or {}), "openings": "none"} | keys
+    (folder / f"{name}.yaml").write_text(json.dumps(tournament))
     seconds = timed(*prefix, BIN / "gamed", "tournament", "run", folder / f"{name}.yaml", *flags)
     results = folder / f"{name}-results"
     with closing(sqlite3.connect(results / "gamed.sqlite3")) as db:
