@@ -124,3 +124,19 @@ def test_a_hold_keeps_matches_from_starting():
     host.scheduler.release_hold("test")
     host.advance(0)
     assert tables(host) == [["ann", "bob"]]
+
+
+def test_a_table_that_fills_during_a_hold_starts_when_the_last_hold_is_released():
+    host = SimulatedHost(RACE)
+    racers(host, "ann", first=["/join ours"])
+    host.scheduler.hold("one", "why")
+    host.scheduler.hold("other", "why")
+    racers(host, "bob", first=["/join ours"])
+    assert host.arena.tables["ours"].full
+    host.advance(100)
+    host.scheduler.release_hold("one")
+    host.advance(100)
+    assert not host.started
+    host.scheduler.release_hold("other")
+    host.advance(0)
+    assert tables(host) == [["ann", "bob"]]
