@@ -1,6 +1,7 @@
 """Writing Gomoku programs and tournament files, running the tournaments, and reading results."""
 
 import json
+import os
 import sys
 
 from click.testing import CliRunner
@@ -8,8 +9,8 @@ from click.testing import CliRunner
 from gamed.cli.export import export_command
 from tests.support.daemon import gamed
 
-# The code in `start` runs once, and that in `turn` before each move. The program plays the first
-# free cell in its list `mine`.
+# The code in `start` runs once, that in `as_black` before each match as black, and that in `turn`
+# before each move. The program plays the first free cell in its list `mine`.
 _PROGRAM = """\
 import os, socket, subprocess, sys, threading, time
 {start}
@@ -21,6 +22,8 @@ for line in sys.stdin:
         taken, size = set(), int(rest[0])
         mine = [(x, y) for y in range(size) for x in range(size)]
         mine = {cells} + mine
+        if rest[-1] == "BLACK":
+            {as_black}
     if word == "MOVE":
         taken.add((int(rest[0]), int(rest[1])))
     if word == "TURN":
@@ -31,10 +34,31 @@ for line in sys.stdin:
 """
 
 
-def program(turn="pass", start="", row=1, waste=0):
+def program(turn="pass", start="", row=1, waste=0, as_black="pass"):
     """The source of a bot that wastes `waste` moves and then fills `row`. Less waste wins."""
     cells = [(2 * n % 14, 14 - row) for n in range(waste)] + [(x, row) for x in range(5)]
-    return _PROGRAM.format(turn=turn, start=start, cells=cells)
+    return _PROGRAM.format(turn=turn, start=start, as_black=as_black, cells=cells)
+
+
+class Permits:
+    """Lets a test decide how far its bots get, in place of a sleep that it would have to outrun.
+
+    A bot that runs the code in `take` waits until there is a permit. Each is one byte in a named
+    pipe, which a bot can read from its sandbox if the tournament has `share=permits.share`.
+    """
+
+    def __init__(self, folder):
+        pipe = folder / "permits"
+        os.mkfifo(pipe)
+        self._file = os.open(pipe, os.O_RDWR)
+        self.share = [str(folder)]
+        self.take = f"os.read(os.open({str(pipe)!r}, os.O_RDONLY), 1)"
+
+    def give(self, count=1000):
+        os.write(self._file, b"x" * count)
+
+    def close(self):
+        os.close(self._file)
 
 
 def entrant(folder, name, source=None, **keys):
@@ -44,10 +68,10 @@ def entrant(folder, name, source=None, **keys):
     return {"name": name, "dir": name, "command": [sys.executable, "-SE", "bot.py"], **keys}
 
 
-def graded(folder, count, turn="pass"):
+def graded(folder, count, turn="pass", **code):
     """Entrants called e0, e1 and so on. Each beats all that come after it."""
     return [
-        entrant(folder, f"e{number}", program(turn, row=number, waste=number))
+        entrant(folder, f"e{number}", program(turn, row=number, waste=number, **code))
         for number in range(count)
     ]
 

@@ -176,6 +176,16 @@ class Daemon:
         assert status == 200, body
         return body
 
+    def skip(self, seconds):
+        """Move on the `SkippingClock` that the daemon was given as its option `clock`.
+
+        The daemon first handles all the input that has come, and afterwards runs the timers that
+        are due. Each request here shows that its reactor has made another pass.
+        """
+        self.get("/api/arenas")
+        self._options["clock"].skip(seconds)
+        self.get("/api/arenas")
+
     def stop(self):
         for client in self._clients:
             client.close()

@@ -42,9 +42,12 @@ _context.set_forkserver_preload(_modules_to_preload())
 
 
 def start(command, **options):
-    """Start a command as `subprocess.Popen` does, but by forking if it is `gamed` or `twistd`."""
+    """Start a command as `subprocess.Popen` does, but by forking if it is `gamed` or `twistd`.
+
+    A forked command also takes the option `clock`, a `SkippingClock` to run on.
+    """
     command = list(map(str, command))
-    can_fork = set(options) <= {"cwd", "stdout", "stderr", "text"}
+    can_fork = set(options) <= {"cwd", "stdout", "stderr", "text", "clock"}
     if can_fork and command[0] in _ENTRY_POINTS:
         return _ForkedCommand(command, **options)
     return subprocess.Popen(command, **options)
@@ -53,13 +56,13 @@ def start(command, **options):
 class _ForkedCommand:
     """As much of `subprocess.Popen` as the tests need."""
 
-    def __init__(self, command, cwd=None, stdout=None, stderr=None, text=False):
+    def __init__(self, command, cwd=None, stdout=None, stderr=None, text=False, clock=None):
         self.args = command
         self.stdout, its_stdout = _open_output(1 if stdout is None else stdout, text)
         self.stderr, its_stderr = _open_output(2 if stderr is None else stderr, text)
         with its_stdout, its_stderr:
             arguments = (command, cwd or Path.cwd(), dict(os.environ), its_stdout, its_stderr)
-            self._process = _context.Process(target=_run, args=arguments)
+            self._process = _context.Process(target=_run, args=(*arguments, clock))
             self._process.start()
         self.pid = self._process.pid
 
@@ -114,7 +117,7 @@ def _open_output(target, text):
     return None, Connection(os.dup(target if isinstance(target, int) else target.fileno()))
 
 
-def _run(command, cwd, environment, stdout, stderr):
+def _run(command, cwd, environment, stdout, stderr, clock):
     # Forks of one reactor would share its epoll file, and so take each other's events.
     assert "twisted.internet.reactor" not in sys.modules
     os.chdir(cwd)
@@ -123,6 +126,8 @@ def _run(command, cwd, environment, stdout, stderr):
     for number, output in ((1, stdout), (2, stderr)):
         with output:
             os.dup2(output.fileno(), number)
+    if clock:
+        clock.install()
     sys.argv = command
     module, function = _ENTRY_POINTS[command[0]]
     try:

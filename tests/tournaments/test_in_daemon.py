@@ -2,12 +2,13 @@ import json
 import os
 import subprocess
 import sys
-import time
+from contextlib import suppress
 
 import psutil
 
 from tests.support.bots import entrant, graded, program, write_tournament
-from tests.support.daemon import BIN, eventually, gamed, needs
+from tests.support.clock import SkippingClock
+from tests.support.daemon import BIN, PATIENCE, eventually, gamed, needs
 from tests.support.games import Pair, gomoku_config
 
 pytestmark = needs("bwrap")
@@ -19,7 +20,7 @@ def finished(daemon):
 
 
 def test_accounts_leave_the_queue_and_one_that_is_absent_forfeits_last(serve, spawn, tmp_path):
-    daemon = serve(gomoku_config())
+    daemon = serve(gomoku_config(), clock=SkippingClock())
     ask = daemon.console().ask
     (tmp_path / "token").write_text(ask("account add ann").split()[-1])
     ask("account add away")
@@ -28,11 +29,14 @@ def test_accounts_leave_the_queue_and_one_that_is_absent_forfeits_last(serve, sp
     spawn(BIN / "gamed", *login, "--", sys.executable, tmp_path / "bot/bot.py")
     eventually(lambda: daemon.get("/api/arenas")["arenas"][0]["queue"] == ["ann"])
     entrants = [{"account": "away"}, {"account": "ann"}, *graded(tmp_path, 1)]
-    path = write_tournament(tmp_path, entrants, arena="gomoku", startup_time="4s")
+    path = write_tournament(tmp_path, entrants, arena="gomoku", startup_time=60)
     assert "6 matches" in gamed("ctl", "-c", daemon.config, "tournament", "start", path).stdout
     assert "running already" in ask("tournament start cup.yaml", fails=True)
     guest = daemon.connect("gomoku")
     guest.send("OK guest")
+    eventually(lambda: daemon.http("GET", "/api/tournaments/cup")[1].get("matches") == 2)
+    eventually(lambda: ask("tournament show cup").endswith("Not connected: away"))
+    daemon.skip(61)
     page = eventually(lambda: finished(daemon))
     assert [(row["name"], row["points"]) for row in page["standings"]] == [
         ("e0", 4),
@@ -48,7 +52,7 @@ def test_accounts_leave_the_queue_and_one_that_is_absent_forfeits_last(serve, sp
 
 
 def test_a_pause_holds_the_forfeits_and_a_begun_final_outlives_changes_to_the_daemon(serve):
-    daemon = serve(gomoku_config(total_time="20s"))
+    daemon = serve(gomoku_config(total_time="20s"), clock=SkippingClock())
     ask, folder = daemon.console().ask, daemon.folder
     for name in ("Fox, Red", "away"):
         ask(f"account add {name}")
@@ -70,7 +74,9 @@ def test_a_pause_holds_the_forfeits_and_a_begun_final_outlives_changes_to_the_da
     ask = daemon.start().console().ask
     daemon.logs("tournament cup is paused")
     assert "paused" in ask("tournament list") and "is paused" in ask("tournament show cup")
-    time.sleep(1.5)
+    daemon.skip(2)  # Without the pause, the accounts would be due after this,
+    daemon.skip(2)  # and would forfeit after this.
+    assert len(daemon.get("/api/matches")["matches"]) == 2
     assert daemon.get("/api/tournaments/cup")["matches"] == 2
     ask("resume cup")
     page = eventually(lambda: finished(daemon))
@@ -121,9 +127,11 @@ def test_an_account_that_is_practising_is_called_to_its_match(serve, spawn, tmp_
     assert all(match["turns"] > 8 for match in daemon.get("/api/matches?arena=cup")["matches"])
 
 
-def test_it_carries_on_after_a_restart_unless_it_was_stopped(serve, tmp_path):
+def test_it_carries_on_after_a_restart_unless_it_was_stopped(serve, tmp_path, permits):
     daemon = serve(gomoku_config())
-    write_tournament(tmp_path, graded(tmp_path, 3, "time.sleep(0.05)"), concurrency=1)
+    entrants = graded(tmp_path, 3, as_black=permits.take)
+    write_tournament(tmp_path, entrants, concurrency=1, share=permits.share)
+    permits.give(1)
     ask = daemon.console().ask
     ask("tournament start cup.yaml")
     eventually(lambda: daemon.get("/api/tournaments/cup")["matches"])
@@ -134,6 +142,7 @@ def test_it_carries_on_after_a_restart_unless_it_was_stopped(serve, tmp_path):
     assert "stopped" in ask("tournament list")
     ask("tournament start cup.yaml")
     daemon.stop()
+    permits.give()
     daemon.start()
     assert eventually(lambda: finished(daemon))["matches"] == 6
     assert len(daemon.get("/api/matches?status=finished")["matches"]) == 6
@@ -153,28 +162,47 @@ def test_an_engine_whose_folder_holds_the_store_costs_it_no_lock(serve, tmp_path
     assert len(daemon.start().get("/api/matches")["matches"]) == 3
 
 
-def test_a_sandbox_that_is_killed_from_outside_costs_its_engine_nothing(serve, tmp_path):
+def sandboxes(daemon, word="bot.py"):
+    """The daemon's sandboxes that have this word in their command line."""
+    found = []
+    for child in psutil.Process(daemon.process.pid).children():
+        with suppress(psutil.NoSuchProcess):
+            if child.name() == "bwrap" and word in child.cmdline():
+                found.append(child)
+    return found
+
+
+def test_a_sandbox_that_is_killed_from_outside_costs_its_engine_nothing(serve, tmp_path, permits):
     daemon = serve(gomoku_config())
-    write_tournament(tmp_path, graded(tmp_path, 2, "time.sleep(0.2)"), concurrency=1)
+    keys = {"concurrency": 1, "share": permits.share, "settings": {"move_time": PATIENCE}}
+    write_tournament(tmp_path, graded(tmp_path, 2, permits.take), **keys)
+    permits.give(1)
     daemon.console().ask("tournament start cup.yaml")
     eventually(lambda: any(m["turns"] for m in daemon.get("/api/matches")["matches"]))
-    for child in psutil.Process(daemon.process.pid).children():
-        if child.name() == "bwrap":
-            child.terminate()
+    for sandbox in sandboxes(daemon):
+        with suppress(psutil.NoSuchProcess):
+            sandbox.terminate()
+    eventually(lambda: daemon.get("/api/matches?status=aborted")["matches"])
+    permits.give()
     assert eventually(lambda: finished(daemon))["standings"][0]["points"] == 2
     assert len(daemon.get("/api/matches?status=aborted")["matches"]) == 1
 
 
-def test_so_does_one_that_is_killed_while_its_opponent_starts(serve, tmp_path):
+def test_a_sandbox_that_is_killed_while_its_opponent_starts_costs_nothing(serve, tmp_path, permits):
     daemon = serve(gomoku_config())
-    quick, slow = graded(tmp_path, 2)
-    (tmp_path / "e1/bot.py").write_text(program(start="time.sleep(2)", row=1, waste=1))
-    write_tournament(tmp_path, [quick, slow], matches_per_pairing=1)
+    quick = entrant(tmp_path, "quick", program(row=0), reuse=True)
+    quick["command"].append("--quick")
+    slow = entrant(tmp_path, "slow", program(start=permits.take, row=1, waste=1))
+    write_tournament(tmp_path, [quick, slow], matches_per_pairing=1, share=permits.share)
+    permits.give(1)  # The slow one may start when it is checked, but not yet for its match.
     daemon.console().ask("tournament start cup.yaml")
-    time.sleep(1)
-    for child in psutil.Process(daemon.process.pid).children():
-        if str(tmp_path / "e0") in child.cmdline():
-            child.kill()
+    # The quick one is kept from its check, so it is ready by the time that the slow one is started.
+    eventually(lambda: daemon.http("GET", "/api/tournaments/cup")[0] == 200)
+    eventually(lambda: len(sandboxes(daemon)) == 2)
+    (victim,) = sandboxes(daemon, "--quick")
+    victim.kill()
+    eventually(lambda: not victim.is_running(), "the daemon to notice")
+    permits.give()
     assert eventually(lambda: finished(daemon))["faults"] == {}
 
 

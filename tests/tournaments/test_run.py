@@ -99,25 +99,20 @@ def test_a_listed_entrant_that_cannot_start_is_an_error_before_any_match(tmp_pat
 @pytest.mark.parametrize(
     ("form", "ending"), [("round_robin", signal.SIGKILL), ("swiss", signal.SIGINT)]
 )
-def test_a_resume_plays_only_what_is_missing(reserved_port, tmp_path, spawn, form, ending):
-    path = write_tournament(tmp_path, graded(tmp_path, 4, "time.sleep(0.03)"), format=form, seed=1)
-    folder = tmp_path / "cup-results"
-    first = spawn(
-        BIN / "gamed",
-        "tournament",
-        "run",
-        path,
-        "--port",
-        port := reserved_port,
-        stderr=subprocess.PIPE,
-        text=True,
-    )
+def test_a_resume_plays_only_what_is_missing(reserved_port, tmp_path, spawn, permits, form, ending):
+    entrants = graded(tmp_path, 4, as_black=permits.take)
+    path = write_tournament(tmp_path, entrants, format=form, seed=1, share=permits.share)
+    folder, port = tmp_path / "cup-results", reserved_port
+    permits.give(2)
+    command = [BIN / "gamed", "tournament", "run", path, "--port", port]
+    first = spawn(*command, stderr=subprocess.PIPE, text=True)
     eventually(lambda: "Watch it" in first.stderr.readline())
     eventually(lambda: len(api(port, "/api/matches?status=finished")["matches"]) >= 2)
     first.send_signal(ending)
     first.wait(PATIENCE)
     assert "Traceback" not in first.stderr.read()
     before = {match["id"] for match in stored(folder)}
+    permits.give()
     resumed, matches = run(path), stored(folder)
     assert before and before < {match["id"] for match in matches}
     assert len(matches) == resumed["matches"] == {"round_robin": 12, "swiss": 8}[form]
@@ -159,9 +154,8 @@ def test_a_change_that_spoils_the_results_is_named_and_redo_plays_again(tmp_path
 )
 def test_a_faulty_engine_loses_and_the_tournament_goes_on(tmp_path, turn, reason, detail):
     faulty = entrant(tmp_path, "bad", program(turn, "print('hello', file=sys.stderr)"))
-    path = write_tournament(
-        tmp_path, [faulty, {"name": "house", "house": True}], settings={"move_time": 0.5}
-    )
+    settings = {"move_time": 0.5 if reason == "timeout" else PATIENCE}
+    path = write_tournament(tmp_path, [faulty, {"name": "house", "house": True}], settings=settings)
     result = run(path)
     assert points(result) == {"house": 2, "bad": 0} and result["faults"] == {"bad": {reason: 2}}
     for loss in losses(tmp_path / "cup-results", "bad"):

@@ -2,6 +2,7 @@
 
 from tests.games.battlesnake.web_snakes import circle, run_starter, snake
 from tests.net.webhooks.servers import CLOSE, response
+from tests.support.clock import SkippingClock
 from tests.support.daemon import BIN, eventually, gamed
 
 
@@ -98,13 +99,15 @@ def test_a_broken_bot_goes_straight_on_and_is_called_to_the_end(serve, web_bot):
 
 
 def test_a_bot_that_timed_out_is_told_so_and_plays_on(serve, web_bot):
-    daemon = serve(config(move_time=2))
+    daemon = serve(config(move_time=60), clock=SkippingClock())
     bot = web_bot(snake("bot", lambda call: [b"HTTP/1.1 200 OK\r\n"] * (call.json["turn"] == 0)))
     game_id = gather(daemon, bot.url)
     ask(daemon, "PUT", f"/game.start/{game_id}")
+    eventually(lambda: "/move" in [request.path for request in bot.answered])
+    daemon.skip(61)
     assert result(daemon, game_id)["bot"]["status"] == "alive"
     latencies = [call.json["you"]["latency"] for call in bot.requests if call.path == "/move"]
-    assert [latency == "2000" for latency in latencies] == [False, True, False, False]
+    assert [latency == "60000" for latency in latencies] == [False, True, False, False]
 
 
 def test_a_server_that_is_no_snake_is_refused(serve, web_bot):

@@ -8,22 +8,25 @@ import threading
 from itertools import chain, repeat
 from pathlib import Path
 
+import psutil
 import pytest
 
 from gamed.games.snakewithus import starter
 from tests.net.webhooks.servers import CLOSE, response
+from tests.support.clock import SkippingClock
 from tests.support.daemon import PATIENCE, eventually, needs
 
 BOTS = Path(__file__).with_name("bots")
+MOVE_TIME = 60
 
 
 def config(**settings):
     # In six turns of circling, a snake can't eat enough to run into itself.
-    arena = {"listen": 0, "move_time": 20, "max_turns": 6, "width": 30, "height": 30} | settings
+    arena = {"listen": 0, "move_time": MOVE_TIME, "max_turns": 6, "width": 30, "height": 30}
     return {
         "web": {"listen": 0},
         "webhooks": {"allow": ["127.0.0.0/8"]},
-        "arenas": {"snakewithus": arena},
+        "arenas": {"snakewithus": arena | settings},
     }
 
 
@@ -36,6 +39,10 @@ def snake(name, tick=lambda request: None):
         return tick(request) or response({"move": "nesw"[request.json["turn_num"] % 4]})
 
     return answer
+
+
+def ticks_answered(bot):
+    return sum("/tick" in request.path for request in bot.answered)
 
 
 class Game:
@@ -113,11 +120,11 @@ def test_the_starter_is_added_by_curl_and_finds_food(serve, program):
 
 
 def test_a_broken_bot_loses_its_own_snake_and_nothing_else(serve, web_bot):
-    daemon = serve(config(move_time=2, max_players=10, width=60, height=60))
+    daemon = serve(config(max_players=10, width=60, height=60), clock=SkippingClock())
     ticks = {
         "good": lambda request: None,
         "steady": lambda request: None,
-        "slow": lambda request: [b"HTTP/1.1 200 OK\r\n"],
+        "slow": lambda request: [b"HTTP/1.1 200 OK\r\n"] if request.json["turn_num"] else None,
         "endless": lambda _: chain([b"HTTP/1.0 200 OK\r\n\r\n"], repeat(b"secret" * 9999, 999)),
         "html": lambda request: response(b"<html>secret</html>"),
         "failing": lambda request: response({"move": "n", "why": "secret"}, 500),
@@ -129,7 +136,13 @@ def test_a_broken_bot_loses_its_own_snake_and_nothing_else(serve, web_bot):
     bots = {name: web_bot(snake(name, tick)) for name, tick in ticks.items()}
     game = Game(daemon, *(f"{bot.url}/secret" for bot in bots.values()))
     bots.pop("down").stop()
-    snakes = game.start().result()
+    game.start()
+    # The other broken bots fail on the first turn. On the second, only the slow one is waited for.
+    playing = [bots[name] for name in ("good", "steady", "slow")]
+    eventually(lambda: all(ticks_answered(bot) == 2 for bot in playing), "the second turn")
+    eventually(lambda: all("/secret/end" in b.paths() for b in bots.values() if b not in playing))
+    daemon.skip(MOVE_TIME + 1)
+    snakes = game.result()
     assert {name: each["reason"] for name, each in snakes.items() if each["status"] == "dead"} == {
         "slow": "timeout",
         "endless": "protocol_error",
@@ -165,7 +178,11 @@ def test_all_bots_are_called_at_once_after_all_have_started(serve, web_bot):
 
 def test_a_bot_that_never_answers_start_still_plays(serve, web_bot):
     bot = web_bot(lambda request: [] if request.path == "/start" else snake("bot")(request))
-    assert Game(serve(config(move_time=1.5)), bot.url).start().result()["bot"]["status"] == "alive"
+    daemon = serve(config(), clock=SkippingClock())
+    game = Game(daemon, bot.url).start()
+    eventually(lambda: "/start" in bot.paths())
+    daemon.skip(MOVE_TIME + 1)
+    assert game.result()["bot"]["status"] == "alive"
 
 
 def test_the_other_tick_path_is_found_once(serve, web_bot):
@@ -178,13 +195,25 @@ def test_the_other_tick_path_is_found_once(serve, web_bot):
 
 
 def test_a_frozen_daemon_costs_no_bot_its_snake(serve, web_bot):
-    daemon = serve(config(move_time=1))
+    clock, asked, frozen = SkippingClock(), threading.Event(), threading.Event()
+    daemon = serve(config(), clock=clock)
 
-    def freeze(request):
-        if request.json["turn_num"] == 2:
-            daemon.process.send_signal(signal.SIGSTOP)
-            threading.Timer(1.5, daemon.process.send_signal, [signal.SIGCONT]).start()
-        return [b'HTTP/1.0 200 OK\r\n\r\n{"move": "n"}', CLOSE]
+    def tick(request):
+        if request.json["turn_num"] != 2:
+            return None
+        asked.set()
+        frozen.wait(PATIENCE)
+        # This reply is complete only when the connection closes, so it takes two reads.
+        return [b'HTTP/1.0 200 OK\r\n\r\n{"move": "s"}', CLOSE]
 
-    game = Game(daemon, web_bot(snake("bot", freeze)).url).start()
+    bot = web_bot(snake("bot", tick))
+    game = Game(daemon, bot.url).start()
+    assert asked.wait(PATIENCE)
+    daemon.get(f"/game/{game.id}")  # Once this is answered, the bot's clock has started.
+    daemon.process.send_signal(signal.SIGSTOP)
+    eventually(lambda: psutil.Process(daemon.process.pid).status() == psutil.STATUS_STOPPED)
+    clock.skip_frozen(1.5 * MOVE_TIME)
+    frozen.set()
+    bot.wait_for_close()
+    daemon.process.send_signal(signal.SIGCONT)
     assert game.result()["bot"]["reason"] in ("won", "collided_with_bounds")

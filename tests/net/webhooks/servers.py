@@ -35,6 +35,8 @@ class Server:
 
     def __init__(self, answer, tls=None):
         self.requests = []
+        self.answered = []
+        """The requests whose answers have been written, for connections that stayed open."""
         self.connections = 0
         self.closed = threading.Semaphore(0)
         self._answer, self._tls = answer, tls
@@ -87,6 +89,7 @@ class Server:
                 if part is CLOSE:
                     return
                 sock.sendall(part)
+            self.answered.append(request)
 
 
 @pytest.fixture
