@@ -6,6 +6,7 @@ message that says how to put it right.
 
 import csv
 import re
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,16 +20,22 @@ from gamed.util.wording import nearest
 _ROWS_SEARCHED_FOR_HEADING = 10
 # The headings that may hold the names, the best first. They are written as `_key` gives them.
 _NAME_HEADINGS = [["account"], ["fullname"], ["studentname"], ["firstname", "lastname"], ["name"]]
-_FALLBACK_HEADINGS = ("student", "player", "team", "username")
-_HALF_NAME_HEADING = re.compile(r"(first|given|vor|last|family|sur|nach)name")
+_FALLBACK_HEADINGS = ("student", "player", "team", "username", "email")
 
 _NUMBERING = re.compile(r"\d+[.)] ")
 _TOTAL = re.compile(
-    r"(?i)((sub|grand )?totals?|(\w+ )?average|points possible)[\W\d]*|\d+ students"
+    r"(?i)((sub|grand )?totals?|(overall |class )?average|points possible)(\W*\d.*|\W*)"
+    r"|\d+ (students|names|rows)"
 )
-_TITLE = re.compile(r"(?i:\b(class|course|group|list|roster|section)\b|names?$)|[A-Z]{2} ?\d{3}\b")
-# This matches a bullet or a comment, a row of a Markdown table, and a spreadsheet's error value.
-_NOT_A_NAME = re.compile(r"[-*#\u2022\u2013] |\||sep=|.*#(N/A|[A-Z/0]+[!?])")
+# These three never choose a name. They only show when to stop and ask.
+_HALF_NAME_HEADING = re.compile(
+    r"(first|given|fore|vor|last|family|sur|nach)name|(pré)?nom(bre)?|apellido"
+)
+_TITLE = re.compile(
+    r"(?i:\b(class|course|group|list|roster|section|period|grade|year|club|pupils|participants"
+    r"|members|entrants|login|id|20\d\d)\b|names?$)|[A-Z]{2} ?\d{3}\b"
+)
+_MARKUP_OR_ERROR = re.compile(r"^([-*#\u2022\u2013] |sep=)|\||#(N/A|[A-Z/0]+[!?])")
 
 
 class _Row(NamedTuple):
@@ -50,7 +57,7 @@ def read_names(path: Path, column: str | None = None) -> list[str]:
         text = as_text(read_bytes(path, 1), '"CSV UTF-8"')
         if "\0" in text:
             raise ValueError('isn\'t text in UTF-8; save the file as "CSV UTF-8"')
-        rows = _rows(text)
+        rows = _rows(text, column)
         heading = _find_heading(rows, column)
         found = _read_under_heading(rows, heading, column) if heading else _read_bare_list(rows)
     except ValueError as error:
@@ -74,7 +81,7 @@ def read_names(path: Path, column: str | None = None) -> list[str]:
 
 
 def _checked_name(text: str) -> str:
-    if _NOT_A_NAME.match(text):
+    if _MARKUP_OR_ERROR.search(text):
         what = "a bullet, other markup or a formula's error"
         raise ValueError(f"'{excerpt(text, 60)}' has {what}; leave just the name")
     try:
@@ -83,24 +90,25 @@ def _checked_name(text: str) -> str:
         raise ValueError(f"{rule}, and this row has '{excerpt(text, 70)}'") from None
 
 
-def _rows(text: str) -> list[_Row]:
-    """Parse the CSV, with the delimiter that splits one of the top rows most. Skip blank rows."""
+def _rows(text: str, column: str | None) -> list[_Row]:
+    """Parse the CSV, and skip blank rows. The delimiter is the one that splits a heading most."""
     lines = [f"{line}\n" for line in text.splitlines()]
 
-    def cells_in_widest_row(delimiter: str) -> int:
-        top = csv.reader(lines[:_ROWS_SEARCHED_FOR_HEADING], delimiter=delimiter)
-        return max(map(len, top), default=0)
+    def fit(delimiter: str) -> tuple[int, int]:
+        top = list(csv.reader(lines[:_ROWS_SEARCHED_FOR_HEADING], delimiter=delimiter))
+        headings = [cells for cells in top if _name_columns(_Row(0, cells), column)]
+        return max(map(len, headings), default=0), max(map(len, top), default=0)
 
     rows, line = [], 1
     try:
-        delimiter = max("\t;,", key=cells_in_widest_row)
+        delimiter = max("\t;,", key=fit)
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
         for cells in reader:
             rows.append(_Row(line, [" ".join(cell.split()) for cell in cells]))
             line = reader.line_num + 1
     except csv.Error as error:
         raise _BadLine(line, f"a quote is out of place ({error})") from None
-    return [row for row in rows if "".join(row.cells).strip("-=_")]
+    return [row for row in rows if "".join(row.cells).strip("-=_*+:")]
 
 
 def _key(heading: str) -> str:
@@ -114,10 +122,15 @@ def _find_heading(rows: list[_Row], column: str | None) -> _Row | None:
     if column and not headings:
         widest: list[str] = max((row.cells for row in top), key=len, default=[])
         raise ValueError(f"no column is headed {column}; {excerpt(nearest(column, widest), 400)}")
-    if len(headings) > 1 and headings[1].cells != headings[0].cells:
+    if len(headings) > 1:
         # A title such as "Students" or "Name: CS101" may stand above the real heading.
         first, *others = filter(None, headings[0].cells)
-        if first.endswith(":") or not others:
+        outranked = (
+            _key(first) in _FALLBACK_HEADINGS
+            and _key(headings[1].cells[0]) not in _FALLBACK_HEADINGS
+        )
+        narrower = len(list(filter(None, headings[1].cells))) > 1
+        if first.endswith(":") or (not others and (outranked or narrower)):
             return headings[1]
     return headings[0] if headings else None
 
@@ -154,6 +167,8 @@ def _check_heading(heading: _Row, columns: list[int], top: _Row, below: list[_Ro
     is_whole = all(set(row.text(halves).split()) <= set(row.text(columns).split()) for row in below)
     if keys.count(key) > 1:
         why = f"two columns are headed {heading.cells[columns[0]]}; rename one"
+    elif key == "email" and len(columns) == 1:
+        why = "accounts' names are public; to use addresses all the same, add --column email"
     elif key in _FALLBACK_HEADINGS and len(columns) > 1:
         choices = " or ".join(heading.cells[at] for at in columns)
         why = f"names could be under {choices}; pick one with --column"
@@ -200,13 +215,15 @@ def _title_line(found: dict[int, str]) -> int | None:
     lines = list(found)
     numbered = {line for line in lines if _NUMBERING.match(found[line])}
     block_starts = [at for at, line in enumerate(lines) if line - 1 not in found]
-    if len(block_starts) == 2 and 3 * block_starts[1] <= len(lines) - block_starts[1] + 1:
+    sizes = [end - start for start, end in pairwise([*block_starts, len(lines)])]
+    if len(sizes) > 1 and sizes[0] <= 3 and sizes[1] >= 3 * sizes[0] - 1:
         return lines[0]  # A few lines stand above a much longer block.
     for at, line in enumerate(lines[:-1]):
         text, begins_block = found[line], line - 1 not in found
         # Group 1, followed by Group 2, is a name and not a title.
         in_series = text.rpartition(" ")[0] == found[lines[at + 1]].rpartition(" ")[0] != ""
-        has_title_words = begins_block and _TITLE.search(text) and not in_series
+        title_word = _TITLE.search(text) or _HALF_NAME_HEADING.fullmatch(_key(text))
+        has_title_words = begins_block and title_word and not in_series
         unnumbered = len(numbered) > 1 and line not in numbered
         if text.endswith(":") or has_title_words or unnumbered:
             return line

@@ -61,7 +61,7 @@ def requirement(item: ErrorDetails) -> str:
         message = message.partition(", ")[0]
     # Pydantic's sentences have a subject, such as "Input", and here the key's name is the subject.
     _, should, rest = message.partition("should ")
-    return should + rest if should else message
+    return should + rest if should else message.removeprefix("Input ")
 
 
 def _keys(model: type[BaseModel], where: Where) -> list[str]:

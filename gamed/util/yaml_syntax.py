@@ -11,7 +11,7 @@ from gamed.util.files import CURLY_QUOTES
 _SPACES = frozenset("\u00a0\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B))))
 _INVISIBLE = "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"
 _QUOTED_CURLY = re.compile(f"[{CURLY_QUOTES}].*[{CURLY_QUOTES}]")
-_WHOLE_QUOTED = re.compile(r""" "(?:[^"\\]|\\.)*" | '[^']*' """, re.VERBOSE | re.DOTALL)
+_WHOLE_QUOTED = re.compile(r""" "(?:[^"\\]|\\.)*" | '(?:[^']|'')*+' """, re.VERBOSE | re.DOTALL)
 _QUOTE_IT = "put text that begins with a sign in quotes"
 # If the parser stops at one of these characters, it is the cause.
 _BY_CHARACTER = {
@@ -35,6 +35,14 @@ class Loader(yaml.SafeLoader):
         # The scanner copies values without calling this, so such a space inside a value is kept.
         char: str = super().peek(index)
         return " " if char in _SPACES else char
+
+    def get_single_node(self) -> yaml.Node | None:
+        try:
+            return super().get_single_node()
+        except ParserError as error:
+            if self.marks:  # Always mark the start of the innermost list or set of keys.
+                error.context_mark = self.marks[-1]
+            raise
 
     def scan_plain(self) -> yaml.ScalarToken:
         token: yaml.ScalarToken = super().scan_plain()

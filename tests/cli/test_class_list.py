@@ -35,6 +35,10 @@ def names_in(folder, text, column=None):
         "Team,Student name\nx,Red Fox\ny,Élan Vital",
         "Names,Team\nRed Fox,x\nÉlan Vital,y",
         "Red Fox\nÉlan Vital\n2 students",
+        "Red Fox\n*****\nÉlan Vital\nTotal: 2 students",
+        "name;note\nRed Fox;a, b, c\nÉlan Vital;x",
+        'name,languages\nRed Fox,"C;Go;Rust"\nÉlan Vital,x',
+        "Class 9, room 4, upstairs\nname;id\nRed Fox;1\nÉlan Vital;2",
         "Students\nName\nRed Fox\nÉlan Vital",
         "Students,\nid,name\n1,Red Fox\n2,Élan Vital",
         "Name:,CS101\n,\nid,name\n1,Red Fox\n2,Élan Vital",
@@ -59,7 +63,11 @@ def test_a_list_as_people_save_it(tmp_path, text):
         ("name\nÉlan\n".encode("cp1252"), "CSV UTF-8"),
         ("name\nRed\n".encode("utf-16-le"), "CSV UTF-8"),
         ("Team,Student\na,b\n", "Team or Student; pick one"),
-        ("id,email\n1,red@example.org\n", "no column is headed name"),
+        ("id,email\n1,red@example.org\n", "names are public"),
+        ("Nom,Prénom,Team\nFox,Red,x\n", "split between Nom and Prénom"),
+        ("Name,Forename\nFox,Red\n", "split between Name and Forename"),
+        ("Red|1\nBlue|2\n", "other markup"),
+        ("Period 3\nRed\nBlue\n", "'Period 3' looks like a title"),
         ("name\n", "has no names"),
         ("", "has no names"),
         ("Bright sparks\n\nRed\nBlue\n", "class.csv:1: 'Bright sparks' looks like a title"),
@@ -106,6 +114,11 @@ def test_a_bad_list_is_refused_with_its_cause(tmp_path, text, message):
 )
 def test_bare_names_that_resemble_something_else_are_kept(tmp_path, names):
     assert names_in(tmp_path, "".join(f'"{name}"\n' for name in names)) == names
+
+
+def test_a_name_that_resembles_a_heading_or_a_total_drops_nobody(tmp_path):
+    names = ["Red", "Team", "Above Average", "Player", "Blue"]
+    assert names_in(tmp_path, "\n".join(["name", *names])) == names
 
 
 def test_a_heading_or_a_column_settles_what_is_a_title(tmp_path):

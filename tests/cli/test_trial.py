@@ -80,3 +80,16 @@ def test_the_advice_fits_the_game(tmp_path, game, old, new, says):
     generous_limits = ["--startup-time", 20, "--move-time", 2]
     done = gamed("try", game, *generous_limits, "--", sys.executable, tmp_path / "bot.py")
     assert done.returncode == 1 and says in done.stdout and "flush" not in done.stdout, done.stdout
+
+
+def test_a_bot_that_connects_and_then_crashes_is_told_its_exit_status():
+    program = """
+import os, socket, sys
+connection = socket.create_connection(("127.0.0.1", sys.argv[1]))
+connection.recv(99)
+os._exit(3)
+"""
+    done = gamed(
+        "try", "gomoku", "--startup-time", 20, "--", sys.executable, "-c", program, "{port}"
+    )
+    assert "crashed: it exited with status 3" in done.stdout

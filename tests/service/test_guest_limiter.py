@@ -7,37 +7,37 @@ from tests.support.games import RACE
 
 
 def world_with_admission(folder, limits):
-    world = SimulatedHost(RACE, limits, start_delay=0, turns=1, requeue=True)
-    admission = GuestLimiter(world.scheduler.timekeeper, world.limiter, folder)
-    world.scheduler.check_admission = admission.obstacle
-    world.scheduler.listeners.append(admission)
-    return world
+    host = SimulatedHost(RACE, limits, start_delay=0, turns=1, requeue=True)
+    admission = GuestLimiter(host.scheduler.timekeeper, host.limiter, folder)
+    host.scheduler.check_admission = admission.obstacle
+    host.scheduler.listeners.append(admission)
+    return host
 
 
 def test_guests_who_wait_for_free_space_are_seated_once_there_is_enough(tmp_path):
-    world = world_with_admission(tmp_path, {"free_space": "100PB"})
+    host = world_with_admission(tmp_path, {"free_space": "100PB"})
     for _ in range(2):
-        world.connect().say("bot")
-    world.advance(10)
-    assert not world.started
-    world.limiter.limits = Limits(free_space=1)
-    world.advance(2)
-    assert world.started
+        host.connect().say("bot")
+    host.advance(10)
+    assert not host.started
+    host.limiter.limits = Limits(free_space=1)
+    host.advance(2)
+    assert host.started
 
 
 def test_remote_guests_matches_are_rate_limited_by_address(tmp_path):
-    world = world_with_admission(tmp_path, {"guest_matches": 6})
+    host = world_with_admission(tmp_path, {"guest_matches": 6})
 
     def play(address, seconds):
-        before, clients = len(world.records), [world.connect(), world.connect()]
+        before, clients = len(host.records), [host.connect(), host.connect()]
         for client in clients:
             client.protocol.address = address
             client.say("bot")
         for _ in range(seconds):
-            world.advance(1)
+            host.advance(1)
             for client in clients:
                 client.say("1")
-        played = len(world.records) - before
+        played = len(host.records) - before
         for client in clients:
             client.hang_up()
         return played

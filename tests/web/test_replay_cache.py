@@ -65,12 +65,12 @@ class CacheWorld(SimulatedHost):
 
 
 def test_many_viewers_of_a_match_with_huge_squads_share_one_read_and_one_encoding():
-    world = CacheWorld()
-    record = world.store(chasers=3 * LARGEST_SQUAD)
-    viewers = [world.view(record.id, f"192.0.2.{number % 2}") for number in range(600)]
-    world.advance(1)
+    host = CacheWorld()
+    record = host.store(chasers=3 * LARGEST_SQUAD)
+    viewers = [host.view(record.id, f"192.0.2.{number % 2}") for number in range(600)]
+    host.advance(1)
     state, frames, with_moves = viewers[0]
-    assert world.reads == [record.id] and all(answers[2] is with_moves for answers in viewers)
+    assert host.reads == [record.id] and all(answers[2] is with_moves for answers in viewers)
     assert len(state) < 2000 and json.loads(state)["entries"] == [None, None]
     assert json.loads(frames)[0]["view"]["catcher"] is not None
     assert json.loads(with_moves) == record_json.with_moves(record)
@@ -78,14 +78,14 @@ def test_many_viewers_of_a_match_with_huge_squads_share_one_read_and_one_encodin
 
 @pytest.mark.parametrize(("chasers", "wait"), [(1, 0), (LARGEST_SQUAD, REREAD_AFTER)])
 def test_a_change_to_a_stored_record_is_seen(chasers, wait):
-    world = CacheWorld()
-    record = world.store(chasers=chasers)
-    world.view(record.id)
-    world.advance(1 + wait)
+    host = CacheWorld()
+    record = host.store(chasers=chasers)
+    host.view(record.id)
+    host.advance(1 + wait)
     pruned = msgspec.structs.replace(record, pruned=True, log=Log())
-    world.stored[record.id] = msgspec.json.encode(pruned)
-    found = Deferred.fromCoroutine(world.replays.find(record.id, None, fresh=True))
-    world.advance(1)
+    host.stored[record.id] = msgspec.json.encode(pruned)
+    found = Deferred.fromCoroutine(host.replays.find(record.id, None, fresh=True))
+    host.advance(1)
     assert json.loads(found.result.state())["pruned"]
 
 
@@ -93,15 +93,15 @@ def test_a_change_to_a_stored_record_is_seen(chasers, wait):
 def test_the_cache_keeps_to_its_cap(monkeypatch, teams, chasers):
     cap = 2 * 2**20
     monkeypatch.setattr(replay_cache, "MOST_BYTES", cap)
-    world = CacheWorld()
-    records = [world.store(teams, chasers) for _ in range(9)]
-    world.view(records.pop().id)  # What is imported or cached on first use isn't counted.
-    world.advance(1)
+    host = CacheWorld()
+    records = [host.store(teams, chasers) for _ in range(9)]
+    host.view(records.pop().id)  # What is imported or cached on first use isn't counted.
+    host.advance(1)
     tracemalloc.start()
     try:
         for record in records:
-            world.view(record.id)
-        world.advance(1)
+            host.view(record.id)
+        host.advance(1)
         gc.collect()
         held, _ = tracemalloc.get_traced_memory()
     finally:
@@ -110,21 +110,21 @@ def test_the_cache_keeps_to_its_cap(monkeypatch, teams, chasers):
 
 
 def test_an_address_that_has_used_its_cpu_time_waits_and_nobody_else_does():
-    world = CacheWorld()
-    record = world.store()
-    world.limiter.cpu_budget(STRANGER, world.clock).charge(15)
-    greedy, other = world.view(record.id, STRANGER), world.view(record.id, "192.0.2.2")
-    world.advance(29)
+    host = CacheWorld()
+    record = host.store()
+    host.limiter.cpu_budget(STRANGER, host.clock).charge(15)
+    greedy, other = host.view(record.id, STRANGER), host.view(record.id, "192.0.2.2")
+    host.advance(29)
     assert (len(greedy), len(other)) == (0, 3)
-    world.advance(60)
+    host.advance(60)
     assert greedy == other
 
 
 def test_cancelled_requests_do_not_queue_up_reads():
-    world = CacheWorld()
+    host = CacheWorld()
     for number in range(50):
-        request = Deferred.fromCoroutine(world.replays.find(str(number), STRANGER))
+        request = Deferred.fromCoroutine(host.replays.find(str(number), STRANGER))
         request.addErrback(lambda _: None).cancel()
-    answers = world.view(world.store().id)
-    world.advance(1)
-    assert len(world.reads) == 2 and len(answers) == 3
+    answers = host.view(host.store().id)
+    host.advance(1)
+    assert len(host.reads) == 2 and len(answers) == 3

@@ -7,6 +7,7 @@ from typing import cast
 
 from twisted.internet.address import IPv4Address
 from twisted.internet.interfaces import IListeningPort
+from twisted.internet.task import deferLater
 
 from gamed.cli.trial import interference
 from gamed.core.arena import Arena
@@ -24,6 +25,8 @@ from gamed.net.webhooks.url import UrlRefused
 from gamed.util.reactor import cancel_timer
 
 PORT_PLACEHOLDER = "{port}"
+_EXIT_CHECKS = 20
+_EXIT_CHECK_DELAY = 0.025
 
 
 class CheckFailed(Exception):
@@ -84,6 +87,7 @@ class ProgramCandidate(Candidate):
         super().__init__(arena, limiter)
         self._reactor = arena.scheduler.reactor
         self._port: IListeningPort | None = None
+        self._too_late_to_connect = False
         self._had_unfinished_line = False
         self._output_count_at_close: int | None = None
         self.protocol = game.engine_protocol(arena, limiter, options)
@@ -95,12 +99,19 @@ class ProgramCandidate(Candidate):
 
     async def player(self) -> Player:
         # The protocol's own limit starts only on connecting, which the program may never do.
-        timer = self._reactor.callLater(self.limiter.limits.handshake + 1, self.process.close)
+        timer = self._reactor.callLater(self.limiter.limits.handshake + 1, self._stop_waiting)
         player = await self._engine.next_player()
         cancel_timer(timer)
-        if isinstance(player, AbsentPlayer):
+        if not isinstance(player, AbsentPlayer):
+            return player
+        if not self._port:
             raise CheckFailed(player.fault)
-        return player
+        # On a socket, the protocol knows nothing of the process. A crash closes the socket a
+        # moment before the process has an exit status, so wait a little for that.
+        for _ in range(_EXIT_CHECKS):
+            if self.process.status is None:
+                await deferLater(self._reactor, _EXIT_CHECK_DELAY)
+        raise CheckFailed(self.process.explain(player.fault))
 
     async def finish(self) -> str | None:
         if self._is_connected:
@@ -123,13 +134,17 @@ class ProgramCandidate(Candidate):
     def _is_connected(self) -> bool:
         return hasattr(self.protocol, "link")
 
+    def _stop_waiting(self) -> None:
+        self._too_late_to_connect = True
+        self.process.close()
+
     def _start(self, command: Sequence[str], protocol: LinePlayer) -> EngineProcess:
         # Let Python buffer its output, so that a missing flush is found before a contest.
         variables = {key: value for key, value in os.environ.items() if key != "PYTHONUNBUFFERED"}
         receiver: OutputReceiver = protocol
         if any(PORT_PLACEHOLDER in word for word in command):
             first_connection_only = ports.CallableFactory(
-                lambda: None if self._is_connected else protocol
+                lambda: None if self._is_connected or self._too_late_to_connect else protocol
             )
             factory = ports.ReloadableFactory(first_connection_only)
             self._port = ports.listen(self._reactor, "tcp:0:interface=127.0.0.1", factory)

@@ -54,13 +54,13 @@ def test_it_yields_often_on_a_crowded_board():
 
 @pytest.mark.parametrize("vocabulary", ["current", "draft"])
 def test_clients_follow_a_match_that_someone_leaves_and_ask_for_another(vocabulary):
-    world = SimulatedHost(GAME, players=4, max_turns=6, vocabulary=vocabulary)
-    bots = {world.connect(): GlisserClient("bot") for _ in range(3)}
+    host = SimulatedHost(GAME, players=4, max_turns=6, vocabulary=vocabulary)
+    bots = {host.connect(): GlisserClient("bot") for _ in range(3)}
     for connection, bot in bots.items():
         connection.say(*bot.opening())
-    leaver = world.connect()
+    leaver = host.connect()
     leaver.say("REQUEST_TEAM B")
-    world.advance(1)
+    host.advance(1)
     for step in range(100):
         for connection, bot in bots.items():
             for line in connection.heard():
@@ -68,8 +68,8 @@ def test_clients_follow_a_match_that_someone_leaves_and_ask_for_another(vocabula
                 connection.say(*bot.reply(line))
         if step == 10:
             leaver.hang_up()
-    assert world.results().pop("guest") == (4, "disconnected")
-    assert sorted(player.name for player in world.arena.queue.waiting) == ["bot", "bot_", "bot__"]
+    assert host.results().pop("guest") == (4, "disconnected")
+    assert sorted(player.name for player in host.arena.queue.waiting) == ["bot", "bot_", "bot__"]
 
 
 def test_the_client_moves_again_on_the_new_board_after_a_rejection():

@@ -19,12 +19,12 @@ class EngineClient(SimulatedClient):
     is_engine = True
 
 
-def seat(world, teams="AD", *first_lines):
+def seat(host, teams="AD", *first_lines):
     """A player for each team, named after it, with the start already read."""
-    clients = [world.connect() for _ in teams]
+    clients = [host.connect() for _ in teams]
     for client, team in zip(clients, teams, strict=True):
         client.say(f"/name {team}", *first_lines, f"REQUEST_TEAM {team}")
-    world.advance(1)
+    host.advance(1)
     for client, team in zip(clients, teams, strict=True):
         assert f"SET_TEAM {team}" in client.heard()
     return clients
@@ -40,9 +40,9 @@ def words(lines):
     return [line.split()[0] for line in lines]
 
 
-def log_in_as(world, name):
+def log_in_as(host, name):
     token = new_token()
-    world.scheduler.accounts.load({name: token_hash(token)})
+    host.scheduler.accounts.load({name: token_hash(token)})
     return f"/auth {token}"
 
 
@@ -50,27 +50,27 @@ def log_in_as(world, name):
 
 
 def test_a_whole_match():
-    world = SimulatedHost(GAME, board=SHORT_BOARD)
-    a, d = world.connect(), world.connect()
+    host = SimulatedHost(GAME, board=SHORT_BOARD)
+    a, d = host.connect(), host.connect()
     assert a.heard() == []
     assert answer(d, "REQUEST_TEAM D") == answer(a, "CONNECT") == [OK]
-    world.advance(1)
+    host.advance(1)
     assert a.heard() == ["SET_TEAM A", f"SET_BOARD {SHORT_BOARD}", "TURN_START 30"]
     assert d.heard() == ["SET_TEAM D", f"SET_BOARD {SHORT_BOARD}"]
     assert answer(a, "SEND_MOVE 0,0D") == [OK]
     assert d.heard() == ["MAKE_MOVE 0,0D", "TURN_START 30"]
     assert answer(d, "MOVE 0,2R") == [OK, "GAME_END D"]
     assert a.heard() == ["MAKE_MOVE 0,2R", "GAME_END D"]
-    assert world.results() == {"guest": (1, "won"), "guest_": (2, "lost")}
-    assert world.records[0].rated
+    assert host.results() == {"guest": (1, "won"), "guest_": (2, "lost")}
+    assert host.records[0].rated
 
 
 def test_the_draft_vocabulary():
-    world = SimulatedHost(GAME, board=SHORT_BOARD, vocabulary="draft")
-    a, d = world.connect(), world.connect()
+    host = SimulatedHost(GAME, board=SHORT_BOARD, vocabulary="draft")
+    a, d = host.connect(), host.connect()
     assert answer(a, "PING", "what", "FORFEIT", "JOIN_GAME x") == [OK, "ERROR 12", "ERROR 13", OK]
     assert answer(d, "JOIN_GAME x 4", "JOIN_GAME x", "REQUEST_TEAM D") == ["ERROR 14", OK, OK]
-    world.advance(1)
+    host.advance(1)
     assert a.heard() == ["SET_TEAM A", f"BOARD {SHORT_BOARD}", "TURN_START"]
     assert answer(d, "MOVE 0,2R") == ["ERROR 11"]
     assert answer(a, "MOVE 0,0U", "MOVE 0,0D") == ["ERROR 0", "TURN_SUCCESS"]
@@ -138,42 +138,42 @@ def test_a_refusal_is_a_code_that_verbose_explains_and_the_move_can_be_retried(l
 
 
 def test_retries_buy_no_time_and_the_last_is_kept():
-    world = SimulatedHost(GAME)
-    a, d = seat(world)
-    world.advance(30)
+    host = SimulatedHost(GAME)
+    a, d = seat(host)
+    host.advance(30)
     a.say("SEND_MOVE 0,0D")
-    world.advance(0.06)
-    assert world.results() == {"A": (2, "timeout"), "D": (1, "won")}
-    assert "0,0 is empty" in world.records[0].players[0].detail
+    host.advance(0.06)
+    assert host.results() == {"A": (2, "timeout"), "D": (1, "won")}
+    assert "0,0 is empty" in host.records[0].players[0].detail
     assert words(d.heard()) == ["SET_BOARD", "GAME_END"]
     assert answer(a, "SEND_MOVE 1,0D") == ["RESPONSE 13"]
 
 
 def test_a_skipped_team_hears_the_moves_and_a_tie_has_no_winner():
-    world = SimulatedHost(GAME, board="PdGLbGDa/GUbGUb1/Pa2/GLd2", max_turns=2)
-    a, d = seat(world)
+    host = SimulatedHost(GAME, board="PdGLbGDa/GUbGUb1/Pa2/GLd2", max_turns=2)
+    a, d = seat(host)
     assert answer(a, "MOVE 0,2R") == [OK, "TURN_START 30"]
     assert answer(a, "MOVE 2,2L") == [OK, "GAME_END NONE"]
     assert d.heard() == ["MAKE_MOVE 0,2R", "MAKE_MOVE 2,2L", "GAME_END NONE"]
-    assert world.results() == {"A": (1, "draw"), "D": (1, "draw")}
+    assert host.results() == {"A": (1, "draw"), "D": (1, "draw")}
 
 
 def test_the_end_waits_for_the_store_and_so_does_a_request_for_more():
-    world, stored = SimulatedHost(GAME, board=SHORT_BOARD), []
-    world.scheduler.save_record = lambda record, done: stored.append(done)
-    a, d = seat(world)
+    host, stored = SimulatedHost(GAME, board=SHORT_BOARD), []
+    host.scheduler.save_record = lambda record, done: stored.append(done)
+    a, d = seat(host)
     assert answer(a, "MOVE 0,0R", "CONNECT") == [OK, OK]
     assert d.heard() == []
     stored.pop()()
     assert (a.heard(), d.heard()) == (["GAME_END A"], ["MAKE_MOVE 0,0R", "GAME_END A"])
-    assert list(world.arena.queue.waiting) == [a.protocol]
+    assert list(host.arena.queue.waiting) == [a.protocol]
 
 
 def test_an_aborted_match_closes_with_no_result():
-    world = SimulatedHost(GAME)
-    a, _ = seat(world)
-    world.started[0].abort("the operator said so")
-    world.advance(0)
+    host = SimulatedHost(GAME)
+    a, _ = seat(host)
+    host.started[0].abort("the operator said so")
+    host.advance(0)
     assert a.is_closed and a.heard() == []
 
 
@@ -189,27 +189,27 @@ def test_an_aborted_match_closes_with_no_result():
     ],
 )
 def test_the_ways_to_drop_out(line, heard, reason, closed):
-    world = SimulatedHost(GAME)
-    a, d = seat(world)
+    host = SimulatedHost(GAME)
+    a, d = seat(host)
     assert words(answer(d, line)) == heard
     assert d.is_closed == closed
     assert a.heard()[-1] == "GAME_END A"
-    assert world.results() == {"A": (1, "won"), "D": (2, reason)}
+    assert host.results() == {"A": (1, "won"), "D": (2, reason)}
 
 
 def test_four_play_on_without_those_who_drop_out():
-    world = SimulatedHost(GAME, players=4)
-    a, c, d, b = seat(world, "ACDB")
-    world.advance(20)
+    host = SimulatedHost(GAME, players=4)
+    a, c, d, b = seat(host, "ACDB")
+    host.advance(20)
     response, board = answer(c, "FORFEIT")
     assert response == OK and not re.search("[PB]c", board)
     assert a.heard() == d.heard() == b.heard() == [board]
     assert answer(c, "FORFEIT", "MOVE 13,1L") == ["RESPONSE 13"] * 2
-    world.advance(10.1)
+    host.advance(10.1)
     assert words(d.heard()) == ["SET_BOARD", "TURN_START"]
     b.hang_up()
     assert a.heard()[-1] == c.heard()[-1] == d.heard()[-1] == "GAME_END D"
-    assert world.results() == {
+    assert host.results() == {
         "D": (1, "won"),
         "B": (2, "disconnected"),
         "A": (3, "timeout"),
@@ -219,14 +219,14 @@ def test_four_play_on_without_those_who_drop_out():
 
 @pytest.mark.parametrize("line", ["CONNECT", "JOIN_GAME den", "/join den"])
 def test_a_player_who_is_out_may_go_elsewhere(line):
-    world = SimulatedHost(GAME, players=4)
-    a, c, d, b = seat(world, "ACDB")
+    host = SimulatedHost(GAME, players=4)
+    a, c, d, b = seat(host, "ACDB")
     answer(c, "FORFEIT", line)
     assert c.protocol.table
     for client in (a, d):
         client.hang_up()
     assert c.heard() == [] and b.heard()[-1] == "GAME_END B"
-    assert world.results()["C"] == (4, "forfeit")
+    assert host.results()["C"] == (4, "forfeit")
 
 
 # Getting a match
@@ -244,125 +244,125 @@ def test_commands_that_need_a_match_are_refused_outside_one():
 
 
 def test_silent_connections_are_queued_when_auto_join_passes():
-    world = SimulatedHost(GAME)
-    clients = [world.connect(), world.connect()]
-    world.advance(9.9)
-    assert not world.arena.players
-    world.advance(1.2)
+    host = SimulatedHost(GAME)
+    clients = [host.connect(), host.connect()]
+    host.advance(9.9)
+    assert not host.arena.players
+    host.advance(1.2)
     assert sorted(client.heard()[0] for client in clients) == ["SET_TEAM A", "SET_TEAM D"]
 
 
 def test_a_wish_can_change_until_the_start_and_lasts_one_match():
-    world = SimulatedHost(GAME, requeue=True)
-    one, other = world.connect(), world.connect()
+    host = SimulatedHost(GAME, requeue=True)
+    one, other = host.connect(), host.connect()
     one.say("REQUEST_TEAM A")
     other.say("CONNECT")
-    world.advance(0.9)
+    host.advance(0.9)
     one.say("request_team d", "CONNECT")
-    world.advance(0.1)
+    host.advance(0.1)
     assert "SET_TEAM D" in one.heard()
     one.say("FORFEIT")
-    world.advance(1)
+    host.advance(1)
     assert "SET_TEAM A" in one.heard()
 
 
 @pytest.mark.parametrize("first_lines", [[], ["CONNECT"], ["JOIN_GAME den"]])
 def test_leave_game_holds_until_the_next_request(first_lines):
-    world = SimulatedHost(GAME)
-    client = world.connect()
+    host = SimulatedHost(GAME)
+    client = host.connect()
     client.say(*first_lines)
     assert answer(client, "LEAVE_GAME") == [OK if first_lines else "RESPONSE 13"]
-    world.advance(59)
-    assert not client.protocol.table and not world.arena.tables
+    host.advance(59)
+    assert not client.protocol.table and not host.arena.tables
     client.say("CONNECT")
-    assert client.protocol.table is world.arena.queue
+    assert client.protocol.table is host.arena.queue
 
 
 @pytest.mark.parametrize("requeue", [False, True])
 def test_the_connection_outlives_its_match(requeue):
-    world = SimulatedHost(GAME, requeue=requeue)
-    a, d = seat(world)
+    host = SimulatedHost(GAME, requeue=requeue)
+    a, d = seat(host)
     assert answer(a, "CONNECT") == [OK]
     d.say("FORFEIT")
-    world.advance(20)
-    assert len(world.started) == 1 + requeue and not a.is_closed
+    host.advance(20)
+    assert len(host.started) == 1 + requeue and not a.is_closed
     a.say("CONNECT")
     d.say("CONNECT")
-    world.advance(1)
-    assert len(world.started) == 2
+    host.advance(1)
+    assert len(host.started) == 2
 
 
 @pytest.mark.parametrize("after_a_match", [False, True])
 def test_an_idle_connection_has_a_limit_that_each_command_renews(after_a_match):
-    world = SimulatedHost(GAME, auto_join="none")
-    client = seat(world)[0] if after_a_match else world.connect()
+    host = SimulatedHost(GAME, auto_join="none")
+    client = seat(host)[0] if after_a_match else host.connect()
     client.say("FORFEIT")
-    world.advance(59)
+    host.advance(59)
     assert answer(client, "PING") == [OK]
-    world.advance(59)
+    host.advance(59)
     assert not client.is_closed
-    world.advance(2)
+    host.advance(2)
     assert client.is_closed and "CONNECT" in client.heard()[-1]
-    assert not world.clock.getDelayedCalls()
+    assert not host.clock.getDelayedCalls()
 
 
 def test_waiting_for_an_opponent_is_not_idleness():
-    world = SimulatedHost(GAME)
-    client = world.connect()
+    host = SimulatedHost(GAME)
+    client = host.connect()
     client.say("CONNECT", "PING")
-    world.advance(3600)
+    host.advance(3600)
     assert not client.is_closed
 
 
 def test_a_closed_connection_leaves_no_timer():
-    world = SimulatedHost(GAME)
-    world.connect().hang_up()
-    assert not world.clock.getDelayedCalls()
+    host = SimulatedHost(GAME)
+    host.connect().hang_up()
+    assert not host.clock.getDelayedCalls()
 
 
 def test_a_named_game_is_the_table_of_join_and_keeps_its_players():
-    world = SimulatedHost(GAME)
-    one, public = world.connect(), world.connect()
+    host = SimulatedHost(GAME)
+    one, public = host.connect(), host.connect()
     public.say("CONNECT")
     assert answer(one, "JOIN_GAME den", "REQUEST_TEAM D", "CONNECT") == [OK] * 3
-    world.advance(20)
-    other = world.connect()
+    host.advance(20)
+    other = host.connect()
     assert answer(other, "/join den") == []
-    world.advance(1)
+    host.advance(1)
     assert (one.heard()[0], other.heard()[0]) == ("SET_TEAM D", "SET_TEAM A")
-    assert public.heard() == [OK] and not world.started[0].record.rated
+    assert public.heard() == [OK] and not host.started[0].record.rated
 
 
 def test_a_named_game_admits_nobody_when_full_or_begun_and_is_free_afterwards():
-    world = SimulatedHost(GAME)
-    one, other, late = world.connect(), world.connect(), world.connect()
+    host = SimulatedHost(GAME)
+    one, other, late = host.connect(), host.connect(), host.connect()
     late.say("CONNECT")
     assert answer(one, "CONNECT", "JOIN_GAME den") == [OK, OK]
     assert answer(other, "JOIN_GAME den 2", "JOIN_GAME den") == [OK, OK]
     assert answer(late, "JOIN_GAME den") == ["RESPONSE 14"]
-    world.advance(1)
+    host.advance(1)
     assert answer(late, "JOIN_GAME den") == ["RESPONSE 14"]
-    assert late.protocol.table is world.arena.queue
+    assert late.protocol.table is host.arena.queue
     one.say("FORFEIT")
     assert answer(late, "JOIN_GAME den 4") == [OK]
 
 
 def test_a_named_game_has_its_own_size_and_the_standard_board_for_it():
-    world = SimulatedHost(GAME, board=SHORT_BOARD)
-    founder, *others = (world.connect() for _ in range(4))
+    host = SimulatedHost(GAME, board=SHORT_BOARD)
+    founder, *others = (host.connect() for _ in range(4))
     founder.say("JOIN_GAME den 4")
     for client in others:
         assert answer(client, "JOIN_GAME den 2", "JOIN_GAME den") == ["RESPONSE 14", OK]
-    world.advance(1)
+    host.advance(1)
     assert f"SET_BOARD {STANDARD_BOARDS[4]}" in founder.heard()
     for client in others:
         client.hang_up()
-    assert world.results()["guest"] == (1, "won")
+    assert host.results()["guest"] == (1, "won")
 
 
 def test_join_during_a_match_is_for_the_next():
-    world = SimulatedHost(GAME)
-    a, d = seat(world)
+    host = SimulatedHost(GAME)
+    a, d = seat(host)
     assert answer(a, "/join den", "MOVE 1,0D") == [OK]
     d.say("FORFEIT")
     assert a.protocol.table.name == "den"
@@ -370,15 +370,15 @@ def test_join_during_a_match_is_for_the_next():
 
 @pytest.mark.parametrize("players", [2, 4])
 def test_practice_starts_at_once_with_no_clock_and_suggests_a_legal_move(players):
-    world = SimulatedHost(GAME, players=players)
-    client = world.connect()
+    host = SimulatedHost(GAME, players=players)
+    client = host.connect()
     client.say("/practice")
-    world.advance(3600)
+    host.advance(3600)
     *_, turn_start, hint = lines = client.heard()
     assert turn_start == "TURN_START -1" and any(line.startswith("# y\\x") for line in lines)
     lines = answer(client, hint.partition("such as: ")[2])
     assert lines[0] == OK and words(lines).count("MAKE_MOVE") == players - 1
-    assert not world.started[0].record.rated
+    assert not host.started[0].record.rated
 
 
 def test_the_lines_in_help_are_understood():
@@ -393,24 +393,24 @@ def test_the_lines_in_help_are_understood():
 
 
 def test_auth_may_follow_anything_that_does_not_queue():
-    world = SimulatedHost(GAME)
-    client = world.connect()
-    assert answer(client, "PING", "/name bob", log_in_as(world, "ann"), "/name cy") == [OK]
+    host = SimulatedHost(GAME)
+    client = host.connect()
+    assert answer(client, "PING", "/name bob", log_in_as(host, "ann"), "/name cy") == [OK]
     client.say("CONNECT")
-    assert list(world.arena.players) == ["ann"]
+    assert list(host.arena.players) == ["ann"]
 
 
 def test_a_guest_can_be_renamed_until_it_is_seated():
-    world = SimulatedHost(GAME)
-    client = world.connect()
-    world.advance(10)
+    host = SimulatedHost(GAME)
+    client = host.connect()
+    host.advance(10)
     assert answer(client, "/name Zoë B") == []
-    assert list(world.arena.players) == ["Zoë B"]
+    assert list(host.arena.players) == ["Zoë B"]
     assert answer(client, "/name") == ["# Say which name: /name NAME"]
-    world.connect().say("/name Zoë B", "CONNECT")
-    world.advance(1)
+    host.connect().say("/name Zoë B", "CONNECT")
+    host.advance(1)
     assert answer(client, "/name other") == ["# A name can't change during a match."]
-    assert sorted(world.started[0].names) == ["Zoë B", "Zoë B_"]
+    assert sorted(host.started[0].names) == ["Zoë B", "Zoë B_"]
 
 
 @pytest.mark.parametrize("line", ["CONNECT", "REQUEST_TEAM A", "JOIN_GAME den"])
@@ -421,11 +421,11 @@ def test_a_guest_is_turned_away_from_an_arena_for_accounts(line):
 
 
 def test_auto_join_leaves_time_to_type_a_token():
-    world = SimulatedHost(GAME, guests=False)
-    typist, stranger = world.connect(), world.connect()
-    world.advance(50)
-    typist.say(log_in_as(world, "ann"))
-    world.advance(50)
+    host = SimulatedHost(GAME, guests=False)
+    typist, stranger = host.connect(), host.connect()
+    host.advance(50)
+    typist.say(log_in_as(host, "ann"))
+    host.advance(50)
     assert typist.protocol.table and not typist.is_closed
     assert stranger.is_closed and "/auth" in stranger.heard()[-1]
 
@@ -434,26 +434,26 @@ def test_auto_join_leaves_time_to_type_a_token():
 
 
 def test_a_local_program_is_offered_at_once_and_again_only_after_its_match():
-    world, offers = SimulatedHost(GAME), []
-    protocols = [GAME.protocol(world.arena, world.limiter) for _ in range(2)]
+    host, offers = SimulatedHost(GAME), []
+    protocols = [GAME.protocol(host.arena, host.limiter) for _ in range(2)]
     for protocol in protocols:
         protocol.on_ready, protocol.plays_again_override = partial(offers.append, protocol), True
-    one, other = (EngineClient(world, protocol) for protocol in protocols)
+    one, other = (EngineClient(host, protocol) for protocol in protocols)
     assert offers == protocols
     lines = ("CONNECT", "JOIN_GAME den", "/name x", "/help")
     assert answer(one, *lines) == [OK, "RESPONSE 14", "RESPONSE 12"]
     assert offers == protocols and protocols[0].name != "x"
-    world.arena.start_match(protocols, world.arena.queue.options)
+    host.arena.start_match(protocols, host.arena.queue.options)
     assert words(answer(other, "LEAVE_GAME")) == ["RESPONSE", "SET_BOARD", "GAME_END"]
     assert len(offers) == 4
 
 
 def test_an_overlong_line_costs_the_match():
-    world = SimulatedHost(GAME)
-    a, _ = seat(world)
+    host = SimulatedHost(GAME)
+    a, _ = seat(host)
     response, why = answer(a, "x" * 70_000)
     assert response == "RESPONSE 12" and "limits.line_length" in why
-    assert world.results()["A"] == (2, "protocol_error")
+    assert host.results()["A"] == (2, "protocol_error")
 
 
 COMMANDS = st.sampled_from(
@@ -485,17 +485,15 @@ STEPS = st.tuples(st.integers(0, 4), COMMANDS | COMMANDS | JUNK, st.sampled_from
 
 @given(st.booleans(), st.lists(STEPS, min_size=20, max_size=60))
 def test_every_command_gets_one_response_before_anything_that_it_causes(requeue, steps):
-    world = SimulatedHost(
-        GAME, {"handshake": 1000}, board=SHORT_BOARD, max_turns=3, requeue=requeue
-    )
-    clients = [world.connect() for _ in range(5)]
+    host = SimulatedHost(GAME, {"handshake": 1000}, board=SHORT_BOARD, max_turns=3, requeue=requeue)
+    clients = [host.connect() for _ in range(5)]
     for who, line, pause in steps:
         heard = words(answer(clients[who], line))
         assert heard.count("RESPONSE") == (line[0] != "/")
         assert line[0] == "/" or heard[0] == "RESPONSE"
-        world.advance(pause)
+        host.advance(pause)
     for client in clients:
         client.hang_up()
-    world.advance(100)
-    assert [record.status for record in world.records] == ["finished"] * len(world.started)
-    assert not (world.arena.players or world.arena.tables or world.clock.getDelayedCalls())
+    host.advance(100)
+    assert [record.status for record in host.records] == ["finished"] * len(host.started)
+    assert not (host.arena.players or host.arena.tables or host.clock.getDelayedCalls())

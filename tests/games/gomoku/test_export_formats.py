@@ -12,13 +12,13 @@ BLACK, WHITE = 'a]b\\c "d"', "Żółw [2]"
 
 
 def played(**settings):
-    world = SimulatedHost(GAME, **settings)
-    options = MatchOptions(settings=world.arena.settings, seed=1, keep_seat_order=True)
-    world.arena.start_match(
-        [HouseBot(world.scheduler, BLACK), HouseBot(world.scheduler, WHITE)], options
+    host = SimulatedHost(GAME, **settings)
+    options = MatchOptions(settings=host.arena.settings, seed=1, keep_seat_order=True)
+    host.arena.start_match(
+        [HouseBot(host.scheduler, BLACK), HouseBot(host.scheduler, WHITE)], options
     )
-    world.advance(1)
-    return replace(world.records[0], started=86400.0 * 365)
+    host.advance(1)
+    return replace(host.records[0], started=86400.0 * 365)
 
 
 def read_back(record):

@@ -17,30 +17,30 @@ def pbrain_world(limits=None, **settings):
     return SimulatedHost(GAME, limits, protocol="pbrain", **settings)
 
 
-def seat_two(world):
+def seat_two(host):
     """Two engines in a match, black first, with all that came before it read."""
-    clients = [world.connect(), world.connect()]
+    clients = [host.connect(), host.connect()]
     for client, name in zip(clients, ("ann", "bob"), strict=True):
         client.say(f'name="{name}", version="1"', "OK")
         client.heard()
-    world.advance(1)
+    host.advance(1)
     return sorted(clients, key=lambda client: client.protocol.seat.index)
 
 
-def local_engine(world, name, memory=0, plays_again=True, **options):
+def local_engine(host, name, memory=0, plays_again=True, **options):
     """A tournament's local engine, and a list that grows each time that it can be seated."""
     protocol = GAME.engine_protocol(
-        world.arena, world.limiter, GAME.engine_options(**options), memory
+        host.arena, host.limiter, GAME.engine_options(**options), memory
     )
     times_ready = []
     protocol.name, protocol.plays_again_override = name, plays_again
     protocol.on_ready = lambda: times_ready.append(protocol)
-    return EngineClient(world, protocol), times_ready
+    return EngineClient(host, protocol), times_ready
 
 
-def start(world, *clients, settings=None):
-    options = MatchOptions(settings=settings or world.arena.settings, keep_seat_order=True)
-    world.arena.start_match([client.protocol for client in clients], options)
+def start(host, *clients, settings=None):
+    options = MatchOptions(settings=settings or host.arena.settings, keep_seat_order=True)
+    host.arena.start_match([client.protocol for client in clients], options)
 
 
 def black_wins(black, white):
@@ -51,25 +51,25 @@ def black_wins(black, white):
     black.say("4,0")
 
 
-def reasons(world):
-    return [player.reason for player in world.records[-1].players]
+def reasons(host):
+    return [player.reason for player in host.records[-1].players]
 
 
 def test_a_whole_match():
-    world = pbrain_world(total_time="10s", increment="1s")
-    black, white = seat_two(world)
+    host = pbrain_world(total_time="10s", increment="1s")
+    black, white = seat_two(host)
     info = ["INFO rule 1", "INFO timeout_match 10000", "INFO game_type 1"]
     assert black.heard() == [*info, "INFO timeout_turn 10000", "INFO time_left 10000", "BEGIN"]
     assert white.heard() == info
-    world.advance(4)
+    host.advance(4)
     black.say("7,7")
     assert white.heard() == ["INFO timeout_turn 10000", "INFO time_left 10000", "TURN 7,7"]
     white.say("8,6")
     assert black.heard() == ["INFO timeout_turn 7000", "INFO time_left 7000", "TURN 8,6"]
     black_wins(black, white)
     assert black.heard() == white.heard() == ["END"] and black.is_closed and white.is_closed
-    assert reasons(world) == ["won", "lost"] and sorted(world.results()) == ["ann", "bob"]
-    assert not world.clock.getDelayedCalls()
+    assert reasons(host) == ["won", "lost"] and sorted(host.results()) == ["ann", "bob"]
+    assert not host.clock.getDelayedCalls()
 
 
 @pytest.mark.parametrize(
@@ -128,19 +128,19 @@ def test_info_gives_the_rule_and_the_time_limits(settings, expected):
 
 
 def test_time_left_is_never_zero_even_within_the_grace():
-    world = pbrain_world(total_time="1s", increment=0)
-    black, white = seat_two(world)
-    world.advance(1.02)
+    host = pbrain_world(total_time="1s", increment=0)
+    black, white = seat_two(host)
+    host.advance(1.02)
     black.say("7,7")
     white.say("8,8")
     assert black.heard()[-3:] == ["INFO timeout_turn 1", "INFO time_left 1", "TURN 8,8"]
 
 
 def test_the_move_limit_holds_beside_the_clock():
-    world = pbrain_world(move_time="2s")
-    seat_two(world)
-    world.advance(2.1)
-    assert reasons(world) == ["timeout", "won"]
+    host = pbrain_world(move_time="2s")
+    seat_two(host)
+    host.advance(2.1)
+    assert reasons(host) == ["timeout", "won"]
 
 
 def test_an_opening_is_sent_to_each_side_as_a_board_in_the_order_of_play():
@@ -164,15 +164,15 @@ def test_an_opening_is_sent_to_each_side_as_a_board_in_the_order_of_play():
     ],
 )
 def test_an_engine_is_queued_at_its_ok_however_it_answers_about(answer, name):
-    world = pbrain_world()
-    client = world.connect()
+    host = pbrain_world()
+    client = host.connect()
     assert client.heard() == ["ABOUT", "START 15"]
     client.say(*answer)
-    assert not world.arena.queue.waiting
+    assert not host.arena.queue.waiting
     client.say("OK")
     assert client.heard() == ["INFO rule 1", "INFO max_memory 0"]
-    assert [player.name for player in world.arena.queue.waiting] == [name]
-    world.advance(1000)
+    assert [player.name for player in host.arena.queue.waiting] == [name]
+    host.advance(1000)
     assert not client.is_closed
 
 
@@ -184,10 +184,10 @@ def test_an_engine_is_queued_at_its_ok_however_it_answers_about(answer, name):
     ],
 )
 def test_an_engine_that_does_not_start_is_never_seated(lines, seconds, reason, detail):
-    world = pbrain_world()
-    client, times_ready = local_engine(world, "ann")
+    host = pbrain_world()
+    client, times_ready = local_engine(host, "ann")
     client.say(*lines)
-    world.advance(seconds + 0.01)
+    host.advance(seconds + 0.01)
     fault = client.protocol.explain(client.protocol.close_reason)
     assert fault.reason == reason and detail in fault.detail and not times_ready
     assert client.heard()[-2:] == ["START 15", "END"]
@@ -212,25 +212,25 @@ def test_an_engine_that_does_not_start_is_never_seated(lines, seconds, reason, d
 )
 @pytest.mark.parametrize("traced", [False, True])
 def test_chatter_never_costs_the_match(chunks, traced):
-    world = pbrain_world()
-    black, white = seat_two(world)
+    host = pbrain_world()
+    black, white = seat_two(host)
     if traced:
         black.protocol.trace = lambda sent, line: None
     white.say(b"MESSAGE pondering\n2,2\n")
     black.say(*chunks)
-    assert white.heard()[-1] == "TURN 7,7" and not world.records
+    assert white.heard()[-1] == "TURN 7,7" and not host.records
     white.say("8,8")
     assert black.heard()[-1] == "TURN 8,8"
 
 
 @pytest.mark.parametrize("traced", [False, True])
 def test_long_chatter_is_passed_over_even_with_the_lowest_limit_on_line_length(traced):
-    world = pbrain_world({"line_length": 1024})
-    black, white = seat_two(world)
+    host = pbrain_world({"line_length": 1024})
+    black, white = seat_two(host)
     if traced:
         black.protocol.trace = lambda sent, line: None
     black.say("MESSAGE " + "x" * 5000, "ERROR " + "x" * 5000, "7,7")
-    assert white.heard()[-1] == "TURN 7,7" and not world.records
+    assert white.heard()[-1] == "TURN 7,7" and not host.records
 
 
 def test_a_trace_has_the_chatter_in_its_place():
@@ -245,21 +245,21 @@ def test_a_trace_has_the_chatter_in_its_place():
     "chunk", [b"MESSAGE more\n", b"ERROR\n", b"x", b"\n", b"OK\n", b"SUGGEST 1,1\n"]
 )
 def test_writing_without_end_loses_even_with_no_clock(chunk):
-    world = pbrain_world({"request_size": 65536}, total_time="none")
-    black, _ = seat_two(world)
+    host = pbrain_world({"request_size": 65536}, total_time="none")
+    black, _ = seat_two(host)
     for _ in range(300):
         black.say(chunk * (4096 // len(chunk)))
-    assert reasons(world) == ["protocol_error", "won"]
-    assert "more than 1 MiB" in world.records[0].players[0].detail
+    assert reasons(host) == ["protocol_error", "won"]
+    assert "more than 1 MiB" in host.records[0].players[0].detail
 
 
 def test_each_prompt_renews_the_limit_on_output():
-    world = pbrain_world({"request_size": 1024})
-    black, white = seat_two(world)
+    host = pbrain_world({"request_size": 1024})
+    black, white = seat_two(host)
     for x in range(4):
         black.say("MESSAGE " + "x" * 10_000, f"{x},0")
         white.say(f"{x},1")
-    assert world.started[0].turn == 8 and not world.records
+    assert host.started[0].turn == 8 and not host.records
 
 
 def test_a_suggestion_is_confirmed_and_is_not_yet_the_move():
@@ -283,36 +283,36 @@ def test_a_suggestion_is_confirmed_and_is_not_yet_the_move():
     ],
 )
 def test_a_loss_by_fault_says_why(output, reason, detail):
-    world = pbrain_world(requeue=True, move_time="1s")
-    black, white = seat_two(world)
+    host = pbrain_world(requeue=True, move_time="1s")
+    black, white = seat_two(host)
     black.say("7,7")
     white.say(output)
-    world.advance(2)
-    assert reasons(world) == ["won", reason] and detail in world.records[0].players[1].detail
+    host.advance(2)
+    assert reasons(host) == ["won", reason] and detail in host.records[0].players[1].detail
     assert white.is_closed and black.heard()[-1] == "RESTART"
 
 
 def test_a_warning_is_forgotten_once_a_move_follows():
-    world = pbrain_world()
-    black, _ = seat_two(world)
+    host = pbrain_world()
+    black, _ = seat_two(host)
     black.say("ERROR no book", "7,7")
     black.hang_up()
-    assert world.records[0].players[0].detail == "the connection was closed"
+    assert host.records[0].players[0].detail == "the connection was closed"
 
 
 def test_a_forbidden_move_is_recorded_and_loses():
-    world = pbrain_world(rule="renju", opening="5,7 0,0 6,7 0,2 7,5 0,4 7,6 0,6")
-    black, _ = seat_two(world)
+    host = pbrain_world(rule="renju", opening="5,7 0,0 6,7 0,2 7,5 0,4 7,6 0,6")
+    black, _ = seat_two(host)
     black.say("7,7")
-    assert reasons(world) == ["forbidden_move", "won"] and world.records[0].log.moves == ["7,7"]
+    assert reasons(host) == ["forbidden_move", "won"] and host.records[0].log.moves == ["7,7"]
 
 
 def test_nothing_is_sent_into_a_search_when_the_opponent_leaves():
-    world = pbrain_world(requeue=True)
-    black, white = seat_two(world)
+    host = pbrain_world(requeue=True)
+    black, white = seat_two(host)
     black.heard()
     white.hang_up()
-    assert black.heard() == [] and black.is_closed and reasons(world) == ["won", "disconnected"]
+    assert black.heard() == [] and black.is_closed and reasons(host) == ["won", "disconnected"]
 
 
 @pytest.mark.parametrize(
@@ -324,37 +324,37 @@ def test_a_local_engine_sizes_its_tables_before_it_starts_and_with_room_to_spare
 
 
 def test_a_reused_engine_is_free_only_after_its_ok_to_restart():
-    world = SimulatedHost(GAME)
+    host = SimulatedHost(GAME)
     (ann, times_ready), (bob, _) = (
-        local_engine(world, n, protocol="pbrain") for n in ("ann", "bob")
+        local_engine(host, n, protocol="pbrain") for n in ("ann", "bob")
     )
     ann.say("OK"), bob.say("OK")
-    start(world, ann, bob)
+    start(host, ann, bob)
     black_wins(ann, bob)
     ann.say("MESSAGE good game", ". . X")
     assert ann.heard() == bob.heard() == ["RESTART"] and len(times_ready) == 1
     ann.say("OK"), bob.say("OK")
-    world.advance(1000)
+    host.advance(1000)
     assert len(times_ready) == 2
-    start(world, bob, ann)
+    start(host, bob, ann)
     assert (bob.heard()[-1], ann.heard()[0]) == ("BEGIN", "INFO rule 1")
 
 
 @pytest.mark.parametrize(("answer", "wait"), [("UNKNOWN", 0), ("ERROR", 0), ("7,7", 0), ("?", 3)])
 def test_an_engine_that_cannot_restart_is_closed(answer, wait):
-    world = pbrain_world(requeue=True)
-    black, white = seat_two(world)
+    host = pbrain_world(requeue=True)
+    black, white = seat_two(host)
     black_wins(black, white)
     black.say(answer)
-    world.advance(wait)
-    assert black.heard() == ["RESTART", "END"] and black.is_closed and not world.arena.queue.waiting
+    host.advance(wait)
+    assert black.heard() == ["RESTART", "END"] and black.is_closed and not host.arena.queue.waiting
 
 
 def test_a_match_of_another_size_starts_the_engine_again():
-    world = pbrain_world()
-    (ann, _), (bob, _) = local_engine(world, "ann"), local_engine(world, "bob")
+    host = pbrain_world()
+    (ann, _), (bob, _) = local_engine(host, "ann"), local_engine(host, "bob")
     ann.say("OK"), bob.say("OK")
-    start(world, ann, bob, settings=GAME.settings(size=20))
+    start(host, ann, bob, settings=GAME.settings(size=20))
     assert ann.heard()[-2:] == ["START 15", "START 20"]
     ann.say("OK"), bob.say("OK")
     ann.say("19,19")
@@ -362,13 +362,13 @@ def test_a_match_of_another_size_starts_the_engine_again():
 
 
 def test_players_of_the_two_protocols_can_meet():
-    world = pbrain_world()
+    host = pbrain_world()
     (ann, _), (bob, _) = (
-        local_engine(world, "ann"),
-        local_engine(world, "bob", protocol="gamed", clock=True),
+        local_engine(host, "ann"),
+        local_engine(host, "bob", protocol="gamed", clock=True),
     )
     ann.say("OK"), bob.say("OK whoever")
-    start(world, ann, bob)
+    start(host, ann, bob)
     bob.say("OK")
     ann.say("7,7")
     bob.say("OK", "OK 8 6")
@@ -377,18 +377,18 @@ def test_players_of_the_two_protocols_can_meet():
 
 
 def test_an_opening_that_a_player_cannot_be_told_of_aborts_the_match():
-    world = SimulatedHost(GAME, opening="7,7")
+    host = SimulatedHost(GAME, opening="7,7")
     for name in "ann", "bob":
-        world.connect().say(f"OK {name}")
-    world.advance(1)
-    assert world.records[0].status == "aborted" and "protocol: pbrain" in world.records[0].detail
+        host.connect().say(f"OK {name}")
+    host.advance(1)
+    assert host.records[0].status == "aborted" and "protocol: pbrain" in host.records[0].detail
 
 
 def test_a_person_can_practise():
-    world = pbrain_world(opening="7,7")
-    client = world.connect()
+    host = pbrain_world(opening="7,7")
+    client = host.connect()
     client.say("/help", "/practice")
-    world.advance(3600)
+    host.advance(3600)
     client.say("OK")
     assert "DONE" in client.heard()
     client.say("7,7")
@@ -403,14 +403,14 @@ def test_a_person_can_practise():
 
 @pytest.mark.parametrize("settings", [{}, {"rule": "renju", "opening": "7,7 8,6 1,1"}])
 def test_the_house_client_plays_match_after_match(settings):
-    world = pbrain_world(requeue=True, start_delay=0, draw_after=30, **settings)
-    bots = {world.connect(): GAME.client(name) for name in ("ann", "bob")}
+    host = pbrain_world(requeue=True, start_delay=0, draw_after=30, **settings)
+    bots = {host.connect(): GAME.client(name) for name in ("ann", "bob")}
     for _ in range(80):
         for client, bot in bots.items():
             for line in client.heard():
                 client.say(*bot.reply(line))
-    assert len(world.records) > 1 and sorted(world.results()) == ["ann", "bob"]
-    assert not any(player.fault for record in world.records for player in record.players)
+    assert len(host.records) > 1 and sorted(host.results()) == ["ann", "bob"]
+    assert not any(player.fault for record in host.records for player in record.players)
 
 
 WORDS = ["OK", "ERROR", "SUGGEST ", "UNKNOWN", "7,7", "1,", "2", ":", " ", "\n", "\r", "/a", "\x1c"]
@@ -419,18 +419,18 @@ OUTPUT = st.binary(max_size=20) | st.lists(st.sampled_from(WORDS)).map("".join).
 
 @given(st.lists(st.tuples(st.booleans(), OUTPUT)))
 def test_any_output_ends_in_a_result(chunks):
-    world = pbrain_world(requeue=True)
-    clients = seat_two(world)
+    host = pbrain_world(requeue=True)
+    clients = seat_two(host)
     for who, chunk in chunks:
         clients[who].say(chunk)
-    world.advance(10_000)
-    assert world.records[0].status == "finished"
+    host.advance(10_000)
+    assert host.records[0].status == "finished"
 
 
 @given(st.lists(OUTPUT))
 def test_any_greeting_ends_in_the_queue_or_a_close(chunks):
-    world = pbrain_world()
-    client = world.connect()
+    host = pbrain_world()
+    client = host.connect()
     client.say(*chunks)
-    world.advance(61)
-    assert client.is_closed != bool(world.arena.queue.waiting)
+    host.advance(61)
+    assert client.is_closed != bool(host.arena.queue.waiting)

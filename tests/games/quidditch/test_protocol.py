@@ -23,8 +23,8 @@ def replies(client):
     return [json.loads(line) for line in client.heard()]
 
 
-def ask(world, *lines):
-    client = world.connect()
+def ask(host, *lines):
+    client = host.connect()
     client.say(*lines)
     return replies(client)
 
@@ -39,31 +39,31 @@ def half_close(client):
     client.host.advance(0)
 
 
-def with_account(world, name):
+def with_account(host, name):
     token = new_token()
-    world.scheduler.accounts.load({name: token_hash(token)})
+    host.scheduler.accounts.load({name: token_hash(token)})
     return f"/auth {token}"
 
 
 def test_a_match_is_stored_unrated_and_only_then_answered():
-    world, stored = SimulatedHost(GAME), []
-    world.scheduler.save_record = lambda record, done: stored.append(done)
-    client = world.connect()
+    host, stored = SimulatedHost(GAME), []
+    host.scheduler.save_record = lambda record, done: stored.append(done)
+    client = host.connect()
     client.say("/verbose")
     client.heard()
     client.say(ONE)
-    world.advance(1000)
+    host.advance(1000)
     assert client.heard() == []
     stored.pop()()
-    world.advance(0)
+    host.advance(0)
     *story, reply = client.heard()
-    [record], result = world.records, json.loads(reply)
+    [record], result = host.records, json.loads(reply)
     assert set(result) == RESULT_KEYS and not client.is_closed
     assert record.names == list(result["score"]) == ["Owls", "Bats"] and not record.rated
     assert len(record.log.ends) == result["game_turns"]
     assert all(line.startswith("# ") for line in story)
     assert sum("catches the snitch" in line for line in story) == 1
-    assert not world.clock.getDelayedCalls()
+    assert not host.clock.getDelayedCalls()
 
 
 def test_a_seed_gives_one_result_on_one_line_or_many():
@@ -73,110 +73,110 @@ def test_a_seed_gives_one_result_on_one_line_or_many():
 
 
 def test_a_request_overrides_the_arena_for_its_own_match_only():
-    world = SimulatedHost(GAME, metadata=True, max_turns=3)
+    host = SimulatedHost(GAME, metadata=True, max_turns=3)
     options = {"metadata": False, "weather": True, "single_roles": True}
-    first, second = ask(world, json.dumps({"match": ENDLESS} | options), json.dumps(ENDLESS))
+    first, second = ask(host, json.dumps({"match": ENDLESS} | options), json.dumps(ENDLESS))
     assert set(first) == RESULT_KEYS and (first["ending_team"], first["game_turns"]) == (None, 3)
     assert len(second["player_results"]["Owls"]["Chaser2"]) == 1
-    assert [record.settings["weather"] for record in world.records] == [True, False]
+    assert [record.settings["weather"] for record in host.records] == [True, False]
 
 
 def test_replies_keep_the_order_of_the_requests():
-    world = SimulatedHost(GAME)
-    client = world.connect()
+    host = SimulatedHost(GAME)
+    client = host.connect()
     client.say("\n".join([alone("Ants"), FORECAST, "nonsense", ONE, FORECAST]))
-    world.advance(100)
+    host.advance(100)
     assert client.heard() == []
-    ask(world, alone("Bees"))
-    world.advance(1)
+    ask(host, alone("Bees"))
+    host.advance(1)
     queued, odds, error, match, again = replies(client)
     assert set(queued["score"]) == {"Ants", "Bees"} and set(match["score"]) == {"Owls", "Bats"}
     assert odds["runs"] == again["runs"] == 100 and "line 1" in error["error"]["message"]
-    assert len(world.records) == 2
+    assert len(host.records) == 2
 
 
 def test_teams_play_the_next_to_arrive_and_their_names_are_told_apart():
-    world = SimulatedHost(GAME)
-    clients = [world.connect() for _ in range(3)]
+    host = SimulatedHost(GAME)
+    clients = [host.connect() for _ in range(3)]
     for client, metadata in zip(clients, (True, False, False), strict=True):
         client.say(alone("Ants", metadata=metadata))
-    world.advance(1)
+    host.advance(1)
     [first], [second], third = map(replies, clients)
     assert set(first.pop("player_results")) == {"Ants", "Ants_"}
     assert first == second and third == []
-    assert not world.records[0].rated and list(world.arena.players) == ["Ants__"]
+    assert not host.records[0].rated and list(host.arena.players) == ["Ants__"]
 
 
 def test_two_teams_on_one_connection_play_each_other():
-    world = SimulatedHost(GAME)
-    client = world.connect()
+    host = SimulatedHost(GAME)
+    client = host.connect()
     client.say(alone("Ants"), alone("Bees"), "/quit")
-    world.advance(1)
+    host.advance(1)
     first, second = replies(client)
     assert first == second and client.is_closed
 
 
 def test_join_is_for_the_next_team_only():
-    world = SimulatedHost(GAME)
-    ants, bees, cats = (world.connect() for _ in range(3))
+    host = SimulatedHost(GAME)
+    ants, bees, cats = (host.connect() for _ in range(3))
     ants.say("/join nest", ONE, alone("Ants"))
     bees.say(alone("Bees"))
     cats.say("/join nest", alone("Cats"))
-    world.advance(1)
-    assert set(world.records[-1].names) == {"Ants", "Cats"}
+    host.advance(1)
+    assert set(host.records[-1].names) == {"Ants", "Cats"}
     ants.say(alone("Ants"))
-    world.advance(1)
-    assert set(world.records[-1].names) == {"Ants", "Bees"}
+    host.advance(1)
+    assert set(host.records[-1].names) == {"Ants", "Bees"}
 
 
 @pytest.mark.parametrize("leave", [lambda client: client.hang_up(), lambda c: c.say("/quit")])
 def test_a_team_leaves_with_its_connection(leave):
-    world = SimulatedHost(GAME)
-    client = world.connect()
+    host = SimulatedHost(GAME)
+    client = host.connect()
     client.say(alone("Ants"))
     leave(client)
-    assert client.is_closed and not world.arena.players and not world.arena.tables
+    assert client.is_closed and not host.arena.players and not host.arena.tables
 
 
 def test_a_hold_delays_a_match_and_a_lost_connection_calls_it_off():
-    world = SimulatedHost(GAME)
-    world.scheduler.hold("test", "the disk is full")
-    patient, hasty = world.connect(), world.connect()
+    host = SimulatedHost(GAME)
+    host.scheduler.hold("test", "the disk is full")
+    patient, hasty = host.connect(), host.connect()
     patient.say(ONE)
     hasty.say(ONE)
     hasty.hang_up()
-    assert not world.started
-    world.scheduler.release_hold("test")
-    world.advance(0)
-    assert len(replies(patient)) == len(world.records) == 1
+    assert not host.started
+    host.scheduler.release_hold("test")
+    host.advance(0)
+    assert len(replies(patient)) == len(host.records) == 1
 
 
 def test_a_closing_arena_lets_nobody_wait():
-    world = SimulatedHost(GAME)
-    waiting, late = world.connect(), world.connect()
+    host = SimulatedHost(GAME)
+    waiting, late = host.connect(), host.connect()
     waiting.say(alone("Ants"))
-    world.arena.close("the daemon is stopping")
+    host.arena.close("the daemon is stopping")
     late.say(ONE)
     assert waiting.is_closed and message(late) == "the daemon is stopping"
 
 
 def test_an_aborted_match_closes_with_no_result():
-    world = SimulatedHost(GAME)
-    world.match_started = lambda match: match.watchers.append(lambda m: m.abort("by the operator"))
-    client = world.connect()
+    host = SimulatedHost(GAME)
+    host.match_started = lambda match: match.watchers.append(lambda m: m.abort("by the operator"))
+    client = host.connect()
     client.say(json.dumps(ENDLESS))
     assert client.heard() == [] and client.is_closed
-    assert world.records[0].status == "aborted"
+    assert host.records[0].status == "aborted"
 
 
 def test_pending_replies_are_sent_after_the_input_ends():
-    world = SimulatedHost(GAME)
-    client = world.connect()
+    host = SimulatedHost(GAME)
+    client = host.connect()
     client.protocol.dataReceived(f"{FORECAST}\n{alone('Ants')}\n{ONE}".encode())
     half_close(client)
     assert len(replies(client)) == 1 and not client.is_closed
-    ask(world, alone("Bees"))
-    world.advance(1)
+    ask(host, alone("Bees"))
+    host.advance(1)
     assert [set(reply) for reply in replies(client)] == [RESULT_KEYS] * 2 and client.is_closed
 
 
@@ -189,20 +189,20 @@ def test_input_that_ends_early_is_an_error():
 
 
 def test_a_forecast_is_dropped_with_its_connection():
-    world = SimulatedHost(GAME)
-    client = world.connect()
+    host = SimulatedHost(GAME)
+    client = host.connect()
     client.protocol.dataReceived(json.dumps({"match": ENDLESS, "runs": 2500}).encode() + b"\n")
     passes = []
 
     def count():
-        passes.append(len(world.clock.getDelayedCalls()))
+        passes.append(len(host.clock.getDelayedCalls()))
         if len(passes) == 5:
             client.protocol.connectionLost()
         if len(passes) < 10:
-            world.clock.callLater(0, count)
+            host.clock.callLater(0, count)
 
-    world.clock.callLater(0, count)
-    world.advance(0)
+    host.clock.callLater(0, count)
+    host.advance(0)
     assert passes[:5] == [1] * 5 and passes[-1] == 0
     assert client.heard() == []
 
@@ -218,10 +218,10 @@ def test_a_forecast_over_the_limit_is_refused_before_any_of_it_is_played(monkeyp
 
 
 def test_each_remote_address_has_a_budget_of_forecasts_over_all_its_connections():
-    world = SimulatedHost(GAME, {"forecast_rolls": 24_000})
+    host = SimulatedHost(GAME, {"forecast_rolls": 24_000})
 
     def ask_from(address, runs=2):
-        client = world.connect()
+        client = host.connect()
         client.protocol.address = address
         client.say(json.dumps({"match": ENDLESS, "runs": runs}))
         [reply] = replies(client)
@@ -231,28 +231,28 @@ def test_each_remote_address_has_a_budget_of_forecasts_over_all_its_connections(
     assert ask_from("192.0.2.1") == ask_from("192.0.2.1") == 2
     assert ask_from("192.0.2.1").endswith("(limits.forecast_rolls); try again in 21 s")
     assert [ask_from(address) for address in ("192.0.2.2", None, None, None)] == [2] * 4
-    world.advance(21)
+    host.advance(21)
     assert ask_from("192.0.2.1") == 2
 
 
 def test_requests_wait_while_their_address_has_no_cpu_time():
-    world = SimulatedHost(GAME)
-    world.limiter.cpu_budget("192.0.2.1", world.clock).charge(15)
-    client = world.connect()
+    host = SimulatedHost(GAME)
+    host.limiter.cpu_budget("192.0.2.1", host.clock).charge(15)
+    client = host.connect()
     client.protocol.address = "192.0.2.1"
     client.say(FORECAST)
-    world.advance(29)
+    host.advance(29)
     assert client.heard() == []
-    world.advance(60)
+    host.advance(60)
     assert replies(client)[0]["runs"] == 100
 
 
 @pytest.mark.parametrize("role", ["Chaser", "Beater"])
 def test_a_squad_may_have_1000_players_and_no_more(role):
-    world = SimulatedHost(GAME)
+    host = SimulatedHost(GAME)
     teams = [team("A", **{role: [{"base": 0}] * size}) for size in (1000, 1001)]
-    result, error = ask(world, *(json.dumps([MATCH[0], guests]) for guests in teams))
-    assert set(result) == RESULT_KEYS and len(world.records) == 1
+    result, error = ask(host, *(json.dumps([MATCH[0], guests]) for guests in teams))
+    assert set(result) == RESULT_KEYS and len(host.records) == 1
     assert error["error"]["message"] == f"[1].{role}: has 1,001 players, and a squad may have 1,000"
 
 
@@ -265,36 +265,36 @@ def test_a_line_of_little_but_brackets_is_refused(line):
 
 @pytest.mark.parametrize("start", [b"[\n", b'[{"Name', b"/* a\n"])
 def test_an_unfinished_request_times_out_and_the_connection_carries_on(start):
-    world = SimulatedHost(GAME)
-    client = world.connect()
+    host = SimulatedHost(GAME)
+    client = host.connect()
     client.say(ONE)
-    world.advance(1000)
+    host.advance(1000)
     client.say(start)
-    world.advance(30)
+    host.advance(30)
     client.say(b" ")
-    world.advance(29)
+    host.advance(29)
     assert len(replies(client)) == 1
-    world.advance(1)
+    host.advance(1)
     assert message(client)
     client.say(ONE)
     assert set(replies(client)[0]) == RESULT_KEYS
 
 
 def test_each_request_has_its_own_time():
-    world = SimulatedHost(GAME)
-    client = world.connect()
+    host = SimulatedHost(GAME)
+    client = host.connect()
     client.say("[")
-    world.advance(50)
+    host.advance(50)
     client.say(f"{ONE[1:]}\n[")
-    world.advance(50)
+    host.advance(50)
     client.say(ONE[1:])
     assert [set(reply) for reply in replies(client)] == [RESULT_KEYS] * 2
 
 
 def test_a_connection_that_never_asks_is_closed():
-    world = SimulatedHost(GAME)
-    client = world.connect()
-    world.advance(60)
+    host = SimulatedHost(GAME)
+    client = host.connect()
+    host.advance(60)
     assert message(client) == "no request within 60 s" and client.is_closed
 
 
@@ -342,41 +342,41 @@ def test_replies_cannot_pile_up_behind_a_waiting_team():
 
 @pytest.mark.parametrize("request_text", [ONE, FORECAST, alone("Ants")], ids=range(3))
 def test_an_arena_for_accounts(request_text):
-    world = SimulatedHost(GAME, guests=False)
-    guest, member = world.connect(), world.connect()
+    host = SimulatedHost(GAME, guests=False)
+    guest, member = host.connect(), host.connect()
     guest.say(request_text)
     assert "/auth" in message(guest) and guest.is_closed
-    member.say(with_account(world, "ann"), request_text, alone("Bees"))
-    world.advance(1)
+    member.say(with_account(host, "ann"), request_text, alone("Bees"))
+    host.advance(1)
     assert "error" not in replies(member)[0]
 
 
 def test_only_an_account_plays_under_its_name():
-    world = SimulatedHost(GAME)
-    log_in = with_account(world, "Owls")
-    [result] = ask(world, ONE)
-    assert "Owls" in result["score"] and world.records[0].names == ["Owls_", "Bats"]
-    ask(world, alone("Owls"))
-    ask(world, log_in, alone("Owls"))
-    world.advance(1)
-    kinds = {player.name: player.kind for player in world.records[1].players}
+    host = SimulatedHost(GAME)
+    log_in = with_account(host, "Owls")
+    [result] = ask(host, ONE)
+    assert "Owls" in result["score"] and host.records[0].names == ["Owls_", "Bats"]
+    ask(host, alone("Owls"))
+    ask(host, log_in, alone("Owls"))
+    host.advance(1)
+    kinds = {player.name: player.kind for player in host.records[1].players}
     assert kinds == {"Owls": "account", "Owls_": "guest"}
 
 
 def test_the_lines_in_help_can_be_copied():
-    world = SimulatedHost(GAME)
-    client = world.connect()
+    host = SimulatedHost(GAME)
+    client = host.connect()
     client.say("/help")
     match, odds, single = (line[2:] for line in client.heard() if line[2:3] in ("[", "{"))
     client.say(match, odds.replace("10000", "10"), single, single)
-    world.advance(1)
+    host.advance(1)
     assert ["error" in reply for reply in replies(client)] == [False] * 4
 
 
 @given(st.lists(st.binary(max_size=9) | st.text('[]{}"/*\n,').map(str.encode) | st.just(ONE)))
 def test_any_input_gets_json_and_an_end(chunks):
-    world = SimulatedHost(GAME)
-    client = world.connect()
+    host = SimulatedHost(GAME)
+    client = host.connect()
     client.say(*chunks)
     half_close(client)
     for line in client.heard():
@@ -384,4 +384,4 @@ def test_any_input_gets_json_and_an_end(chunks):
         assert (
             not text or text.startswith("# ") or set(json.loads(text)) in (RESULT_KEYS, {"error"})
         )
-    assert client.is_closed and not world.clock.getDelayedCalls()
+    assert client.is_closed and not host.clock.getDelayedCalls()

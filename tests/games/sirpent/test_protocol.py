@@ -38,17 +38,17 @@ def move(direction):
     return json.dumps({"move": {"direction": direction}})
 
 
-def join(world, name, kind="player", *first_lines):
-    client = world.connect()
+def join(host, name, kind="player", *first_lines):
+    client = host.connect()
     client.say(*first_lines, register(name, kind))
     client.heard()
     return client
 
 
-def seat(world, *names):
+def seat(host, *names):
     """Players who have read round 0."""
-    clients = [join(world, name) for name in names]
-    world.advance(1)
+    clients = [join(host, name) for name in names]
+    host.advance(1)
     for client in clients:
         assert kinds(client) == ["game", "round"]
     return clients
@@ -63,8 +63,8 @@ def kinds(client):
 
 
 def test_every_line_of_a_match_byte_for_byte():
-    world = world_with_starts((1, 2), (-5, 6), food=[(1, 1), (9, 9)])
-    spectator, ann, bob = clients = [world.connect() for _ in range(3)]
+    host = world_with_starts((1, 2), (-5, 6), food=[(1, 1), (9, 9)])
+    spectator, ann, bob = clients = [host.connect() for _ in range(3)]
     grid = '"grid":{"tiling":"hexagon","radius":25}'
     names = {spectator: "n", ann: "n_", bob: "n__"}
     for client in clients:
@@ -75,9 +75,9 @@ def test_every_line_of_a_match_byte_for_byte():
 
     def all_hear(who, *lines):
         for client in who:
-            assert client.heard() == [line.replace("ID", world.started[0].id) for line in lines]
+            assert client.heard() == [line.replace("ID", host.started[0].id) for line in lines]
 
-    world.advance(1)
+    host.advance(1)
     all_hear(
         clients,
         '{"game":{"game":{"uuid":"ID",' + grid + ',"players":["n_","n__"]}}}',
@@ -97,7 +97,7 @@ def test_every_line_of_a_match_byte_for_byte():
         '"directions":{"n_":"north","n__":"southwest"},"casualties":{}},"game_uuid":"ID"}}',
     )
     bob.say(move("north"))
-    world.advance(5.05)
+    host.advance(5.05)
     all_hear(
         [spectator, bob],
         '{"outcome":{"winners":["n__"],"conclusion":{"round_number":2,'
@@ -118,10 +118,10 @@ def test_a_square_grid_and_no_time_limit_are_announced():
 
 
 def test_a_name_is_escaped_and_comes_back_whole():
-    world = world_with_starts((0, 0), (5, 5))
+    host = world_with_starts((0, 0), (5, 5))
     name = 'Zoë "蛇" \\ %s {}'
-    client, _ = join(world, name + "\a"), join(world, "bob")
-    world.advance(1)
+    client, _ = join(host, name + "\a"), join(host, "bob")
+    host.advance(1)
     game, first = messages(client)
     assert game["game"]["game"]["players"] == [name, "bob"]
     assert list(first["round"]["round"]["snakes"]) == [name, "bob"]
@@ -136,8 +136,8 @@ def test_a_name_is_escaped_and_comes_back_whole():
     ],
 )
 def test_the_first_valid_move_counts_however_it_is_written(line):
-    world = world_with_starts((0, 0), (5, 5))
-    ann, bob = seat(world, "ann", "bob")
+    host = world_with_starts((0, 0), (5, 5))
+    ann, bob = seat(host, "ann", "bob")
     ann.say(line, move("north"))
     bob.say(move("north"))
     [message] = messages(ann)
@@ -161,8 +161,8 @@ def test_the_first_valid_move_counts_however_it_is_written(line):
     ],
 )
 def test_a_bad_line_gets_an_error_and_another_try(line, hint):
-    world = world_with_starts((0, 0), (5, 5))
-    ann, bob = seat(world, "ann", "bob")
+    host = world_with_starts((0, 0), (5, 5))
+    ann, bob = seat(host, "ann", "bob")
     ann.say(line)
     [message] = messages(ann)
     assert hint in message["error"]["message"]
@@ -190,76 +190,76 @@ def test_a_bad_registration_may_be_tried_again(line, hint):
 
 
 def test_registering_has_a_time_limit():
-    world = SimulatedHost(GAME)
-    idle, spectator, ann = world.connect(), join(world, "eye", "spectator"), join(world, "ann")
-    world.advance(61)
+    host = SimulatedHost(GAME)
+    idle, spectator, ann = host.connect(), join(host, "eye", "spectator"), join(host, "ann")
+    host.advance(61)
     assert kinds(idle) == ["version", "error"]
     assert idle.is_closed and not spectator.is_closed and not ann.is_closed
 
 
 def test_a_move_sent_while_waiting_is_ignored():
-    world = world_with_starts((0, 0), (5, 5))
-    ann, bob = join(world, "ann"), join(world, "bob")
+    host = world_with_starts((0, 0), (5, 5))
+    ann, bob = join(host, "ann"), join(host, "bob")
     ann.say(move("north"))
-    world.advance(1)
+    host.advance(1)
     bob.say(move("north"))
     assert kinds(ann) == ["game", "round"]
 
 
 def test_bad_tries_buy_no_time_and_explain_the_timeout():
-    world = world_with_starts((0, 0), (5, 5))
-    ann, bob = seat(world, "ann", "bob")
-    world.advance(5.04)
+    host = world_with_starts((0, 0), (5, 5))
+    ann, bob = seat(host, "ann", "bob")
+    host.advance(5.04)
     bob.say(move("north"))
     ann.say(move("up"))
-    world.advance(0.02)
+    host.advance(0.02)
     assert kinds(ann) == ["error"] and ann.is_closed
-    assert world.results() == {"ann": (2, "timeout"), "bob": (1, "won")}
-    assert world.records[0].players[0].fault.line == move("up")
+    assert host.results() == {"ann": (2, "timeout"), "bob": (1, "won")}
+    assert host.records[0].players[0].fault.line == move("up")
 
 
 def test_when_all_are_silent_nobody_wins():
-    world = world_with_starts((0, 0), (5, 5))
-    spectator = join(world, "eye", "spectator")
-    ann, bob = seat(world, "ann", "bob")
-    world.advance(6)
+    host = world_with_starts((0, 0), (5, 5))
+    spectator = join(host, "eye", "spectator")
+    ann, bob = seat(host, "ann", "bob")
+    host.advance(6)
     assert ann.heard() == bob.heard() == []
     assert messages(spectator)[-1]["outcome"]["winners"] == []
-    assert not world.clock.getDelayedCalls()
+    assert not host.clock.getDelayedCalls()
 
 
 def test_a_player_who_hangs_up_keeps_its_move_and_is_not_waited_for():
-    world = world_with_starts((0, 0), (5, 5))
-    ann, bob = seat(world, "ann", "bob")
+    host = world_with_starts((0, 0), (5, 5))
+    ann, bob = seat(host, "ann", "bob")
     ann.say(move("north"))
     ann.hang_up()
     bob.say(move("north"), move("north"))
     first, last = messages(bob)
     assert first["round"]["round"]["directions"] == {"ann": "north", "bob": "north"}
     assert last["outcome"]["conclusion"]["casualties"] == {"ann": "no_move_made"}
-    assert world.results()["ann"] == (2, "disconnected")
+    assert host.results()["ann"] == (2, "disconnected")
 
 
 @pytest.mark.parametrize("requeue", [True, False])
 def test_at_the_round_limit_equals_win_together(requeue):
-    world = world_with_starts((0, 0), (5, 5), max_rounds=1, requeue=requeue)
-    ann, bob = seat(world, "ann", "bob")
+    host = world_with_starts((0, 0), (5, 5), max_rounds=1, requeue=requeue)
+    ann, bob = seat(host, "ann", "bob")
     ann.say(move("north"))
     bob.say(move("north"))
     [message] = messages(ann)
     assert message["outcome"]["winners"] == ["ann", "bob"]
-    world.advance(1)
+    host.advance(1)
     assert (kinds(ann), ann.is_closed) == ((["game", "round"], False) if requeue else ([], True))
 
 
 def test_the_outcome_waits_for_the_store():
-    world = world_with_starts((0, 0), (5, 5), max_rounds=1)
+    host = world_with_starts((0, 0), (5, 5), max_rounds=1)
     stored = []
-    world.scheduler.save_record = lambda record, done: stored.append(done)
-    ann, bob = seat(world, "ann", "bob")
+    host.scheduler.save_record = lambda record, done: stored.append(done)
+    ann, bob = seat(host, "ann", "bob")
     ann.say(move("north"))
     bob.say(move("north"))
-    spectator = world.connect()
+    spectator = host.connect()
     spectator.say(register("eye", "spectator"))
     assert kinds(ann) == [] and kinds(spectator) == ["version", "welcome", "game"]
     stored[0]()
@@ -267,11 +267,11 @@ def test_the_outcome_waits_for_the_store():
 
 
 def test_an_aborted_match_has_no_outcome():
-    world = world_with_starts((0, 0), (5, 5))
-    ann, _ = seat(world, "ann", "bob")
-    spectator = join(world, "eye", "spectator")
-    world.started[0].abort("the operator said so")
-    world.advance(0)
+    host = world_with_starts((0, 0), (5, 5))
+    ann, _ = seat(host, "ann", "bob")
+    spectator = join(host, "eye", "spectator")
+    host.started[0].abort("the operator said so")
+    host.advance(0)
     assert ann.heard() == spectator.heard() == []
     assert ann.is_closed and not spectator.is_closed
 
@@ -279,9 +279,9 @@ def test_an_aborted_match_has_no_outcome():
 class TestDeadSnakes:
     def play(self, answers=0, rounds=4, thinks=0, **settings):
         """Ann leaves the grid at once, and answers some of the rounds that follow."""
-        world = world_with_starts((0, -25), (0, 0), (5, 5), max_rounds=rounds + 1, **settings)
-        ann, *others = seat(world, "ann", "bob", "cat")
-        world.advance(thinks)
+        host = world_with_starts((0, -25), (0, 0), (5, 5), max_rounds=rounds + 1, **settings)
+        ann, *others = seat(host, "ann", "bob", "cat")
+        host.advance(thinks)
         ann.say(move("north"))
         for number in range(rounds + 1):
             for client in others:
@@ -289,14 +289,14 @@ class TestDeadSnakes:
             if number < answers:
                 ann.say(move("south"))
         assert kinds(ann) == ["round"] * rounds + ["outcome"]
-        assert world.results()["ann"] == (3, "collided_with_bounds")
+        assert host.results()["ann"] == (3, "collided_with_bounds")
         others[0].hang_up()
-        return world, ann
+        return host, ann
 
     @pytest.mark.parametrize("answers", [0, 4])
     def test_one_that_answers_all_or_none_is_seated_as_usual(self, answers):
-        world, ann = self.play(answers)
-        world.advance(1)
+        host, ann = self.play(answers)
+        host.advance(1)
         assert kinds(ann) == ["game", "round"]
 
     def test_answering_every_round_is_no_flood(self):
@@ -305,38 +305,38 @@ class TestDeadSnakes:
 
     @pytest.mark.parametrize("answers", [0, 1])
     def test_one_that_is_behind_is_seated_once_it_has_caught_up(self, answers):
-        world, ann = self.play(answers)
+        host, ann = self.play(answers)
         for _ in range(3 - answers):
             ann.say(move("south"))
-            world.advance(4.9)
+            host.advance(4.9)
         assert kinds(ann) == []
         ann.say(move("south"))
-        world.advance(1)
+        host.advance(1)
         assert kinds(ann) == ["game", "round"]
         assert ann.protocol.seat.asked
 
     def test_a_slow_one_is_waited_for_before_its_first_answer_too(self):
-        world, ann = self.play(thinks=2)
+        host, ann = self.play(thinks=2)
         for _ in range(4):
-            world.advance(2)
+            host.advance(2)
             assert kinds(ann) == []
             ann.say(move("south"))
-        world.advance(1)
+        host.advance(1)
         assert kinds(ann) == ["game", "round"] and ann.protocol.seat.asked
 
     @pytest.mark.parametrize(("thinks", "wait"), [(1, 2), (4, 5)])
     def test_a_slow_one_that_never_answers_waits_only_as_its_own_pace_suggests(self, thinks, wait):
-        world, ann = self.play(thinks=thinks)
-        world.advance(wait + 0.9)
+        host, ann = self.play(thinks=thinks)
+        host.advance(wait + 0.9)
         assert kinds(ann) == []
-        world.advance(0.2)
+        host.advance(0.2)
         assert kinds(ann) == ["game", "round"]
 
     def test_one_that_falls_silent_is_seated_after_the_move_time(self):
-        world, ann = self.play(answers=1)
-        world.advance(5.9)
+        host, ann = self.play(answers=1)
+        host.advance(5.9)
         assert kinds(ann) == []
-        world.advance(0.2)
+        host.advance(0.2)
         assert kinds(ann) == ["game", "round"]
         ann.say(move("south"))
         assert not ann.protocol.seat.asked
@@ -347,112 +347,112 @@ class TestDeadSnakes:
         assert ann.protocol.table.name == "den"
 
     def test_one_that_leaves_while_held_back_leaves_no_timer(self):
-        world, ann = self.play(answers=1)
+        host, ann = self.play(answers=1)
         ann.hang_up()
-        world.advance(1)
-        assert not world.clock.getDelayedCalls()
+        host.advance(1)
+        assert not host.clock.getDelayedCalls()
 
 
 class TestSpectators:
     def test_each_match_is_told_apart_and_begins_with_its_game(self):
-        world = world_with_starts((0, 0), (5, 5), max_players=2, max_rounds=2, requeue=False)
-        early = join(world, "early", "spectator")
-        players = seat(world, "ann", "bob", "cat", "dan")
+        host = world_with_starts((0, 0), (5, 5), max_players=2, max_rounds=2, requeue=False)
+        early = join(host, "early", "spectator")
+        players = seat(host, "ann", "bob", "cat", "dan")
         for client in players:
             client.say(move("north"))
-        late = world.connect()
+        late = host.connect()
         late.say(register("late", "spectator"))
         for client in players:
             client.say(move("north"))
         for client, rounds in (early, 2), (late, 1):
             lines = client.heard()
-            for match in world.started:
+            for match in host.started:
                 own = [next(iter(json.loads(line))) for line in lines if match.id in line]
                 assert own == ["game", *["round"] * rounds, "outcome"]
-        assert len(world.started) == 2
+        assert len(host.started) == 2
 
     def test_one_who_stops_sending_still_watches_and_frees_the_name(self):
-        world = world_with_starts((0, 0), (5, 5))
-        spectator = join(world, "ann", "spectator")
+        host = world_with_starts((0, 0), (5, 5))
+        spectator = join(host, "ann", "spectator")
         spectator.protocol.readConnectionLost()
-        ann, _ = seat(world, "ann", "bob")
+        ann, _ = seat(host, "ann", "bob")
         assert ann.protocol.name == "ann" and kinds(spectator) == ["game", "round"]
         spectator.hang_up()
-        assert world.arena.players["ann"] is ann.protocol
+        assert host.arena.players["ann"] is ann.protocol
 
     def test_nothing_is_left_of_them_once_they_have_gone(self):
-        world = world_with_starts((0, 0), (5, 5))
-        first, second = join(world, "one", "spectator"), join(world, "two", "spectator")
-        seat(world, "ann", "bob")
+        host = world_with_starts((0, 0), (5, 5))
+        first, second = join(host, "one", "spectator"), join(host, "two", "spectator")
+        seat(host, "ann", "bob")
         first.hang_up()
-        assert len(world.started[0].watchers) == 1
+        assert len(host.started[0].watchers) == 1
         second.hang_up()
-        assert not world.started[0].watchers and not world.arena.listeners
+        assert not host.started[0].watchers and not host.arena.listeners
 
     def test_exhibitions_and_practice_are_not_shown(self):
-        world = SimulatedHost(GAME, max_rounds=3)
-        early = join(world, "early", "spectator")
-        options = MatchOptions(settings=world.arena.settings, origin=Origin.EXHIBITION, pace=1)
-        world.arena.start_match(
-            [HouseBot(world.scheduler, "a"), HouseBot(world.scheduler, "b")], options
+        host = SimulatedHost(GAME, max_rounds=3)
+        early = join(host, "early", "spectator")
+        options = MatchOptions(settings=host.arena.settings, origin=Origin.EXHIBITION, pace=1)
+        host.arena.start_match(
+            [HouseBot(host.scheduler, "a"), HouseBot(host.scheduler, "b")], options
         )
-        join(world, "ann", "player", "/practice")
-        late = world.connect()
+        join(host, "ann", "player", "/practice")
+        late = host.connect()
         late.say(register("late", "spectator"))
-        world.advance(5)
-        assert len(world.started) == 2 and len(world.records) == 1
+        host.advance(5)
+        assert len(host.started) == 2 and len(host.records) == 1
         assert kinds(early) == [] and kinds(late) == ["version", "welcome"]
 
     def test_they_need_no_account_and_are_never_seated(self):
-        world = SimulatedHost(GAME, guests=False, house_after=0)
-        spectator = join(world, "eye", "spectator")
+        host = SimulatedHost(GAME, guests=False, house_after=0)
+        spectator = join(host, "eye", "spectator")
         spectator.say(move("north"), "/join den", "/practice")
-        world.advance(10)
-        assert kinds(spectator) == [] and not spectator.is_closed and not world.started
-        assert join(world, "ann").is_closed
+        host.advance(10)
+        assert kinds(spectator) == [] and not spectator.is_closed and not host.started
+        assert join(host, "ann").is_closed
 
 
 def test_a_person_can_practise_from_the_help_alone():
-    world = world_with_starts((0, -24), (5, 5), food=[(-9, -9)], requeue=False)
-    person = world.connect()
+    host = world_with_starts((0, -24), (5, 5), food=[(-9, -9)], requeue=False)
+    person = host.connect()
     person.say("/help")
     examples = [line[2:] for line in person.heard() if line.startswith("# {")]
     person.say("/practice", examples[0])
     shown = "\n".join(person.heard())
     assert "You are B" in shown and "northeast (ne)" in shown and "Time: no limit" in shown
-    world.advance(3600)
+    host.advance(3600)
     person.say("NE", "south", examples[-1], "sideways")
     assert kinds(person) == ["round"] * 3 + ["error"]
-    answers = [answer for turn in world.started[0].record.log.turns() for answer in turn]
+    answers = [answer for turn in host.started[0].record.log.turns() for answer in turn]
     assert [a.move for a in answers if a.seat == 1] == ["northeast", "south", "north"]
     person.say(*["se"] * 16)
     shown = "\n".join(person.heard())
-    assert '{"outcome"' in shown and world.records[0].players[1].detail in shown
-    assert not world.records[0].rated
+    assert '{"outcome"' in shown and host.records[0].players[1].detail in shown
+    assert not host.records[0].rated
 
 
 def test_a_guest_called_house_can_play_the_house():
-    world = SimulatedHost(GAME, house_after=1, min_players=3)
-    client = join(world, "house")
-    world.advance(3)
+    host = SimulatedHost(GAME, house_after=1, min_players=3)
+    client = join(host, "house")
+    host.advance(3)
     assert sorted(messages(client)[1]["round"]["round"]["snakes"]) == ["house", "house_", "house__"]
 
 
 @pytest.mark.parametrize("grid", [{"radius": 4}, SQUARE])
 def test_the_client_plays_under_the_name_that_it_is_given(grid):
-    world = SimulatedHost(GAME, grid=grid, max_rounds=60, requeue=False)
-    bots = {world.connect(): SirpentClient("twin") for _ in range(3)}
+    host = SimulatedHost(GAME, grid=grid, max_rounds=60, requeue=False)
+    bots = {host.connect(): SirpentClient("twin") for _ in range(3)}
     for client, bot in bots.items():
         client.say(*bot.opening())
-    world.advance(1)
+    host.advance(1)
     for _ in range(61):
         for client, bot in bots.items():
             for line in client.heard():
                 assert "error" not in json.loads(line)
                 client.say(*bot.reply(line))
-    assert set(world.results()) == {"twin", "twin_", "twin__"}
-    assert not world.records[0].log.faults
-    assert world.started[0].turn > 1
+    assert set(host.results()) == {"twin", "twin_", "twin__"}
+    assert not host.records[0].log.faults
+    assert host.started[0].turn > 1
 
 
 anything = st.recursive(
@@ -471,28 +471,28 @@ anything = st.recursive(
     )
 )
 def test_no_input_aborts_a_match(lines):
-    world = world_with_starts((0, 0), (5, 5))
-    ann, bob = seat(world, "ann", "bob")
+    host = world_with_starts((0, 0), (5, 5))
+    ann, bob = seat(host, "ann", "bob")
     ann.say(*lines, move("north"))
-    world.connect().say(*lines)
+    host.connect().say(*lines)
     bob.say(move("north"))
     assert kinds(bob) == ["round"]
 
 
 def test_a_bot_is_told_when_its_time_is_no_longer_that_of_its_welcome():
-    world = SimulatedHost(GAME, move_time=5)
-    ann = join(world, "ann")
-    world.arena.configure(world.arena.settings.changed({"move_time": 1}))
-    bob = join(world, "bob")
-    world.advance(1)
+    host = SimulatedHost(GAME, move_time=5)
+    ann = join(host, "ann")
+    host.arena.configure(host.arena.settings.changed({"move_time": 1}))
+    bob = join(host, "bob")
+    host.advance(1)
     told = [messages(client)[0]["game"]["game"].get("timeout_millis") for client in (ann, bob)]
     assert told == [1000, None]
 
 
 def test_a_spectator_that_has_stopped_sending_is_sent_away_when_the_arena_closes():
-    world = SimulatedHost(GAME)
-    spectator = join(world, "eye", "spectator")
+    host = SimulatedHost(GAME)
+    spectator = join(host, "eye", "spectator")
     spectator.protocol.readConnectionLost()
     assert not spectator.is_closed
-    world.arena.close("It is over.")
+    host.arena.close("It is over.")
     assert spectator.is_closed
