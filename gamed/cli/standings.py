@@ -91,6 +91,7 @@ def export_command(
         raise click.UsageError(f"{why} -o {target}")
     with open_database(folder) as db:
         tournament, page = _load(db, name)
+    page = standings.for_operator(page, tournament.stored)
     cross = standings.cross_table(tournament, whole=True) or {}
     with open_output(target, folder) as out:
         if "json" in (form, suffix):

@@ -1,42 +1,32 @@
-"""`gamed tournament`: checking one, and running it with no daemon."""
+"""`gamed tournament`: the group of commands, and `run`, which plays one with no daemon."""
 
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import cast
 
 import click
 from twisted.internet.defer import Deferred
-from twisted.internet.task import Clock
 
 from gamed.cli import standalone
-from gamed.cli.options import exit_on_bad_file, json_option, load_config
+from gamed.cli.options import exit_on_bad_file, json_option
 from gamed.cli.output import print_json
+from gamed.cli.progress import showing_progress
 from gamed.cli.scoreboard import Scoreboard
 from gamed.cli.standings import (
-    daemon_option,
     export_command,
     file_options,
     report_command,
     serve_command,
 )
-from gamed.cli.store_access import open_database
-from gamed.core.arena import Arena
-from gamed.core.scheduler import Scheduler
-from gamed.core.timekeeper import Timekeeper
+from gamed.cli.tournament_check import check_command, load_showing_progress
 from gamed.engines.accounting import method as accounting
-from gamed.store import reads
-from gamed.store.layout import FILE_NAME
-from gamed.tournaments import standings_text, storage, tournament_config
+from gamed.tournaments import standings, standings_text, tournament_config
 from gamed.tournaments.executors.interface import MatchExecutor
-from gamed.util.reactor import Reactor
-from gamed.util.text import plural
-from gamed.util.user_file import UserFile
 
 _SUMMARY = ("name", "matches", "unplayed", "repeats", "faults", "sprt", "standings")
 
 
-@click.group("tournament", commands=[report_command, export_command, serve_command])
+@click.group("tournament", commands=[check_command, report_command, export_command, serve_command])
 def tournament_command() -> None:
     """Run a tournament from a file, and look at its results."""
 
@@ -78,7 +68,8 @@ def run_command(
                 lambda failure: host.fail(str(failure.value))
             )
         scoreboard.say(f"Checking {len(config.entrants)} entrants...")
-        runner = await tournaments.prepare(config, executor, redo)
+        with showing_progress("Building and starting") as on_progress:
+            runner = await tournaments.prepare(config, executor, redo, on_progress=on_progress)
         scoreboard.say(standings_text.preview(config, runner.format, runner.matches_at_once))
         if config.cores_for_a_match and not cluster:
             scoreboard.say(accounting.describe())
@@ -94,6 +85,7 @@ def run_command(
         for failure in runner.failures:
             scoreboard.say(f"Unplayed: {failure}")
         if as_json:
+            page = standings.for_operator(page, runner.format.stored)
             print_json({key: page.get(key) for key in _SUMMARY if key in page})
         else:
             click.echo(
@@ -108,44 +100,5 @@ def run_command(
         return bool(runner.failures)
 
     with exit_on_bad_file():
-        config = tournament_config.load(file, [folder], on_cluster=bool(cluster))
+        config = load_showing_progress(file, folder, on_cluster=bool(cluster))
         sys.exit(int(standalone.run(main)))
-
-
-@tournament_command.command("check")
-@click.argument("file", type=click.Path(path_type=Path))
-@daemon_option
-def check_command(file: Path, config: Path | None) -> None:
-    """Validate a tournament's file, without building or playing anything."""
-    with exit_on_bad_file():
-        if config:
-            checked = _load_as_daemon(file, config)
-        else:
-            checked = tournament_config.load(file, [tournament_config.default_results_folder(file)])
-    each = plural(checked.matches_per_pairing, "match")
-    plan = (
-        f"SPRT, up to {each}" if checked.keys.sprt else f"{checked.keys.format}, {each} a pairing"
-    )
-    if checked.openings:
-        plan += ", with openings"
-    click.echo(f"{file} is valid: {checked.game.title}, {plan}")
-    for entrant in checked.entrants:
-        click.echo(
-            f"  {entrant.name}: {entrant.problem}" if entrant.problem else f"  {entrant.name}"
-        )
-
-
-def _load_as_daemon(file: Path, config_path: Path) -> tournament_config.TournamentConfig:
-    """Read the file as the daemon with this config would, with its arenas and its accounts."""
-    config, begun = load_config(config_path), None
-    scheduler = Scheduler(Timekeeper(cast(Reactor, Clock())))  # No match is played on it.
-    folder = config.sections.data_dir
-    arenas = {
-        name: Arena(scheduler, name, arena.game, arena.settings)
-        for name, arena in config.arenas.items()
-    }
-    if (folder / FILE_NAME).exists():
-        with open_database(folder) as db:
-            scheduler.accounts.load(reads.token_hashes(db))
-            begun = storage.load_if_begun(db, tournament_config.name_of(UserFile(file)))
-    return tournament_config.load(file, [config_path, folder], arenas, begun=begun)

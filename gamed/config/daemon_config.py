@@ -14,6 +14,7 @@ from gamed import games
 from gamed.config.sections import Sections
 from gamed.core.settings import ARENA_NAME, Model, Settings
 from gamed.engines.entrants import Entrant, EntrantReader
+from gamed.engines.hand_ins.scratch import Scratch
 from gamed.hosted import HostedGame
 from gamed.net import ports
 from gamed.net.endpoints import Listen, interface, port_number
@@ -30,6 +31,8 @@ class ArenaConfig:
     listen: tuple[str, ...]
     settings: Settings
     residents: list[Entrant]
+    scratch: Scratch
+    """It holds the residents' unpacked files until they are frozen."""
 
 
 @dataclass(frozen=True)
@@ -97,25 +100,24 @@ def _arena(
         return None
     game = games.load(game_name.lower())
     model = file.validate(_arena_model(game.settings), keys, where)
-    residents = []
+    residents, scratch = list[Entrant](), Scratch()
     if keys.get("residents") is not None:
-        residents = _residents(file, (*where, "residents"), keys["residents"], game, sections)
+        sections = sections or Sections()
+        reader = EntrantReader(file, game, sections, secrets=[file.path, sections.data_dir])
+        residents = _residents(file, (*where, "residents"), keys["residents"], game, reader)
+        scratch = reader.scratch
     if not model:
         return None
     values = {key: getattr(model, key) for key in game.settings.model_fields}
     settings = game.settings.model_construct(**values)
     if why := settings.unfit_for_port():
         file.add_problem(where, why)
-    return ArenaConfig(game, model.listen, settings, residents)
+    return ArenaConfig(game, model.listen, settings, residents, scratch)
 
 
 def _residents(
-    file: UserFile, where: Where, listed: object, game: HostedGame, sections: Sections | None
+    file: UserFile, where: Where, listed: object, game: HostedGame, reader: EntrantReader
 ) -> list[Entrant]:
-    sections = sections or Sections()
-    reader = EntrantReader(
-        file, game, in_sandbox=sections.sandbox, share=sections.share, secrets=[sections.data_dir]
-    )
     reader.add_listed(listed, where)
     residents = reader.finish()
     for resident in residents:

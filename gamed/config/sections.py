@@ -10,6 +10,7 @@ from pydantic import (
 )
 
 from gamed.core.settings import Duration, Model
+from gamed.engines.common_keys import CommonEngineKeys
 from gamed.net.endpoints import Listen
 from gamed.net.limits import Limits
 from gamed.util.json_types import JsonObject
@@ -43,14 +44,12 @@ class WebhooksSection(Model):
     allow: Networks = ()
 
 
-class Sections(Model):
+class Sections(CommonEngineKeys):
     """The keys at the top of the config. Each arena is checked later, by its game's settings."""
 
     data_dir: FilePath = Field(default=Path("data"), validate_default=True)
     drain_time: Duration = 60.0
     log_format: Literal["text", "json"] = "text"
-    sandbox: bool = True
-    share: tuple[FilePath, ...] = ()
     web: WebSection | None = None
     console: ConsoleSection | None = None
     webhooks: WebhooksSection = WebhooksSection()

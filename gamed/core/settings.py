@@ -92,5 +92,8 @@ class Settings(Model):
         return TimeControl(move=self.move_time or math.inf, grace=self.grace)
 
 
+SETTINGS_OF_A_QUEUE = set(Settings.model_fields) - {"move_time", "grace"}
+"""These say how players come to a table, so they have no effect on a tournament or a trial."""
+
 SettingsT = TypeVar("SettingsT", bound=Settings, default=Settings, covariant=True)
 """A game's own settings class. `RulesT` explains how the two are used."""

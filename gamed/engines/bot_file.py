@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from gamed.engines.entrant_keys import BotFileKeys, DefaultKeys, with_engine_options
-from gamed.engines.environment import SYSTEM_PATH
+from gamed.engines.toolchains import SYSTEM_PATH
 from gamed.hosted import HostedGame
 from gamed.util.json_types import JsonObject
 from gamed.util.user_file import UserFile
@@ -13,29 +13,31 @@ from gamed.util.user_file import UserFile
 BOT_FILE = "bot.yaml"
 
 
-def read_keys(folder: Path, game: HostedGame, defaults: JsonObject) -> DefaultKeys:
-    """The organiser's defaults, overridden by the folder's `bot.yaml` if it has one.
+def read_keys(
+    folder: Path, game: HostedGame, defaults: JsonObject, entry: JsonObject
+) -> DefaultKeys:
+    """The organiser's defaults, overridden by the folder's `bot.yaml`, and then by its `entry`.
 
-    Raises `BadFile` or ValueError for a problem in the hand-in, and OSError if it can't be read.
+    An entry that has a command says everything, so the `bot.yaml` is then not read. Raises
+    `BadFile` or ValueError for a problem in the hand-in, and OSError if it can't be read.
     """
+    model = with_engine_options(DefaultKeys, game)
+    organisers = model.model_validate(with_defaults(entry, defaults))
+    if entry.get("command"):
+        return organisers
     path = folder / BOT_FILE
-    has_file = path.exists()
-    if path.is_symlink() or (has_file and not path.is_file()):
+    if path.is_symlink() or (path.exists() and not path.is_file()):
         raise ValueError(f"{BOT_FILE} should be a plain file")
-    data = defaults
-    if has_file:
-        file = UserFile(path)
-        file.validate(with_engine_options(BotFileKeys, game), file.data)
-        file.check()
-        data = with_defaults(file.data, defaults)
-    elif misnamed := _misnamed_bot_file(folder):
-        raise ValueError(f"{misnamed} should be called {BOT_FILE}")
-    keys = with_engine_options(DefaultKeys, game).model_validate(data)
-    if not (keys.command or keys.team):
-        raise ValueError(f"no command: there is none in a {BOT_FILE}, or in defaults")
-    organisers = with_engine_options(DefaultKeys, game).model_validate(defaults)
+    if not path.exists():
+        if misnamed := _misnamed_bot_file(folder):
+            raise ValueError(f"{misnamed} should be called {BOT_FILE}")
+        return organisers
+    file = UserFile(path)
+    file.validate(with_engine_options(BotFileKeys, game), file.data)
+    file.check()
+    keys = model.model_validate(with_defaults(file.data, defaults) | entry)
     for word in _paths_named(keys):
-        if _leaves_folder(word, folder) and has_file and not _is_trusted(word, organisers):
+        if _leaves_folder(word, folder) and not _is_trusted(word, organisers):
             raise ValueError(f"{word} is outside its own folder")
     return keys
 

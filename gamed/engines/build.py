@@ -20,10 +20,12 @@ from twisted.internet.threads import deferToThread
 from twisted.python.failure import Failure
 
 from gamed.core.settings import show_duration
-from gamed.engines import folders, working_copy
+from gamed.engines import causes, folders, scripts, working_copy, writable_folder
 from gamed.engines.command_line import CannotStart, HostRefused, describe_exit
 from gamed.engines.confined_process import ConfinedProcess
 from gamed.engines.failures import EntrantFailed, HostFailed
+from gamed.engines.hand_ins.built_program import command_after_build
+from gamed.engines.hand_ins.limits import BadHandIn
 from gamed.engines.process import EngineProcess, OutputCollector
 from gamed.engines.program import Allowance, Program, digest
 from gamed.util.files import replacing
@@ -38,43 +40,75 @@ _locks: defaultdict[Path, DeferredLock] = defaultdict(DeferredLock)
 async def build(reactor: Reactor, version: Program, builds: Path) -> tuple[Program, str]:
     """Return a frozen program as it is to run, and its build's log.
 
-    Raises `EntrantFailed` or `HostFailed`. A program with no sandbox could write to its files, so
-    it gets a copy even if there is nothing to build.
+    Raises `EntrantFailed` or `HostFailed`.
     """
-    if version.sandbox and not version.build:
-        return version, ""
     real_paths = [os.path.realpath(path) for path in version.frozen_names]
-    target = builds / digest(version.version_hash, version.home, real_paths, version.sandbox)
-    log_file = target.with_suffix(".log")  # This is written last, so it marks a finished build.
-    async with _locks[target]:  # Two entrants may have the same folder.
+    setting = (version.home, real_paths, version.sandbox, version.package_folders)
+    target = builds / digest(version.version_hash, *setting)
+    async with _locks[target]:  # Two entrants may have the same files.
         try:
-            if not (log_file.exists() and target.exists()):
-                await deferToThread(_clear, target, log_file)
-                log = await _build_in(reactor, version, target)
-                with replacing(log_file) as scratch:
-                    scratch.write_text(log, "utf-8")
-            built = replace(version, files=str(target))
-            if not (version.sandbox or version.has_folder):
-                built = await deferToThread(working_copy.mirror_surroundings, version, target)
-            return built, log_file.read_text("utf-8")
+            built, log = version, ""
+            if await deferToThread(_needs_copy, version):
+                log = await _build_once(reactor, version, target)
+                built = replace(version, files=str(target))
+            return await deferToThread(_ready_to_run, version, built, target), log
+        except BadHandIn as error:
+            raise EntrantFailed(f"can't start: {error}", log) from None
+        except EntrantFailed as error:
+            raise causes.build_failure(error, version.packages) from None
         except OSError as error:
             raise HostFailed(f"can't copy its files to {builds}: {error.strerror}") from None
-        finally:
-            if not log_file.exists():
-                await deferToThread(shutil.rmtree, target, ignore_errors=True)
+
+
+def _needs_copy(version: Program) -> bool:
+    """A program with no sandbox could write to its files, so it always gets a copy."""
+    assert version.files
+    if version.build or not version.sandbox:
+        return True
+    return version.has_folder and scripts.any_broken(Path(version.files))
+
+
+async def _build_once(reactor: Reactor, version: Program, target: Path) -> str:
+    log_file = target.with_suffix(".log")  # This is written last, so it marks a finished build.
+    try:
+        if not (log_file.exists() and target.exists()):
+            await deferToThread(_clear, target, log_file)
+            log = await _build_in(reactor, version, target)
+            with replacing(log_file) as scratch:
+                scratch.write_text(log, "utf-8")
+        return log_file.read_text("utf-8")
+    finally:
+        if not log_file.exists():
+            await deferToThread(shutil.rmtree, target, ignore_errors=True)
+
+
+def _ready_to_run(version: Program, built: Program, target: Path) -> Program:
+    assert version.files and built.files
+    if not version.has_folder:
+        return built if version.sandbox else working_copy.mirror_surroundings(version, target)
+    files = Path(built.files)
+    if version.runs_what_is_built:
+        command = command_after_build(Path(version.files), files, version.command)
+        built = replace(built, command=command)
+    if version.sandbox:
+        writable = writable_folder.prepare(files, target.with_suffix(".small"))
+        built = replace(built, writable_folder=writable)
+    return built
 
 
 def _clear(target: Path, log_file: Path) -> None:
     log_file.unlink(missing_ok=True)
-    shutil.rmtree(target, ignore_errors=True)
+    for folder in (target, target.with_suffix(".small")):
+        shutil.rmtree(folder, ignore_errors=True)
     target.mkdir(parents=True, exist_ok=True)
 
 
 async def _build_in(reactor: Reactor, version: Program, target: Path) -> str:
-    if version.sandbox:
+    if version.sandbox and version.build:
         return await _build_in_sandbox(reactor, version, target)
     if version.has_folder:
         await deferToThread(working_copy.copy_folder, version, target)
+        await deferToThread(scripts.mend, target)
     if not version.build:
         return ""
     running = _RunningBuild(reactor, replace(version, files=str(target)))
@@ -103,6 +137,7 @@ async def _build_in_sandbox(reactor: Reactor, version: Program, target: Path) ->
         stack.callback(os.close, sandbox_pidfd)
         folder = Path(f"/proc/self/fd/{folder_descriptor}")
         await deferToThread(folders.copy_contents, Path(version.files), folder)
+        await deferToThread(scripts.mend, folder)
         running.process.send(b"\n")
         log = await running.finish(folder, sandbox_pidfd)
         await deferToThread(folders.copy_contents, folder, target, durably=True)

@@ -4,6 +4,7 @@ import fcntl
 import os
 import re
 import signal
+import socket
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -27,12 +28,20 @@ _OUT_OF_MEMORY = (
     "the host ran out of memory, and killed an engine that was within its allowance; "
     "lower memory, disk or concurrency to what the host can give"
 )
+_PORT_TAKEN = "address already in use"
 _LONGEST_LOAD = 10.0
 _SAMPLE_EVERY = 0.1
 # With many engines each is sampled less often, so that sampling stays a small part of the work.
 _SAMPLE_GAP_PER_ENGINE = 0.003
 # At most this many processes are bubblewrap's own.
 _SANDBOX_PROCESSES = 2
+# Each sandbox has a network of its own, so all can be given the same port.
+_PORT_IN_SANDBOX = 8000
+
+
+def _unused_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        return int(unused.getsockname()[1])
 
 
 def _pipe(reading_end: ExitStack, writing_end: ExitStack) -> tuple[int, int]:
@@ -69,15 +78,23 @@ class ConfinedProcess(EngineProcess):
         command: Sequence[str] | None = None,
         *,
         building: bool = False,
+        offer_port: bool = False,
     ) -> None:
+        self.in_sandbox = program.sandbox
+        self.port: int | None = None
+        """With `offer_port`, this is the value of its variable `PORT`."""
         self._allowance = Allowance.model_validate(program.allowance)
         self._memory = MemoryGauge(self._allowance.memory * (4 if building else 1))
         self._oom = OomDetector(_SANDBOX_PROCESSES if program.sandbox else 0)
-        self._sandboxed, self._building = program.sandbox, building
+        self._building = building
         self._host_failure: str | None = None
         self._status_output = b""
-        words = environment.locate(program, command or program.command)
+        words = environment.locate(program, command or program.command, building=building)
+        variables = environment.variables(program)
         try:
+            if offer_port:
+                self.port = _PORT_IN_SANDBOX if program.sandbox else _unused_port()
+                variables["PORT"] = str(self.port)
             # Each stack is named for when its contents are closed. All close if the start fails.
             with ExitStack() as after_start, ExitStack() as at_exit, ExitStack() as on_failure:
                 processes = accounting.new_group(sandboxed=program.sandbox)
@@ -96,7 +113,7 @@ class ConfinedProcess(EngineProcess):
                     receiver,
                     ["/bin/sh", "-c", " && ".join(steps), "sh", *words],
                     folder=None if program.sandbox else environment.working_folder(program),
-                    environment=environment.variables(program),
+                    environment=variables,
                     stderr=STDOUT if building else PIPE,
                     pass_fds=descriptors,
                     processes=processes,
@@ -115,8 +132,8 @@ class ConfinedProcess(EngineProcess):
 
     @property
     def sandbox_pid(self) -> int:
-        """The id of the first process in the sandbox. It is known once the program has written."""
-        found = re.search(rb'"child-pid": (\d+)', self._read_status())
+        """The id of the first process in the sandbox. Raises OSError if there is none now."""
+        found = self.status is None and re.search(rb'"child-pid": (\d+)', self._read_status())
         if not found:
             raise ProcessLookupError(0, "the sandbox has not begun")
         return int(found[1])
@@ -135,6 +152,12 @@ class ConfinedProcess(EngineProcess):
             is_idle = self.pid in self.meter.pids() and not self.meter.busy()
             idle_samples = idle_samples + 1 if is_idle else 0
 
+    def fail_by_host(self, why: str) -> None:
+        """Kill it through no fault of its own, unless it has ended already."""
+        if self.status is None:
+            self._host_failure = why
+            self.abort()
+
     def started(self) -> None:
         if not self._building:
             self.meter.pin(cores.for_start_up(self.cores))
@@ -143,7 +166,7 @@ class ConfinedProcess(EngineProcess):
         self.send(b"\n")
 
     def exit_status(self, status: int) -> int:
-        if self._sandboxed and 128 < status <= 128 + 64:
+        if self.in_sandbox and 128 < status <= 128 + 64:
             return 128 - status  # bubblewrap reports a death by signal N as the status 128 + N.
         return status
 
@@ -177,10 +200,13 @@ class ConfinedProcess(EngineProcess):
         killed = self.status in (-signal.SIGKILL, 128 + signal.SIGKILL)
         if self._oom.explains_end(killed, self._reactor.seconds()):
             return _OUT_OF_MEMORY
+        # With no sandbox, engines that ignore PORT can be in one another's way.
+        if self.port and not self.in_sandbox and _PORT_TAKEN in self.stderr.lower():
+            return "its port is in use; with no sandbox, a server must listen on the one in PORT"
         if isinstance(self.meter, Cgroup) and not self.meter.joined:
             return f"it couldn't be put in its cgroup: {self.stderr.strip()[-300:]}"
         # bubblewrap reports an exit code only if the program began, and the program can't fake one.
-        if not self._sandboxed or b"exit-code" in self._read_status():
+        if not self.in_sandbox or b"exit-code" in self._read_status():
             return None
         # A signal that killed bubblewrap itself came from outside, since an engine can't reach it.
         if self.status and self.status < 0:
@@ -196,8 +222,7 @@ class ConfinedProcess(EngineProcess):
             limit = self._memory.limit
             self.kill_for_limit(f"it used {used >> 20} MiB of memory, and may use {limit >> 20}")
         elif self._oom.lost_some_process(pids, self._reactor.seconds()):
-            self._host_failure = _OUT_OF_MEMORY
-            self.abort()
+            self.fail_by_host(_OUT_OF_MEMORY)
         elif len(self.meter.thread_ids()) > most + _SANDBOX_PROCESSES:
             self.kill_for_limit(f"it ran more than {most} processes and threads")
         elif keeps_waking:

@@ -6,7 +6,7 @@ from typing import Annotated, cast
 from pydantic import AfterValidator, create_model
 
 from gamed.core.settings import Model
-from gamed.engines.program import Allowance, Command
+from gamed.engines.program import Allowance, Command, Serves
 from gamed.hosted import HostedGame
 from gamed.util.problems import ModelT
 from gamed.util.text import exact_name
@@ -19,6 +19,7 @@ class BotFileKeys(Model):
     command: Command | None = None
     build: Command | None = None
     reuse: bool = False
+    serves: Serves | None = None
     team: str | None = None
 
 

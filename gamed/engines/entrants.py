@@ -1,27 +1,44 @@
 """Reads the players that a file lists: a tournament's entrants, or an arena's residents."""
 
-from collections.abc import Iterable
+import errno
+import shutil
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 import msgspec
 
 from gamed.core.accounts import appearance
-from gamed.engines import bot_file, environment, sandbox
+from gamed.engines import bot_file, environment, sandbox, toolchains
 from gamed.engines.accounting import memory
 from gamed.engines.command_line import CannotStart
+from gamed.engines.common_keys import CommonEngineKeys
 from gamed.engines.entrant_keys import DefaultKeys, ListedKeys, with_engine_options
+from gamed.engines.failures import HostFailed
+from gamed.engines.hand_ins import file_kinds, listing, reading
+from gamed.engines.hand_ins.limits import BadHandIn, NoProgram
+from gamed.engines.hand_ins.listing import HandIn
+from gamed.engines.hand_ins.names import Names
+from gamed.engines.hand_ins.reading import Contents
+from gamed.engines.hand_ins.scratch import Scratch
 from gamed.engines.privacy import PrivatePaths
-from gamed.engines.program import Allowance, Program
+from gamed.engines.program import HOME_OF_UNPACKED, Allowance, Program, Serves
 from gamed.hosted import HostedGame
 from gamed.net.webhooks.url import UrlRefused, parse_url
 from gamed.util.json_types import JsonObject, JsonValue
-from gamed.util.text import NAME_LENGTH, clean, exact_name
+from gamed.util.text import NAME_LENGTH, clean, exact_name, excerpt
 from gamed.util.user_file import BadFile, UserFile
 from gamed.util.wording import Where
 
-# A listed entrant has just one of these keys.
+OnProgress = Callable[[int, int], None]
+"""Is told how many entrants are done, and how many there are."""
+
+# A listed entrant has just one of these keys, or else a `dir`.
 _NON_PROGRAM_KINDS = ("account", "url", "house", "team")
 _KINDS = ("command", *_NON_PROGRAM_KINDS)
+# These errors come from reading an entrant's own files. Any other is the host's failure.
+_ENTRANTS_ERRORS = (errno.EACCES, errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
+_LONGEST_PROBLEM = 2000
 
 
 class Entrant(msgspec.Struct, kw_only=True):
@@ -34,35 +51,43 @@ class Entrant(msgspec.Struct, kw_only=True):
     house: bool = False
     team: JsonValue = None
     """What the game's `read_team` made of its file."""
-    from_folder: bool = False
-    """It came from a folder of hand-ins, so a problem of its own stops nobody else."""
+    is_hand_in: bool = False
+    """It came from `entrants_from`, so a problem of its own stops nobody else."""
     problem: str | None = None
     """The problem with its files, if there is one."""
+    student_id: str | None = None
+    """This and `late` come from a learning platform's download. Only the operator may see them."""
+    late: bool | None = None
+    name_as_folder: str | None = None
+    """For a hand-in that is one folder, the name that it would have outside any download."""
 
 
 class EntrantReader:
     """Reads the entrants of one file, and adds their problems to that file.
 
-    Call `add_listed` or `add_folders`, and then `finish`. `secrets` are paths that no program may
-    read. If `runs_elsewhere`, the programs will run on other machines, so this one isn't checked.
+    Call the `add_` methods, and then `finish`. `secrets` are paths that no program may read. If
+    `runs_elsewhere`, the programs will run on other machines, so this one isn't checked.
     """
 
     def __init__(
         self,
         file: UserFile,
         game: HostedGame,
+        keys: CommonEngineKeys,
         *,
-        in_sandbox: bool,
-        share: Iterable[Path],
         secrets: Iterable[Path],
         defaults: JsonValue = None,
         runs_elsewhere: bool = False,
     ) -> None:
-        self._file, self._game, self._in_sandbox = file, game, in_sandbox
+        self.scratch = Scratch()
+        """It holds the unpacked hand-ins, so keep it until the entrants have been frozen."""
+        self.skipped: list[str] = []
+        """The items of `entrants_from` that aren't hand-ins, each with the reason."""
+        self._file, self._game, self._keys = file, game, keys
         self._runs_here = not runs_elsewhere
-        self._share = tuple(str(path) for path in share)
-        self._secrets = [path.resolve() for path in (file.path, *secrets)]
+        self._secrets = [path.resolve() for path in secrets]
         self._entrants: list[tuple[Where, Entrant]] = []
+        self._own_paths: dict[str, list[Path]] = {}
         self._defaults: JsonObject = {}
         model = with_engine_options(DefaultKeys, game)
         if defaults is not None and file.validate(model, defaults, ("defaults",)):
@@ -74,42 +99,56 @@ class EntrantReader:
             self._file.add_problem(where, "should be a list, each item beginning with a dash")
             return
         model = with_engine_options(ListedKeys, self._game)
-        for index, data in enumerate(listed):
-            place = (*where, index)
-            if isinstance(data, dict):
-                self._file.label(place, data.get("name", data.get("account")))
-                data = self._with_defaults(data)
+        for index, entry in enumerate(listed):
+            place, data = (*where, index), entry
+            if isinstance(entry, dict):
+                self._file.label(place, entry.get("name", entry.get("account")))
+                data = self._with_defaults(entry)
             if keys := self._file.validate(model, data, place):
                 try:
-                    self._entrants.append((place, self._listed_entrant(keys)))
-                except (ValueError, CannotStart, UrlRefused) as error:
+                    self._entrants.append((place, self._listed_entrant(keys, entry)))
+                except (ValueError, CannotStart, UrlRefused, HostFailed) as error:
                     self._file.add_problem(place, str(error))
 
-    def add_folders(self, parent: Path, where: Where) -> None:
-        """Add an entrant for each sub-folder of `parent`, even for one that has a problem."""
+    def add_hand_ins(self, path: Path, where: Where, on_progress: OnProgress | None = None) -> None:
+        """Add an entrant for each hand-in in a folder or an archive, even if it has a problem."""
         try:
-            folders = [path for path in sorted(parent.iterdir()) if path.is_dir()]
+            with listing.opened(path, self._keys.hand_in_limits, self._secrets) as found:
+                self.skipped += found.skipped
+                if not found.hand_ins:
+                    skipped = f"; skipped: {excerpt(', '.join(found.skipped))}"
+                    raise BadHandIn(f"holds no hand-ins{skipped if found.skipped else ''}")
+                self.add_each(found.hand_ins, where, on_progress)
         except OSError as error:
-            self._file.add_problem(where, f"{parent}: {error.strerror}")
-            return
-        folders = [path for path in folders if not path.name.startswith((".", "__"))]
-        if not folders:
-            self._file.add_problem(where, f"{parent} has no sub-folders")
-        taken = {"", *(appearance(entrant.name) for _, entrant in self._entrants)}
-        taken |= {appearance(path.name) for path in folders}
-        for folder in folders:
-            name = clean(folder.name, NAME_LENGTH) or "unnamed"
+            self._file.add_problem(where, f"{path}: {error.strerror}")
+        except (BadHandIn, HostFailed) as error:
+            self._file.add_problem(where, f"{path}: {error}")
+
+    def add_each(
+        self, hand_ins: list[HandIn], where: Where, on_progress: OnProgress | None = None
+    ) -> None:
+        """Add an entrant for each, even if it has a problem. Raises `HostFailed`."""
+        names = Names(entrant.name for _, entrant in self._entrants)
+        # Among namesakes a folder comes first, and then the student with the lowest id.
+        for hand_in in sorted(hand_ins, key=lambda one: (int(one.student_id or 0), not one.folder)):
+            hand_in.name = names.claim(hand_in.name)
+        for done, hand_in in enumerate(hand_ins, 1):
             try:
-                keys = bot_file.read_keys(folder.resolve(), self._game, self._defaults)
-                entrant = self._make_entrant(keys.name or name, keys, folder.resolve())
-            except (BadFile, ValueError, CannotStart, OSError, RuntimeError) as error:
-                entrant = Entrant(name=name, problem=str(error).replace(f"{folder.resolve()}/", ""))
-            # If its bot.yaml asks for a name that looks blank or is taken, it keeps its folder's.
-            if entrant.name != name and appearance(entrant.name) in taken:
-                entrant.name = name
-            taken.add(appearance(entrant.name))
-            entrant.from_folder = True
+                entrant = self._from_hand_in(hand_in, {})
+            except (ValueError, CannotStart) as error:
+                entrant = Entrant(name="", problem=str(error))
+            # Until now, its name is the one that its bot.yaml asks for.
+            wish, entrant.name = entrant.name, hand_in.name
+            if wish and not hand_in.student_id and names.claim_exactly(wish):
+                entrant.name = wish
+            if hand_in.folder:
+                entrant.name_as_folder = wish or clean(hand_in.folder.name, NAME_LENGTH)
+            entrant.is_hand_in = True
+            entrant.student_id, entrant.late = hand_in.student_id, hand_in.late
+            self._own_paths[entrant.name] = hand_in.paths
             self._entrants.append((where, entrant))
+            if on_progress:
+                on_progress(done, len(hand_ins))
 
     def finish(self) -> list[Entrant]:
         """Check the entrants against one another and against this machine, and return them."""
@@ -133,19 +172,16 @@ class EntrantReader:
             return
         if why := memory.why_unavailable():
             self._file.add_problem(places[0], why)
-        elif self._in_sandbox and (why := sandbox.why_unavailable()):
+        elif self._keys.sandbox and (why := sandbox.why_unavailable()):
             self._file.add_problem(("sandbox",), why)
 
     def _keep_files_private(self) -> None:
-        programs = {
-            entrant.name: entrant.program for _, entrant in self._entrants if entrant.program
-        }
-        private = PrivatePaths(programs, self._secrets)
+        private = PrivatePaths(self._own_paths, self._secrets)
         for where, entrant in self._entrants:
             if entrant.program:
-                for problem in private.problems(entrant.program):
+                for problem in private.problems(entrant.name, entrant.program):
                     self._file.add_problem(where, f"{entrant.name} {problem}")
-                entrant.program = private.hide_from(entrant.program)
+                entrant.program = private.hide_from(entrant.name, entrant.program)
 
     def _with_defaults(self, data: JsonObject) -> JsonObject:
         """The defaults are only for programs, and the default build only for those with a dir."""
@@ -154,9 +190,12 @@ class EntrantReader:
         defaults = self._defaults if "dir" in data else self._defaults | {"build": None}
         return bot_file.with_defaults(data, defaults)
 
-    def _listed_entrant(self, keys: ListedKeys) -> Entrant:
-        if sum(bool(getattr(keys, kind)) for kind in _KINDS) != 1:
-            raise ValueError(f"needs just one of {', '.join(_KINDS)}")
+    def _listed_entrant(self, keys: ListedKeys, entry: JsonObject) -> Entrant:
+        """`entry` is the item as it was written, and `keys` also have the defaults."""
+        kinds = [kind for kind in _KINDS if getattr(keys, kind)]
+        if len(kinds) > 1 or not (kinds or keys.dir):
+            raise ValueError(f"needs just one of {', '.join(_KINDS)}, or a dir")
+        path = self._file.folder / Path(keys.dir).expanduser() if keys.dir else None
         name = keys.name or keys.account or (keys.dir and Path(keys.dir).name)
         if not name:
             raise ValueError("needs a name")
@@ -166,41 +205,91 @@ class EntrantReader:
             if not self._game.calls:
                 raise ValueError(f"{self._game.title} has no bots that are web servers")
             parse_url(keys.url)
-        if keys.build and not keys.dir:
+        if keys.build and not path:
             raise ValueError("build needs a dir to build in")
-        folder = (self._file.folder / Path(keys.dir).expanduser()).resolve() if keys.dir else None
-        if folder and not folder.is_dir():
-            raise ValueError(f"there is no folder {folder}")
-        entrant = self._make_entrant(exact_name(name), keys, folder)
-        entrant.account, entrant.url, entrant.house = bool(keys.account), keys.url, keys.house
+        if path and not path.exists():
+            raise ValueError(f"there is no folder or file {path.resolve()}")
+        if path and not any(kind in kinds for kind in _NON_PROGRAM_KINDS):
+            name = name if keys.name or path.is_dir() else file_kinds.without_suffix(name)
+            hand_in = HandIn.at(path, self._secrets)
+            own_keys = with_engine_options(DefaultKeys, self._game).model_fields
+            entrant = self._from_hand_in(hand_in, {k: v for k, v in entry.items() if k in own_keys})
+            paths = hand_in.paths
+        else:
+            home = (path or self._file.folder).resolve()
+            entrant = self._make_entrant(Contents(home, True, keys), has_folder=False)
+            entrant.account, entrant.url, entrant.house = bool(keys.account), keys.url, keys.house
+            paths = list(environment.uninstalled_files(entrant.program)) if entrant.program else []
+        entrant.name = exact_name(name)
+        self._own_paths[entrant.name] = paths
         return entrant
 
-    def _make_entrant(self, name: str, keys: DefaultKeys, folder: Path | None) -> Entrant:
-        game, home = self._game, folder or self._file.folder.resolve()
+    def _from_hand_in(self, hand_in: HandIn, entry: JsonObject) -> Entrant:
+        """Raises ValueError or `CannotStart` for the hand-in's own problem, or `HostFailed`."""
+        read_keys = partial(
+            bot_file.read_keys, game=self._game, defaults=self._defaults, entry=entry
+        )
+        try:
+            scratch = self.scratch.new_path()
+        except OSError as error:
+            raise HostFailed(f"can't make a temporary folder: {error.strerror}") from None
+        try:
+            contents = reading.read(hand_in, scratch, self._keys.hand_in_limits, read_keys)
+            return self._make_entrant(contents, has_folder=True)
+        except (BadFile, ValueError, OSError, RuntimeError) as error:
+            shutil.rmtree(scratch, ignore_errors=True)
+            if isinstance(error, OSError) and error.errno not in _ENTRANTS_ERRORS:
+                raise HostFailed(
+                    f"can't unpack {hand_in.name} into {scratch.parent}: {error.strerror}; "
+                    "the variable TMPDIR names another folder"
+                ) from None
+            why = str(error)
+            if isinstance(error, OSError):
+                why = f"can't read {error.filename}: {error.strerror}"
+            elif isinstance(error, NoProgram) and not self._game.think:
+                why = f"it has no team; name the team's file in a {bot_file.BOT_FILE}"
+            for folder in filter(None, (scratch, hand_in.folder and hand_in.folder.resolve())):
+                why = why.replace(f"{folder}/", "")
+            lines = (
+                excerpt(line, _LONGEST_PROBLEM) for line in why[:_LONGEST_PROBLEM].splitlines()
+            )
+            raise BadHandIn("\n".join(lines)) from None
+
+    def _make_entrant(self, contents: Contents, *, has_folder: bool) -> Entrant:
+        """An entrant with the name that its keys give, if any."""
+        game, keys, name = self._game, contents.keys, contents.keys.name or ""
         if keys.team:
             if not game.read_team:
                 raise ValueError(f"{game.title} has no teams")
             try:
-                return Entrant(name=name, team=game.read_team(home / keys.team))
+                return Entrant(name=name, team=game.read_team(contents.folder / keys.team))
             except ValueError as error:
                 raise ValueError(f"{keys.team}: {error}") from None
         if not keys.command:
             return Entrant(name=name)
         if not game.think:
             raise ValueError(f"{game.title} has no moves for a program to make")
+        if keys.serves is Serves.HTTP and not game.calls:
+            raise ValueError(f"{game.title} has no bots that are web servers")
+        first_words = {command[0] for command in (keys.command, keys.build) if command}
         program = Program(
             command=keys.command,
-            home=str(home),
-            has_folder=bool(folder),
+            home=str(contents.folder) if contents.is_original else HOME_OF_UNPACKED,
+            unpacked_in=None if contents.is_original else str(contents.folder),
+            has_folder=has_folder,
             build=keys.build,
+            runs_what_is_built=contents.runs_what_is_built,
+            serves=keys.serves,
+            tools=tuple(t for t in toolchains.KNOWN_TOOLS if t in {*contents.tools, *first_words}),
+            packages=self._keys.packages.offered,
             reuse=keys.reuse,
             options=keys.model_dump(
                 mode="json", include=set(game.engine_options.model_fields), exclude_unset=True
             ),
             allowance=keys.model_dump(mode="json", include=set(Allowance.model_fields)),
-            sandbox=self._in_sandbox,
-            share=self._share,
+            sandbox=self._keys.sandbox,
+            share=tuple(map(str, self._keys.share)),
         )
-        if self._runs_here:  # This raises `CannotStart` if the first command to run is missing.
-            environment.locate(program, program.build or program.command)
+        if self._runs_here:
+            environment.check_can_begin(program)
         return Entrant(name=name, program=program)

@@ -6,47 +6,113 @@ host, which are not. This module tells them apart, and finds what the sandbox mu
 
 import os
 import shutil
+import subprocess
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
+from gamed.engines import toolchains
 from gamed.engines.command_line import CannotStart, check_script, resolve
 from gamed.engines.program import Allowance, Program
+from gamed.engines.toolchains import SYSTEM_PATH
 
-SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32")
+ALIASES = "/.gamed/bin"
+"""In the sandbox, this folder is last on the PATH. It makes `python` a name for `python3`."""
+
 _INSTALLATION_PARTS = ("bin", "lib", "lib64", "libexec", "conf", "include", "pyvenv.cfg")
 # A folder that has one of these is a Python environment or a Java runtime.
 _RUNTIME_MARKERS = ("pyvenv.cfg", "conda-meta", "lib/pkgconfig/python3.pc", "lib/modules")
+# Libraries read these to learn how many threads to start. Some would otherwise count the host's.
+_THREAD_COUNTS = (
+    "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS NUMEXPR_NUM_THREADS NUMBA_NUM_THREADS "
+    "VECLIB_MAXIMUM_THREADS RAYON_NUM_THREADS GOMAXPROCS PYTHON_CPU_COUNT"
+)
 
 
 def variables(program: Program) -> dict[str, str]:
     """The whole environment that the program is started with."""
     allowance = Allowance.model_validate(program.allowance)
-    shared = [f"{path}/bin" for path in program.share if os.path.isdir(f"{path}/bin")]
-    search = [*shared, SYSTEM_PATH] if program.sandbox else [os.environ.get("PATH", SYSTEM_PATH)]
     values = {
-        "PATH": ":".join(search),
+        "PATH": _search_path(program),
         "HOME": "/tmp",
         "LANG": "C.UTF-8",
         "PYTHONDONTWRITEBYTECODE": "1",
         "PYTHONUNBUFFERED": "1",
-    }
-    if os.path.basename(program.command[0]) in ("java", "sh", "bash"):
         # Java sizes its heap by the machine's memory, so its garbage alone would pass the limit.
-        # A shell script may start Java too.
-        values["JAVA_TOOL_OPTIONS"] = f"-XX:MaxRAM={allowance.memory:d} -XX:MaxRAMPercentage=60"
+        "JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={allowance.memory:d} -XX:MaxRAMPercentage=60",
+        "CARGO_NET_OFFLINE": "true",
+        **dict.fromkeys(_THREAD_COUNTS.split(), str(allowance.cores)),
+        **_line_buffering(),
+    }
+    if folder := program.package_folders.get("python"):
+        values["PYTHONPATH"] = folder
+    if folder := program.package_folders.get("node"):
+        values["NODE_PATH"] = f"{folder}/node_modules"
     return values
 
 
-def locate(program: Program, command: Sequence[str]) -> list[str]:
+def which(program: Program, name: str) -> str | None:
+    """The program of this name on the engine's PATH."""
+    path = _search_path(program)
+    found = shutil.which(name, path=path)
+    return shutil.which("python3", path=path) if name == "python" and not found else found
+
+
+def _search_path(program: Program) -> str:
+    folders = [f"{path}/bin" for path in program.share if os.path.isdir(f"{path}/bin")]
+    folders = folders if program.sandbox else []
+    for language, folder in program.package_folders.items():
+        folders.append(f"{folder}/bin" if language == "python" else f"{folder}/node_modules/.bin")
+    folders += [str(tool.parent) for tool in _tools(program)]
+    folders += [SYSTEM_PATH, ALIASES] if program.sandbox else [os.environ.get("PATH", SYSTEM_PATH)]
+    return ":".join(dict.fromkeys(folders))
+
+
+def _tools(program: Program) -> list[Path]:
+    # With no sandbox it has gamed's own PATH, on which only Rust's tools don't work.
+    needed = (tool for tool in program.tools if program.sandbox or tool in toolchains.RUST)
+    return list(filter(None, map(toolchains.outside_system, needed)))
+
+
+@cache
+def _line_buffering() -> dict[str, str]:
+    """The variables that make C's stdout flush after each line, as it does in a terminal.
+
+    They are those that coreutils' `stdbuf` sets. Asking it once saves running it for each engine.
+    """
+    try:
+        asked = ["stdbuf", "-oL", "env"]
+        done = subprocess.run(asked, env={"PATH": SYSTEM_PATH}, capture_output=True, text=True)
+    except FileNotFoundError:
+        return {}
+    pairs = (line.partition("=") for line in done.stdout.splitlines())
+    values = {key: value for key, _, value in pairs if key != "PATH"}
+    # Or a program that was built with -fsanitize=address would refuse the preloaded library.
+    return values | {"ASAN_OPTIONS": "verify_asan_link_order=0"}
+
+
+def check_can_begin(program: Program) -> None:
+    """Raise `CannotStart` if the first command to run is missing, before anything is frozen."""
+    name = (program.build or program.command)[0]
+    is_its_own = program.has_folder and os.sep in name and not os.path.isabs(name)
+    if is_its_own and os.path.isfile(program.originals / name):
+        return  # The build will give it a run bit, if it lacks one.
+    if not (program.packages and os.sep not in name):  # A package may bring the program.
+        locate(program, (name,))
+
+
+def locate(program: Program, command: Sequence[str], *, building: bool = False) -> list[str]:
     """The command with its program's full path, as the engine will see it. Raises CannotStart."""
     name, home = command[0], Path(program.home)
     arguments = command[1:] if program.sandbox else command_in_copy(program, command)[1:]
     path = Path(os.path.normpath(home / name))
-    if os.sep not in name and (found := shutil.which(name, path=variables(program)["PATH"])):
+    if os.sep not in name and (found := which(program, name)):
         return [found, *arguments]
     if os.sep in name and program.files and (copy := program.frozen_path(path)):
+        if building and program.sandbox and copy.is_file():
+            return [str(path), *arguments]  # It will run from a copy that has been mended.
         (found,) = resolve([f"./{copy.relative_to(program.files)}"], Path(program.files))
         check_script(found, name)
         return [str(path) if program.sandbox else found, *arguments]
@@ -130,6 +196,8 @@ def extra_mounts(program: Program, executable: Path) -> list[Path]:
         wanted += installation_parts(executable)
     for shared in program.share:  # A virtual environment needs the Python that it was made from.
         wanted += installation_parts(Path(shared, "bin/python3"))
+    for tool in _tools(program):
+        wanted += installation_parts(tool)
     shown: list[Path] = []
     wanted.sort(key=lambda path: len(path.parts))
     for path in wanted:
@@ -141,11 +209,16 @@ def extra_mounts(program: Program, executable: Path) -> list[Path]:
     return shown
 
 
-def exposed(program: Program, paths: Iterable[Path]) -> list[Path]:
-    """Those of these paths that lie in folders which the sandbox shows."""
-    shown = [*map(Path, SYSTEM_FOLDERS)]
+def shown_folders(program: Program) -> tuple[Path, ...]:
+    """The host's folders that the sandbox shows to the program or to its build."""
+    shown = [*map(Path, SYSTEM_FOLDERS), *extra_mounts(program, Path(program.home))]
     for command in filter(None, (program.command, program.build)):
         with suppress(CannotStart):  # It may not be built yet.
             shown += extra_mounts(program, Path(locate(program, command)[0]))
-    prefixes = tuple(f"{folder}/" for folder in shown)
+    return tuple(shown)
+
+
+def lying_in(folders: Iterable[Path], paths: Iterable[Path]) -> list[Path]:
+    """Those of these paths that lie in any of the folders."""
+    prefixes = tuple(f"{folder}/" for folder in folders)
     return [path for path in paths if f"{path}/".startswith(prefixes)]

@@ -18,6 +18,10 @@ class HostFailed(Exception):
     """Something went wrong that is no entrant's fault."""
 
 
+class PackagesFailed(HostFailed):
+    """The organiser's `packages` can't be installed. That is the same for every entrant."""
+
+
 class EntrantFailed(Exception):
     """A program can't be built or started, through its own fault. `log` is its output."""
 
@@ -34,6 +38,8 @@ async def with_retries(reactor: IReactorTime, work: Callable[[], Awaitable[T]]) 
     for delay in _RETRY_DELAYS:
         try:
             return await work()
+        except PackagesFailed:
+            raise  # The installers have already tried again.
         except HostFailed:
             await deferLater(reactor, delay)
     return await work()

@@ -12,7 +12,11 @@ from twisted.internet.defer import Deferred
 from gamed.core.player import AbsentPlayer, Player
 from gamed.core.record import Fault, Reason
 from gamed.engines.process import EngineProcess
+from gamed.engines.servers.player import ServerPlayer
 from gamed.net.player import LinePlayer
+
+EnginePlayer = LinePlayer | ServerPlayer
+"""What speaks to an engine: over its stdin and stdout, or over HTTP."""
 
 ProcessT = TypeVar("ProcessT", bound=EngineProcess)
 
@@ -28,8 +32,8 @@ class Engine(Generic[ProcessT]):
 
     def __init__(
         self,
-        protocol: LinePlayer,
-        start_process: Callable[[LinePlayer], ProcessT],
+        protocol: EnginePlayer,
+        start_process: Callable[[EnginePlayer], ProcessT],
         *,
         plays_again: bool,
     ) -> None:

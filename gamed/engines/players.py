@@ -2,12 +2,15 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+from twisted.internet.threads import deferToThread
+
 from gamed.core.arena import Arena
 from gamed.core.house import HouseBot
-from gamed.core.player import AbsentPlayer, Player
+from gamed.core.player import AbsentPlayer, Player, Trace
 from gamed.core.record import Fault, Kind, Reason
 from gamed.core.table import Table
-from gamed.engines import environment
+from gamed.engines import environment, packages
 from gamed.engines.build import build
 from gamed.engines.command_line import CannotStart
 from gamed.engines.entrants import Entrant
@@ -25,7 +28,8 @@ class EntrantPlayers:
     """Makes a player for each match of an entrant: an engine, a webhook, a house bot or a team.
 
     Call `add` once for each entrant, and then `player` for each of its matches. Programs and URLs
-    play as players of the given `kind`.
+    play as players of the given `kind`. Packages are installed in `packages_folder`, or else among
+    the builds.
     """
 
     def __init__(
@@ -37,10 +41,12 @@ class EntrantPlayers:
         *,
         kind: Kind,
         ponder: bool,
+        packages_folder: Path | None = None,
     ) -> None:
         self.pool = EnginePool(arena, game, limiter, ponder=ponder)
         self.entrants: dict[str, Entrant] = {}
         self._scheduler, self._builds, self._kind = arena.scheduler, builds, kind
+        self._packages_folder = packages_folder or builds / "packages"
         self._guard = Guard(arena.scheduler.timekeeper, limiter, AllowAnyAddress())
         self._built: dict[str, Program] = {}
 
@@ -50,8 +56,11 @@ class EntrantPlayers:
         Raises `EntrantFailed` or `HostFailed`.
         """
         log = ""
-        if entrant.program:
-            program, log = await build(self._scheduler.reactor, entrant.program, self._builds)
+        if program := entrant.program:
+            if program.packages:
+                installed = await deferToThread(packages.install, program, self._packages_folder)
+                program = replace(program, package_folders=installed)
+            program, log = await build(self._scheduler.reactor, program, self._builds)
             try:
                 environment.locate(program, program.command)
             except CannotStart as error:
@@ -60,18 +69,23 @@ class EntrantPlayers:
         self.entrants[entrant.name] = entrant
         return log
 
-    async def check_starts(self, name: str, table: Table) -> None:
-        """Raise `EntrantFailed` unless the entrant's program starts, or its URL answers."""
-        if name in self._built:
-            await self.pool.check_starts(name, self._built[name])
-        elif isinstance(player := await self.player(name, table), AbsentPlayer):
-            raise EntrantFailed(f"can't start: {player.fault.detail}")
+    async def add_and_check(self, entrant: Entrant, table: Table) -> str:
+        """Do as `add` does, and also see that its program starts, or that its URL answers."""
+        name, log = entrant.name, await self.add(entrant)
+        try:
+            if name in self._built:
+                await self.pool.check_starts(name, self._built[name], table)
+            elif isinstance(player := await self.player(name, table), AbsentPlayer):
+                raise EntrantFailed(f"can't start: {player.fault.detail}")
+        except EntrantFailed as error:
+            raise EntrantFailed(str(error), log + error.log) from None
+        return log
 
-    async def player(self, name: str, table: Table) -> Player:
+    async def player(self, name: str, table: Table, trace: Trace | None = None) -> Player:
         """A player for the table's next match, or an `AbsentPlayer`. Raises `HostFailed`."""
         entrant = self.entrants[name]
         if entrant.program:
-            return await self.pool.acquire_player(name, self._built[name], self._kind)
+            return await self.pool.acquire_player(name, self._built[name], table, self._kind, trace)
         if entrant.house:
             return HouseBot(self._scheduler, name)
         if entrant.url:

@@ -1,6 +1,9 @@
 """Supplying confined engines for matches: a fresh process for each match, or one that is reused."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
 from weakref import WeakKeyDictionary
 
 from twisted.internet.defer import DeferredSemaphore, gatherResults
@@ -10,22 +13,26 @@ from gamed.core.arena import Arena
 from gamed.core.house import house_bots
 from gamed.core.match import Match, Phase
 from gamed.core.match_options import MatchOptions
-from gamed.core.player import AbsentPlayer, Player
+from gamed.core.player import AbsentPlayer, Player, Trace
 from gamed.core.record import Fault, Kind, Origin, Reason, Status
 from gamed.core.scheduler import Listener
+from gamed.core.table import Table
+from gamed.engines import causes
 from gamed.engines.accounting import cores
 from gamed.engines.command_line import BadProgram, CannotStart
 from gamed.engines.confined_process import ConfinedProcess
-from gamed.engines.failures import EntrantFailed, HostFailed
-from gamed.engines.launcher import Engine
-from gamed.engines.program import Allowance, Program
+from gamed.engines.failures import HostFailed
+from gamed.engines.launcher import Engine, EnginePlayer
+from gamed.engines.program import Allowance, Program, Serves
+from gamed.engines.servers import probe
+from gamed.engines.servers.player import ServerPlayer
 from gamed.hosted import HostedGame
 from gamed.net.limits import ConnectionLimiter
-from gamed.net.player import LinePlayer
 
 # Only a few engines start up at once. One that is slow holds up the next for at most this long.
 _LONGEST_PERMIT = 0.5
 _MOST_IDLE = 32
+_MOST_LINES_TRACED = 20
 
 
 class EnginePool(Listener):
@@ -47,24 +54,44 @@ class EnginePool(Listener):
         """The reusable engines that are ready for a match, the longest idle first."""
         self._returning: defaultdict[str, set[Player]] = defaultdict(set)
         """By name, the reusable engines whose match is over, and that aren't ready again yet."""
+        self._found_to_serve: dict[str, Serves] = {}
         self._host_failures: WeakKeyDictionary[Player, str] = WeakKeyDictionary()
         arena.listeners.append(self)
 
-    async def acquire_player(self, name: str, program: Program, kind: Kind = Kind.GUEST) -> Player:
-        """Reuse or launch an engine, and return its player. Raises `HostFailed`.
+    async def acquire_player(
+        self,
+        name: str,
+        program: Program,
+        table: Table,
+        kind: Kind = Kind.GUEST,
+        trace: Trace | None = None,
+    ) -> Player:
+        """Reuse or launch an engine for the table's next match. Raises `HostFailed`.
 
         If the engine fails by its own fault, the player is an `AbsentPlayer`.
         """
-        if program.reuse and (player := await self._reused_player(name)):
-            return player
+        while program.reuse and (engine := await self._reused_engine(name)):
+            engine.protocol.trace = trace
+            await _greet(engine, table)
+            if not engine.has_gone:
+                return engine.protocol
         try:
-            return await self._launch(name, program, kind)
+            async with self._launch_permit():
+                serves = await self._how_it_serves(name, program)
+                if isinstance(serves, Serves):
+                    engine = self._start_engine(name, program, kind, serves, trace)
+                    return await self._first_player(engine, table)
+                fault = serves
         except BadProgram as error:
-            absent = AbsentPlayer(name, Fault(Reason.CRASHED, str(error)), kind)
-            absent.version_hash = program.version_hash
-            return absent
+            fault = Fault(Reason.CRASHED, str(error))
         except CannotStart as error:
             raise HostFailed(str(error)) from None
+        absent = AbsentPlayer(name, fault, kind)
+        absent.version_hash = program.version_hash
+        return absent
+
+    def process_of(self, player: Player) -> ConfinedProcess:
+        return self._engines[player].process
 
     def host_failure(self, player: Player) -> str | None:
         """Why the host ended this engine, if it did. Such a player must not be seated."""
@@ -76,20 +103,24 @@ class EnginePool(Listener):
         if engine and engine.protocol.plays_again and not (engine.is_ready or engine.has_gone):
             self._returning[player.name].add(player)
 
-    async def check_starts(self, name: str, program: Program) -> None:
+    async def check_starts(self, name: str, program: Program, table: Table) -> None:
         """Raise `EntrantFailed` unless the program starts."""
-        player = await self.acquire_player(name, program)
+        lines: deque[tuple[bool, str]] = deque(maxlen=_MOST_LINES_TRACED)
+        player = await self.acquire_player(
+            name, program, table, trace=lambda sent, line: lines.append((sent, line))
+        )
         fault = player.fault if isinstance(player, AbsentPlayer) else None
         engine = self._engines.get(player)
-        if engine and not engine.process.output_count:
+        if engine and not (engine.process.output_count or isinstance(player, ServerPlayer)):
             fault = await self._check_starts_in_a_match(engine)
         elif engine and program.reuse:
+            player.trace = None
             engine.protocol.enqueue()
             return
+        transcript = list(lines)
         player.dismiss("it was only being tried")
         if fault:
-            line = f"; its line was: {fault.line}" if fault.line else ""
-            raise EntrantFailed(f"can't start: {fault.detail}{line}", fault.stderr or "")
+            raise causes.start_failure(fault, transcript, program.packages)
 
     def dismiss_unseated(self) -> None:
         for player in list(self._engines):
@@ -117,7 +148,7 @@ class EnginePool(Listener):
     def match_ended(self, match: Match) -> None:
         cores.claims.release_ended()
 
-    async def _reused_player(self, name: str) -> Player | None:
+    async def _reused_engine(self, name: str) -> Engine[ConfinedProcess] | None:
         """Take an idle engine of this name, or wait for one whose match has just ended."""
         while True:
             idle = next((player for player in self._idle if player.name == name), None)
@@ -125,39 +156,59 @@ class EnginePool(Listener):
                 return None
             player = idle or self._returning[name].pop()
             self._idle.pop(player, None)
-            if await self._engines[player].next_player() is player:
-                return player
+            engine = self._engines[player]
+            if await engine.next_player() is player:
+                return engine
 
-    async def _launch(self, name: str, program: Program, kind: Kind) -> Player:
+    @asynccontextmanager
+    async def _launch_permit(self) -> AsyncIterator[None]:
         await self._launch_permits.acquire()
-        permit_expiry = self._reactor.callLater(_LONGEST_PERMIT, self._launch_permits.release)
+        expiry = self._reactor.callLater(_LONGEST_PERMIT, self._launch_permits.release)
         try:
-            engine = self._start_engine(name, program, kind)
-            player = await engine.next_player()
-            if player is engine.protocol:
-                await engine.process.loaded()
+            yield
         finally:
-            if permit_expiry.active():
-                permit_expiry.cancel()
+            if expiry.active():
+                expiry.cancel()
                 self._reactor.callLater(0, self._launch_permits.release)
+
+    async def _how_it_serves(self, name: str, program: Program) -> Serves | Fault:
+        if program.serves or not self._game.calls:
+            return program.serves or Serves.LINES
+        if name not in self._found_to_serve:
+            found = await probe.how_it_serves(self._arena, self._limiter.limits, program)
+            if isinstance(found, Fault):
+                return found
+            self._found_to_serve[name] = found
+        return self._found_to_serve[name]
+
+    async def _first_player(self, engine: Engine[ConfinedProcess], table: Table) -> Player:
+        if await engine.next_player() is engine.protocol:
+            await _greet(engine, table)
+            await engine.process.loaded()
         if why := self.host_failure(engine.protocol):
             raise HostFailed(why)
-        return engine.absent_player() if engine.has_gone else player
+        return engine.absent_player() if engine.has_gone else engine.protocol
 
-    def _start_engine(self, name: str, program: Program, kind: Kind) -> Engine[ConfinedProcess]:
-        options = self._game.engine_options.model_validate(program.options)
-        memory = int(Allowance.model_validate(program.allowance).memory)
-        player = self._game.engine_protocol(self._arena, self._limiter, options, memory)
+    def _start_engine(
+        self, name: str, program: Program, kind: Kind, serves: Serves, trace: Trace | None
+    ) -> Engine[ConfinedProcess]:
+        player: EnginePlayer
+        if serves is Serves.HTTP:
+            player = ServerPlayer(self._arena, self._limiter.limits)
+        else:
+            options = self._game.engine_options.model_validate(program.options)
+            memory = int(Allowance.model_validate(program.allowance).memory)
+            player = self._game.engine_protocol(self._arena, self._limiter, options, memory)
         player.name, player.kind, player.version_hash = name, kind, program.version_hash
-        engine = self._engines[player] = Engine(
-            player,
-            lambda protocol: ConfinedProcess(self._reactor, protocol, program),
-            plays_again=program.reuse,
+        player.trace = trace
+        start_process = partial(
+            ConfinedProcess, self._reactor, program=program, offer_port=serves is Serves.HTTP
         )
+        engine = self._engines[player] = Engine(player, start_process, plays_again=program.reuse)
         engine.on_idle = lambda: self._became_idle(player)
         engine.process.host_failed = lambda why: self._host_failed(player, why)
         engine.process.ended.addCallback(lambda _: self._forget(player))
-        if self._pauses_engines:
+        if self._pauses_engines and serves is Serves.LINES:
             engine.process.pause_whenever(lambda: self._has_nothing_to_do(player))
         return engine
 
@@ -186,12 +237,12 @@ class EnginePool(Listener):
             else None
         )
 
-    def _has_nothing_to_do(self, player: LinePlayer) -> bool:
+    def _has_nothing_to_do(self, player: EnginePlayer) -> bool:
         if seat := player.seat:
             return not (seat.asked or seat.preparing) and seat.match.playing
         return player in self._idle
 
-    def _became_idle(self, player: LinePlayer) -> None:
+    def _became_idle(self, player: EnginePlayer) -> None:
         self._returning[player.name].discard(player)
         self._idle[player] = None
         self._engines[player].process.update_pause()
@@ -200,12 +251,18 @@ class EnginePool(Listener):
             del self._idle[oldest]
             oldest.dismiss("too many engines are idle")
 
-    def _host_failed(self, player: LinePlayer, why: str) -> None:
+    def _host_failed(self, player: EnginePlayer, why: str) -> None:
         self._host_failures[player] = why
         if player.seat:
             player.seat.match.abort(why)
 
-    def _forget(self, player: LinePlayer) -> None:
+    def _forget(self, player: EnginePlayer) -> None:
         del self._engines[player]
         self._idle.pop(player, None)
         self._returning[player.name].discard(player)
+
+
+async def _greet(engine: Engine[ConfinedProcess], table: Table) -> None:
+    """A web server is greeted for each match. A line protocol does its own greeting."""
+    if isinstance(engine.protocol, ServerPlayer):
+        await engine.protocol.greet_for(table)

@@ -72,6 +72,8 @@ class EngineProcess(Link):
     meter: ProcessGroup
     time_to_exit = 0.5
     """After its input is closed, it has this many seconds to exit before it is killed."""
+    may_close_output = False
+    """Unless its receiver sets this, a program that closes its stdout has crashed."""
     limit_fault: Fault | None = None
     """If it was killed for passing a limit, this says which."""
 
@@ -130,7 +132,7 @@ class EngineProcess(Link):
             os.close(file)
         self._stdin = InputPipe(reactor, our_stdin)
         self.stdout = OutputPipe(reactor, our_stdout, self._stdout_received, self._stdout_ended)
-        self._stderr = OutputPipe(reactor, our_stderr, self._stderr_received)
+        self._stderr = OutputPipe(reactor, our_stderr, self.keep_with_stderr)
         self.send = self._send
         self._poll_timer = reactor.callLater(_POLL_EVERY, self._poll, _POLL_EVERY)
         self.started()
@@ -141,6 +143,10 @@ class EngineProcess(Link):
         """The end of what the program has written to stderr."""
         self._stderr.read_now()
         return blank_tokens(self._stderr_tail.decode(errors="replace"))
+
+    def keep_with_stderr(self, data: bytes) -> None:
+        """Add to what is kept of its stderr. A web server's stdout is a log too."""
+        self._stderr_tail = (self._stderr_tail + data)[-_STDERR_KEPT:]
 
     # A subclass may override these.
 
@@ -227,16 +233,13 @@ class EngineProcess(Link):
         self._receiver.dataReceived(data)
         self.update_pause()
 
-    def _stderr_received(self, data: bytes) -> None:
-        self._stderr_tail = (self._stderr_tail + data)[-_STDERR_KEPT:]
-
     def _stdout_ended(self) -> None:
-        if self.status is None:
+        if self.status is None and not self.may_close_output:
             self._closed_its_output = not self.killed
             self.update_pause()
             self._receiver.flush_input()
             self._kill_soon()
-            self._poll_soon()
+        self.poll_soon()
 
     # Waiting for the exit
 
@@ -248,7 +251,8 @@ class EngineProcess(Link):
         else:
             self._clean_up()
 
-    def _poll_soon(self) -> None:
+    def poll_soon(self) -> None:
+        """Look for its exit now and over the next moments, since there is a sign of one."""
         if self._poll_timer.active():
             self._poll_timer.cancel()
             self._poll_timer = self._reactor.callLater(0, self._poll, 0.0005)
@@ -262,7 +266,7 @@ class EngineProcess(Link):
             self.killed = True
             self.meter.kill()
             self._child.kill()
-        self._poll_soon()
+        self.poll_soon()
 
     def _clean_up(self) -> None:
         self.meter.kill()

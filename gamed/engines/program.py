@@ -4,6 +4,7 @@ import hashlib
 import os
 import shlex
 from collections.abc import Iterator
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -12,11 +13,13 @@ from pydantic import AfterValidator, BeforeValidator, ByteSize, Field
 
 from gamed.core.settings import Duration, Model
 from gamed.util.json_types import JsonObject
+from gamed.util.text import excerpt
 
 _IGNORED_NAMES = (".git", "__pycache__")
 
 _MIB = 2**20
 _LONGEST_COMMAND = 8192
+_LONGEST_SHOWN = 120
 
 
 def _split_if_text(value: object) -> object:
@@ -42,6 +45,19 @@ Command = Annotated[
 """A command in a file, written either as one line or as a list of words."""
 
 
+HOME_OF_UNPACKED = "/bot"
+"""An unpacked hand-in has no folder of its own on the host, so the sandbox shows it here."""
+BUILT_PROGRAM: tuple[str, ...] = ("./(the program that it builds)",)
+"""Stands for a command that isn't known until after the build."""
+
+
+class Serves(StrEnum):
+    """How an engine is spoken to, in a game whose bots may be web servers."""
+
+    HTTP = "http"
+    LINES = "lines"
+
+
 class Allowance(Model):
     """The limits on one engine. They apply to all its processes together."""
 
@@ -53,19 +69,39 @@ class Allowance(Model):
     build_time: Annotated[Duration, Field(gt=0)] = 600.0
 
 
+class WritableFolder(msgspec.Struct, frozen=True):
+    """What a sandboxed engine's own folder holds when each of its processes starts."""
+
+    copied_from: str
+    size: int
+    """The copy takes no more than this many bytes."""
+    read_only: tuple[str, ...]
+    """The relative paths that aren't in the copy, and are shown from the program's `files`."""
+
+
 class Program(msgspec.Struct, frozen=True, kw_only=True):
     """Everything that is needed to build and run a local program.
 
     It is plain data, so that it can be sent to another machine. The fields from `files` onwards are
-    filled in when it is frozen as a version.
+    filled in when it is frozen as a version, and the last two when it is built.
     """
 
     command: tuple[str, ...]
     home: str
-    """The folder that its commands are relative to, among the original files."""
+    """The folder that its commands are relative to, and where the sandbox shows its files."""
     has_folder: bool
     """All of `home` belongs to it. Otherwise only the files that its command names do."""
     build: tuple[str, ...] | None = None
+    runs_what_is_built: bool = False
+    """If the build makes a program, that is run in place of `command`."""
+    unpacked_in: str | None = None
+    """Until it is frozen, the files of a hand-in that was unpacked are here, and not in `home`."""
+    serves: Serves | None = None
+    """None if that is to be found out."""
+    tools: tuple[str, ...] = ()
+    """The compilers and interpreters that it may need. See `toolchains`."""
+    packages: dict[str, tuple[str, ...]] = {}
+    """The packages on offer to it, by language."""
     reuse: bool = False
     """One process may play several matches."""
     options: JsonObject = {}
@@ -87,6 +123,28 @@ class Program(msgspec.Struct, frozen=True, kw_only=True):
     """By name, a hash of each entry of the version's folder, or of each file in `frozen_names`."""
     frozen_names: dict[str, str] = {}
     """For a program with no folder, this maps each file's original path to its name in `files`."""
+    package_folders: dict[str, str] = {}
+    """Where its `packages` are installed, by language."""
+    writable_folder: WritableFolder | None = None
+
+    @property
+    def originals(self) -> Path:
+        """The folder that holds its files before it is frozen."""
+        return Path(self.unpacked_in or self.home)
+
+    @property
+    def was_unpacked(self) -> bool:
+        return self.home == HOME_OF_UNPACKED
+
+    def describe(self) -> str:
+        """How it is built and run, in words for its organiser or its author."""
+        command = excerpt(shlex.join(self.command), _LONGEST_SHOWN)
+        if self.command == BUILT_PROGRAM:
+            command = "the program that it makes"
+        elif self.runs_what_is_built:
+            command = f"the program that it makes, or else {command}"
+        build = self.build and excerpt(shlex.join(self.build), _LONGEST_SHOWN)
+        return f"{build}, and then {command}" if build else command
 
     @property
     def cores(self) -> int:

@@ -15,7 +15,7 @@ from gamed.core.match import Match
 from gamed.core.player import AbsentPlayer, Player
 from gamed.core.record import Kind
 from gamed.core.scheduler import Listener
-from gamed.engines import versions
+from gamed.engines import causes, versions
 from gamed.engines.accounting import cores
 from gamed.engines.accounting import method as accounting
 from gamed.engines.entrants import Entrant
@@ -135,7 +135,8 @@ class Residents(Listener):
     async def _play_once(self, player: Player) -> None:
         """Queue the player, and return when its match is over or it is no longer wanted."""
         if isinstance(player, AbsentPlayer):
-            raise EntrantFailed(f"can't start: {player.fault.detail}", player.fault.stderr or "")
+            program = self._players.entrants[player.name].program
+            raise causes.start_failure(player.fault, (), program.packages if program else {})
         arena = self.arena
         # After a reload, the resident's old version may still be in a match under the same name.
         while self._wanted and (holder := arena.players.get(player.name)) and holder.seat:

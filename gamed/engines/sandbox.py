@@ -1,7 +1,8 @@
 """Makes the bubblewrap command line that confines an engine.
 
 The engine has no network, and sees no other processes. It can read the system's folders, what is
-shared with it and its own files. It can write only to folders in memory, whose size is limited.
+shared with it and its own files. It can write only to folders in memory, whose size is limited,
+and one of which holds a copy of its own files.
 """
 
 import os
@@ -13,7 +14,7 @@ from functools import cache
 from glob import glob
 from pathlib import Path
 
-from gamed.engines import syscall_filter
+from gamed.engines import environment, syscall_filter
 from gamed.engines.command_line import CannotStart
 from gamed.engines.environment import SYSTEM_FOLDERS, extra_mounts, is_system, locate, variables
 from gamed.engines.program import Allowance, Program
@@ -33,6 +34,9 @@ bubblewrap's own two processes keep their stdout open, and close this. So when t
 its output, the pipe ends.
 """
 _RUN = f'exec "$@" >&{STDOUT_DESCRIPTOR} {STDOUT_DESCRIPTOR}>&-'
+_FILES_TO_COPY = "/.gamed/files"
+_COPY_AND_RUN = f"cp -RP --preserve=timestamps {_FILES_TO_COPY}/. . && {_RUN}"
+_HOSTS_FILE = Path(__file__).parent / "servers" / "hosts.txt"
 # A build first writes a line, to say that its empty folder exists. It then waits for a line, which
 # gamed sends when it has copied the files in.
 _RUN_WHEN_FILLED = (
@@ -61,6 +65,8 @@ def _common_arguments() -> list[str]:
         raise CannotStart("bubblewrap isn't installed")
     words = [bwrap, "--unshare-all", "--unshare-user", "--disable-userns", "--die-with-parent"]
     words += ["--new-session", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"]
+    # A web server needs to look up both localhost and its own machine's name.
+    words += ["--hostname", "localhost", "--ro-bind", str(_HOSTS_FILE), "/etc/hosts"]
     for folder in SYSTEM_FOLDERS:
         if os.path.islink(folder):
             words += ["--symlink", os.readlink(folder), folder]
@@ -95,25 +101,44 @@ def confine(program: Program, command: Sequence[str], *, building: bool = False)
         elif secret.exists():
             words += ["--ro-bind", os.devnull, str(secret)]
     if building:
+        script = _RUN_WHEN_FILLED
         words += ["--size", f"{largest_file:d}", "--tmpfs", home]
-    elif program.has_folder:
-        words += ["--ro-bind", program.files or home, home]
+    elif writable := program.writable_folder:
+        script = _COPY_AND_RUN
+        words += ["--ro-bind", writable.copied_from, _FILES_TO_COPY]
+        words += ["--size", f"{allowance.scratch + writable.size:d}", "--tmpfs", home]
+        for part in writable.read_only:
+            words += ["--ro-bind", f"{program.files}/{part}", f"{home}/{part}"]
     else:
+        script = _RUN
         words += ["--dir", home]
+    words += _package_mounts(program)
     words += _single_file_mounts(program, executable, shown)
     for folder in (*masked_folders, "/dev", "/"):
         words += ["--remount-ro", folder]
-    words += ["--chdir", home, "--", "/bin/sh", "-c", _RUN_WHEN_FILLED if building else _RUN, "sh"]
+    words += ["--chdir", home, "--", "/bin/sh", "-c", script, "sh"]
     words += ["prlimit", f"--nproc={allowance.processes + 2}", f"--fsize={largest_file:d}"]
     words += ["--core=0", f"--nofile={_OPEN_FILES}"]
     return [*words, "--", *command]
+
+
+def _package_mounts(program: Program) -> list[str]:
+    words = []
+    for folder in program.package_folders.values():
+        words += ["--ro-bind", folder, folder]
+    if folder := program.package_folders.get("node", ""):
+        # An ES module ignores NODE_PATH, and looks for node_modules in each folder above itself.
+        words += ["--symlink", f"{folder}/node_modules", "/node_modules"]
+    if python := environment.which(program, "python3"):
+        words += ["--symlink", python, f"{environment.ALIASES}/python"]
+    return words
 
 
 def _single_file_mounts(program: Program, executable: Path, shown: list[Path]) -> list[str]:
     """The arguments that show the files of a command which aren't in the program's own folder."""
     if not program.has_folder:
         files = [*program.files_in_command(), executable]
-    elif executable.is_relative_to(program.home):
+    elif any(map(executable.is_relative_to, (program.home, *program.package_folders.values()))):
         files = []
     else:
         files = [executable]

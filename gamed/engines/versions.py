@@ -114,7 +114,7 @@ def _names_in_copy(program: Program) -> dict[str, str]:
 def _sources(program: Program) -> dict[str, Path]:
     """What is to be copied, by its name in the copy."""
     if program.has_folder:
-        return {path.name: path for path in Path(program.home).iterdir() if program.includes(path)}
+        return {path.name: path for path in program.originals.iterdir() if program.includes(path)}
     return {name: Path(path).resolve() for path, name in program.frozen_names.items()}
 
 
@@ -145,6 +145,7 @@ def _as_frozen_in(program: Program, folder: Path) -> Program:
     hashes = {name: folders.hash_of(folder / name) for name in names}
     return replace(
         program,
+        unpacked_in=None,
         files=str(folder),
         hashes={name.encode(errors="replace").decode(): value for name, value in hashes.items()},
         version_hash=_version_hash(program, hashes),

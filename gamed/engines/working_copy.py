@@ -1,6 +1,6 @@
-"""Makes the copy of a version in which a program with no sandbox runs.
+"""Makes the copy of a version from which a program runs, if it can't run from the version itself.
 
-The sandbox shows a version at the path of its originals. Without one, the program runs from another
+The sandbox shows a copy at the path of its originals. Without one, the program runs from another
 place, and links let it find the files that were near the originals.
 """
 
@@ -13,11 +13,15 @@ from msgspec.structs import replace
 from gamed.engines import folders
 from gamed.engines.program import Program
 
+_MODULES = "node_modules"
+
 
 def copy_folder(version: Program, target: Path) -> None:
     """Copy a program's own folder. A link that leaves the folder still leads to the same place."""
     assert version.files
     folders.copy_contents(Path(version.files), target, durably=True)
+    if version.sandbox:
+        return
     for folder, subfolders, files in os.walk(target):
         for link in filter(Path.is_symlink, (Path(folder, name) for name in subfolders + files)):
             original_folder = Path(version.home, link.relative_to(target)).parent
@@ -25,6 +29,9 @@ def copy_folder(version: Program, target: Path) -> None:
             if not destination.is_relative_to(version.home):
                 link.unlink()
                 link.symlink_to(destination)
+    # An ES module ignores NODE_PATH, and finds packages only in a folder of this name.
+    if (node := version.package_folders.get("node")) and not os.path.lexists(target / _MODULES):
+        (target / _MODULES).symlink_to(Path(node, _MODULES))
 
 
 def mirror_surroundings(version: Program, target: Path) -> Program:

@@ -251,6 +251,8 @@ class Daemon(Service):
                 section.residents, self.store.versions_folder
             )
             all_failures += failures
+            if not failures:
+                section.scratch.clear()
         return residents_by_arena, all_failures
 
     def _update_residents(self, residents_by_arena: dict[str, list[Entrant]]) -> None:

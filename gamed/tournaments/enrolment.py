@@ -1,7 +1,7 @@
 """Getting a tournament ready to play: from its file to what is stored of it.
 
 The entrants' files are frozen, and compared with any earlier run of the tournament. Then each
-entrant is built and tried. One that was found in a folder and fails is withdrawn. Any other failure
+entrant is built and tried. One from `entrants_from` that fails is withdrawn. Any other failure
 refuses the whole tournament, with every problem listed.
 """
 
@@ -15,11 +15,11 @@ from twisted.internet.defer import Deferred, DeferredSemaphore, gatherResults
 from twisted.internet.threads import deferToThread
 
 from gamed.core.chance import new_seed
-from gamed.core.settings import Settings
+from gamed.core.settings import SETTINGS_OF_A_QUEUE
 from gamed.engines import versions
 from gamed.engines.accounting import cores
-from gamed.engines.entrants import Entrant
-from gamed.engines.failures import EntrantFailed, HostFailed, with_retries
+from gamed.engines.entrants import Entrant, OnProgress
+from gamed.engines.failures import EntrantFailed, HostFailed, PackagesFailed, with_retries
 from gamed.engines.program import Program, digest
 from gamed.tournaments.changes import accepts_late_entrants, spoiling_changes
 from gamed.tournaments.executors.interface import MatchExecutor
@@ -33,8 +33,6 @@ from gamed.util.wording import nearest
 
 _OPENINGS_HASHED = 200
 _OPENINGS_HASHED_OF_A_FILE = 50_000
-# These settings say how players come to a table, so they have no effect on a tournament.
-_UNUSED_SETTINGS = set(Settings.model_fields) - {"move_time", "grace"}
 _LOG_LINES_SHOWN = 12
 # Trying an engine is mostly waiting, and one that hangs must not hold up the rest.
 _TRIED_AT_ONCE = 16
@@ -76,6 +74,7 @@ async def freeze_entrants(
         await with_retries(reactor, partial(deferToThread, freeze_the_rest))
     except HostFailed as error:
         raise BadFile(_message(config, [str(error), _HOSTS_FAILURE])) from None
+    await deferToThread(config.scratch.clear)
 
 
 class Enrolment:
@@ -88,7 +87,9 @@ class Enrolment:
         executor: MatchExecutor,
         old: StoredTournament | None,
         redo: Collection[str],
+        on_progress: OnProgress | None = None,
     ) -> None:
+        self._on_progress, self._enrolled = on_progress, 0
         self._reactor, self._config, self._executor = reactor, config, executor
         self._old, self._redo = old, redo
         self._earlier = {entrant.name: entrant for entrant in old.entrants} if old else {}
@@ -103,7 +104,7 @@ class Enrolment:
         self._check_changes(stored)
         self._raise_problems()
         pairs = zip(config.entrants, stored.entrants, strict=True)
-        enrolling = [Deferred.fromCoroutine(self._enrol(*pair)) for pair in pairs]
+        enrolling = [Deferred.fromCoroutine(self._enrol_and_count(*pair)) for pair in pairs]
         await gatherResults(enrolling, consumeErrors=True)
         self._raise_problems()
         if why := make_format(stored, {}).why_unplayable():
@@ -134,11 +135,17 @@ class Enrolment:
         had_version = earlier and earlier.version_hash
         return bool(program and not (program.sandbox or program.build or had_version))
 
+    async def _enrol_and_count(self, entrant: Entrant, stored: StoredEntrant) -> None:
+        await self._enrol(entrant, stored)
+        self._enrolled += 1
+        if self._on_progress:
+            self._on_progress(self._enrolled, len(self._config.entrants))
+
     async def _enrol(self, entrant: Entrant, stored: StoredEntrant) -> None:
         earlier = self._earlier.get(entrant.name)
         if earlier:
             self._count_redo(entrant, stored, earlier)
-            if earlier.withdrawn and not self._may_come_back(stored, earlier):
+            if earlier.withdrawn and not self._may_come_back(entrant, stored, earlier):
                 if entrant.name in self._redo:
                     why = "it was left out, and the draw is made"
                     self._problems.append(f"--redo {entrant.name}: {why}")
@@ -148,9 +155,11 @@ class Enrolment:
             stored.log = await self._build_and_try(entrant)
         except EntrantFailed as error:
             stored.withdrawn, stored.log = str(error), error.log
-            if not entrant.from_folder or (earlier and not earlier.withdrawn):
+            if not entrant.is_hand_in or (earlier and not earlier.withdrawn):
                 log = quoted(error.log, _LOG_LINES_SHOWN)
                 self._problems.append(f"{entrant.name}: {error}\n{log}".strip())
+        except PackagesFailed as error:
+            self._problems.append(str(error))
         except HostFailed as error:
             self._problems += [f"{entrant.name}: {error}", _HOSTS_FAILURE]
 
@@ -163,10 +172,18 @@ class Enrolment:
         stored.redo_count = earlier.redo_count + new_redo
         stored.redoing = earlier.redoing or new_redo
 
-    def _may_come_back(self, stored: StoredEntrant, earlier: StoredEntrant) -> bool:
+    def _may_come_back(
+        self, entrant: Entrant, stored: StoredEntrant, earlier: StoredEntrant
+    ) -> bool:
         """Whether an entrant that was withdrawn gets another try."""
-        wants_to = stored.name in self._redo or stored.file_hashes != earlier.file_hashes
-        return bool(wants_to and self._old and accepts_late_entrants(self._old))
+        old, program = self._old, entrant.program
+        assert old
+        has_changed = stored.file_hashes != earlier.file_hashes
+        if old.only_folders and not earlier.version_hash and program and program.was_unpacked:
+            has_changed = False  # It is read in a new way, and its files may well be the same.
+        has_new_packages = program and program.packages != old.packages
+        wants_to = stored.name in self._redo or has_changed or has_new_packages
+        return bool(wants_to and accepts_late_entrants(old))
 
     async def _build_and_try(self, entrant: Entrant) -> str:
         if entrant.problem:
@@ -176,7 +193,7 @@ class Enrolment:
 
     def _raise_problems(self) -> None:
         if self._problems:
-            raise BadFile(_message(self._config, self._problems))
+            raise BadFile(_message(self._config, list(dict.fromkeys(self._problems))))
 
 
 def _message(config: TournamentConfig, problems: list[str]) -> str:
@@ -192,7 +209,7 @@ def _to_stored(config: TournamentConfig, old: StoredTournament | None) -> Stored
     return StoredTournament(
         name=config.name,
         game=config.game.name,
-        settings=config.settings.model_dump(mode="json", exclude=_UNUSED_SETTINGS),
+        settings=config.settings.model_dump(mode="json", exclude=SETTINGS_OF_A_QUEUE),
         format=keys.format,
         table_size=config.table_size,
         matches_per_pairing=config.matches_per_pairing,
@@ -205,6 +222,8 @@ def _to_stored(config: TournamentConfig, old: StoredTournament | None) -> Stored
         entrants=list(map(_to_stored_entrant, config.entrants)),
         swiss_rounds=old.swiss_rounds if old else [],
         deserted=old.deserted if old else [],
+        packages=keys.packages.offered,
+        only_folders=bool(old and old.only_folders),
     )
 
 
@@ -225,12 +244,19 @@ def _to_stored_entrant(entrant: Entrant) -> StoredEntrant:
         program.reuse,
         program.options,
         _limits_that_affect_play(program),
+        *([program.serves] if program.serves else []),
     )
     hashes = {"": digest(how_it_runs, entrant.account, entrant.url, entrant.house, entrant.team)}
     version_hash = program.version_hash if program else None
     if program and version_hash:
         hashes |= versions.file_hashes(program)
-    return StoredEntrant(name=entrant.name, file_hashes=hashes, version_hash=version_hash)
+    return StoredEntrant(
+        name=entrant.name,
+        file_hashes=hashes,
+        version_hash=version_hash,
+        student_id=entrant.student_id,
+        late=entrant.late,
+    )
 
 
 def _limits_that_affect_play(program: Program) -> dict[str, object]:

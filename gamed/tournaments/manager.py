@@ -12,6 +12,7 @@ from twisted.logger import Logger
 from gamed.core.arena import Arena
 from gamed.core.scheduler import Scheduler
 from gamed.engines.accounting import method as accounting
+from gamed.engines.entrants import OnProgress
 from gamed.net.limits import ConnectionLimiter
 from gamed.store.store import Store
 from gamed.tournaments import standings, storage, tournament_config
@@ -73,6 +74,7 @@ class TournamentManager:
         *,
         in_daemon: bool = False,
         keep_versions: bool = False,
+        on_progress: OnProgress | None = None,
     ) -> TournamentRunner:
         """Enrol a tournament's entrants, or raise `BadFile`. Pass the result to `run`."""
         if config.name in self.runners:
@@ -86,7 +88,7 @@ class TournamentManager:
         )
         self.runners[config.name] = runner
         try:
-            await runner.prepare(redo, keep_versions=keep_versions)
+            await runner.prepare(redo, keep_versions=keep_versions, on_progress=on_progress)
         except BaseException:
             del self.runners[config.name]
             raise

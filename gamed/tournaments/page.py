@@ -22,6 +22,9 @@ class StandingsRow(TypedDict):
     absences: NotRequired[int]
     absent: NotRequired[bool]
     withdrawn: NotRequired[str]
+    student_id: NotRequired[str | None]
+    """This and `late` are only in the operator's copy of a page."""
+    late: NotRequired[bool | None]
 
 
 class MatchScore(TypedDict):

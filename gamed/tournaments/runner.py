@@ -20,6 +20,7 @@ from gamed.core.player import AbsentPlayer, Player
 from gamed.core.record import Fixture, Status
 from gamed.core.scheduler import Scheduler
 from gamed.engines import versions
+from gamed.engines.entrants import OnProgress
 from gamed.engines.failures import HostFailed
 from gamed.store.store import Store
 from gamed.tournaments import resume, storage
@@ -28,6 +29,7 @@ from gamed.tournaments.executors.interface import MatchExecutor, MatchJob, Postp
 from gamed.tournaments.formats import make_format
 from gamed.tournaments.formats.base import PendingPairings, TournamentFormat
 from gamed.tournaments.results import MatchResult, Slot
+from gamed.tournaments.same_field import keep_field
 from gamed.tournaments.stored import State, StoredTournament
 from gamed.tournaments.tournament_config import TournamentConfig
 from gamed.tournaments.waiting_room import WaitingRoom
@@ -113,7 +115,13 @@ class TournamentRunner:
         if self.prepared:
             Deferred.fromCoroutine(self._save())
 
-    async def prepare(self, redo: Collection[str] = (), *, keep_versions: bool = False) -> None:
+    async def prepare(
+        self,
+        redo: Collection[str] = (),
+        *,
+        keep_versions: bool = False,
+        on_progress: OnProgress | None = None,
+    ) -> None:
         """Freeze, check and build the entrants. Raises `BadFile`.
 
         With `keep_versions`, an entrant whose files have changed plays on as its stored version.
@@ -121,9 +129,13 @@ class TournamentRunner:
         store, name = self._store, self.config.name
         try:
             old, results = await store.read(storage.load, name)
+            if old and results:
+                for removed in keep_field(self.config.entrants, old, redo):
+                    why = "the tournament began without it; --redo enters it"
+                    self.config.skipped.append(f"{removed} ({why})")
             earlier = old if keep_versions else None
             await freeze_entrants(self._reactor, self.config, store.versions_folder, earlier)
-            stored = await self._enrol(old if results else None, redo)
+            stored = await self._enrol(old if results else None, redo, on_progress)
             if old and results:
                 await deferToThread(resume.carry_over, old, stored, results)
             if self._file_to_resume:
@@ -160,9 +172,12 @@ class TournamentRunner:
         """Start no more matches, but leave the tournament stored as running, to be carried on."""
         self._scheduler.hold("exit", "gamed is stopping")
 
-    async def _enrol(self, old: StoredTournament | None, redo: Collection[str]) -> StoredTournament:
+    async def _enrol(
+        self, old: StoredTournament | None, redo: Collection[str], on_progress: OnProgress | None
+    ) -> StoredTournament:
+        enrolment = Enrolment(self._reactor, self.config, self._executor, old, redo, on_progress)
         try:
-            stored = await Enrolment(self._reactor, self.config, self._executor, old, redo).run()
+            stored = await enrolment.run()
         except TooFewEntrants as error:
             if not old:  # Store the entrants' logs, so that their reports can be written.
                 await self._store.write_with_retries(

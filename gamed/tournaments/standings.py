@@ -67,6 +67,23 @@ def snapshot(tournament: TournamentFormat, state: State) -> Callable[[], Page]:
     return finish
 
 
+def for_operator(page: Page, stored: StoredTournament) -> Page:
+    """A copy of the page with what the web port never shows.
+
+    That is each student's id and lateness, and the whole cause for each entrant that was left out.
+    """
+    entrants = {entrant.name: entrant for entrant in stored.entrants}
+    has_students = any(entrant.student_id for entrant in stored.entrants)
+    rows = [row.copy() for row in page["standings"]]
+    for row in rows:
+        entrant = entrants[row["name"]]
+        if entrant.withdrawn:
+            row["withdrawn"] = entrant.withdrawn
+        if has_students:
+            row["student_id"], row["late"] = entrant.student_id, entrant.late
+    return {**page, "standings": rows}
+
+
 def cross_table(tournament: TournamentFormat, *, whole: bool = False) -> CrossTable | None:
     """Each entrant's points against each other. A large table is left out unless `whole`."""
     names, scores = tournament.names, tournament.scores

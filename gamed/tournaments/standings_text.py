@@ -7,7 +7,7 @@ from gamed.tournaments.formats.base import TournamentFormat
 from gamed.tournaments.page import BracketTie, CrossTable, Page, StandingsRow
 from gamed.tournaments.stored import State
 from gamed.tournaments.tournament_config import TournamentConfig
-from gamed.util.text import columns, excerpt, plural, quoted
+from gamed.util.text import columns, excerpt, plural
 
 _LARGEST_CROSS_TABLE = 16
 _LONGEST_ESTIMATE = 1e12
@@ -16,10 +16,11 @@ _LONGEST_ESTIMATE = 1e12
 def preview(config: TournamentConfig, tournament: TournamentFormat, matches_at_once: int) -> str:
     """Who is left out, how many matches there are, and the longest that they can take."""
     lines = [
-        f"{entrant.name} is left out: {excerpt(why, 500)}\n{quoted(entrant.log, 3)}".strip()
+        f"{entrant.name} is left out: {excerpt(why, 500)}"
         for entrant in tournament.stored.entrants
         if (why := entrant.withdrawn)
     ]
+    lines += [f"Skipped: {item}" for item in config.skipped]
     at_once = min(matches_at_once, tournament.planned)
     parts = [
         f"{len(tournament.names)} entrants",

@@ -51,6 +51,9 @@ class StoredEntrant(Struct, kw_only=True):
     """If it isn't playing, this says why."""
     log: str = ""
     """The output of its build, and of its trial start if that failed."""
+    student_id: str | None = None
+    """This and `late` come from a learning platform's download. Only the operator may see them."""
+    late: bool | None = None
 
 
 class StoredTournament(Struct, kw_only=True):
@@ -82,6 +85,10 @@ class StoredTournament(Struct, kw_only=True):
     """The winners of knockout pairings that must not be decided again, by first slot's key."""
     out_of_bracket: list[str] = []
     """The keys of the matches that a redo left out of a knockout, as of its last finish."""
+    packages: dict[str, tuple[str, ...]] = {}
+    """The packages that were on offer in the latest run."""
+    only_folders: bool = True
+    """It was begun by gamed 0.2, which made entrants only of folders that had a command."""
 
     @property
     def playing_entrants(self) -> list[StoredEntrant]:

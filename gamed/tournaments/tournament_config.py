@@ -12,9 +12,13 @@ from pydantic import Field, PositiveInt
 from gamed import games
 from gamed.core.arena import Arena
 from gamed.core.chance import generator
-from gamed.core.settings import ARENA_NAME, Duration, Model, Settings
+from gamed.core.settings import ARENA_NAME, Duration, Settings
 from gamed.engines.accounting import method as accounting
-from gamed.engines.entrants import Entrant, EntrantReader
+from gamed.engines.common_keys import CommonEngineKeys
+from gamed.engines.entrants import Entrant, EntrantReader, OnProgress
+from gamed.engines.failures import HostFailed
+from gamed.engines.hand_ins.listing import HandIn
+from gamed.engines.hand_ins.scratch import Scratch
 from gamed.hosted import EngineOptions, HostedGame, Openings
 from gamed.tournaments.formats import FORMATS
 from gamed.tournaments.formats.swiss import Swiss
@@ -31,7 +35,7 @@ _IN_THE_DAEMON = "use gamed ctl tournament start FILE, or tournament check with 
 _AT_ONCE_WITH_NO_ENGINE = 16
 
 
-class TournamentKeys(Model):
+class TournamentKeys(CommonEngineKeys):
     """The keys at the top of the file, as they were written. The last three are checked later."""
 
     name: str | None = None
@@ -44,8 +48,6 @@ class TournamentKeys(Model):
     rounds: Annotated[int, Field(ge=1, le=1000)] | None = None
     concurrency: Annotated[PositiveInt, Field(le=2000)] | None = None
     seed: Annotated[int, Field(ge=0, lt=2**128)] | None = None
-    sandbox: bool = True
-    share: tuple[FilePath, ...] = ()
     ponder: bool = False
     startup_time: Annotated[Duration, Field(gt=0)] = 60.0
     sprt: Sprt | None = None
@@ -71,6 +73,10 @@ class TournamentConfig:
     openings: Openings | None
     arena: Arena | None
     """The daemon's arena to which its accounts connect."""
+    skipped: list[str]
+    """The items of `entrants_from` that aren't entrants, each with the reason."""
+    scratch: Scratch
+    """It holds the unpacked hand-ins until they are frozen."""
 
     @property
     def accounts(self) -> set[str]:
@@ -121,6 +127,7 @@ def load(
     *,
     on_cluster: bool = False,
     begun: StoredTournament | None = None,
+    on_progress: OnProgress | None = None,
 ) -> TournamentConfig:
     """Read and check the file, or raise `BadFile`.
 
@@ -129,18 +136,60 @@ def load(
     tournament that has results, which keeps its settings and accounts if the daemon's change.
     """
     file = UserFile(path)
+    keys = _read_keys(file)
+    name = name_of(file)
+    if not ARENA_NAME.fullmatch(name):
+        file.add_problem(("name",), "should be up to 64 letters, digits, dots, dashes and _")
+    elif name in (arenas or ()):
+        file.add_problem(("name",), "is that of an arena; choose another")
+    game, arena, settings = _game_and_settings(file, keys, arenas, begun)
+    reader = EntrantReader(
+        file,
+        game,
+        keys,
+        secrets=[path, *secrets],
+        defaults=keys.defaults,
+        runs_elsewhere=on_cluster,
+    )
+    if keys.entrants is not None:
+        reader.add_listed(keys.entrants, ("entrants",))
+    if keys.entrants_from:
+        reader.add_hand_ins(keys.entrants_from, ("entrants_from",), on_progress)
+    entrants = reader.finish()
+    known = {entrant.name for entrant in begun.entrants} if begun else set()
+    _check_accounts(file, entrants, arena, known, in_daemon=arenas is not None)
+    _check_format(file, keys, _table_size(keys, settings), len(entrants), settings)
+    return _make_config(file, keys, game, arena, settings, reader, entrants)
+
+
+def load_for_trial(file: UserFile, hand_in: Path) -> TournamentConfig:
+    """Read the file with one hand-in in place of its own entrants, or raise `BadFile`."""
+    keys = _read_keys(file)
+    game, _, settings = _game_and_settings(file, keys, None, None)
+    reader = EntrantReader(file, game, keys, secrets=(), defaults=keys.defaults)
+    try:
+        reader.add_each([HandIn.at(hand_in.resolve())], ())
+    except HostFailed as error:
+        file.add_problem((), str(error))
+    return _make_config(file, keys, game, None, settings, reader, reader.finish())
+
+
+def _read_keys(file: UserFile) -> TournamentKeys:
     data = {
         key: value
         for key, value in file.data.items()
         if value is not None or key not in TournamentKeys.model_fields
     }
     # The keys that are right are still used, so that every other problem is found too.
-    keys = file.validate(TournamentKeys, data) or _valid_keys_only(file, data)
-    name = name_of(file)
-    if not ARENA_NAME.fullmatch(name):
-        file.add_problem(("name",), "should be up to 64 letters, digits, dots, dashes and _")
-    elif name in (arenas or ()):
-        file.add_problem(("name",), "is that of an arena; choose another")
+    return file.validate(TournamentKeys, data) or _valid_keys_only(file, data)
+
+
+def _game_and_settings(
+    file: UserFile,
+    keys: TournamentKeys,
+    arenas: Mapping[str, Arena] | None,
+    begun: StoredTournament | None,
+) -> tuple[HostedGame, Arena | None, Settings | None]:
     arena = _arena(file, keys, arenas)
     game_name = (keys.game or (arena.game.name if arena else "")).lower()
     if keys.arena and arenas is None and not game_name:
@@ -159,25 +208,23 @@ def load(
     inherited = arena.settings.model_dump(mode="json") if arena else {}
     if arena and begun and begun.game == game.name:
         inherited |= begun.settings
-    settings = file.validate(game.settings, inherited | keys.settings, ("settings",))
-    reader = EntrantReader(
-        file,
-        game,
-        runs_elsewhere=on_cluster,
-        in_sandbox=keys.sandbox,
-        share=keys.share,
-        secrets=secrets,
-        defaults=keys.defaults,
-    )
-    if keys.entrants is not None:
-        reader.add_listed(keys.entrants, ("entrants",))
-    if keys.entrants_from:
-        reader.add_folders(keys.entrants_from, ("entrants_from",))
-    entrants = reader.finish()
-    known = {entrant.name for entrant in begun.entrants} if begun else set()
-    _check_accounts(file, entrants, arena, known, in_daemon=arenas is not None)
-    size = keys.table_size or max(2, settings.seats()[0] if settings else 2)
-    _check_format(file, keys, size, len(entrants), settings)
+    return game, arena, file.validate(game.settings, inherited | keys.settings, ("settings",))
+
+
+def _table_size(keys: TournamentKeys, settings: Settings | None) -> int:
+    return keys.table_size or max(2, settings.seats()[0] if settings else 2)
+
+
+def _make_config(
+    file: UserFile,
+    keys: TournamentKeys,
+    game: HostedGame,
+    arena: Arena | None,
+    settings: Settings | None,
+    reader: EntrantReader,
+    entrants: list[Entrant],
+) -> TournamentConfig:
+    size = _table_size(keys, settings)
     openings = _openings(file, game, keys, settings, entrants) if settings else None
     file.check()
     assert settings
@@ -186,8 +233,8 @@ def load(
     )
     rounds = keys.rounds or (_DEFAULT_ROUNDS if size > 2 else None)
     return TournamentConfig(
-        path.absolute(),
-        name,
+        file.path.absolute(),
+        name_of(file),
         game,
         settings,
         keys,
@@ -197,6 +244,8 @@ def load(
         entrants,
         openings,
         arena,
+        reader.skipped,
+        reader.scratch,
     )
 
 

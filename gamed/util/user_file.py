@@ -43,7 +43,8 @@ class UserFile(Problems):
     file that can't be parsed at all raises `BadFile` at once.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, data: JsonObject | None = None) -> None:
+        """Given `data`, nothing is read, and `path` only names where that came from."""
         self.path = path
         self.folder = path.absolute().parent
         super().__init__({"folder": self.folder})
@@ -51,7 +52,7 @@ class UserFile(Problems):
         self._labels: dict[Where, str] = {}
         self._reports: list[tuple[int, str]] = []
         """Each problem's line number, and its message as it will be shown."""
-        data = self._parse()
+        data = self._parse() if data is None else data
         if not isinstance(data, dict):
             raise BadFile(f"{path}: should be lines of the form key: value, with that space")
         self.data: JsonObject = data

@@ -1,6 +1,8 @@
 """What to tell an author about a failed check, beyond the fault itself."""
 
 from gamed.core.record import Fault, Reason
+from gamed.engines import causes
+from gamed.engines.causes import Offered
 from gamed.hosted import HostedGame
 
 _FOR_SERVERS = {
@@ -9,7 +11,7 @@ _FOR_SERVERS = {
     Reason.PROTOCOL_ERROR: "Compare its reply with the game's page, and look at its own output.",
 }
 _FOR_PROGRAMS = {
-    Reason.TIMEOUT: "It may think too long, wait for a line that isn't coming, or not flush.",
+    Reason.TIMEOUT: "It may think too long, or wait for a line that isn't coming.",
     Reason.PROTOCOL_ERROR: "Send just the answer, in that form. Debug text belongs on stderr.",
     Reason.CRASHED: "It must keep reading until its input ends.",
     Reason.DISCONNECTED: "It must connect to the port that it is given, and stay until sent away.",
@@ -17,9 +19,19 @@ _FOR_PROGRAMS = {
 }
 
 
-def for_server(fault: Fault) -> str:
+def for_server(fault: Fault, stderr: str, why_silent: str | None) -> str:
     """Advice for a bot that is a web server. It is empty if there is none."""
     return _FOR_SERVERS.get(fault.reason, "")
+
+
+def for_hand_in(
+    game: HostedGame, offered: Offered, fault: Fault, stderr: str, why_silent: str | None
+) -> str:
+    if missing := causes.missing_package(stderr, offered):
+        return f"{missing[0].upper()}{missing[1:]}."
+    if game.calls:  # It may be a server or a program, and its stderr has the output of either.
+        return "Its stderr, above, may say why." if stderr else ""
+    return for_program(game, fault, stderr, why_silent)
 
 
 def for_program(game: HostedGame, fault: Fault, stderr: str, why_silent: str | None) -> str:
@@ -31,7 +43,7 @@ def for_program(game: HostedGame, fault: Fault, stderr: str, why_silent: str | N
                 "count from 0. Debug text belongs on stderr."
             )
         case Reason.TIMEOUT if game.calls and fault.time_used is None:
-            return f"{why_silent or ''} If it is a web server, start it and give its URL.".strip()
+            return f"{why_silent or ''} If it is a web server, give its folder or its URL.".strip()
         case Reason.TIMEOUT if why_silent:
             return why_silent
         case Reason.CRASHED if stderr:

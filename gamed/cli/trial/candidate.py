@@ -1,4 +1,4 @@
-"""The bot on trial, whether it is a program or a web server."""
+"""The bot on trial, which is a hand-in, a command or the URL of a web server."""
 
 import os
 from collections.abc import Sequence
@@ -13,15 +13,16 @@ from gamed.cli.trial import interference
 from gamed.core.arena import Arena
 from gamed.core.player import AbsentPlayer, Player
 from gamed.core.record import Fault, Reason
-from gamed.engines.launcher import Engine
+from gamed.engines.launcher import Engine, EnginePlayer
+from gamed.engines.players import EntrantPlayers
 from gamed.engines.process import EngineProcess, OutputCollector, OutputReceiver
 from gamed.hosted import EngineOptions, HostedGame
 from gamed.net import ports
 from gamed.net.limits import ConnectionLimiter
-from gamed.net.player import LinePlayer
 from gamed.net.webhooks.guard import AllowAnyAddress, Guard
 from gamed.net.webhooks.player import enlist
 from gamed.net.webhooks.url import UrlRefused
+from gamed.util.json_types import JsonObject
 from gamed.util.reactor import cancel_timer
 
 PORT_PLACEHOLDER = "{port}"
@@ -41,6 +42,8 @@ class Candidate:
 
     def __init__(self, arena: Arena, limiter: ConnectionLimiter) -> None:
         self.arena, self.limiter = arena, limiter
+        self.settings = arena.settings
+        """The settings of its next match."""
         self.lines: list[tuple[bool, str]] = []
         """Every line that was exchanged, with whether it was gamed that sent it."""
         self.refusals: list[str] = []
@@ -52,6 +55,11 @@ class Candidate:
     async def player(self) -> Player:
         """The bot, ready for its next match. Raises `CheckFailed`."""
         raise NotImplementedError
+
+    @property
+    def stderr(self) -> str:
+        """The end of what it has written there, as far as gamed can see that."""
+        return ""
 
     async def finish(self) -> str | None:
         """Send the bot away. If there is a sign of why its answers never came, return that."""
@@ -71,6 +79,41 @@ class WebCandidate(Candidate):
             return await enlist(self._url, self.arena.queue, guard, trace=self.trace)
         except UrlRefused as error:
             raise CheckFailed(Fault(Reason.DISCONNECTED, str(error))) from None
+
+
+class HandInCandidate(Candidate):
+    """A hand-in that has been built, and is started just as a tournament would start it."""
+
+    def __init__(
+        self,
+        arena: Arena,
+        limiter: ConnectionLimiter,
+        players: EntrantPlayers,
+        opening: JsonObject,
+    ) -> None:
+        super().__init__(arena, limiter)
+        self.settings = arena.settings.changed(opening)
+        self._players = players
+        self._last_player: Player | None = None
+        self._process: EngineProcess | None = None
+
+    async def player(self) -> Player:
+        (name,), pool = self._players.entrants, self._players.pool
+        if self._last_player:
+            pool.expect_back(self._last_player)
+        player = self._last_player = await self._players.player(name, self.arena.queue, self.trace)
+        if isinstance(player, AbsentPlayer):
+            raise CheckFailed(player.fault)
+        self._process = pool.process_of(player)
+        return player
+
+    @property
+    def stderr(self) -> str:
+        return self._process.stderr if self._process else ""
+
+    async def finish(self) -> str | None:
+        self._players.pool.dismiss_unseated()
+        return None
 
 
 class ProgramCandidate(Candidate):
@@ -113,6 +156,10 @@ class ProgramCandidate(Candidate):
                 await deferLater(self._reactor, _EXIT_CHECK_DELAY)
         raise CheckFailed(self.process.explain(player.fault))
 
+    @property
+    def stderr(self) -> str:
+        return self.process.stderr
+
     async def finish(self) -> str | None:
         if self._is_connected:
             self.protocol.close()
@@ -138,13 +185,13 @@ class ProgramCandidate(Candidate):
         self._too_late_to_connect = True
         self.process.close()
 
-    def _start(self, command: Sequence[str], protocol: LinePlayer) -> EngineProcess:
+    def _start(self, command: Sequence[str], protocol: EnginePlayer) -> EngineProcess:
         # Let Python buffer its output, so that a missing flush is found before a contest.
         variables = {key: value for key, value in os.environ.items() if key != "PYTHONUNBUFFERED"}
         receiver: OutputReceiver = protocol
         if any(PORT_PLACEHOLDER in word for word in command):
             first_connection_only = ports.CallableFactory(
-                lambda: None if self._is_connected or self._too_late_to_connect else protocol
+                lambda: None if self._is_connected or self._too_late_to_connect else self.protocol
             )
             factory = ports.ReloadableFactory(first_connection_only)
             self._port = ports.listen(self._reactor, "tcp:0:interface=127.0.0.1", factory)

@@ -33,29 +33,52 @@ class Check(NamedTuple):
     run: Callable[[Candidate], Awaitable[str]]
 
 
-def checks_for(game: HostedGame, settings: Settings, is_program: bool) -> list[Check]:
-    """The checks that apply to this game, for a local program or for a web server."""
-    fewest_seats, most_seats = settings.seats()
-    seats = max(2, fewest_seats)
-    checks = []
-    for index in range(seats):
-        title = f"It plays a match as player {index + 1} of {seats}"
-        checks.append(Check(title, partial(_check_match, seat_index=index)))
-    if is_program:
-        checks.append(Check("It plays a second match on one connection", _check_second_match))
+def checks_for_server(game: HostedGame, settings: Settings) -> list[Check]:
+    return [*_in_each_seat(settings.seats()[0]), *_elimination(game, settings), *_retry(game)]
+
+
+def checks_for_program(game: HostedGame, settings: Settings) -> list[Check]:
+    """A program may be run by `gamed connect`, which needs more of it than a tournament does."""
+    return [
+        *_in_each_seat(settings.seats()[0]),
+        Check("It plays a second match on one connection", _check_second_match),
+        *_elimination(game, settings),
+        *_retry(game),
+        Check("It stops at the end of its input", _check_end_of_input),
+    ]
+
+
+def checks_for_hand_in(table_size: int, *, is_reused: bool) -> list[Check]:
+    """These ask of it only what a tournament does."""
+    second_match = Check("It plays a second match in one process", _check_second_match)
+    return [*_in_each_seat(table_size), *([second_match] if is_reused else [])]
+
+
+def _in_each_seat(table_size: int) -> list[Check]:
+    seats = max(2, table_size)
+    return [
+        Check(
+            f"It plays a match as player {index + 1} of {seats}",
+            partial(_check_match, seat_index=index, seats=seats),
+        )
+        for index in range(seats)
+    ]
+
+
+def _elimination(game: HostedGame, settings: Settings) -> list[Check]:
     crowded = settings.changed(game.crowded)
-    if max(most_seats, crowded.seats()[1]) > 2:
-        title = "It lives through being eliminated"
-        checks.append(Check(title, partial(_check_elimination, settings=crowded)))
-    if game.retries:
-        checks.append(Check("It tries again after a rejected move", _check_retry))
-    if is_program:
-        checks.append(Check("It stops at the end of its input", _check_end_of_input))
-    return checks
+    check = Check(
+        "It lives through being eliminated", partial(_check_elimination, settings=crowded)
+    )
+    return [check] if max(settings.seats()[1], crowded.seats()[1]) > 2 else []
 
 
-async def _check_match(bot: Candidate, seat_index: int) -> str:
-    match, seat = await _play(bot, seat_index)
+def _retry(game: HostedGame) -> list[Check]:
+    return [Check("It tries again after a rejected move", _check_retry)] if game.retries else []
+
+
+async def _check_match(bot: Candidate, seat_index: int, seats: int) -> str:
+    match, seat = await _play(bot, seat_index, fewest_players=seats)
     if bot.refusals:
         why = f"{plural(len(bot.refusals), 'line')} got an error reply: {bot.refusals[0]}"
         raise CheckFailed(Fault(Reason.PROTOCOL_ERROR, why))
@@ -66,12 +89,12 @@ async def _check_match(bot: Candidate, seat_index: int) -> str:
 
 
 async def _check_second_match(bot: Candidate) -> str:
-    assert isinstance(bot, ProgramCandidate)
     await _play(bot)
     try:
         match, seat = await _play(bot, seat_index=1)
     except CheckFailed:
-        if not (bot.protocol.may_decline_second_match and bot.protocol.closed):
+        protocol = bot.protocol if isinstance(bot, ProgramCandidate) else None
+        if not (protocol and protocol.may_decline_second_match and protocol.closed):
             raise
         return "It declined, which its protocol allows. It will get a fresh process for each match."
     return _describe_times(match, seat)
@@ -117,7 +140,7 @@ async def _play(
 ) -> tuple[Match, Seat]:
     """Play a match against house bots, and return it with the bot's seat. Raises `CheckFailed`."""
     arena, player = bot.arena, await bot.player()
-    settings = settings or arena.settings
+    settings = settings or bot.settings
     opponents = max(fewest_players, settings.seats()[0]) - 1
     players = house_bots(arena.scheduler, opponents, [player.name])
     players.insert(seat_index, player)

@@ -1,125 +1,196 @@
 """`gamed try`, which runs the checks on a bot and prints how each went."""
 
+import os
 import re
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
-from textwrap import fill
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from textwrap import indent
 
 import click
 
 from gamed.cli import standalone
-from gamed.cli.options import game_argument
-from gamed.cli.trial import advice
-from gamed.cli.trial.candidate import Candidate, CheckFailed, ProgramCandidate, WebCandidate
-from gamed.cli.trial.checks import Check, checks_for
-from gamed.core.record import Fault
+from gamed.cli.options import exit_on_bad_file, game_argument
+from gamed.cli.trial import advice, checks, hand_in, setting_flags
+from gamed.cli.trial.candidate import Candidate, HandInCandidate, ProgramCandidate, WebCandidate
+from gamed.cli.trial.printing import Advisor, print_outcome, run_checks
+from gamed.core.record import Kind
+from gamed.engines import causes
 from gamed.engines.command_line import resolve_arguments
+from gamed.engines.failures import EntrantFailed, HostFailed
+from gamed.engines.hand_ins import file_kinds
+from gamed.engines.players import EntrantPlayers
 from gamed.games.command_host import from_flags
 from gamed.hosted import HostedGame
 from gamed.net.limits import Limits
-from gamed.util.text import excerpt
+from gamed.tournaments.enrolment import freeze_entrants
+from gamed.tournaments.tournament_config import TournamentConfig
+from gamed.util.text import quoted
 
 _LONGEST_DEFAULT_MOVE_TIME = 5.0
-_STDERR_LINES = 8
+_STARTUP_TIME_OF_A_COMMAND = "5s"
+_LOG_LINES = 30
 
 
-@click.command("try")
+@click.command("try", cls=setting_flags.CommandWithSettings)
 @game_argument
-@click.argument("words", metavar="URL | -- PROGRAM...", nargs=-1, required=True)
-@click.option("--protocol", metavar="NAME", help="For Gomoku: gamed or pbrain.")
-@click.option("--move-time", metavar="TIME", help="[default: the game's, and at most 5s]")
-@click.option("--startup-time", metavar="TIME", default="5s", show_default=True)
+@click.argument("words", metavar="PATH | URL | -- PROGRAM...", nargs=-1, required=True)
+@click.option(
+    "--like",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Take the settings, limits and packages of this tournament.",
+)
+@click.option(
+    "--package",
+    "packages",
+    metavar="LANGUAGE:NAME",
+    multiple=True,
+    help="Offer it a package, such as python:numpy or node:express.",
+)
+@click.option("--startup-time", metavar="TIME", help="[default: 60s for a PATH, or else 5s]")
 @click.option("--lines", "all_lines", is_flag=True, help="Show every line that was exchanged.")
 def try_command(
     game: HostedGame,
     words: Sequence[str],
-    protocol: str | None,
-    move_time: str | None,
-    startup_time: str,
+    like: Path | None,
+    packages: Sequence[str],
+    startup_time: str | None,
     all_lines: bool,
+    **flags: str | None,
 ) -> None:
-    """Put a bot through a match and its edge cases, and say what is wrong.
+    """Put a bot through some matches, and say what is wrong.
 
-    A program speaks on stdin and stdout. One that connects by itself is told where to, if you write
-    {port} in its command: gamed try gomoku -- python3 bot.py localhost:{port}
+    A PATH is a hand-in: a folder, an archive or one file. It is built and run as in a tournament.
+
+    A PROGRAM is run directly, as gamed connect would run it. One that connects by itself is told
+    where to, if you write {port} in its command, as in: -- python3 bot.py localhost:{port}
+
+    Each of the game's settings is also a flag, which gamed try GAME --help lists. Without --like,
+    a move may take at most 5s.
     """
     if not game.think:
         raise click.UsageError(
             f"{game.title} has no bots. To check a file: gamed {game.name} --help"
         )
-    url = words[0] if words[0].lower().startswith(("http://", "https://")) else None
+    settings, options = setting_flags.split(game, flags)
+    from_flags(game.engine_options, **options)
+    if not like:
+        longest = _LONGEST_DEFAULT_MOVE_TIME
+        settings.setdefault("move_time", min(game.settings().move_time or longest, longest))
+        from_flags(game.settings, **settings)
+    limits = from_flags(Limits, handshake=startup_time or _STARTUP_TIME_OF_A_COMMAND)
+    if path := _path_of_hand_in(words):
+        with exit_on_bad_file():
+            config = hand_in.load(
+                game,
+                path,
+                like,
+                settings=settings,
+                options=options,
+                packages=packages,
+                startup_time=startup_time,
+            )
+            passed = standalone.run(partial(_try_hand_in, config, all_lines))
+    elif like or packages:
+        raise click.UsageError("--like and --package are for a hand-in; give its folder or file")
+    else:
+        passed = standalone.run(
+            partial(_try_directly, game, words, settings, options, limits, all_lines)
+        )
+    sys.exit(0 if passed else 1)
+
+
+def _path_of_hand_in(words: Sequence[str]) -> Path | None:
+    """After `--`, a file is a program to run directly, unless it couldn't be one."""
+    path = Path(words[0])
+    if len(words) > 1 or not os.path.exists(path):
+        return None
+    cannot_run = path.is_dir() or file_kinds.is_archive(path.name)
+    return path if cannot_run or not setting_flags.had_dashes() else None
+
+
+async def _try_hand_in(config: TournamentConfig, all_lines: bool, host: standalone.Host) -> bool:
+    game, keys, (entrant,) = config.game, config.keys, config.entrants
+    host.limiter.limits = Limits(handshake=keys.startup_time)
+    host.scheduler.startup_time = keys.startup_time
+    arena = host.add_arena(game, config.settings)
+    title = "It is built, and starts"
+    with TemporaryDirectory(prefix="gamed-try-", ignore_cleanup_errors=True) as scratch:
+        players = EntrantPlayers(
+            arena,
+            game,
+            host.limiter,
+            Path(scratch, "builds"),
+            kind=Kind.GUEST,
+            ponder=keys.ponder,
+            packages_folder=hand_in.packages_folder(),
+        )
+        try:
+            await freeze_entrants(host.reactor, config, Path(scratch, "versions"), None)
+            if entrant.problem or not entrant.program:
+                raise EntrantFailed(f"can't start: {entrant.problem}")
+            click.echo(f"{entrant.name} is run by: {entrant.program.describe()}")
+            await players.add_and_check(entrant, arena.queue)
+            print_outcome(title, "", passed=True)
+            opening = config.opening(str(keys.seed or 0), 0)
+            passed = await run_checks(
+                checks.checks_for_hand_in(config.table_size, is_reused=entrant.program.reuse),
+                partial(HandInCandidate, arena, host.limiter, players, opening),
+                partial(advice.for_hand_in, game, keys.packages.offered),
+                all_lines=all_lines,
+                passed_already=1,
+            )
+        except EntrantFailed as error:
+            print_outcome(title, str(error), passed=False)
+            if error.log.strip():
+                click.echo(indent(quoted(error.log, 0 if all_lines else _LOG_LINES), "    "))
+            if causes.missing_package(error.log, {}):
+                click.echo("To offer packages here, use --package or --like.")
+            passed = False
+        except HostFailed as error:
+            raise click.ClickException(f"{error}. That isn't the bot's fault.") from None
+        await players.pool.close()
+    return passed
+
+
+async def _try_directly(
+    game: HostedGame,
+    words: Sequence[str],
+    settings: dict[str, object],
+    options: dict[str, object],
+    limits: Limits,
+    all_lines: bool,
+    host: standalone.Host,
+) -> bool:
+    """Try a server that is running, or a command with no sandbox."""
     if re.fullmatch(r"[\w.-]+:\d+(/.*)?", words[0]):
         raise click.UsageError(f"a URL begins with its scheme, as in http://{words[0]}")
-    if url and not game.calls:
-        raise click.UsageError(f"{game.title} has no bots that are web servers; give a program")
-    default_move_time = min(
-        game.settings().move_time or _LONGEST_DEFAULT_MOVE_TIME, _LONGEST_DEFAULT_MOVE_TIME
-    )
-    settings = from_flags(game.settings, move_time=move_time or default_move_time)
-    options = from_flags(game.engine_options, protocol=protocol)
-    limits = from_flags(Limits, handshake=startup_time)
-
-    async def main(host: standalone.Host) -> bool:
-        host.limiter.limits, host.scheduler.startup_time = limits, limits.handshake
-        arena = host.add_arena(game, settings)
-        make_candidate: Callable[[], Candidate]
-        if url:
-            make_candidate = partial(WebCandidate, arena, host.limiter, url)
-        else:
-            command = resolve_arguments(words)
-            make_candidate = partial(ProgramCandidate, arena, host.limiter, game, command, options)
-        checks = checks_for(game, settings, is_program=not url)
-        passed = 0
-        for check in checks:
-            if await _run_check(game, check, make_candidate(), all_lines):
-                passed += 1
-            elif not passed:
-                click.echo("The other checks would only fail in the same way. Mend this first.")
-                return False
-        click.echo(f"{passed} of {len(checks)} checks passed.")
-        return passed == len(checks)
-
-    sys.exit(0 if standalone.run(main) else 1)
-
-
-async def _run_check(game: HostedGame, check: Check, bot: Candidate, all_lines: bool) -> bool:
-    """Run a check, print its outcome, and return whether the bot passed."""
-    fault: Fault | None = None
-    try:
-        outcome = await check.run(bot)
-    except CheckFailed as failure:
-        fault = failure.fault
-        outcome = f"{fault.reason}: {fault.detail}"
-    transcript = _transcript(bot, failed=bool(fault), all_lines=all_lines)
-    why_silent = await bot.finish()
-    verdict = click.style("FAIL", fg="red") if fault else click.style("ok  ", fg="green")
-    click.echo(f"{verdict}  {check.title}\n{_paragraph(outcome)}")
-    for line in transcript:
-        click.secho(f"        {line}", dim=not fault)
-    if not fault:
-        return True
-    if isinstance(bot, ProgramCandidate):
-        stderr = bot.process.stderr
-        for line in stderr.splitlines()[-_STDERR_LINES:]:
-            click.echo(f"       stderr: {excerpt(line)}")
-        hint = advice.for_program(game, fault, stderr, why_silent)
+    host.limiter.limits, host.scheduler.startup_time = limits, limits.handshake
+    arena = host.add_arena(game, from_flags(game.settings, **settings))
+    make_candidate: Callable[[], Candidate]
+    advise: Advisor
+    if words[0].lower().startswith(("http://", "https://")):
+        if not game.calls:
+            raise click.UsageError(f"{game.title} has no bots that are web servers; give a program")
+        make_candidate = partial(WebCandidate, arena, host.limiter, words[0])
+        to_run = checks.checks_for_server(game, arena.settings)
+        advise = advice.for_server
     else:
-        hint = advice.for_server(fault)
-    if hint:
-        click.echo(_paragraph(hint))
-    return False
-
-
-def _transcript(bot: Candidate, *, failed: bool, all_lines: bool) -> list[str]:
-    """The lines that were exchanged so far: all, or those before a failure, or the two ends."""
-    width = 2000 if all_lines else 88
-    lines = [f"{'gamed' if sent else '  bot'}: {excerpt(line, width)}" for sent, line in bot.lines]
-    head, tail = (0, 10) if failed else (2, 2)
-    if all_lines or len(lines) <= head + tail:
-        return lines
-    return [*lines[:head], f"... {len(lines) - head - tail} lines ...", *lines[-tail:]]
-
-
-def _paragraph(text: str) -> str:
-    return fill(text, 100, initial_indent=" " * 6, subsequent_indent=" " * 6)
+        command, engine_options = (
+            resolve_arguments(words),
+            from_flags(game.engine_options, **options),
+        )
+        make_candidate = partial(
+            ProgramCandidate, arena, host.limiter, game, command, engine_options
+        )
+        to_run, advise = (
+            checks.checks_for_program(game, arena.settings),
+            partial(advice.for_program, game),
+        )
+    passed = await run_checks(to_run, make_candidate, advise, all_lines=all_lines)
+    if passed:
+        click.echo(f"To try its files as a tournament would run them: gamed try {game.name} PATH")
+    return passed

@@ -19,6 +19,7 @@ from gamed.net.player import LinePlayer
 from gamed.util.text import clean_name, excerpt
 
 _MOVE_REPLY = re.compile(r"ok\s+([+-]?\d{1,9})\s+([+-]?\d{1,9})", re.IGNORECASE | re.ASCII)
+_PBRAIN_REPLY = re.compile(r'\w+\s*=\s*"|(UNKNOWN|MESSAGE|DEBUG|ERROR)\b')
 _EXPECTED_REPLIES = {"ABOUT": "OK <name>", "NEW": "OK", "TURN": "OK <x> <y>", "MOVE": "OK"}
 _UNLIMITED_MS = 2**31 - 1
 
@@ -39,6 +40,14 @@ def _clock_line(clock: MoveClock) -> bytes:
     seconds = clock.left_in_total() if clock.remaining < math.inf else clock.left_for_move()
     time_left = int(min(seconds * 1000, _UNLIMITED_MS))
     return b"# clock %d %d\n" % (time_left, round(clock.control.increment * 1000))
+
+
+def _why_no_name(line: str) -> str:
+    """What to tell the author of a local engine whose first line isn't its name."""
+    printed = f"it printed `{excerpt(line)}` on stdout, where gamed expected its name (OK <name>)"
+    if _PBRAIN_REPLY.match(line):
+        return f"{printed}; if it is a Gomocup engine, set protocol to pbrain"
+    return f"{printed}; print to stderr"
 
 
 class GomokuPlayer(LinePlayer[GomokuSettings, Gomoku]):
@@ -159,7 +168,7 @@ To try it, send /practice and then: OK your name
         if self.verbose:
             self.comment(f"Not accepted: {shown}, since {why}.")
         elif self.link.is_engine:
-            self.refuse_and_close(f"{why}; if it is a Gomocup engine, set protocol to pbrain", line)
+            self.refuse_and_close(_why_no_name(line), line)
         else:
             self.refuse_and_close(f"{why}, and you sent: {shown}; people can send /help", line)
 

@@ -53,6 +53,10 @@ class BotCall(Generic[Body]):
     method: str = "POST"
     """A GET carries no body."""
 
+    def as_line(self, body: bytes) -> bytes:
+        """The call as it is sent on the line port, or to an engine's stdin."""
+        return b'{"%b":%b}\n' % (self.name.encode(), body)
+
 
 class Greeting(NamedTuple):
     """What a bot says about itself in reply to the first call."""

@@ -16,6 +16,7 @@ from twisted.python.failure import Failure
 from gamed import __version__
 from gamed.core.record import Fault, Reason
 from gamed.core.timekeeper import Timekeeper
+from gamed.net.twisted_private.own_socket import connect_with
 from gamed.net.webhooks.connection import Connection
 from gamed.net.webhooks.guard import CheckedUrl
 from gamed.net.webhooks.tls import TlsPeer
@@ -46,6 +47,7 @@ class WebhookClient:
         self.lap = lap
         self._timekeeper, self._reply_limit = timekeeper, reply_limit
         self._url, self._addresses = target.url, target.addresses
+        self._make_socket = target.make_socket
         self._tls = TlsPeer(target.url.host) if target.url.secure else None
         self._connection: Connection | None = None
         self._attempt: _ConnectAttempt | None = None
@@ -126,10 +128,12 @@ class WebhookClient:
 
         reactor = self._timekeeper.reactor
         attempt = self._attempt = _ConnectAttempt(connected, failed_to_connect)
-        timeout = _NEXT_ADDRESS_AFTER if more else cast(float, None)  # None is no limit.
-        attempt.connector = reactor.connectTCP(
-            self._addresses[address_index], self._url.port, attempt, timeout
-        )
+        host, port = self._addresses[address_index], self._url.port
+        if self._make_socket:
+            attempt.connector = connect_with(reactor, self._make_socket, host, port, attempt)
+        else:
+            timeout = _NEXT_ADDRESS_AFTER if more else cast(float, None)  # None is no limit.
+            attempt.connector = reactor.connectTCP(host, port, attempt, timeout)
         reactor.callLater(0, begun)  # Twisted begins to connect in the next pass.
 
 

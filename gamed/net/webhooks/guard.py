@@ -15,6 +15,7 @@ from twisted.internet.interfaces import IHostnameResolver
 from gamed.core.timekeeper import Timekeeper
 from gamed.net.addresses import Address
 from gamed.net.limits import ConnectionLimiter
+from gamed.net.twisted_private.own_socket import SocketMaker
 from gamed.net.webhooks.lookups import NameLookups
 from gamed.net.webhooks.url import BotUrl, UrlRefused, literal
 
@@ -61,6 +62,8 @@ class CheckedUrl:
 
     url: BotUrl
     addresses: tuple[str, ...]
+    make_socket: SocketMaker | None = None
+    """For a server in the sandbox, this makes the sockets that can reach it."""
 
 
 def interface_addresses() -> set[Address]:

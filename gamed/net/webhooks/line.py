@@ -46,7 +46,7 @@ class CallsLinePlayer(LinePlayer[SettingsT, RulesT]):
         self._calls = required_calls(arena.game)
         self._unanswered: list[str] = []
         """The moves and probes that aren't answered yet, the oldest first."""
-        self._move_line = b'{"%b":%%b}\n' % self._calls.move.name.encode()
+        self._move_line = self._calls.move.as_line(b"%b")
 
     def greet(self) -> None:
         self._id, self._awaiting_greeting = new_player_id(), True
@@ -90,7 +90,7 @@ class CallsLinePlayer(LinePlayer[SettingsT, RulesT]):
 
     def begin(self, seat: Seat[SettingsT, RulesT]) -> None:
         self._end_call_due = True
-        self._call(self._calls.start.name, self._calls.start.body(seat))
+        self.send(self._calls.start.as_line(self._calls.start.body(seat)))
         seat.ready()
 
     def update(self, seat: Seat[SettingsT, RulesT], asked: bool) -> None:
@@ -128,12 +128,9 @@ class CallsLinePlayer(LinePlayer[SettingsT, RulesT]):
 
     # The rest
 
-    def _call(self, name: str, body: bytes) -> None:
-        self.send(b'{"%b":%b}\n' % (name.encode(), body))
-
     def _send_greeting(self) -> None:
         call = self._calls.greeting
-        self._call(call.name, call.body(self.arena.queue, self._id))
+        self.send(call.as_line(call.body(self.arena.queue, self._id)))
 
     def _probe_if_owed(self) -> None:
         self._needs_probe = False
@@ -157,7 +154,7 @@ class CallsLinePlayer(LinePlayer[SettingsT, RulesT]):
     def _end(self, seat: Seat[SettingsT, RulesT]) -> None:
         if self._end_call_due:
             self._end_call_due = False
-            self._call(self._calls.end.name, self._calls.end.body(seat))
+            self.send(self._calls.end.as_line(self._calls.end.body(seat)))
 
     def _read_typed(self, line: str) -> JsonObject:
         if line[0] == "/":

@@ -41,6 +41,10 @@ _end_calls: WeakKeyDictionary[Scheduler, set[Deferred[None]]] = WeakKeyDictionar
 class GreetingFailed(UrlRefused):
     """The URL was called, and the bot didn't answer as it should."""
 
+    def __init__(self, why: str, fault: Fault) -> None:
+        super().__init__(why)
+        self.fault = fault
+
 
 async def enlist(
     url: str,
@@ -57,9 +61,10 @@ async def enlist(
     The player is named, by `account`, `name` or its own wish, and is ready for `table.add`.
     """
     target = await guard.check(parse_url(url), caller)
-    player = WebhookPlayer(table.arena, target, guard.limiter.limits)
+    player = WebhookPlayer(table.arena, guard.limiter.limits)
+    player.call_at(target)
     player.address, player.trace = caller, trace
-    greeting = await player.greet(table)
+    greeting = await player.greet(table, min(GREETING_TIME, guard.limiter.limits.handshake))
     if account:
         player.name, player.kind = account, Kind.ACCOUNT
     else:
@@ -77,26 +82,34 @@ def wait_for_end_calls(scheduler: Scheduler) -> Deferred[object]:
 
 
 class WebhookPlayer(Player):
-    """Turns one match's calls into HTTP requests, and the replies into moves."""
+    """Turns one match's calls into HTTP requests, and the replies into moves.
 
-    def __init__(self, arena: ArenaView, target: CheckedUrl, limits: Limits) -> None:
-        self.id = new_player_id()
+    Call `call_at` and then `greet` before seating it.
+    """
+
+    def __init__(self, arena: ArenaView, limits: Limits) -> None:
         self._calls = required_calls(arena.game)
         self._arena, self._limits = arena, limits
         self._timekeeper = arena.scheduler.timekeeper
-        self._client = WebhookClient(self._timekeeper, target, int(limits.request_size), self._lap)
+        self._idle_timer: Deadline | None = None
+        self._end_call_due = self._end_call_under_way = False
+
+    def call_at(self, target: CheckedUrl) -> None:
+        reply_limit = int(self._limits.request_size)
+        self._client = WebhookClient(self._timekeeper, target, reply_limit, self._lap)
+
+    async def greet(self, table: Table, limit: float) -> Greeting:
+        """Greet the bot for the table's next match, within `limit` seconds."""
+        self.id = new_player_id()
         self._fallback_move_path = self._calls.other_move_path
         self._set_move_path(_path(self._calls.move))
-        self._idle_timer: Deadline | None = None
-        self._end_call_due = False
-
-    async def greet(self, table: Table) -> Greeting:
+        if self._idle_timer:
+            self._idle_timer.cancel()
         call = self._calls.greeting
         answer: Deferred[tuple[int, bytes]] = Deferred()
-        limit = min(GREETING_TIME, self._limits.handshake)
 
         def failed(fault: Fault) -> None:
-            answer.errback(BadReply(fault.detail))
+            answer.errback(BadReply(fault.detail, fault.reason))
 
         late = Fault(Reason.TIMEOUT, f"no reply within {show_duration(limit)}")
         deadline = Deadline(self._timekeeper, limit, lambda: failed(late))
@@ -107,7 +120,7 @@ class WebhookPlayer(Player):
             self._client.disconnect()
             if isinstance(error, BadReply):
                 raise GreetingFailed(
-                    f"{call.method} /{_path(call)} to the bot failed: {error}"
+                    f"{call.method} /{_path(call)} to the bot failed: {error}", error.fault
                 ) from None
             raise
         finally:
@@ -147,6 +160,9 @@ class WebhookPlayer(Player):
         if self.seat:
             self._end(self.seat)
         super().withdraw(fault)
+
+    def end_call_done(self) -> None:
+        """The bot has answered `end`, or its time for that is up. A subclass may act on this."""
 
     # Moves
 
@@ -200,7 +216,7 @@ class WebhookPlayer(Player):
     def _end(self, seat: Seat) -> None:
         if not self._end_call_due:
             return
-        self._end_call_due = False
+        self._end_call_due, self._end_call_under_way = False, True
         call = self._calls.end
         body = call.body(seat)
         sent: Deferred[None] = Deferred()
@@ -211,6 +227,8 @@ class WebhookPlayer(Player):
             deadline.cancel()
             self._client.disconnect()
             under_way.remove(sent)
+            self._end_call_under_way = False
+            self.end_call_done()
             sent.callback(None)
 
         deadline = Deadline(self._timekeeper, END_TIME, done)

@@ -24,7 +24,7 @@ from gamed.core.record import Record, Status
 from gamed.core.scheduler import Scheduler
 from gamed.engines.confined_process import SANDBOX_DOWN
 from gamed.engines.entrants import Entrant
-from gamed.engines.failures import EntrantFailed
+from gamed.engines.failures import EntrantFailed, PackagesFailed
 from gamed.store.store import Store
 from gamed.tournaments.executors import bundles, dask_tasks
 from gamed.tournaments.executors.dask_workers import MOST_FAILURES, DaskWorkerPool
@@ -95,7 +95,7 @@ class DaskExecutor:
                     refused_by=refused_by,
                 )
                 return log
-            except EntrantFailed:
+            except (EntrantFailed, PackagesFailed):
                 if len(refused_by) >= min(MOST_FAILURES, len(self.workers.usable)):
                     raise
             except Postponed:

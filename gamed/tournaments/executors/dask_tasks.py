@@ -151,5 +151,6 @@ def _with_local_files(run_id: str, entrant: Entrant) -> Entrant:
             packed = get_client().get_dataset(dataset_name(run_id, program.version_hash))
             bundles.unpack(packed, target)
     # The worker's folder holds other entrants' files, so the sandbox must hide it.
-    secrets = (*program.secrets, *map(str, environment.exposed(program, [_folder()])))
+    exposed = environment.lying_in(environment.shown_folders(program), [_folder()])
+    secrets = (*program.secrets, *map(str, exposed))
     return replace(entrant, program=replace(program, files=str(target), secrets=secrets))

@@ -17,7 +17,7 @@ from twisted.internet.task import LoopingCall, deferLater
 from twisted.internet.threads import deferToThread
 
 from gamed.core.timekeeper import Timekeeper
-from gamed.engines.failures import EntrantFailed, HostFailed
+from gamed.engines.failures import EntrantFailed, HostFailed, PackagesFailed
 from gamed.tournaments.executors import dask_tasks
 from gamed.tournaments.executors.interface import Postponed
 from gamed.tournaments.tournament_config import TournamentConfig
@@ -120,8 +120,9 @@ class DaskWorkerPool:
     ) -> tuple[T, Worker]:
         """Call a function on a worker, and return the result and the worker. Raises `Postponed`.
 
-        Given `refused_by`, this lets `EntrantFailed` through, and adds the worker's address to that
-        set. Workers in the set are used only if there are no others.
+        Given `refused_by`, this lets `EntrantFailed` and `PackagesFailed` through, and adds the
+        worker's address to that set.
+        Workers in the set are used only if there are no others.
         """
         usable = self.usable
         untried = {at: worker for at, worker in usable.items() if at not in (refused_by or ())}
@@ -136,7 +137,7 @@ class DaskWorkerPool:
         except Postponed:
             raise
         except BaseException as error:
-            if isinstance(error, EntrantFailed) and refused_by is not None:
+            if isinstance(error, EntrantFailed | PackagesFailed) and refused_by is not None:
                 refused_by.add(address)
                 raise
             self.count_failure(worker, str(error) or type(error).__name__)

@@ -16,7 +16,7 @@ from gamed.core.record import Kind, Origin, Record
 from gamed.core.scheduler import Scheduler
 from gamed.core.table import Table
 from gamed.engines.entrants import Entrant
-from gamed.engines.failures import EntrantFailed, HostFailed
+from gamed.engines.failures import HostFailed
 from gamed.engines.players import EntrantPlayers
 from gamed.net.limits import ConnectionLimiter, Limits
 from gamed.net.webhooks.player import wait_for_end_calls
@@ -52,12 +52,7 @@ class LocalExecutor:
         return await self._players.add(entrant)
 
     async def check_entrant(self, entrant: Entrant) -> str:
-        log = await self.admit(entrant)
-        try:
-            await self._players.check_starts(entrant.name, Table(self.arena, self._match_options()))
-        except EntrantFailed as error:
-            raise EntrantFailed(str(error), log + error.log) from None
-        return log
+        return await self._players.add_and_check(entrant, Table(self.arena, self._match_options()))
 
     async def play(
         self, job: MatchJob, accounts: Mapping[str, Player], free_capacity: Callable[[], None]

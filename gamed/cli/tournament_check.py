@@ -1,0 +1,100 @@
+"""`gamed tournament check`, which says how each entrant will be run, and which can't be."""
+
+from pathlib import Path
+from typing import cast
+
+import click
+from twisted.internet.task import Clock
+
+from gamed.cli import standalone
+from gamed.cli.options import exit_on_bad_file, load_config
+from gamed.cli.progress import showing_progress
+from gamed.cli.standings import daemon_option, file_options
+from gamed.cli.store_access import open_database
+from gamed.core.arena import Arena
+from gamed.core.scheduler import Scheduler
+from gamed.core.timekeeper import Timekeeper
+from gamed.store import reads
+from gamed.store.layout import FILE_NAME
+from gamed.tournaments import storage, tournament_config
+from gamed.tournaments.enrolment import Enrolment, TooFewEntrants, freeze_entrants
+from gamed.tournaments.stored import StoredTournament
+from gamed.tournaments.tournament_config import TournamentConfig
+from gamed.util.reactor import Reactor
+from gamed.util.text import plural
+from gamed.util.user_file import UserFile
+
+
+@click.command("check")
+@file_options
+@daemon_option
+@click.option("--start", is_flag=True, help="Also build each entrant, and see that it starts.")
+def check_command(file: Path, data_dir: Path | None, config: Path | None, start: bool) -> None:
+    """Validate a tournament's file, and say how each entrant will be run. Nothing is played."""
+    if start and config:
+        raise click.UsageError("--start is for a tournament that runs with no daemon; leave out -c")
+    folder = data_dir or tournament_config.default_results_folder(file)
+    with exit_on_bad_file():
+        checked = _load_as_daemon(file, config) if config else load_showing_progress(file, folder)
+        problems = {
+            one.name: f"can't start: {one.problem}" for one in checked.entrants if one.problem
+        }
+        if start:
+            stored = standalone.run(lambda host: _build_and_start(host, checked, folder))
+            problems = {one.name: one.withdrawn for one in stored.entrants if one.withdrawn}
+    each = plural(checked.matches_per_pairing, "match")
+    plan = (
+        f"SPRT, up to {each}" if checked.keys.sprt else f"{checked.keys.format}, {each} a pairing"
+    )
+    if checked.openings:
+        plan += ", with openings"
+    click.echo(f"{file} is valid: {checked.game.title}, {plan}")
+    for entrant in checked.entrants:
+        about = problems.get(entrant.name) or (entrant.program and entrant.program.describe())
+        click.echo(f"  {entrant.name}: {about}" if about else f"  {entrant.name}")
+    for item in checked.skipped:
+        click.echo(f"Skipped: {item}")
+    if problems:
+        click.echo(f"{len(problems)} of {len(checked.entrants)} can't play, and will be left out.")
+
+
+def load_showing_progress(
+    file: Path, folder: Path, *, on_cluster: bool = False
+) -> TournamentConfig:
+    """Read a tournament that is to keep its results in `folder`. Raises `BadFile`."""
+    with showing_progress("Reading the hand-ins") as on_progress:
+        return tournament_config.load(
+            file, [folder], on_cluster=on_cluster, on_progress=on_progress
+        )
+
+
+async def _build_and_start(
+    host: standalone.Host, config: TournamentConfig, folder: Path
+) -> StoredTournament:
+    """Do what a run does before its first match. The builds are kept for that run."""
+    store = host.open_store(folder)
+    executor = host.tournaments.local_executor(config)
+    try:
+        with showing_progress("Building and starting") as on_progress:
+            await freeze_entrants(host.reactor, config, store.versions_folder, None)
+            stored = await Enrolment(host.reactor, config, executor, None, (), on_progress).run()
+    except TooFewEntrants as error:
+        stored = error.stored
+    await executor.close()
+    return stored
+
+
+def _load_as_daemon(file: Path, config_path: Path) -> TournamentConfig:
+    """Read the file as the daemon with this config would, with its arenas and its accounts."""
+    config, begun = load_config(config_path), None
+    scheduler = Scheduler(Timekeeper(cast(Reactor, Clock())))  # No match is played on it.
+    folder = config.sections.data_dir
+    arenas = {
+        name: Arena(scheduler, name, arena.game, arena.settings)
+        for name, arena in config.arenas.items()
+    }
+    if (folder / FILE_NAME).exists():
+        with open_database(folder) as db:
+            scheduler.accounts.load(reads.token_hashes(db))
+            begun = storage.load_if_begun(db, tournament_config.name_of(UserFile(file)))
+    return tournament_config.load(file, [config_path, folder], arenas, begun=begun)

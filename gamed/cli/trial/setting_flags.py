@@ -1,0 +1,53 @@
+"""Gives `gamed try` a flag for each setting of the game that it is asked about."""
+
+from collections.abc import Mapping
+
+import click
+
+from gamed import games
+from gamed.core.settings import SETTINGS_OF_A_QUEUE
+from gamed.hosted import HostedGame
+
+_GAME_FLAGS, _HAD_DASHES = "gamed.game_flags", "gamed.had_dashes"
+
+
+class CommandWithSettings(click.Command):
+    """A command whose first argument names a game, and which also takes that game's settings."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[_HAD_DASHES] = "--" in args
+        name = next((word.lower() for word in args if word.lower() in games.names()), None)
+        ctx.meta[_GAME_FLAGS] = _flags_of(games.load(name)) if name else []
+        return super().parse_args(ctx, args)
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        return [*super().get_params(ctx), *ctx.meta.get(_GAME_FLAGS, ())]
+
+
+def had_dashes() -> bool:
+    """Whether the command line had `--`, which click doesn't pass on."""
+    return bool(click.get_current_context().meta[_HAD_DASHES])
+
+
+def split(
+    game: HostedGame, flags: Mapping[str, str | None]
+) -> tuple[dict[str, object], dict[str, object]]:
+    """The settings that were given, and the engine's options. A key may be both."""
+    given = {key: value for key, value in flags.items() if value is not None}
+    return (
+        {key: value for key, value in given.items() if key in game.settings.model_fields},
+        {key: value for key, value in given.items() if key in game.engine_options.model_fields},
+    )
+
+
+def _flags_of(game: HostedGame) -> list[click.Option]:
+    defaults = game.engine_options().model_dump() | game.settings().model_dump(mode="json")
+    return [
+        click.Option(
+            [f"--{key.replace('_', '-')}"],
+            metavar="VALUE",
+            help=f"[the game's default: {'none' if value in (None, '') else value}]",
+        )
+        for key, value in defaults.items()
+        if key not in SETTINGS_OF_A_QUEUE
+    ]

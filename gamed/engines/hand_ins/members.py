@@ -1,0 +1,272 @@
+"""Lists what a folder or an archive holds, in one form, and without the files that don't count.
+
+Nothing is written here but a temporary file. An archive may lie about anything, so the work of
+listing it is bounded before its sizes are believed.
+"""
+
+import gzip
+import io
+import os
+import stat
+import struct
+import tarfile
+import tempfile
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from enum import Enum, auto
+from functools import partial
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from gamed.engines.hand_ins.limits import BadHandIn, HandInLimits
+from gamed.util.text import excerpt
+
+Parts = tuple[str, ...]
+
+DEEPEST = 60
+"""How deeply a hand-in's folders may nest."""
+
+_NEVER_COUNTED = frozenset(
+    {"__MACOSX", "__pycache__", ".git", ".vs", ".DS_Store", "Thumbs.db", "desktop.ini"}
+)
+_ENVIRONMENT = ("bin", "lib", "lib64", "include", "share", "Lib", "Scripts", "Include")
+# Where a folder holds one of these keys, the entries beside it that are listed here don't count.
+# They are a Python environment and Cargo's output, which work only on their author's machine.
+_NOT_COUNTED_BESIDE = {
+    "pyvenv.cfg": ("pyvenv.cfg", *_ENVIRONMENT),
+    "conda-meta": ("conda-meta", *_ENVIRONMENT),
+    "Cargo.toml": ("target",),
+}
+# The files that don't count are listed too. So an archive's table of contents gets this many bytes
+# for each file that is allowed, and a tar file may be this many times the allowed size.
+_LISTING_BYTES_PER_FILE = 800
+_TAR_SIZE_FACTOR = 2
+_LEAST_LISTING_BYTES = 2**20
+# A tar header takes 512 bytes, which is about four times as much as an entry in a zip's table.
+_TAR_LISTING_FACTOR = 4
+
+_ZIP_ENCRYPTED, _ZIP_NAME_IS_UTF8 = 0x1, 0x800
+_GZIP_MARK, _ZIP_MARK = b"\x1f\x8b", b"PK"
+_ERRORS_OF_DAMAGE = (
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    gzip.BadGzipFile,
+    zlib.error,
+    struct.error,
+    EOFError,
+    IndexError,
+    NotImplementedError,
+    OverflowError,
+    RecursionError,
+    ValueError,
+)
+
+
+class MemberKind(Enum):
+    """What a member is. Devices, pipes and sockets are left out of every listing."""
+
+    FILE = auto()
+    FOLDER = auto()
+    LINK = auto()
+
+
+class Member(NamedTuple):
+    """One entry of a folder or an archive. Its path is as given, and may still hold `..`."""
+
+    parts: Parts
+    kind: MemberKind
+    size: int
+    executable: bool
+    open: Callable[[], IO[bytes]]
+    """Opens a file's content, or the path to which a link leads."""
+
+
+def in_folder(top: Path, secrets: Collection[Path]) -> Iterator[Member]:
+    """A file or a folder, and all beneath it. Each path begins with the name of `top`."""
+    pending: list[tuple[Path, Parts]] = [(top.resolve(), (top.name,))]
+    while pending:
+        path, parts = pending.pop()
+        info = path.lstat()
+        if stat.S_ISREG(info.st_mode):
+            is_executable = bool(info.st_mode & stat.S_IXUSR)
+            yield Member(parts, MemberKind.FILE, info.st_size, is_executable, partial(_open, path))
+        elif stat.S_ISLNK(info.st_mode):
+            # A folder often has a stray link to elsewhere on its author's machine.
+            is_relative = not path.readlink().is_absolute()
+            if is_relative and Path(os.path.realpath(path)).is_relative_to(top.resolve()):
+                yield _link(parts, os.readlink(path))
+        elif stat.S_ISDIR(info.st_mode):
+            yield Member(parts, MemberKind.FOLDER, 0, False, io.BytesIO)
+            names = os.listdir(path)
+            left_out = {other for name in names for other in _NOT_COUNTED_BESIDE.get(name, ())}
+            for name in sorted(set(names) - left_out, reverse=True):
+                if not never_counts(name) and path / name not in secrets:
+                    pending.append((path / name, (*parts, name)))
+
+
+@contextmanager
+def in_archive(path: Path, limits: HandInLimits) -> Iterator[list[Member]]:
+    """Open a zip or a tar file. Its members can be read until the block ends."""
+    most_listed = max(limits.files * _LISTING_BYTES_PER_FILE, _LEAST_LISTING_BYTES)
+    with ExitStack() as stack:
+        file = stack.enter_context(_ReadLimit(io.FileIO(path), limits))
+        # People misname archives, as with `tar cf bot.tar.gz`, so the first bytes decide.
+        mark = file.peek(2)[:2]
+        with reporting_damage(path.name):
+            if mark == _GZIP_MARK:
+                plain = stack.enter_context(tempfile.TemporaryFile(buffering=0))
+                _decompress(file, plain, limits)
+                file = stack.enter_context(_ReadLimit(plain, limits))
+            if mark == _ZIP_MARK:
+                with file.reading_at_most(most_listed):
+                    archive = zipfile.ZipFile(file)
+                members = [_zip_member(archive, info) for info in archive.infolist()]
+            else:
+                with file.reading_at_most(most_listed * _TAR_LISTING_FACTOR):
+                    members = list(_tar_members(file))
+        yield _those_that_count(members)
+
+
+@contextmanager
+def reporting_damage(name: str) -> Iterator[None]:
+    """Turn the many errors that a damaged archive can cause into a `BadHandIn`."""
+    try:
+        yield
+    except BadHandIn:
+        raise
+    except _ERRORS_OF_DAMAGE as error:
+        raise BadHandIn(
+            f"{excerpt(name)} is damaged, or isn't a zip or tar.gz file "
+            f"({excerpt(str(error), 80)}); pack it again"
+        ) from None
+
+
+def never_counts(name: str) -> bool:
+    """Whether an operating system or a tool left this behind. macOS writes the `._` files."""
+    return name in _NEVER_COUNTED or name.startswith("._")
+
+
+class _ReadLimit(io.BufferedReader):
+    """A file that can refuse to be read beyond a total.
+
+    `zipfile` and `tarfile` read as much into memory as an archive's headers tell them to.
+    """
+
+    def __init__(self, file: io.FileIO, limits: HandInLimits) -> None:
+        super().__init__(file)
+        self._limits, self._size = limits, os.fstat(file.fileno()).st_size
+        self._bytes_left: int | None = None
+
+    @contextmanager
+    def reading_at_most(self, total: int) -> Iterator[None]:
+        self._bytes_left = total
+        yield
+        self._bytes_left = None
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if self._bytes_left is not None:
+            self._bytes_left -= self._size - self.tell() if size is None or size < 0 else size
+            if self._bytes_left < 0:
+                raise self._limits.exceeded("files")
+        return super().read(size)
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
+        # The system's own error for this would be taken for a failure of the host.
+        if whence == os.SEEK_SET and not 0 <= offset < 2**40:
+            raise EOFError("it refers to a place outside itself")
+        return super().seek(offset, whence)
+
+
+def _decompress(file: IO[bytes], plain: IO[bytes], limits: HandInLimits) -> None:
+    most = _TAR_SIZE_FACTOR * limits.unpacked + limits.files * 2 * tarfile.BLOCKSIZE
+    with gzip.open(file) as packed, open(plain.fileno(), "wb", closefd=False) as output:
+        while block := packed.read(2**20):
+            output.write(block)
+            if output.tell() > most:
+                raise limits.exceeded("unpacked")
+    plain.seek(0)
+
+
+def _zip_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Member:
+    name, mode = info.filename, info.external_attr >> 16
+    if not info.flag_bits & _ZIP_NAME_IS_UTF8:
+        # macOS and Linux write UTF-8 without saying so, and `zipfile` then reads it as cp437.
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    kind = MemberKind.LINK if stat.S_ISLNK(mode) else MemberKind.FILE
+    if name.endswith(("/", "\\")):
+        kind = MemberKind.FOLDER
+
+    def open_content() -> IO[bytes]:
+        if info.flag_bits & _ZIP_ENCRYPTED:
+            raise BadHandIn("its zip file has a password; pack it again without one")
+        # `zipfile` can't limit how much memory the other methods take to unpack.
+        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise BadHandIn("its zip file has an unusual compression; pack it again with Deflate")
+        return archive.open(info)
+
+    return Member(_parts(name), kind, info.file_size, bool(mode & stat.S_IXUSR), open_content)
+
+
+def _tar_members(file: IO[bytes]) -> Iterator[Member]:
+    archive = tarfile.TarFile(fileobj=file, encoding="utf-8", errors="replace")
+    files: dict[Parts, Member] = {}
+
+    def open_content(info: tarfile.TarInfo) -> IO[bytes]:
+        return archive.extractfile(info) or io.BytesIO()
+
+    for info in archive:
+        parts = _parts(info.name)
+        if info.size < 0:
+            raise tarfile.ReadError("a size is negative")
+        if info.isreg():
+            is_executable = bool(info.mode & stat.S_IXUSR)
+            content = partial(open_content, info)
+            files[parts] = Member(parts, MemberKind.FILE, info.size, is_executable, content)
+            yield files[parts]
+        elif info.isdir():
+            yield Member(parts, MemberKind.FOLDER, 0, False, io.BytesIO)
+        elif info.islnk() and (original := files.get(_parts(info.linkname))):
+            yield original._replace(parts=parts)
+        elif info.islnk() or info.issym():
+            yield _link(parts, info.linkname)
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
+def _link(parts: Parts, target: str) -> Member:
+    content = os.fsencode(target)
+    return Member(parts, MemberKind.LINK, len(content), False, partial(io.BytesIO, content))
+
+
+def _parts(name: str) -> Parts:
+    """Split a path. An absolute one begins with the part `/`.
+
+    PowerShell writes backslashes, and macOS stores an accent apart from its letter.
+    """
+    path = unicodedata.normalize("NFC", name[:4096]).replace("\\", "/")
+    parts = tuple(part for part in path.split("/") if part not in ("", "."))[: DEEPEST + 1]
+    return ("/", *parts) if path.startswith("/") else parts
+
+
+def _those_that_count(members: list[Member]) -> list[Member]:
+    left_out_in: dict[Parts, set[str]] = {}
+    for member in members:
+        for at, part in enumerate(member.parts[-2:], max(0, len(member.parts) - 2)):
+            if part in _NOT_COUNTED_BESIDE:
+                left_out_in.setdefault(member.parts[:at], set()).update(_NOT_COUNTED_BESIDE[part])
+    maybe_left_out = {name for names in _NOT_COUNTED_BESIDE.values() for name in names}
+
+    def counts(parts: Parts) -> bool:
+        return bool(parts) and not any(
+            never_counts(part)
+            or (part in maybe_left_out and part in left_out_in.get(parts[:at], ()))
+            for at, part in enumerate(parts)
+        )
+
+    return [member for member in members if counts(member.parts)]

@@ -1,0 +1,114 @@
+"""Installs the packages that an organiser offers to engines. Each list is installed once.
+
+They come from pip and npm, which read their usual configuration. Only the organiser names them:
+what a hand-in asks for is never fetched.
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from cachetools import TTLCache
+from pydantic import AfterValidator, BeforeValidator
+
+from gamed.core.settings import Model
+from gamed.engines import environment
+from gamed.engines.failures import PackagesFailed
+from gamed.engines.program import Program, digest
+from gamed.util.text import quoted
+
+_LONGEST_INSTALL = 3600
+_LOG_LINES_SHOWN = 6
+_lock = threading.Lock()
+# Every entrant asks for the same packages, so a failure is remembered for this many seconds.
+_recent_failures: TTLCache[Path, str] = TTLCache(64, 10)
+
+
+def _split_if_text(value: object) -> object:
+    return value.replace(", ", " ").split() if isinstance(value, str) else value or ()
+
+
+def _check_name(name: str) -> str:
+    if not name.strip() or name.strip().startswith("-") or not name.isprintable():
+        raise ValueError("should be a package's name, such as numpy or numpy==2.2.1")
+    return name.strip()
+
+
+_Names = Annotated[
+    tuple[Annotated[str, AfterValidator(_check_name)], ...], BeforeValidator(_split_if_text)
+]
+
+
+class Packages(Model):
+    """The value of the key `packages`."""
+
+    python: _Names = ()
+    node: _Names = ()
+
+    @property
+    def offered(self) -> dict[str, tuple[str, ...]]:
+        """The names, for each language that has any."""
+        return {language: names for language, names in self if names}
+
+
+def install(program: Program, parent: Path) -> dict[str, str]:
+    """Install the program's packages under `parent`, unless they are there already.
+
+    Returns the folder of each language's. This blocks, and raises `PackagesFailed`.
+    """
+    folders = {}
+    for language, names in program.packages.items():
+        # Compiled packages suit only the interpreter that installed them.
+        interpreter = environment.which(program, "python3" if language == "python" else language)
+        if not interpreter:
+            raise PackagesFailed(f"packages.{language}: this machine has no {language}")
+        real = Path(interpreter).resolve()
+        folder = parent / f"{language}-{digest(sorted(names), str(real), real.stat().st_mtime)}"
+        with _lock:
+            if why := _recent_failures.get(folder):
+                raise PackagesFailed(why)
+            if not folder.exists() and (why := _install_in(folder, language, interpreter, names)):
+                _recent_failures[folder] = why = f"packages.{language} can't be installed: {why}"
+                raise PackagesFailed(why)
+        folders[language] = str(folder)
+    return folders
+
+
+def _install_in(folder: Path, language: str, interpreter: str, names: Sequence[str]) -> str | None:
+    """Make the folder whole or not at all. If that fails, return why."""
+    try:
+        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        scratch = Path(tempfile.mkdtemp(prefix=".", dir=folder.parent))
+    except OSError as error:
+        return f"{folder.parent}: {error.strerror}"
+    target = scratch / "packages"
+    if language == "python":
+        command = [sys.executable, "-m", "pip", "--python", interpreter, "install", "--no-input"]
+        command += ["--disable-pip-version-check", "--no-cache-dir", "--target", str(target)]
+    else:
+        npm = shutil.which("npm", path=Path(interpreter).parent) or "npm"
+        command = [npm, "install", "--no-audit", "--no-fund", "--prefix", str(target)]
+        command += ["--cache", str(scratch / "cache")]
+    try:
+        done = subprocess.run(
+            [*command, *names],
+            cwd=scratch,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_LONGEST_INSTALL,
+        )
+        if done.returncode:
+            log = done.stderr.decode(errors="replace")
+            return f"the installer said:\n{quoted(log, _LOG_LINES_SHOWN)}"
+        target.rename(folder)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        # Another gamed may have installed the same list meanwhile.
+        return None if folder.exists() else str(error)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+    return None
