@@ -46,7 +46,7 @@ class HostedGame(GameWithCalls[SettingsT, RulesT], Generic[SettingsT, RulesT, Op
     """A game with its protocols and its files. Its two base classes describe more fields."""
 
     package: str
-    """The game's package. It may hold `starter.py`, `command.py`, `board.js` and `play.js`."""
+    """The game's package. It may hold starters, `command.py`, `board.js` and `play.js`."""
     port: int
     """Its port in the config that `gamed init` writes."""
     protocol: Callable[[Arena[SettingsT, RulesT], ConnectionLimiter], LinePlayer[SettingsT, RulesT]]

@@ -82,10 +82,10 @@ def run_command(
         await scoreboard.follow(runner, Deferred.fromCoroutine(tournaments.run(runner)))
         page = await tournaments.page(config.name, fresh=True)
         assert page
+        page = standings.for_operator(page, runner.format.stored)
         for failure in runner.failures:
             scoreboard.say(f"Unplayed: {failure}")
         if as_json:
-            page = standings.for_operator(page, runner.format.stored)
             print_json({key: page.get(key) for key in _SUMMARY if key in page})
         else:
             click.echo(

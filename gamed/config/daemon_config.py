@@ -1,7 +1,7 @@
 """Reading and checking the daemon's config file."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import cast
@@ -31,7 +31,7 @@ class ArenaConfig:
     listen: tuple[str, ...]
     settings: Settings
     residents: list[Entrant]
-    scratch: Scratch
+    scratch: Scratch = field(compare=False)
     """It holds the residents' unpacked files until they are frozen."""
 
 

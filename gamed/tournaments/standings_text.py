@@ -66,6 +66,9 @@ def standings(page: Page, most_rows: int | None = None) -> str:
             if faults := page["faults"].get(row["name"]):
                 counts = ", ".join(f"{reason} {count}" for reason, count in faults.items())
                 lines.append(f"Faults of {row['name']}: {counts}")
+    for row in rows:  # Only the operator's copy of a page has the cause, after a colon.
+        if cause := row.get("withdrawn", "").partition(": ")[2]:
+            lines.append(f"Why {row['name']} didn't play: {excerpt(cause, 500)}")
     if page["repeats"]:
         lines.append(
             f"{page['repeats']} of the matches repeated an earlier one move for move. "
@@ -122,7 +125,7 @@ def _cells(row: StandingsRow) -> list[object]:
     return [
         *(row["place"], row["name"], f"{round(row['points'], 2):g}", *tie_break),
         *(row["played"], row["wins"], row["draws"], row["losses"]),
-        *(row.get("withdrawn") or rating, _attendance(row)),
+        *(row.get("withdrawn", "").partition(":")[0] or rating, _attendance(row)),
     ]
 
 

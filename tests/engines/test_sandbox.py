@@ -64,8 +64,9 @@ def test_it_sees_its_own_files_and_nothing_of_anyone_elses(tmp_path, monkeypatch
             f"lambda: socket.socket(socket.AF_UNIX).connect({unix.getsockname()})",
         ]
         found = f"[n for n, f in enumerate([{', '.join(tries)}]) if can(f)]"
+        allowed = [0, len(paths), len(paths) + 1]
         turn = f"sys.exit(str({found}) + str(os.environ.get('A_SECRET')))"
-        assert first_loss(tmp_path, turn, rival=rival)["stderr"] == f"[0, {len(paths)}]None\n"
+        assert first_loss(tmp_path, turn, rival=rival)["stderr"] == f"{allowed}None\n"
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,10 @@
 """A Battlesnake to start from. It is a web server, and needs only Python.
 
-python3 bot.py [PORT]  serves http://127.0.0.1:PORT, by default on 8000
+python3 bot.py [PORT]  serves http://127.0.0.1:PORT, by default on $PORT or 8000
 """
 
 import json
+import os
 import sys
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -63,7 +64,7 @@ class Bot(BaseHTTPRequestHandler):
 
 
 if __name__ == "__main__":
-    port = int(sys.argv[1]) if len(sys.argv) > 1 else 8000
+    port = int(sys.argv[1] if len(sys.argv) > 1 else os.environ.get("PORT", 8000))
     with ThreadingHTTPServer(("127.0.0.1", port), Bot) as server:
         print(f"Serving on http://127.0.0.1:{server.server_port}", flush=True)
         server.serve_forever()

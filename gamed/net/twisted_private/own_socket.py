@@ -7,6 +7,7 @@ it, and its connector has one for making the client, but neither is public.
 
 import socket
 from collections.abc import Callable
+from typing import cast
 
 from twisted.internet import tcp
 from twisted.internet.interfaces import IConnector
@@ -26,7 +27,7 @@ def connect_with(
     factory: ClientFactory[Protocol],
 ) -> IConnector:
     """Do as `reactor.connectTCP` does, with no time limit."""
-    connector = _Connector(host, port, factory, 0, None, reactor)
+    connector = _Connector(host, port, factory, cast(float, None), None, reactor)
     connector.make_socket = make_socket
     connector.connect()
     return connector
