@@ -49,7 +49,7 @@ def start_failure(fault: Fault, transcript: Transcript, packages: Offered) -> En
         last = next(filter(_ERROR_LINE.search, reversed(lines)), lines[-1])
         cause = f"{cause}, after saying: {excerpt(last)}"
     elif fault.exit_status == 0:
-        cause = f"{cause} before it had answered; it must keep reading its input"
+        cause = f"{cause} before it had answered; it must keep running"
     sections = [f"Its stderr:\n{stderr.rstrip()}\n"] if stderr.strip() else []
     if transcript:
         lines = transcript_lines(transcript, 200)

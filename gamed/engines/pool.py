@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 from weakref import WeakKeyDictionary
 
+from msgspec.structs import replace
 from twisted.internet.defer import DeferredSemaphore, gatherResults
 from twisted.internet.task import deferLater
 
@@ -28,6 +29,7 @@ from gamed.engines.servers import probe
 from gamed.engines.servers.player import ServerPlayer
 from gamed.hosted import HostedGame
 from gamed.net.limits import ConnectionLimiter
+from gamed.net.player import LinePlayer
 
 # Only a few engines start up at once. One that is slow holds up the next for at most this long.
 _LONGEST_PERMIT = 0.5
@@ -54,7 +56,8 @@ class EnginePool(Listener):
         """The reusable engines that are ready for a match, the longest idle first."""
         self._returning: defaultdict[str, set[Player]] = defaultdict(set)
         """By name, the reusable engines whose match is over, and that aren't ready again yet."""
-        self._found_to_serve: dict[str, Serves] = {}
+        self._as_found: dict[str, Program] = {}
+        """By name, each program that has started, with what its first start showed of it."""
         self._host_failures: WeakKeyDictionary[Player, str] = WeakKeyDictionary()
         arena.listeners.append(self)
 
@@ -77,11 +80,10 @@ class EnginePool(Listener):
                 return engine.protocol
         try:
             async with self._launch_permit():
-                serves = await self._how_it_serves(name, program)
-                if isinstance(serves, Serves):
-                    engine = self._start_engine(name, program, kind, serves, trace)
-                    return await self._first_player(engine, table)
-                fault = serves
+                started = await self._launch(name, program, table, kind, trace)
+            if isinstance(started, Player):
+                return started
+            fault = started
         except BadProgram as error:
             fault = Fault(Reason.CRASHED, str(error))
         except CannotStart as error:
@@ -171,15 +173,26 @@ class EnginePool(Listener):
                 expiry.cancel()
                 self._reactor.callLater(0, self._launch_permits.release)
 
-    async def _how_it_serves(self, name: str, program: Program) -> Serves | Fault:
-        if program.serves or not self._game.calls:
-            return program.serves or Serves.LINES
-        if name not in self._found_to_serve:
-            found = await probe.how_it_serves(self._arena, self._limiter.limits, program)
-            if isinstance(found, Fault):
-                return found
-            self._found_to_serve[name] = found
-        return self._found_to_serve[name]
+    async def _launch(
+        self, name: str, program: Program, table: Table, kind: Kind, trace: Trace | None
+    ) -> Player | Fault:
+        """Start a process. The first time, this also finds out how the program is spoken to."""
+        is_first = name not in self._as_found
+        program = self._as_found.get(name, program)
+        if self._game.calls and not program.serves:
+            serves = await probe.how_it_serves(self._arena, self._limiter.limits, program)
+            if isinstance(serves, Fault):
+                return serves
+            program = replace(program, serves=serves)
+        engine = self._start_engine(name, program, kind, trace)
+        player, protocol = await self._first_player(engine, table), engine.protocol
+        other_options = protocol.options_to_try_next if isinstance(protocol, LinePlayer) else {}
+        if isinstance(player, AbsentPlayer) and is_first and other_options:
+            program = replace(program, options={**program.options, **other_options})
+            player = await self._first_player(self._start_engine(name, program, kind, trace), table)
+        if not isinstance(player, AbsentPlayer):
+            self._as_found[name] = program
+        return player
 
     async def _first_player(self, engine: Engine[ConfinedProcess], table: Table) -> Player:
         if await engine.next_player() is engine.protocol:
@@ -190,10 +203,11 @@ class EnginePool(Listener):
         return engine.absent_player() if engine.has_gone else engine.protocol
 
     def _start_engine(
-        self, name: str, program: Program, kind: Kind, serves: Serves, trace: Trace | None
+        self, name: str, program: Program, kind: Kind, trace: Trace | None
     ) -> Engine[ConfinedProcess]:
         player: EnginePlayer
-        if serves is Serves.HTTP:
+        is_server = program.serves is Serves.HTTP
+        if is_server:
             player = ServerPlayer(self._arena, self._limiter.limits)
         else:
             options = self._game.engine_options.model_validate(program.options)
@@ -202,13 +216,13 @@ class EnginePool(Listener):
         player.name, player.kind, player.version_hash = name, kind, program.version_hash
         player.trace = trace
         start_process = partial(
-            ConfinedProcess, self._reactor, program=program, offer_port=serves is Serves.HTTP
+            ConfinedProcess, self._reactor, program=program, offer_port=is_server
         )
         engine = self._engines[player] = Engine(player, start_process, plays_again=program.reuse)
         engine.on_idle = lambda: self._became_idle(player)
         engine.process.host_failed = lambda why: self._host_failed(player, why)
         engine.process.ended.addCallback(lambda _: self._forget(player))
-        if self._pauses_engines and serves is Serves.LINES:
+        if self._pauses_engines and not is_server:
             engine.process.pause_whenever(lambda: self._has_nothing_to_do(player))
         return engine
 

@@ -4,7 +4,8 @@ It does what all games share: the handshake's time limit, names and accounts, qu
 commands, and the explanations that people get after /verbose.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import ClassVar
 
 from twisted.internet.interfaces import ITransport
@@ -56,6 +57,8 @@ class LinePlayer(LineProtocol, Player[SettingsT, RulesT]):
     on_closed: Callable[[], None] | None = None
     plays_again_override: bool | None = None
     """If this is set, it takes the place of the setting `requeue`."""
+    options_to_try_next: Mapping[str, object] = MappingProxyType({})
+    """If a local engine fails the first time that it is started, it gets a try with these too."""
     announces_match_ids = False
     """It is told each match's id and its seat, so that a web page can draw the board."""
 

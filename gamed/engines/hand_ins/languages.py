@@ -6,7 +6,6 @@ to `LANGUAGES`.
 
 import json
 import re
-import shlex
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
@@ -61,6 +60,10 @@ _JAVA_CLASS = re.compile(r"\b(?:class|enum|record|interface)\s{1,9}(\w{1,200})")
 _JAVA_PACKAGE = re.compile(r"\bpackage\s{1,9}([\w.]{1,500})\s{0,9};")
 _PYTHON_MAIN = re.compile(r"^if\b[^\n]{0,40}['\"]__main__['\"]", re.M)
 _PYTHON_IMPORT = re.compile(r"^[ \t]*(?:from|import)[ \t]([^\n#]{1,200})", re.M)
+_PYTHON_WEB_APP = re.compile(
+    r"^(?P<name>\w{1,50}) ?= ?(?:\w+\.)?(?P<framework>FastAPI|Flask)\(", re.M
+)
+_WEB_APP_SERVERS = {"FastAPI": "uvicorn {}", "Flask": "flask --app {} run"}
 _JS_IMPORT = re.compile(r"""(?:require\(|from |import )["']\.([^"'\n]{1,200})""")
 
 
@@ -190,10 +193,24 @@ def _python(sources: Sources) -> Recipe | None:
         _is_named_as_a_server,
     )
     main = the_only(files)
-    words = [as_argument(main)]
-    if main.suffix == ".py" and imports_from_package(sources.text(main), main.parts[0]):
-        words = ["-m", ".".join(main.with_suffix("").parts)]
-    return Recipe(("python3", *words), main_file=main, is_sure=has_usual_name(main))
+    command = _python_command(main, sources.text(main))
+    return Recipe(command, main_file=main, is_sure=has_usual_name(main))
+
+
+def _python_command(main: PurePath, code: str) -> tuple[str, ...]:
+    module = ".".join(main.with_suffix("").parts)
+    app = _PYTHON_WEB_APP.search(code)
+    # A web app often has no line that starts it, since its framework's own command does that.
+    if (
+        app
+        and not (_PYTHON_MAIN.search(code) or "run(" in code)
+        and re.fullmatch(r"[\w.]+", module)
+    ):
+        server = _WEB_APP_SERVERS[app["framework"]].format(f"{module}:{app['name']}")
+        return ("sh", "-c", f"exec python3 -m {server} --port $PORT")
+    if main.suffix == ".py" and imports_from_package(code, main.parts[0]):
+        return ("python3", "-m", module)
+    return ("python3", as_argument(main))
 
 
 def _other_program(sources: Sources) -> Recipe | None:
@@ -234,7 +251,7 @@ _CANNOT_RUN = {
     ".ts": "is TypeScript; add a package.json with build and start scripts",
 }
 # A script's makefile may do no more than start it, or fetch packages. So it may fail, or not end.
-_OPTIONAL_BUILD = "timeout 60 sh -c {}; true"
+_OPTIONAL_BUILD = 'timeout 60 sh -c "{}"; true'
 _LONGEST_COMMAND = 100_000
 
 
@@ -313,7 +330,7 @@ def _project_build(sources: Sources) -> str | None:
 
 def _as_command(line: str, *, optional: bool) -> tuple[str, ...]:
     if optional:
-        line = _OPTIONAL_BUILD.format(shlex.quote(line))
+        line = _OPTIONAL_BUILD.format(line)
     return ("sh", "-c", line) if optional or "&&" in line else tuple(line.split())
 
 

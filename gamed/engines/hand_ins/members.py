@@ -48,6 +48,9 @@ _LEAST_LISTING_BYTES = 2**20
 # A tar header takes 512 bytes, which is about four times as much as an entry in a zip's table.
 _TAR_LISTING_FACTOR = 4
 
+# Deflate can't shrink anything by more than this factor.
+_BEST_COMPRESSION = 1032
+
 _ZIP_ENCRYPTED, _ZIP_NAME_IS_UTF8 = 0x1, 0x800
 _GZIP_MARK, _ZIP_MARK = b"\x1f\x8b", b"PK"
 _ERRORS_OF_DAMAGE = (
@@ -182,6 +185,11 @@ class _ReadLimit(io.BufferedReader):
 
 def _decompress(file: IO[bytes], plain: IO[bytes], limits: HandInLimits) -> None:
     most = _TAR_SIZE_FACTOR * limits.unpacked + limits.files * 2 * tarfile.BLOCKSIZE
+    # The last bytes give the size, modulo 4 GiB. They may lie, but an honest one saves the work.
+    file.seek(-min(4, os.fstat(file.fileno()).st_size), os.SEEK_END)
+    if most < int.from_bytes(file.read(), "little") <= _BEST_COMPRESSION * file.tell():
+        raise limits.exceeded("unpacked")
+    file.seek(0)
     with gzip.open(file) as packed, open(plain.fileno(), "wb", closefd=False) as output:
         while block := packed.read(2**20):
             output.write(block)

@@ -95,9 +95,17 @@ To try it, send /practice and then: OK
     """The name of an engine that gives none."""
 
     def __init__(
-        self, arena: Arena[GomokuSettings, Gomoku], limiter: ConnectionLimiter, memory: int = 0
+        self,
+        arena: Arena[GomokuSettings, Gomoku],
+        limiter: ConnectionLimiter,
+        memory: int = 0,
+        *,
+        start_first: bool = False,
     ) -> None:
         super().__init__(arena, limiter)
+        self._start_first = start_first
+        # Some engines take their first line for START, whatever it is.
+        self.options_to_try_next = {} if start_first else {"start_first": True}
         self._max_memory = min(int(memory * _MEMORY_SHARE), _LARGEST_NUMBER)
         self._assembler = LineAssembler()
         self._output_limit = _OUTPUT_LIMIT_FACTOR * int(self.limits.request_size)
@@ -130,7 +138,7 @@ To try it, send /practice and then: OK
         preamble = "" if self.name else "ABOUT\n"
         if self.link.is_engine:
             preamble += self._startup_info()
-        self._send_start(self.arena.settings.size, preamble)
+        self._send_start(self.arena.settings.size, "" if self._start_first else preamble)
         self.await_handshake(f"OK to {self._awaiting_ok_to}")
 
     def refuse(self, message: str) -> None:
@@ -199,8 +207,8 @@ To try it, send /practice and then: OK
     def _startup_info(self) -> str:
         """The INFO lines that an engine may need seconds for, which are sent before any clock runs.
 
-        A local engine gets them before START, so that its OK shows that it has finished. A
-        connection gets them only once it is admitted, because `gamed connect` takes a third line
+        A local engine gets them before START if it can, so that its OK shows that it has finished.
+        A connection gets them only once it is admitted, because `gamed connect` takes a third line
         from the daemon as the sign of being admitted.
         """
         rule = RULE_CODES[self.arena.settings.rule]
@@ -343,7 +351,7 @@ To try it, send /practice and then: OK
         if self.seat:
             self._set_up_match(self.seat)
         elif self.take_name(clean_name(self._requested_name) or clean_name(self.fallback_name)):
-            if not (self._admitted or self.link.is_engine):
+            if not self._admitted and (self._start_first or not self.link.is_engine):
                 self.send(self._startup_info().encode())
             self._admitted = True
             self.enqueue()

@@ -20,6 +20,8 @@ class GomokuEngineOptions(EngineOptions):
     """If this is left out, the setting `protocol` decides."""
     clock: bool = False
     """Whether gamed's own protocol sends the engine a `# clock` line before each TURN."""
+    start_first: bool = False
+    """Whether a pbrain engine is sent nothing before START."""
 
 
 _DEFAULT_OPTIONS = GomokuEngineOptions()
@@ -32,7 +34,7 @@ def protocol_for_engine(
     memory: int,
 ) -> GomokuPlayer | PbrainPlayer:
     if (options.protocol or arena.settings.protocol) == "pbrain":
-        return PbrainPlayer(arena, limiter, memory)
+        return PbrainPlayer(arena, limiter, memory, start_first=options.start_first)
     player = GomokuPlayer(arena, limiter)
     player.sends_clock = options.clock
     return player
