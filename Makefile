@@ -12,7 +12,7 @@ run: .venv/.run
 test: .venv/.test
 	$(BIN)/pytest -n 4 --dist worksteal -m 'not slow' $(ARGS)
 
-# The tests that need a browser, a Dask cluster or a new installation.
+# The tests that need a browser, a Dask cluster, a new installation or a long build.
 test-slow: .venv/.test
 	$(BIN)/pytest -n 2 --dist worksteal -m slow $(ARGS)
 

@@ -72,6 +72,7 @@ def test_the_example_files_are_valid(tmp_path):
     for name in ("bots/a", "bots/b", "new", "old"):
         entrant(tmp_path, name)
         shutil.copy("/bin/true", tmp_path / name / "pbrain-mine")
+    shutil.make_archive(tmp_path / "submissions", "zip", tmp_path / "bots")
     examples = [
         block
         for block in blocks("yaml")
@@ -110,7 +111,8 @@ def test_the_first_steps_of_an_author_and_of_an_instructor(serve, tmp_path):
     script = blocks("sh", [ROOT / "docs/bots.md"])[0].replace(
         "localhost:7104", daemon.address("gomoku")
     )
-    script += "mkdir -p bots/a bots/b; cp bot.py bots/a; cp bot.py bots/b\n"
+    script += "cp bot.py lee_1_8_bot.py; cp bot.py wu_2_9_bot.py\n"
+    script += "python3 -m zipfile -c submissions.zip lee_1_8_bot.py wu_2_9_bot.py\n"
     script += blocks("sh", [ROOT / "docs/tournaments.md"])[0]
     (tmp_path / "class.yaml").write_text(blocks("yaml", [ROOT / "docs/tournaments.md"])[0])
     variables = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"}
@@ -118,7 +120,8 @@ def test_the_first_steps_of_an_author_and_of_an_instructor(serve, tmp_path):
         ["sh", "-ec", script], cwd=tmp_path, env=variables, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
-    assert len((tmp_path / "standings.csv").read_text().splitlines()) == 3
+    heading, *rows = (tmp_path / "standings.csv").read_text().splitlines()
+    assert "student_id" in heading and len(rows) == 2
 
 
 def test_the_example_games_own_tests_are_on_its_page_and_pass():

@@ -337,6 +337,8 @@ class Match(Generic[SettingsT, RulesT]):
                 player.fault, player.reason, player.detail = miss, miss.reason.value, miss.detail
             elif miss and standing.rank > 1:  # In some games a player survives a missed move.
                 player.detail += f"; its last missed move: {miss.detail}"
+                # An engine's author has no other way to see its stderr.
+                player.fault = miss if player.version_hash else None
         self.record.status = Status.FINISHED
         self._stop_and_store()
 

@@ -138,13 +138,16 @@ class ConfinedProcess(EngineProcess):
             raise ProcessLookupError(0, "the sandbox has not begun")
         return int(found[1])
 
-    async def loaded(self) -> None:
+    async def loaded(self, *, despite_output: bool = False) -> None:
         """Wait until it has started up and is waiting for input, for an engine that never says so.
 
-        One that is never idle is taken as loaded after `_LONGEST_LOAD` seconds.
+        Any output shows that, unless `despite_output`. One that is never idle is taken as loaded
+        after `_LONGEST_LOAD` seconds.
         """
         start, idle_samples = self._reactor.seconds(), 0
-        while idle_samples < 2 and self.status is None and not self.output_count:
+        while (
+            idle_samples < 2 and self.status is None and (despite_output or not self.output_count)
+        ):
             waited = self._reactor.seconds() - start
             if waited > _LONGEST_LOAD:
                 return

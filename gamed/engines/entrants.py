@@ -33,6 +33,8 @@ from gamed.util.wording import Where
 OnProgress = Callable[[int, int], None]
 """Is told how many entrants are done, and how many there are."""
 
+MOST_ENTRANTS = 2000
+
 # A listed entrant has just one of these keys, or else a `dir`.
 _NON_PROGRAM_KINDS = ("account", "url", "house", "team")
 _KINDS = ("command", *_NON_PROGRAM_KINDS)
@@ -118,6 +120,8 @@ class EntrantReader:
                 if not found.hand_ins:
                     skipped = f"; skipped: {excerpt(', '.join(found.skipped))}"
                     raise BadHandIn(f"holds no hand-ins{skipped if found.skipped else ''}")
+                if (count := len(found.hand_ins)) > MOST_ENTRANTS:
+                    raise BadHandIn(f"holds {count} hand-ins, and may hold {MOST_ENTRANTS}")
                 self.add_each(found.hand_ins, where, on_progress)
         except OSError as error:
             self._file.add_problem(where, f"{path}: {error.strerror}")

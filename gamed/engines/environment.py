@@ -99,8 +99,11 @@ def check_can_begin(program: Program) -> None:
     is_its_own = program.has_folder and os.sep in name and not os.path.isabs(name)
     if is_its_own and os.path.isfile(program.originals / name):
         return  # The build will give it a run bit, if it lacks one.
-    if not (program.packages and os.sep not in name):  # A package may bring the program.
-        locate(program, (name,))
+    if program.packages and os.sep not in name:
+        return  # A package may bring the program.
+    if name in toolchains.KNOWN_TOOLS and not which(program, name):
+        raise CannotStart(f"it needs {name}, and there is no program called {name} on this machine")
+    locate(program, (name,))
 
 
 def locate(program: Program, command: Sequence[str], *, building: bool = False) -> list[str]:

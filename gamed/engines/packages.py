@@ -8,13 +8,15 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import threading
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 from cachetools import TTLCache
 from pydantic import AfterValidator, BeforeValidator
+from twisted.internet.defer import DeferredLock
+from twisted.internet.threads import deferToThread
 
 from gamed.core.settings import Model
 from gamed.engines import environment
@@ -24,7 +26,7 @@ from gamed.util.text import quoted
 
 _LONGEST_INSTALL = 3600
 _LOG_LINES_SHOWN = 6
-_lock = threading.Lock()
+_locks: defaultdict[Path, DeferredLock] = defaultdict(DeferredLock)
 # Every entrant asks for the same packages, so a failure is remembered for this many seconds.
 _recent_failures: TTLCache[Path, str] = TTLCache(64, 10)
 
@@ -56,10 +58,10 @@ class Packages(Model):
         return {language: names for language, names in self if names}
 
 
-def install(program: Program, parent: Path) -> dict[str, str]:
+async def install(program: Program, parent: Path) -> dict[str, str]:
     """Install the program's packages under `parent`, unless they are there already.
 
-    Returns the folder of each language's. This blocks, and raises `PackagesFailed`.
+    Returns the folder of each language's. Raises `PackagesFailed`.
     """
     folders = {}
     for language, names in program.packages.items():
@@ -69,18 +71,19 @@ def install(program: Program, parent: Path) -> dict[str, str]:
             raise PackagesFailed(f"packages.{language}: this machine has no {language}")
         real = Path(interpreter).resolve()
         folder = parent / f"{language}-{digest(sorted(names), str(real), real.stat().st_mtime)}"
-        with _lock:
-            if why := _recent_failures.get(folder):
-                raise PackagesFailed(why)
-            if not folder.exists() and (why := _install_in(folder, language, interpreter, names)):
-                _recent_failures[folder] = why = f"packages.{language} can't be installed: {why}"
-                raise PackagesFailed(why)
+        async with _locks[folder]:
+            why = _recent_failures.get(folder)
+            if not (why or folder.exists()):
+                why = await deferToThread(_install_in, folder, language, interpreter, names)
+            if why:
+                _recent_failures.setdefault(folder, why)
+                raise PackagesFailed(f"packages.{language} can't be installed: {why}")
         folders[language] = str(folder)
     return folders
 
 
 def _install_in(folder: Path, language: str, interpreter: str, names: Sequence[str]) -> str | None:
-    """Make the folder whole or not at all. If that fails, return why."""
+    """Make the folder whole or not at all. This blocks. If it fails, it returns why."""
     try:
         folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         scratch = Path(tempfile.mkdtemp(prefix=".", dir=folder.parent))

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from msgspec.structs import replace
-from twisted.internet.threads import deferToThread
 
 from gamed.core.arena import Arena
 from gamed.core.house import HouseBot
@@ -57,9 +56,8 @@ class EntrantPlayers:
         """
         log = ""
         if program := entrant.program:
-            if program.packages:
-                installed = await deferToThread(packages.install, program, self._packages_folder)
-                program = replace(program, package_folders=installed)
+            installed = await packages.install(program, self._packages_folder)
+            program = replace(program, package_folders=installed)
             program, log = await build(self._scheduler.reactor, program, self._builds)
             try:
                 environment.locate(program, program.command)

@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from gamed.engines import folders
-from gamed.engines.program import WritableFolder
+from gamed.engines.program import WritableFolder, digest
 
 # What is to be copied is weighed in bytes. Making a file takes about as long as copying this many.
 _WEIGHT_OF_A_FILE = 32 * 1024
@@ -23,8 +23,8 @@ _LIGHTEST_PART = 2**20
 _MOST_PARTS = 32
 
 
-def prepare(files: Path, small_copy: Path) -> WritableFolder:
-    """Choose what to copy at each start. If that isn't all of `files`, put it in `small_copy`."""
+def prepare(files: Path, cache: Path) -> WritableFolder:
+    """Choose what to copy at each start. If that isn't all of `files`, keep it under `cache`."""
     weights, children = _weigh(files)
     parts: set[Path] = set()
     while weights[files] > _MOST_COPIED and len(parts) < _MOST_PARTS:
@@ -35,6 +35,8 @@ def prepare(files: Path, small_copy: Path) -> WritableFolder:
         children[part.parent].remove(part)
         for parent in part.parents:
             weights[parent] -= weight
+    read_only = tuple(sorted(str(part.relative_to(files)) for part in parts))
+    small_copy = cache / digest([os.fsencode(part).hex() for part in read_only])
     if parts and not small_copy.exists():
         small_copy.parent.mkdir(parents=True, exist_ok=True)
         scratch = Path(tempfile.mkdtemp(prefix=".", dir=small_copy.parent))
@@ -46,7 +48,7 @@ def prepare(files: Path, small_copy: Path) -> WritableFolder:
     return WritableFolder(
         copied_from=str(small_copy if parts else files),
         size=weights[files],
-        read_only=tuple(sorted(str(part.relative_to(files)) for part in parts)),
+        read_only=read_only,
     )
 
 

@@ -86,7 +86,7 @@ class Metrics(Listener, Collector):
         self._ended_matches.labels(arena, record.status).inc()
         for player in record.players:
             if player.fault:
-                self._faults.labels(arena, player.reason).inc()
+                self._faults.labels(arena, player.fault.reason.value).inc()
         counts = self._answer_counts[arena]
         for (_, ticks), count in record.log.ticks_by_seat().items():
             counts[bisect_left(_BUCKET_BOUNDS, ticks / TICKS_PER_SECOND)] += count

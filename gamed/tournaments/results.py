@@ -33,7 +33,9 @@ class MatchResult(NamedTuple):
     def of(cls, record: Record) -> Self:
         fixture = record.fixture
         assert fixture
-        faults = tuple(player.reason if player.fault else None for player in record.players)
+        faults = tuple(
+            player.fault.reason.value if player.fault else None for player in record.players
+        )
         return cls(record.id, record.ranks, fixture.moves_hash, faults, fixture.absent)
 
 

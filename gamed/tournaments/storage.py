@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 
 import msgspec
-from sqlalchemy import Connection, case, exists, func, select
+from sqlalchemy import Connection, exists, func, select
 from sqlalchemy.dialects.sqlite import insert
 
 from gamed.core.record import Fixture, Record
@@ -24,7 +24,7 @@ _MOST_LISTED = 100
 _RECORDS_AT_A_TIME = 200
 # This column holds a `StoredTournament` as JSON, with one more key, `paused`.
 _JSON = tournaments.c.charter
-_FAULT = case((seats.c.fault.is_not(None), seats.c.reason))
+_FAULT = func.json_extract(seats.c.fault, "$.reason")
 _DID_NOT_COME = func.json_extract(seats.c.fault, "$.detail") == DID_NOT_COME.detail
 
 

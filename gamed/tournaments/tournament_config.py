@@ -15,7 +15,7 @@ from gamed.core.chance import generator
 from gamed.core.settings import ARENA_NAME, Duration, Settings
 from gamed.engines.accounting import method as accounting
 from gamed.engines.common_keys import CommonEngineKeys
-from gamed.engines.entrants import Entrant, EntrantReader, OnProgress
+from gamed.engines.entrants import MOST_ENTRANTS, Entrant, EntrantReader, OnProgress
 from gamed.engines.failures import HostFailed
 from gamed.engines.hand_ins.listing import HandIn
 from gamed.engines.hand_ins.scratch import Scratch
@@ -29,7 +29,6 @@ from gamed.util.user_file import FilePath, UserFile
 from gamed.util.wording import nearest
 
 _MOST_MATCHES_OF_A_TEST = 100_000
-_MOST_ENTRANTS = 2000
 _DEFAULT_ROUNDS = 3
 _IN_THE_DAEMON = "use gamed ctl tournament start FILE, or tournament check with -c CONFIG"
 _AT_ONCE_WITH_NO_ENGINE = 16
@@ -304,9 +303,9 @@ def _check_format(
             ("format",), f"{keys.format} is for tables of 2; use round_robin or gauntlet"
         )
     counted = not file.has_problem(("entrants",)) and not file.has_problem(("entrants_from",))
-    if counted and not size <= count <= _MOST_ENTRANTS:
+    if counted and not size <= count <= MOST_ENTRANTS:
         file.add_problem(
-            ("entrants",), f"there are {count}, and it takes {size} to {_MOST_ENTRANTS}"
+            ("entrants",), f"there are {count}, and it takes {size} to {MOST_ENTRANTS}"
         )
     if keys.rounds and keys.format is not FormatName.SWISS and size == 2:
         file.add_problem(

@@ -1,3 +1,4 @@
+import os
 import sys
 from subprocess import PIPE
 
@@ -5,7 +6,8 @@ import pytest
 
 from gamed import games
 from tests.support.bots import program
-from tests.support.daemon import ROOT, gamed
+from tests.support.daemon import BIN, ROOT, gamed, needs
+from tests.support.hand_ins import write, write_class, zipped
 
 WEB_GAMES = [name for name in games.names() if games.load(name).calls]
 
@@ -93,3 +95,65 @@ os._exit(3)
         "try", "gomoku", "--startup-time", 20, "--", sys.executable, "-c", program, "{port}"
     )
     assert "crashed: it exited with status 3" in done.stdout
+
+
+@needs("bwrap")
+def test_a_hand_in_is_tried_with_a_tournaments_settings_and_limits(tmp_path):
+    in_sandbox = "assert not os.path.exists('/etc/passwd')"
+    hungry = program("hoard = b'x' * 2**27; size == 7 and time.sleep(9)", in_sandbox)
+    write(tmp_path, {"ann.zip": zipped({"p/bot.py": hungry})})
+    path = write_class(tmp_path, {}, defaults={"memory": "64MiB"}, share=["only-on-the-server"])
+    done = gamed("try", "gomoku", tmp_path / "ann.zip", "--like", path)
+    assert done.returncode == 1 and "NEW 7 4" in done.stdout and "may use 64" in done.stdout
+    done = gamed("try", "gomoku", tmp_path / "ann.zip", "--size", 8, "--draw-after", 4, "--lines")
+    assert done.returncode == 0 and "NEW 8 5" in done.stdout, done.stdout
+    assert "ann is run by: python3 bot.py" in done.stdout
+
+
+@needs("bwrap")
+def test_a_hand_in_needs_only_what_a_tournament_does(tmp_path):
+    sloppy = program().replace(", flush=True", "") + "time.sleep(99)"
+    write_class(tmp_path, {"bot.py": sloppy})
+    done = gamed("try", "gomoku", ".", "--like", "cup.yaml", cwd=tmp_path)
+    assert done.returncode == 0 and "3 of 3 checks passed" in done.stdout, done.stdout
+
+
+@needs("bwrap")
+def test_a_pbrain_hand_in_is_tried_with_an_opening(tmp_path):
+    engine = (
+        "while line := input():\n    assert line != 'BOARD'\n    'START' in line and print('OK')"
+    )
+    write(tmp_path, {"ann.py": engine})
+    done = gamed("try", "gomoku", tmp_path / "ann.py", "--protocol", "pbrain")
+    assert done.returncode == 1 and "stderr: AssertionError" in done.stdout
+
+
+def test_with_no_sandbox_a_hand_in_is_still_tried_and_its_author_is_told(tmp_path):
+    write(tmp_path, {"ann.py": program(), "essay/report.pdf": ""})
+    bare = os.environ | {"PATH": str(BIN)}
+    done = gamed("try", "gomoku", tmp_path / "ann.py", "--size", 7, env=bare)
+    assert done.returncode == 0 and "can't run the sandbox" in done.stdout, done.stdout
+    done = gamed("try", "gomoku", tmp_path / "essay", env=bare)
+    assert done.returncode == 1 and "it holds no program, only report.pdf" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "says"),
+    [
+        ([".", "--size", "2"], "--size should be"),
+        ([".", "--sise", "9"], "--size"),
+        ([".", "--package", "numpy"], "write python:NAME"),
+        (["--like", "cup.yaml", "--", "true"], "are for a hand-in"),
+        ([".", "--like", "other.yaml"], "is a tournament of sirpent"),
+    ],
+)
+def test_a_wrong_flag_is_named(tmp_path, words, says):
+    write_class(tmp_path, {"other.yaml": "game: sirpent"})
+    done = gamed("try", "gomoku", *words, cwd=tmp_path)
+    assert done.returncode == 2 and says in done.stderr
+
+
+def test_a_starter_is_printed_in_the_language_asked_for():
+    assert "class Bot" in gamed("starter", "gomoku", "--language", "java").stdout
+    done = gamed("starter", "battlesnake", "--language", "cpp")
+    assert done.returncode == 1 and "it has one in python, js" in done.stderr

@@ -17,7 +17,7 @@ from twisted.internet import tcp
 from twisted.internet.endpoints import serverFromString
 from twisted.internet.epollreactor import EPollReactor
 from twisted.internet.pollreactor import PollReactor
-from twisted.internet.protocol import Factory, Protocol
+from twisted.internet.protocol import ClientFactory, Factory, Protocol
 from twisted.internet.ssl import CertificateOptions
 from twisted.internet.task import Clock
 from twisted.internet.testing import StringTransport
@@ -37,6 +37,7 @@ from gamed.net.twisted_private.http_channel import (
 )
 from gamed.net.twisted_private.immediate_writer import socket_writer
 from gamed.net.twisted_private.line_buffer import unfinished_line
+from gamed.net.twisted_private.own_socket import connect_with
 from gamed.net.twisted_private.pipes import InputPipe, OutputPipe
 from gamed.net.twisted_private.poll_watcher import install_timekeeper, warn_if_timing_is_unfair
 from gamed.net.twisted_private.ssl_endpoint import SslListenRecorder
@@ -285,3 +286,16 @@ print(threads.blockingCallFromThread(reactor, threads.deferToThread, str, "in th
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
     assert done.stdout == b"in the pool\n"
+
+
+def test_a_client_connects_with_the_socket_that_it_is_given():
+    reactor, given, protocol = EPollReactor(), socket.socket(), Protocol()
+    given.setblocking(False)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        factory = ClientFactory.forProtocol(lambda: protocol)
+        connect_with(reactor, lambda: given, *server.getsockname(), factory)
+        for _ in range(10):
+            reactor.iterate(0)
+        assert protocol.transport.getHandle() is given
+        assert server.accept()[1] == given.getsockname()
+    given.close()

@@ -43,6 +43,7 @@ _NOT_COUNTED_BESIDE = {
 # The files that don't count are listed too. So an archive's table of contents gets this many bytes
 # for each file that is allowed, and a tar file may be this many times the allowed size.
 _LISTING_BYTES_PER_FILE = 800
+_USUAL_BYTES_PER_FILE = 128
 _TAR_SIZE_FACTOR = 2
 _LEAST_LISTING_BYTES = 2**20
 # A tar header takes 512 bytes, which is about four times as much as an entry in a zip's table.
@@ -126,6 +127,8 @@ def in_archive(path: Path, limits: HandInLimits) -> Iterator[list[Member]]:
             if mark == _ZIP_MARK:
                 with file.reading_at_most(most_listed):
                     archive = zipfile.ZipFile(file)
+                if len(archive.infolist()) * _USUAL_BYTES_PER_FILE > most_listed:
+                    raise limits.exceeded("files")
                 members = [_zip_member(archive, info) for info in archive.infolist()]
             else:
                 with file.reading_at_most(most_listed * _TAR_LISTING_FACTOR):

@@ -59,10 +59,7 @@ class Unpacker:
 
     def unpack(self, archive: Path) -> None:
         """Unpack an archive that was written earlier, into a new folder beside it."""
-        size = archive.stat().st_size
-        if size > self.limits.packed:
-            raise self.limits.exceeded("packed")
-        self._size -= size  # Its contents are counted in its place.
+        self._size -= archive.stat().st_size  # Its contents are counted in its place.
         stem = file_kinds.without_suffix(archive.name).lstrip(".") or "files"
         name = unique_name(stem[:50], lambda name: os.path.lexists(archive.parent / name))
         with members.in_archive(archive, self.limits) as listed:
@@ -83,9 +80,10 @@ class Unpacker:
         self._size += max(member.size, 1)
         if len(self._written) > self.limits.files:
             raise self.limits.exceeded("files")
+        if member.size > self.limits.packed and file_kinds.is_readable_archive(parts[-1]):
+            raise self.limits.exceeded("packed")
         if self._size > self.limits.unpacked:
-            is_packed = file_kinds.is_archive(parts[-1]) and member.size > self.limits.packed
-            raise self.limits.exceeded("packed" if is_packed else "unpacked")
+            raise self.limits.exceeded("unpacked")
         return member
 
 

@@ -59,26 +59,20 @@ class ServerPlayer(WebhookPlayer):
 
         A server may have other ports too, as for a debugger, so each is tried until one answers.
         """
-        failures = []
-        for listener in self._listeners[:_MOST_PORTS_TRIED]:
-            try:
-                await self._call_at(listener)
-                if not self.closed:
-                    await self.greet(table, self._limits.handshake)
-            except GreetingFailed as error:
-                failures.append(error)
-            except OSError as error:
-                await self._wait_for_exit()
-                self._process.fail_by_host(f"{SANDBOX_DOWN}: its network is out of reach: {error}")
-                break
-            else:
-                self._listeners = [listener]
+        failures: dict[ports.Listener, Fault] = {}
+        try:
+            if await self._greet_at_any_port(table, failures):
                 return
-        if not self.closed and any(one.fault.detail == NO_SOCKET.detail for one in failures):
-            self._process.fail_by_host(NO_SOCKET.detail)
+            # The right port may be opened later than the others.
+            await self._process.loaded(despite_output=True)
+            self._listeners = await ports.listeners_of(self._process)
+            if await self._greet_at_any_port(table, failures):
+                return
+        except OSError as error:
+            await self._wait_for_exit()
+            self._process.fail_by_host(f"{SANDBOX_DOWN}: its network is out of reach: {error}")
         await self._wait_for_exit()
-        if failures:
-            self._close(Fault(failures[0].fault.reason, str(failures[0])))
+        self._close(next(iter(failures.values()), _ENDED))
 
     def enqueue(self) -> None:
         if self.on_ready and not self.closed:
@@ -147,6 +141,23 @@ class ServerPlayer(WebhookPlayer):
         cancel_timer(timer)
         if self._listeners:
             self.enqueue()
+
+    async def _greet_at_any_port(self, table: Table, failures: dict[ports.Listener, Fault]) -> bool:
+        """Try the ports that haven't failed. Raises OSError if that is the host's failure."""
+        for listener in self._listeners[:_MOST_PORTS_TRIED]:
+            if listener in failures or self.closed:
+                continue
+            await self._call_at(listener)
+            try:
+                await self.greet(table, self._limits.handshake)
+            except GreetingFailed as error:
+                if error.fault.detail == NO_SOCKET.detail and not self.closed:
+                    raise OSError(NO_SOCKET.detail) from None
+                failures[listener] = Fault(error.fault.reason, str(error))
+            else:
+                self._listeners = [listener]
+                return True
+        return False
 
     async def _call_at(self, listener: ports.Listener) -> None:
         """Make later calls go to this port. Raises OSError if the sandbox can't be reached."""

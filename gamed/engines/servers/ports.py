@@ -29,21 +29,26 @@ class Listener(NamedTuple):
 
 
 async def wait_for_listeners(reactor: Reactor, process: ConfinedProcess) -> list[Listener]:
-    """Where the process listens, once it does, with its `PORT` first. Empty if it ends first."""
-    start = reactor.seconds()
-    while True:
+    """Where the process listens, once it does. The list is empty if it ends first."""
+    start, listeners = reactor.seconds(), list[Listener]()
+    while not (listeners or process.disconnecting):
         await deferLater(reactor, max(_SHORTEST_PAUSE, (reactor.seconds() - start) / 10))
-        if process.disconnecting:
-            return []
-        found: set[tuple[str, int]] = set()
-        if not process.in_sandbox:
-            found = await deferToThread(set, _of_processes(process.meter.pids()))
-        else:
-            with suppress(ProcessLookupError):
-                found = await deferToThread(set, _in_network_of(process.sandbox_pid))
-        if found and not process.disconnecting:
-            listeners = {Listener(_reachable(host), port) for host, port in found}
-            return sorted(listeners, key=lambda one: (one.port != process.port, one.port, one.host))
+        listeners = await listeners_of(process)
+    return listeners
+
+
+async def listeners_of(process: ConfinedProcess) -> list[Listener]:
+    """Where the process listens now, with its `PORT` first."""
+    found: set[tuple[str, int]] = set()
+    if process.in_sandbox:
+        with suppress(ProcessLookupError):
+            found = await deferToThread(set, _in_network_of(process.sandbox_pid))
+    elif not process.disconnecting:
+        found = await deferToThread(set, _of_processes(process.meter.pids()))
+    if process.disconnecting:
+        return []
+    listeners = {Listener(_reachable(host), port) for host, port in found}
+    return sorted(listeners, key=lambda one: (one.port != process.port, one.port, one.host))
 
 
 def _of_processes(pids: list[int]) -> Iterator[tuple[str, int]]:

@@ -1,0 +1,198 @@
+"""How a hand-in that gives no command is built and run, and why one can't be."""
+
+import json
+
+import pytest
+
+from gamed.engines.hand_ins.built_program import command_after_build
+from gamed.engines.hand_ins.limits import BadHandIn
+from gamed.engines.program import BUILT_PROGRAM
+from tests.support.hand_ins import MAIN, files_of, load_class, outcomes, write, zipped
+
+C_MAIN = "int main(void) { return 0; }\n"
+JAVA_MAIN = "public class %s { public static void main(String[] a) {} }\n"
+ELF = b"\x7fELF" + bytes(20)
+MADE = "and then the program that it makes"
+
+
+def read(tmp_path, files, **keys):
+    inside = {f"bots/ann/{name}": content for name, content in files.items()}
+    return load_class(tmp_path, inside, **keys)
+
+
+def package(**fields):
+    return json.dumps(fields)
+
+
+@pytest.mark.parametrize(
+    ("files", "ending"),
+    [
+        ({"bot.py": "", "tool.py": MAIN}, "python3 bot.py"),
+        ({"MAIN.PY": "", "other.py": ""}, "python3 MAIN.PY"),
+        ({"agent.py": ""}, "python3 agent.py"),
+        ({"-v.py": ""}, "python3 ./-v.py"),
+        ({"agent.py": MAIN, "board.py": "", "test_board.py": MAIN}, "python3 agent.py"),
+        ({"play.py": "import ai\n" + MAIN, "ai.py": MAIN}, "python3 play.py"),
+        ({"server.py": "from bot import Bot\n" + MAIN, "bot.py": ""}, "python3 server.py"),
+        ({"bot.py": MAIN, "train.py": "import bot\n" + MAIN}, "python3 bot.py"),
+        ({"agent.py": MAIN, "old/main.py": MAIN}, "python3 agent.py"),
+        ({"setup.py": MAIN, "src/main.py": ""}, "python3 src/main.py"),
+        ({"src/main.py": "from src.ai import x", "src/ai.py": ""}, "python3 -m src.main"),
+        ({"mine/__main__.py": "from . import ai", "mine/ai.py": ""}, "python3 -m mine.__main__"),
+        ({"pbrain-x": "#!/usr/bin/env python3\nimport ai", "ai.py": ""}, "python3 pbrain-x"),
+        ({"app.py": "web = Flask(__name__)"}, "flask --app app:web run --port $PORT'"),
+        ({"app.py": "web = Flask(__name__)\nweb.run()"}, "python3 app.py"),
+        ({"main.py": "", "static/app.js": ""}, "python3 main.py"),
+        ({"bot.py": "", "fast.c": "int think(void);"}, "python3 bot.py"),
+        ({"bot.py": "", "venv/pyvenv.cfg": "", "venv/lib/main.py": ""}, "python3 bot.py"),
+        ({"bot.py": "", "pyvenv.cfg": "", "bin/main.py": ""}, "python3 bot.py"),
+        ({"index.js": "", "board.js": ""}, "node index.js"),
+        (
+            {"play.js": "require('./ai')", "ai.js": "", "node_modules/x/index.js": ""},
+            "node play.js",
+        ),
+        ({"package.json": package(scripts={"start": "nodemon a.js"})}, "node a.js"),
+        ({"package.json": package(scripts={"start": "X=1 node a"})}, "sh -c 'X=1 node a'"),
+        ({"package.json": package(main="b.js"), "a.js": "", "b.js": ""}, "node b.js"),
+        ({"package.json": package(main="index.js"), "snake.mjs": ""}, "node snake.mjs"),
+        ({"a.c": C_MAIN, "b.c": "", "tests/t.c": ""}, "./bot.out a.c b.c -lm, and then ./bot.out"),
+        ({"a.c": '#include "b.c"\n' + C_MAIN, "b.c": ""}, "bot.out a.c -lm, and then ./bot.out"),
+        ({"a.cpp": C_MAIN, "b.c": ""}, "a.cpp b.c -lstdc++ -lm, and then ./bot.out"),
+        ({"a.c": C_MAIN, "b.c": f"/*\n{C_MAIN}*/"}, "a.c b.c -lm, and then ./bot.out"),
+        ({"main.cpp": C_MAIN, "plot.py": ""}, "main.cpp -lm, and then ./bot.out"),
+        ({"src/a.c": C_MAIN, "inc/a.h": ""}, "-idirafter inc src/a.c -lm, and then ./bot.out"),
+        ({"main.rs": "fn main() {}"}, "main.rs, and then ./bot.out"),
+        ({"a/b/Go.java": "package a.b;\n" + JAVA_MAIN % "Go"}, " a.b.Go"),
+        ({"Go.java": JAVA_MAIN % "Go", "GoTest.java": JAVA_MAIN % "GoTest"}, ":. Go"),
+        ({"Go.java": JAVA_MAIN % "Go", "lib/x.jar": ""}, ":.:lib/x.jar Go"),
+        ({"Go.java": JAVA_MAIN % "Go", "Makefile": ""}, ":. Go"),
+        ({"bot.jar": ""}, "java -jar bot.jar"),
+        ({"Makefile": "", "a.c": C_MAIN}, f"make -B, {MADE}"),
+        ({"MAKEFILE": "", "a.c": C_MAIN}, f"make -B -f MAKEFILE, {MADE}"),
+        ({"Makefile": "", "bot.py": ""}, f"; true', {MADE}, or else python3 bot.py"),
+        ({"Makefile": "# CMAKE generated file", "CMakeLists.txt": ""}, f"--build .build', {MADE}"),
+        ({"Cargo.toml": "", "src/main.rs": ""}, f"cargo build --release, {MADE}"),
+        ({"run.sh": "#!/bin/sh\n", "bot.py": ""}, "./run.sh"),
+        ({"run.sh": "python3 x.py", "build.sh": "true"}, "bash build.sh, and then bash run.sh"),
+        ({"engine": ELF, "README": ""}, "./engine"),
+        ({"bot.yaml": "build: cc x.c", "x.c": C_MAIN}, f"cc x.c, {MADE}"),
+        ({"bot.yaml": "clock: true", "a/b/bot.py": ""}, "python3 bot.py"),
+        ({"report.pdf": "", "notes.txt": "", "my bot/bot.py": ""}, "python3 bot.py"),
+        ({"book.txt": "", "src/bot.py": ""}, "python3 src/bot.py"),
+        ({"data/book.bin": "", "engine/bot.py": ""}, "python3 engine/bot.py"),
+        ({"final/Makefile": "", "final/a.c": "", "tools/plot.py": ""}, f"make -B, {MADE}"),
+    ],
+    ids=lambda value: " ".join(value) if isinstance(value, dict) else "",
+)
+def test_its_commands_are_worked_out(tmp_path, files, ending):
+    assert outcomes(read(tmp_path, files))["ann"].endswith(ending)
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"a.py": MAIN, "b.py": MAIN}, "from a.py or b.py; add a bot.yaml"),
+        ({"a.py": "", "b.py": ""}, "from a.py or b.py"),
+        ({"bot.py": "", "main.py": ""}, "from bot.py or main.py"),
+        ({"v1/bot.py": "", "v2/bot.py": ""}, "from v1/bot.py or v2/bot.py"),
+        ({"a.c": C_MAIN, "b.c": C_MAIN}, "from a.c or b.c"),
+        ({"A.java": JAVA_MAIN % "A", "B.java": JAVA_MAIN % "B"}, "from A.java or B.java"),
+        ({"bot.js": "", "bot.py": ""}, "from bot.js or bot.py"),
+        ({f"{n}.py": "" for n in range(9)}, "from 0.py, 1.py, 2.py, 3.py or 5 more"),
+        ({"work/report.pdf": ""}, "it holds no program, only report.pdf"),
+        ({".DS_Store": ""}, "it holds no files"),
+        ({"bot.exe": "MZ"}, "bot.exe was built for Windows"),
+        ({"bot.ipynb": "{}"}, "is a notebook"),
+        ({"bot.go": ""}, "how to start bot.go; add a bot.yaml"),
+        ({"board.c": ""}, "no main function"),
+        ({"bot.rar": ""}, "bot.rar is a kind of archive that gamed can't open"),
+        ({"package.json": "{"}, "its package.json can't be read"),
+        ({"package.json": package(scripts={"start": "a\0"})}, "can't make a command"),
+        ({"bot.py": "", "bot.yaml": "cores: 8"}, "bot.yaml:1: cores: unknown key"),
+        ({"bot.py": "", "bot.yaml": "packages: {python: [torch]}"}, "packages: unknown key"),
+        ({"bot.py": "", "bot.yaml": "serves: http"}, "Gomoku has no bots that are web servers"),
+        ({"x/bot.py": "", "x/bot.yml": ""}, "bot.yml should be called bot.yaml"),
+    ],
+    ids=lambda value: " ".join(value)[:40] if isinstance(value, dict) else "",
+)
+def test_one_that_cannot_be_started_is_told_why(tmp_path, files, cause):
+    (entrant,) = read(tmp_path, files).entrants[2:]
+    assert cause in entrant.problem and "gamed-hand-ins" not in entrant.problem
+
+
+@pytest.mark.parametrize(
+    ("keys", "files", "kept"),
+    [
+        ({"command": "python3 src/bot.py"}, ["src/bot.py"], "as it is"),
+        ({"command": "python3 -m bot"}, ["bot/__main__.py"], "as it is"),
+        ({"command": "python3 bot.zip"}, ["bot.zip"], "as it is"),
+        ({"command": ".venv/bin/python x"}, [".venv/pyvenv.cfg", ".venv/bin/python"], "as it is"),
+        ({"command": "./x", "build": "make -C src"}, ["src/Makefile"], "as it is"),
+        ({"command": "./x", "build": "sh -c 'cc $(find -name *.c)'"}, ["src/x.c"], "as it is"),
+        ({"command": "/bin/true"}, ["anything/x.py"], "as it is"),
+        ({"command": "python3 bot.py"}, ["a/b/bot.py"], ["bot.py"]),
+        ({"command": "python3 bot.py"}, ["bot/bot.py"], ["bot.py"]),
+        ({"command": "python3 src/bot.py"}, ["a/src/bot.py"], ["src/bot.py"]),
+        ({"command": "./bot", "build": "make"}, ["bot/Makefile"], ["Makefile"]),
+        ({"command": "./bot", "build": "sh -c 'cc -o bot *.c'"}, ["bot/x.c"], ["x.c"]),
+    ],
+)
+def test_a_folder_is_stripped_only_to_reach_the_files_of_its_command(tmp_path, keys, files, kept):
+    config = read(tmp_path, dict.fromkeys(files, zipped({"x": ""})), defaults=keys)
+    (entrant,) = config.entrants[2:]
+    if kept == "as it is":
+        assert entrant.program.originals == tmp_path / "bots/ann"
+    else:
+        assert files_of(entrant) == kept
+
+
+def test_a_lone_file_gets_the_name_that_it_needs(tmp_path):
+    files = {"bots/ann.java": JAVA_MAIN % "Player", "bots/bob.py": ""}
+    assert outcomes(load_class(tmp_path, files))["ann"].endswith(":. Player")
+    config = load_class(tmp_path, files, defaults={"command": "python3 bot.py"})
+    assert files_of(config.entrants[-1]) == ["bot.py"]
+
+
+def test_a_dir_is_a_hand_in_and_its_entry_overrides_its_bot_file(tmp_path):
+    bot = {
+        "p/a.py": "",
+        "p/b.py": "",
+        "p/bot.yaml": "command: python3 b.py\nreuse: yes\nclock: yes",
+    }
+    entrants = [
+        {"dir": "ann.zip"},
+        {"dir": "ann.zip", "name": "fresh", "reuse": False},
+        {"dir": "ann.zip", "name": "other", "command": "python3 a.py"},
+    ]
+    config = load_class(tmp_path, {"ann.zip": zipped(bot)}, entrants=entrants, entrants_from=None)
+    assert [
+        (one.name, one.program.command[1], one.program.reuse, one.program.options)
+        for one in config.entrants
+    ] == [
+        ("ann", "b.py", True, {"clock": True}),
+        ("fresh", "b.py", False, {"clock": True}),
+        ("other", "a.py", False, {}),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("made", "command"),
+    [
+        ({"engine": ELF, "libx.so": ELF, "CMakeFiles/a.out": ELF}, "./engine"),
+        ({"engine": ELF, "unit_tests": ELF + b"1"}, "./engine"),
+        ({"engine": ELF, "out/release/x": ELF}, "./engine"),
+        ({"pbrain-x": ELF, "trainer": ELF + b"1"}, "./pbrain-x"),
+        ({"t/r/x": ELF, "t/r/.fingerprint/y": "", "t/r/build/z": ELF + b"1"}, "./t/r/x"),
+        ({"one": ELF, "two": ELF + b"1"}, "it could be started from one or two"),
+        ({"notes.txt": ""}, "its build made no program"),
+    ],
+)
+def test_the_program_that_a_build_made_is_found(tmp_path, made, command):
+    after = write(tmp_path / "after", made)
+    for name in made:
+        (after / name).chmod(0o755)
+    try:
+        (found,) = command_after_build(tmp_path / "before", after, BUILT_PROGRAM)
+    except BadHandIn as error:
+        found = str(error).partition(";")[0]
+    assert found == command
