@@ -52,8 +52,8 @@ def check_command(file: Path, data_dir: Path | None, config: Path | None, start:
     for entrant in checked.entrants:
         about = problems.get(entrant.name) or (entrant.program and entrant.program.describe())
         click.echo(f"  {entrant.name}: {about}" if about else f"  {entrant.name}")
-    for item in checked.skipped:
-        click.echo(f"Skipped: {item}")
+    for note in checked.notes:
+        click.echo(note)
     if problems:
         click.echo(f"{len(problems)} of {len(checked.entrants)} can't play, and will be left out.")
 

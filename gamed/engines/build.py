@@ -42,9 +42,9 @@ async def build(reactor: Reactor, version: Program, builds: Path) -> tuple[Progr
 
     Raises `EntrantFailed` or `HostFailed`.
     """
-    real_paths = [os.path.realpath(path) for path in version.frozen_names]
-    setting = (version.home, real_paths, version.sandbox, version.package_folders)
-    target = builds / digest(version.version_hash, *setting)
+    paths = [version.home, *map(os.path.realpath, version.frozen_names)]
+    paths += version.package_folders.values()
+    target = builds / digest(version.version_hash, list(map(os.fsencode, paths)), version.sandbox)
     async with _locks[target]:  # Two entrants may have the same files.
         try:
             built, log = version, ""
@@ -55,7 +55,7 @@ async def build(reactor: Reactor, version: Program, builds: Path) -> tuple[Progr
         except BadHandIn as error:
             raise EntrantFailed(f"can't start: {error}", log) from None
         except EntrantFailed as error:
-            raise causes.build_failure(error, version.packages) from None
+            raise causes.build_failure(error, version) from None
         except OSError as error:
             raise HostFailed(f"can't copy its files to {builds}: {error.strerror}") from None
 
@@ -116,8 +116,8 @@ async def _build_in(reactor: Reactor, version: Program, target: Path) -> str:
         return await running.finish(target)
     except EntrantFailed as error:
         # A program with no sandbox is trusted, so believe a log that says the disk was full.
-        causes = (os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT))
-        if full := next((cause for cause in causes if cause in error.log), None):
+        signs = (os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT))
+        if full := next((sign for sign in signs if sign in error.log), None):
             raise HostFailed(f"can't build in {target.parent}: {full}") from None
         raise
 

@@ -1,14 +1,13 @@
 """Says why a program couldn't be built or started, in words that its author can act on."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from gamed.core.record import Fault, Reason
 from gamed.engines.failures import EntrantFailed
+from gamed.engines.program import Program
 from gamed.util.text import excerpt
 
-Offered = Mapping[str, Sequence[str]]
-"""The packages on offer, by language."""
 Transcript = Sequence[tuple[bool, str]]
 """The lines that were exchanged, each with whether it was gamed that sent it."""
 
@@ -16,6 +15,7 @@ Transcript = Sequence[tuple[bool, str]]
 _MISSING_PACKAGE = (
     ("python", "the Python package", r"No module named '?([\w-]+)"),
     ("node", "the Node package", r"Cannot find (?:module|package) '((?:@[\w.-]+/)?\w[\w.-]*)"),
+    ("node", "the Node program", r"\b(tsc|ts-node|tsx): (?:command )?not found"),
     ("java", "the Java package", r"error: package ([\w.]+) does not exist"),
     (
         "rust",
@@ -24,49 +24,66 @@ _MISSING_PACKAGE = (
     ),
     ("c", "the header", r"fatal error: '?([\w./+-]+)'?:? (?:No such file|file not found)"),
 )
-_ERROR_LINE = re.compile(r"(?i)error|exception|undefined reference|not found|no such|\*\*\*|panick")
+_ERROR_LINE = re.compile(
+    r"(?i)error|exception|undefined reference|multiple definition|not found|no such|\*\*\*|panick"
+)
 _NOISE = re.compile(r"\s|Picked up JAVA_TOOL_OPTIONS|Node\.js v|\}$")
 
 
-def build_failure(error: EntrantFailed, packages: Offered) -> EntrantFailed:
+def build_failure(error: EntrantFailed, program: Program) -> EntrantFailed:
     """The same failure, with the cause that its log shows."""
-    if missing := missing_package(error.log, packages):
-        return EntrantFailed(f"can't build: {missing}", error.log)
-    first_error = next(filter(_ERROR_LINE.search, _unindented_lines(error.log)), None)
-    return EntrantFailed(f"{error}: {excerpt(first_error)}", error.log) if first_error else error
+    cause = str(error)
+    lines = error.log.splitlines()
+    errors = (at for at, line in enumerate(lines) if _ERROR_LINE.search(line) and _is_main(line))
+    if missing := missing_package(error.log, program):
+        cause = f"can't build: {missing}"
+    elif (at := next(errors, None)) is not None:
+        # CMake says where on one line, and what on the next.
+        first = " ".join(lines[at : at + 2]) if lines[at].endswith(":") else lines[at]
+        cause = f"{cause}: {excerpt(' '.join(first.split()))}"
+    return EntrantFailed(cause + _about_the_shell(program.build or ()), error.log)
 
 
-def start_failure(fault: Fault, transcript: Transcript, packages: Offered) -> EntrantFailed:
+def start_failure(fault: Fault, transcript: Transcript, program: Program | None) -> EntrantFailed:
     """The failure of a program that didn't get as far as being seated."""
     stderr = fault.stderr or ""
-    cause = fault.detail
+    cause, crashed = fault.detail, fault.reason is Reason.CRASHED
     if fault.line and fault.line[:40] not in cause:
         cause = f"it printed `{fault.line}` on stdout, but {cause}; print other text to stderr"
-    elif fault.reason is Reason.CRASHED and (missing := missing_package(stderr, packages)):
+    elif crashed and program and (missing := missing_package(stderr, program)):
         cause = missing
-    elif fault.reason is Reason.CRASHED and (lines := _unindented_lines(stderr)):
+    elif crashed and (lines := list(filter(_is_main, stderr.splitlines()))):
         # An interpreter's last error is the one that ended it.
         last = next(filter(_ERROR_LINE.search, reversed(lines)), lines[-1])
         cause = f"{cause}, after saying: {excerpt(last)}"
     elif fault.exit_status == 0:
         cause = f"{cause} before it had answered; it must keep running"
-    sections = [f"Its stderr:\n{stderr.rstrip()}\n"] if stderr.strip() else []
+    if program and program.passed_over:
+        cause += f". If it should start from {program.passed_over}, say so in a bot.yaml"
+    log = f"It was run by: {program.describe()}\n" if program else ""
     if transcript:
-        lines = transcript_lines(transcript, 200)
-        sections.insert(0, "The lines exchanged:\n" + "".join(f"{line}\n" for line in lines))
-    return EntrantFailed(f"can't start: {cause}", "".join(sections))
+        log += "\n".join(["The lines exchanged:", *transcript_lines(transcript, 200), ""])
+    if stderr.strip():
+        log += f"Its stderr:\n{stderr.rstrip()}\n"
+    return EntrantFailed(f"can't start: {cause}", log)
 
 
-def missing_package(output: str, packages: Offered) -> str | None:
+def missing_package(output: str, program: Program) -> str | None:
     """If a program's output says that a package is missing, name it and those on offer."""
     for language, noun, pattern in _MISSING_PACKAGE:
-        if found := re.search(pattern, output):
-            offered = packages.get(language)
-            offer = f"the packages on offer are {', '.join(offered)}" if offered else None
-            return (
-                f"it needs {noun} {excerpt(found[1], 80)}, which is neither among its files nor "
-                f"installed; {offer or 'no packages are on offer for its language'}"
-            )
+        if not (found := re.search(pattern, output)):
+            continue
+        name = excerpt(found[1], 80)
+        for file in program.hashes:
+            spellings = (file, file.rpartition(".")[0])
+            if name not in spellings and name.lower() in map(str.lower, spellings):
+                return f"it asks for {name}, but its file is {excerpt(file)}; letter case matters"
+        offered = program.packages.get(language)
+        offer = f"the packages on offer are {', '.join(offered)}" if offered else None
+        return (
+            f"it needs {noun} {name}, which is neither among its files nor installed; "
+            f"{offer or 'no packages are on offer for its language'}"
+        )
     return None
 
 
@@ -74,5 +91,13 @@ def transcript_lines(transcript: Transcript, width: int) -> list[str]:
     return [f"{'gamed' if sent else '  bot'}: {excerpt(line, width)}" for sent, line in transcript]
 
 
-def _unindented_lines(output: str) -> list[str]:
-    return [line for line in output.splitlines() if line and not _NOISE.match(line)]
+def _is_main(line: str) -> bool:
+    """Whether a line of output says something by itself, unlike a quoted line of code."""
+    return bool(line) and not _NOISE.match(line)
+
+
+def _about_the_shell(command: Sequence[str]) -> str:
+    has_shell_syntax = any(word in ("&&", "|", ">", ";") or "*." in word for word in command)
+    if has_shell_syntax and command[0] not in ("sh", "bash"):
+        return ". No shell reads a command, so for && or * write: sh -c '...'"
+    return ""

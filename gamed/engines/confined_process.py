@@ -23,6 +23,7 @@ from gamed.engines.program import Allowance, Program
 from gamed.util.reactor import Reactor, cancel_timer
 
 SANDBOX_DOWN = "the sandbox failed"
+PORT_IN_USE = "its port is in use; with no sandbox, a server must listen on the one in PORT"
 
 _OUT_OF_MEMORY = (
     "the host ran out of memory, and killed an engine that was within its allowance; "
@@ -82,7 +83,10 @@ class ConfinedProcess(EngineProcess):
     ) -> None:
         self.in_sandbox = program.sandbox
         self.port: int | None = None
-        """With `offer_port`, this is the value of its variable `PORT`."""
+        """With `offer_port`, this is the value of its variable `PORT`.
+
+        In the sandbox, such a program starts only when `servers.sandbox_sockets` lets it.
+        """
         self._allowance = Allowance.model_validate(program.allowance)
         self._memory = MemoryGauge(self._allowance.memory * (4 if building else 1))
         self._oom = OomDetector(_SANDBOX_PROCESSES if program.sandbox else 0)
@@ -104,7 +108,9 @@ class ConfinedProcess(EngineProcess):
                 descriptors: tuple[int, ...] = ()
                 if program.sandbox:
                     descriptors = self._open_sandbox_pipes(after_start, at_exit)
-                    words = sandbox.confine(program, words, building=building)
+                    words = sandbox.confine(
+                        program, words, building=building, waits_for_line=offer_port
+                    )
                     status_pipe, filter_pipe = map(str, descriptors)
                     words[1:1] = ["--json-status-fd", status_pipe, "--seccomp", filter_pipe]
                     steps[-1] += f" {sandbox.STDOUT_DESCRIPTOR}>&1 >/dev/null"
@@ -205,7 +211,7 @@ class ConfinedProcess(EngineProcess):
             return _OUT_OF_MEMORY
         # With no sandbox, engines that ignore PORT can be in one another's way.
         if self.port and not self.in_sandbox and _PORT_TAKEN in self.stderr.lower():
-            return "its port is in use; with no sandbox, a server must listen on the one in PORT"
+            return PORT_IN_USE
         if isinstance(self.meter, Cgroup) and not self.meter.joined:
             return f"it couldn't be put in its cgroup: {self.stderr.strip()[-300:]}"
         # bubblewrap reports an exit code only if the program began, and the program can't fake one.

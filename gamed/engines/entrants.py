@@ -1,6 +1,7 @@
 """Reads the players that a file lists: a tournament's entrants, or an arena's residents."""
 
 import errno
+import os
 import shutil
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -60,8 +61,8 @@ class Entrant(msgspec.Struct, kw_only=True):
     student_id: str | None = None
     """This and `late` come from a learning platform's download. Only the operator may see them."""
     late: bool | None = None
-    name_as_folder: str | None = None
-    """For a hand-in that is one folder, the name that it would have outside any download."""
+    names_as_folder: tuple[str, ...] = ()
+    """For a hand-in that is one folder: that folder's name, and any that its bot.yaml asks for."""
 
 
 class EntrantReader:
@@ -83,8 +84,8 @@ class EntrantReader:
     ) -> None:
         self.scratch = Scratch()
         """It holds the unpacked hand-ins, so keep it until the entrants have been frozen."""
-        self.skipped: list[str] = []
-        """The items of `entrants_from` that aren't hand-ins, each with the reason."""
+        self.notes: list[str] = []
+        """Sentences for the organiser on how `entrants_from` was read, and what was skipped."""
         self._file, self._game, self._keys = file, game, keys
         self._runs_here = not runs_elsewhere
         self._secrets = [path.resolve() for path in secrets]
@@ -116,10 +117,9 @@ class EntrantReader:
         """Add an entrant for each hand-in in a folder or an archive, even if it has a problem."""
         try:
             with listing.opened(path, self._keys.hand_in_limits, self._secrets) as found:
-                self.skipped += found.skipped
+                self.notes += found.notes
                 if not found.hand_ins:
-                    skipped = f"; skipped: {excerpt(', '.join(found.skipped))}"
-                    raise BadHandIn(f"holds no hand-ins{skipped if found.skipped else ''}")
+                    raise BadHandIn(excerpt(". ".join(["holds no hand-ins", *found.notes]), 500))
                 if (count := len(found.hand_ins)) > MOST_ENTRANTS:
                     raise BadHandIn(f"holds {count} hand-ins, and may hold {MOST_ENTRANTS}")
                 self.add_each(found.hand_ins, where, on_progress)
@@ -137,20 +137,7 @@ class EntrantReader:
         for hand_in in sorted(hand_ins, key=lambda one: (int(one.student_id or 0), not one.folder)):
             hand_in.name = names.claim(hand_in.name)
         for done, hand_in in enumerate(hand_ins, 1):
-            try:
-                entrant = self._from_hand_in(hand_in, {})
-            except (ValueError, CannotStart) as error:
-                entrant = Entrant(name="", problem=str(error))
-            # Until now, its name is the one that its bot.yaml asks for.
-            wish, entrant.name = entrant.name, hand_in.name
-            if wish and not hand_in.student_id and names.claim_exactly(wish):
-                entrant.name = wish
-            if hand_in.folder:
-                entrant.name_as_folder = wish or clean(hand_in.folder.name, NAME_LENGTH)
-            entrant.is_hand_in = True
-            entrant.student_id, entrant.late = hand_in.student_id, hand_in.late
-            self._own_paths[entrant.name] = hand_in.paths
-            self._entrants.append((where, entrant))
+            self._entrants.append((where, self._entrant_or_problem(hand_in, names)))
             if on_progress:
                 on_progress(done, len(hand_ins))
 
@@ -212,7 +199,7 @@ class EntrantReader:
         if keys.build and not path:
             raise ValueError("build needs a dir to build in")
         if path and not path.exists():
-            raise ValueError(f"there is no folder or file {path.resolve()}")
+            raise ValueError(f"there is no folder or file {os.path.realpath(path)}")
         if path and not any(kind in kinds for kind in _NON_PROGRAM_KINDS):
             name = name if keys.name or path.is_dir() else file_kinds.without_suffix(name)
             hand_in = HandIn.at(path, self._secrets)
@@ -228,6 +215,22 @@ class EntrantReader:
         self._own_paths[entrant.name] = paths
         return entrant
 
+    def _entrant_or_problem(self, hand_in: HandIn, names: Names) -> Entrant:
+        """It has the hand-in's name, unless its bot.yaml asks for one that is free."""
+        try:
+            entrant = self._from_hand_in(hand_in, {})
+        except (ValueError, CannotStart) as error:
+            entrant = Entrant(name="", problem=str(error))
+        wish = entrant.name
+        gets_wish = wish and not hand_in.student_id and names.claim_exactly(wish)
+        entrant.name = wish if gets_wish else hand_in.name
+        if hand_in.folder:
+            entrant.names_as_folder = (clean(hand_in.folder.name, NAME_LENGTH), wish)
+        entrant.is_hand_in = True
+        entrant.student_id, entrant.late = hand_in.student_id, hand_in.late
+        self._own_paths[entrant.name] = hand_in.paths
+        return entrant
+
     def _from_hand_in(self, hand_in: HandIn, entry: JsonObject) -> Entrant:
         """Raises ValueError or `CannotStart` for the hand-in's own problem, or `HostFailed`."""
         read_keys = partial(
@@ -239,6 +242,9 @@ class EntrantReader:
             raise HostFailed(f"can't make a temporary folder: {error.strerror}") from None
         try:
             contents = reading.read(hand_in, scratch, self._keys.hand_in_limits, read_keys)
+            if hand_in.student_id and self._keys.sandbox:
+                # The folder's name has the id, and a bot may print its path where all can see.
+                contents = contents._replace(shown_at_own_path=False)
             return self._make_entrant(contents, has_folder=True)
         except (BadFile, ValueError, OSError, RuntimeError) as error:
             shutil.rmtree(scratch, ignore_errors=True)
@@ -278,11 +284,12 @@ class EntrantReader:
         first_words = {command[0] for command in (keys.command, keys.build) if command}
         program = Program(
             command=keys.command,
-            home=str(contents.folder) if contents.is_original else HOME_OF_UNPACKED,
-            unpacked_in=None if contents.is_original else str(contents.folder),
+            home=str(contents.folder) if contents.shown_at_own_path else HOME_OF_UNPACKED,
+            unpacked_in=None if contents.shown_at_own_path else str(contents.folder),
             has_folder=has_folder,
             build=keys.build,
             runs_what_is_built=contents.runs_what_is_built,
+            passed_over=contents.passed_over,
             serves=keys.serves,
             tools=tuple(t for t in toolchains.KNOWN_TOOLS if t in {*contents.tools, *first_words}),
             packages=self._keys.packages.offered,

@@ -1,7 +1,7 @@
 """The one launcher: it starts a local program, and waits until that is ready to be seated.
 
-Tournaments and residents use it through `EnginePool`, with a confined process. `gamed try` and the
-games' own commands use it directly, with a process that has no limits.
+Entrants and hand-ins use it through `EnginePool`, with a confined process. A command that is typed
+after `gamed try --` or a game's own command uses it directly, with a process that has no limits.
 """
 
 from collections.abc import Callable
@@ -42,8 +42,7 @@ class Engine(Generic[ProcessT]):
         """It has finished its handshake or its last match, and `next_player` hasn't taken it."""
         self.on_idle: Callable[[], None] | None = None
         """This is called when the engine becomes ready, and nobody is waiting for it."""
-        self.on_closed: Callable[[], None] | None = None
-        """This is called when its protocol closes, which may be before its process ends."""
+        self._output_count_at_close: int | None = None
         self._waiting: Deferred[None] | None = None
         protocol.plays_again_override = plays_again
         protocol.on_ready, protocol.on_closed = self._became_ready, self._closed
@@ -76,6 +75,15 @@ class Engine(Generic[ProcessT]):
         player.version_hash = protocol.version_hash
         return player
 
+    async def wrote_only_at_its_end(self) -> bool:
+        """Wait for a closed engine to end, and say whether output came then, as if unflushed."""
+        ended: Deferred[None] = Deferred()
+        self.process.ended.addCallback(ended.callback)
+        await ended
+        at_close = self._output_count_at_close
+        speaks_lines = isinstance(self.protocol, LinePlayer)
+        return speaks_lines and at_close is not None and self.process.output_count > at_close
+
     def _became_ready(self) -> None:
         self.is_ready = True
         if self._waiting:
@@ -84,8 +92,7 @@ class Engine(Generic[ProcessT]):
             self.on_idle()
 
     def _closed(self) -> None:
-        if self.on_closed:
-            self.on_closed()
+        self._output_count_at_close = self.process.output_count
         self._wake_waiter()
 
     def _wake_waiter(self) -> None:

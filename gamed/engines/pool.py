@@ -35,6 +35,7 @@ from gamed.net.player import LinePlayer
 _LONGEST_PERMIT = 0.5
 _MOST_IDLE = 32
 _MOST_LINES_TRACED = 20
+_NOT_FLUSHED = "its output came only when it ended, so it must flush after each line"
 
 
 class EnginePool(Listener):
@@ -56,6 +57,7 @@ class EnginePool(Listener):
         """The reusable engines that are ready for a match, the longest idle first."""
         self._returning: defaultdict[str, set[Player]] = defaultdict(set)
         """By name, the reusable engines whose match is over, and that aren't ready again yet."""
+        self._probes: set[ConfinedProcess] = set()
         self._as_found: dict[str, Program] = {}
         """By name, each program that has started, with what its first start showed of it."""
         self._host_failures: WeakKeyDictionary[Player, str] = WeakKeyDictionary()
@@ -122,9 +124,11 @@ class EnginePool(Listener):
         transcript = list(lines)
         player.dismiss("it was only being tried")
         if fault:
-            raise causes.start_failure(fault, transcript, program.packages)
+            raise causes.start_failure(fault, transcript, program)
 
     def dismiss_unseated(self) -> None:
+        for process in self._probes:
+            process.abort()
         for player in list(self._engines):
             if not player.seat:
                 player.dismiss("its match is off")
@@ -132,6 +136,8 @@ class EnginePool(Listener):
     async def close(self) -> None:
         """Send every engine away, and wait until their processes have ended."""
         endings = [engine.process.ended for engine in self._engines.values()]
+        for process in self._probes:
+            process.abort()
         for player in list(self._engines):
             player.dismiss("there are no more matches for it")
         await gatherResults(endings)
@@ -180,7 +186,9 @@ class EnginePool(Listener):
         is_first = name not in self._as_found
         program = self._as_found.get(name, program)
         if self._game.calls and not program.serves:
-            serves = await probe.how_it_serves(self._arena, self._limiter.limits, program)
+            serves = await probe.how_it_serves(
+                self._arena, self._limiter.limits, program, self._probes
+            )
             if isinstance(serves, Fault):
                 return serves
             program = replace(program, serves=serves)
@@ -200,7 +208,12 @@ class EnginePool(Listener):
             await engine.process.loaded()
         if why := self.host_failure(engine.protocol):
             raise HostFailed(why)
-        return engine.absent_player() if engine.has_gone else engine.protocol
+        if not engine.has_gone:
+            return engine.protocol
+        absent = engine.absent_player()
+        if absent.fault.reason is Reason.TIMEOUT and await engine.wrote_only_at_its_end():
+            absent.fault = replace(absent.fault, detail=f"{absent.fault.detail}; {_NOT_FLUSHED}")
+        return absent
 
     def _start_engine(
         self, name: str, program: Program, kind: Kind, trace: Trace | None

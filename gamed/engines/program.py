@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shlex
 from collections.abc import Iterator
 from enum import StrEnum
@@ -30,7 +31,7 @@ def _split_if_text(value: object) -> object:
 def _check_command(words: tuple[str, ...]) -> tuple[str, ...]:
     if (
         not (words and words[0])
-        or "\0" in "".join(words)
+        or re.search("[\0\ud800-\udfff]", "".join(words))
         or len(" ".join(words)) > _LONGEST_COMMAND
     ):
         raise ValueError(
@@ -46,7 +47,7 @@ Command = Annotated[
 
 
 HOME_OF_UNPACKED = "/bot"
-"""An unpacked hand-in has no folder of its own on the host, so the sandbox shows it here."""
+"""The sandbox shows a hand-in here if it was unpacked, or if its own path has a student's id."""
 BUILT_PROGRAM: tuple[str, ...] = ("./(the program that it builds)",)
 """Stands for a command that isn't known until after the build."""
 
@@ -94,6 +95,8 @@ class Program(msgspec.Struct, frozen=True, kw_only=True):
     build: tuple[str, ...] | None = None
     runs_what_is_built: bool = False
     """If the build makes a program, that is run in place of `command`."""
+    passed_over: str = ""
+    """If gamed chose its main file, this names the others that it might have been."""
     unpacked_in: str | None = None
     """Until it is frozen, the files of a hand-in that was unpacked are here, and not in `home`."""
     serves: Serves | None = None
@@ -143,6 +146,8 @@ class Program(msgspec.Struct, frozen=True, kw_only=True):
             command = "the program that it makes"
         elif self.runs_what_is_built:
             command = f"the program that it makes, or else {command}"
+        if self.passed_over:
+            command += f" (and not {self.passed_over})"
         build = self.build and excerpt(shlex.join(self.build), _LONGEST_SHOWN)
         return f"{build}, and then {command}" if build else command
 

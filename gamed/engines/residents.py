@@ -136,7 +136,7 @@ class Residents(Listener):
         """Queue the player, and return when its match is over or it is no longer wanted."""
         if isinstance(player, AbsentPlayer):
             program = self._players.entrants[player.name].program
-            raise causes.start_failure(player.fault, (), program.packages if program else {})
+            raise causes.start_failure(player.fault, (), program)
         arena = self.arena
         # After a reload, the resident's old version may still be in a match under the same name.
         while self._wanted and (holder := arena.players.get(player.name)) and holder.seat:

@@ -78,10 +78,17 @@ def _common_arguments() -> list[str]:
     return words
 
 
-def confine(program: Program, command: Sequence[str], *, building: bool = False) -> list[str]:
+def confine(
+    program: Program,
+    command: Sequence[str],
+    *,
+    building: bool = False,
+    waits_for_line: bool = False,
+) -> list[str]:
     """The command line that runs a command from `locate` in the sandbox.
 
-    The caller must add the seccomp filter, and open `STDOUT_DESCRIPTOR` for the output.
+    The caller must add the seccomp filter, and open `STDOUT_DESCRIPTOR` for the output. With
+    `waits_for_line`, the command starts only once a line has come on stdin.
     """
     allowance = Allowance.model_validate(program.allowance)
     home, executable = str(Path(program.home)), Path(command[0])
@@ -111,7 +118,12 @@ def confine(program: Program, command: Sequence[str], *, building: bool = False)
             words += ["--ro-bind", f"{program.files}/{part}", f"{home}/{part}"]
     else:
         script = _RUN
-        words += ["--dir", home]
+        is_too_large_to_copy = program.has_folder and program.files
+        words += (
+            ["--ro-bind", str(program.files), home] if is_too_large_to_copy else ["--dir", home]
+        )
+    if waits_for_line:
+        script = f"read -r _ && {script}"
     words += _package_mounts(program)
     words += _single_file_mounts(program, executable, shown)
     for folder in (*masked_folders, "/dev", "/"):

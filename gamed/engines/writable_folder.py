@@ -18,13 +18,17 @@ from gamed.engines.program import WritableFolder, digest
 # What is to be copied is weighed in bytes. Making a file takes about as long as copying this many.
 _WEIGHT_OF_A_FILE = 32 * 1024
 _MOST_COPIED = 16 * 2**20
+_TOLERATED_EXCESS = 4
 # Each read-only part is a mount, which takes about as long as copying this weight.
 _LIGHTEST_PART = 2**20
 _MOST_PARTS = 32
 
 
-def prepare(files: Path, cache: Path) -> WritableFolder:
-    """Choose what to copy at each start. If that isn't all of `files`, keep it under `cache`."""
+def prepare(files: Path, cache: Path) -> WritableFolder | None:
+    """Choose what to copy at each start. If that isn't all of `files`, keep it under `cache`.
+
+    Returns None if there are too many large parts to leave out. All of it is then read-only.
+    """
     weights, children = _weigh(files)
     parts: set[Path] = set()
     while weights[files] > _MOST_COPIED and len(parts) < _MOST_PARTS:
@@ -35,8 +39,10 @@ def prepare(files: Path, cache: Path) -> WritableFolder:
         children[part.parent].remove(part)
         for parent in part.parents:
             weights[parent] -= weight
+    if weights[files] > _MOST_COPIED * _TOLERATED_EXCESS:
+        return None
     read_only = tuple(sorted(str(part.relative_to(files)) for part in parts))
-    small_copy = cache / digest([os.fsencode(part).hex() for part in read_only])
+    small_copy = cache / digest(list(map(os.fsencode, read_only)))
     if parts and not small_copy.exists():
         small_copy.parent.mkdir(parents=True, exist_ok=True)
         scratch = Path(tempfile.mkdtemp(prefix=".", dir=small_copy.parent))

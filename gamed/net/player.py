@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import ClassVar
 
+from msgspec.structs import replace
 from twisted.internet.interfaces import ITransport
 
 from gamed.core.arena import Arena
@@ -23,7 +24,7 @@ from gamed.net import slash_commands
 from gamed.net.limits import ConnectionLimiter
 from gamed.net.lines import LineProtocol
 from gamed.net.link import Link
-from gamed.util.text import NAME_RULE, clean_name
+from gamed.util.text import NAME_RULE, clean_name, excerpt
 
 
 class LinePlayer(LineProtocol, Player[SettingsT, RulesT]):
@@ -205,7 +206,12 @@ class LinePlayer(LineProtocol, Player[SettingsT, RulesT]):
         self.prompt(seat, asked)
 
     def explain(self, fault: Fault) -> Fault:
-        return self.link.explain(fault)
+        fault = self.link.explain(fault)
+        if fault.reason is Reason.TIMEOUT and self.unfinished_line:
+            output = excerpt(self.unfinished_line.decode(errors="replace"), 40)
+            detail = f"{fault.detail}; no newline followed its last output: {output}"
+            return replace(fault, detail=detail)
+        return fault
 
     def finish(self, seat: Seat[SettingsT, RulesT]) -> None:
         self.show_result(seat.match)

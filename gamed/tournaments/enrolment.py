@@ -18,6 +18,7 @@ from gamed.core.chance import new_seed
 from gamed.core.settings import SETTINGS_OF_A_QUEUE
 from gamed.engines import versions
 from gamed.engines.accounting import cores
+from gamed.engines.confined_process import PORT_IN_USE
 from gamed.engines.entrants import Entrant, OnProgress
 from gamed.engines.failures import EntrantFailed, HostFailed, PackagesFailed, with_retries
 from gamed.engines.program import Program, digest
@@ -179,8 +180,10 @@ class Enrolment:
         old, program = self._old, entrant.program
         assert old
         has_changed = stored.file_hashes != earlier.file_hashes
-        if old.only_folders and not earlier.version_hash and program and program.was_unpacked:
-            has_changed = False  # It is read in a new way, and its files may well be the same.
+        if old.only_folders and not earlier.version_hash:
+            # gamed 0.2 hashed no files of one that it couldn't read, and never unpacked any.
+            was_hashed = len(earlier.file_hashes) > 1
+            has_changed = has_changed and was_hashed and not (program and program.was_unpacked)
         has_new_packages = program and program.packages != old.packages
         wants_to = stored.name in self._redo or has_changed or has_new_packages
         return bool(wants_to and accepts_late_entrants(old))
@@ -189,7 +192,13 @@ class Enrolment:
         if entrant.problem:
             raise EntrantFailed(f"can't start: {entrant.problem}")
         async with self._building if entrant.program and entrant.program.build else self._trying:
-            return await with_retries(self._reactor, partial(self._executor.check_entrant, entrant))
+            check = partial(self._executor.check_entrant, entrant)
+            try:
+                return await with_retries(self._reactor, check)
+            except HostFailed as error:
+                if str(error) == PORT_IN_USE:  # If it never gets its port, it can mend that itself.
+                    raise EntrantFailed(f"can't start: {error}") from None
+                raise
 
     def _raise_problems(self) -> None:
         if self._problems:

@@ -132,7 +132,7 @@ class TournamentRunner:
             if old and results:
                 for removed in keep_field(self.config.entrants, old, redo):
                     why = "the tournament began without it; --redo enters it"
-                    self.config.skipped.append(f"{removed} ({why})")
+                    self.config.notes.append(f"Skipped: {removed} ({why})")
             earlier = old if keep_versions else None
             await freeze_entrants(self._reactor, self.config, store.versions_folder, earlier)
             stored = await self._enrol(old if results else None, redo, on_progress)

@@ -20,7 +20,7 @@ def preview(config: TournamentConfig, tournament: TournamentFormat, matches_at_o
         for entrant in tournament.stored.entrants
         if (why := entrant.withdrawn)
     ]
-    lines += [f"Skipped: {item}" for item in config.skipped]
+    lines += config.notes
     at_once = min(matches_at_once, tournament.planned)
     parts = [
         f"{len(tournament.names)} entrants",

@@ -72,8 +72,8 @@ class TournamentConfig:
     openings: Openings | None
     arena: Arena | None
     """The daemon's arena to which its accounts connect."""
-    skipped: list[str]
-    """The items of `entrants_from` that aren't entrants, each with the reason."""
+    notes: list[str]
+    """Sentences for the organiser on how `entrants_from` was read, and what was skipped."""
     scratch: Scratch
     """It holds the unpacked hand-ins until they are frozen."""
 
@@ -243,7 +243,7 @@ def _make_config(
         entrants,
         openings,
         arena,
-        reader.skipped,
+        reader.notes,
         reader.scratch,
     )
 

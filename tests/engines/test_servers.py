@@ -10,6 +10,7 @@ import pytest
 from tests.support import hosts
 from tests.support.bots import run, stored
 from tests.support.daemon import BIN, ROOT, eventually, gamed, needs
+from tests.support.games import gomoku_config
 from tests.support.hand_ins import HOUSES, write, write_class
 
 pytestmark = needs("bwrap")
@@ -61,6 +62,10 @@ def seats(tmp_path, name):
     return [seat for match in matches for seat in match["players"] if seat["name"] == name]
 
 
+def is_running(file):
+    return any(file in (one.info["cmdline"] or []) for one in psutil.process_iter(["cmdline"]))
+
+
 def left_out(result):
     return {row["name"]: row["withdrawn"] for row in result["standings"] if "withdrawn" in row}
 
@@ -75,6 +80,7 @@ def test_servers_play_wherever_they_listen_and_line_bots_still_do(tmp_path):
     bots = {
         "by PORT.py": server(),
         "own port.py": server("address = ('0.0.0.0', 8080)"),
+        "port 80.py": server("address = ('', 80)"),
         "same port.py": server("address = ('localhost', 8080)"),
         "own name.py": server("address = (socket.gethostname(), 0)"),
         "two ports.py": server("address = ('', 4321)\n" + debugger_first),
@@ -88,7 +94,7 @@ def test_servers_play_wherever_they_listen_and_line_bots_still_do(tmp_path):
         "lines.py": ON_STDIN,
     }
     result = run(snakes(tmp_path, bots, table_size=2))
-    assert (left_out(result), result["faults"], result["matches"]) == ({}, {}, 9)
+    assert (left_out(result), result["faults"], result["matches"]) == ({}, {}, 10)
     assert all(seat["version_hash"] for seat in seats(tmp_path, "by PORT"))
 
 
@@ -156,8 +162,26 @@ def test_a_plain_user_can_call_it_and_nothing_is_left_running(tmp_path, way):
         done = subprocess.run(command, capture_output=True, text=True)
     result = json.loads(done.stdout or done.stderr)
     assert (result["matches"], result["faults"]) == (1, {})
-    commands = lambda: (one.info["cmdline"] or [] for one in psutil.process_iter(["cmdline"]))  # noqa: E731
-    assert eventually(lambda: not any(f"{marker}.py" in words for words in commands()))
+    assert eventually(lambda: not is_running(f"{marker}.py"))
+
+
+def test_stopping_a_tournament_ends_a_hand_in_that_is_still_starting(serve, spawn, tmp_path):
+    name = f"{tmp_path.name}.py"
+    path = snakes(tmp_path, {name: "import time; time.sleep(99)"}, startup_time=90)
+    daemon = serve(gomoku_config())
+    spawn(
+        BIN / "gamed",
+        "ctl",
+        "-c",
+        daemon.config,
+        "tournament",
+        "start",
+        path,
+        stderr=subprocess.DEVNULL,
+    )
+    eventually(lambda: is_running(name))
+    daemon.console().ask("tournament stop cup")
+    assert eventually(lambda: not is_running(name))
 
 
 def test_a_server_is_a_resident(serve, tmp_path):

@@ -2,7 +2,7 @@
 
 from gamed.core.record import Fault, Reason
 from gamed.engines import causes
-from gamed.engines.causes import Offered
+from gamed.engines.program import Program
 from gamed.hosted import HostedGame
 
 _FOR_SERVERS = {
@@ -25,10 +25,12 @@ def for_server(fault: Fault, stderr: str, why_silent: str | None) -> str:
 
 
 def for_hand_in(
-    game: HostedGame, offered: Offered, fault: Fault, stderr: str, why_silent: str | None
+    game: HostedGame, program: Program, fault: Fault, stderr: str, why_silent: str | None
 ) -> str:
-    if missing := causes.missing_package(stderr, offered):
+    if missing := causes.missing_package(stderr, program):
         return f"{missing[0].upper()}{missing[1:]}."
+    if fault.reason is Reason.TIMEOUT and ";" in fault.detail:
+        return ""  # What follows the semicolon is a likelier cause than any guess.
     if game.calls:  # It may be a server or a program, and its stderr has the output of either.
         return "Its stderr, above, may say why." if stderr else ""
     return for_program(game, fault, stderr, why_silent)

@@ -131,13 +131,10 @@ class ProgramCandidate(Candidate):
         self._reactor = arena.scheduler.reactor
         self._port: IListeningPort | None = None
         self._too_late_to_connect = False
-        self._had_unfinished_line = False
-        self._output_count_at_close: int | None = None
         self.protocol = game.engine_protocol(arena, limiter, options)
         self.protocol.trace = self.trace
         interference.record_refusals(self.protocol, self.refusals)
         self._engine = Engine(self.protocol, partial(self._start, command), plays_again=True)
-        self._engine.on_closed = self._note_output_at_close
         self.process = self._engine.process
 
     async def player(self) -> Player:
@@ -164,13 +161,12 @@ class ProgramCandidate(Candidate):
         if self._is_connected:
             self.protocol.close()
         self.process.close()
-        await self.process.ended
+        is_unflushed = await self._engine.wrote_only_at_its_end()
         if self._port:
             self._port.stopListening()
-        if self._had_unfinished_line:
+        if self.protocol.unfinished_line:
             return "Its last line has no newline at its end, so it was never taken as an answer."
-        at_close = self._output_count_at_close
-        if at_close is not None and self.process.output_count > at_close:
+        if is_unflushed:
             return (
                 "Its output came only when it ended, so it isn't flushed. Flush after each line: "
                 "print(..., flush=True) in Python, fflush(stdout) in C. And read a line at a time."
@@ -199,7 +195,3 @@ class ProgramCandidate(Candidate):
             command = [word.replace(PORT_PLACEHOLDER, str(number)) for word in command]
             receiver = OutputCollector()
         return EngineProcess(self._reactor, receiver, command, environment=variables)
-
-    def _note_output_at_close(self) -> None:
-        self._had_unfinished_line = bool(self.protocol.unfinished_line)
-        self._output_count_at_close = self.process.output_count

@@ -139,7 +139,7 @@ async def _try_hand_in(config: TournamentConfig, all_lines: bool, host: standalo
             passed = await run_checks(
                 checks.checks_for_hand_in(config.table_size, is_reused=entrant.program.reuse),
                 partial(HandInCandidate, arena, host.limiter, players, opening),
-                partial(advice.for_hand_in, game, keys.packages.offered),
+                partial(advice.for_hand_in, game, entrant.program),
                 all_lines=all_lines,
                 passed_already=1,
             )
@@ -147,7 +147,7 @@ async def _try_hand_in(config: TournamentConfig, all_lines: bool, host: standalo
             print_outcome(title, str(error), passed=False)
             if error.log.strip():
                 click.echo(indent(quoted(error.log, 0 if all_lines else _LOG_LINES), "    "))
-            if causes.missing_package(error.log, {}):
+            if entrant.program and causes.missing_package(error.log, entrant.program):
                 click.echo("To offer packages here, use --package or --like.")
             passed = False
         except HostFailed as error:

@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 
 from gamed.engines.hand_ins import file_kinds
 from gamed.engines.hand_ins.limits import BadHandIn
-from gamed.engines.hand_ins.sources import has_usual_name, is_not_test, prefer, the_only
+from gamed.engines.hand_ins.sources import UNUSABLE, has_usual_name, is_not_test, prefer, the_only
 from gamed.engines.program import BUILT_PROGRAM
 
 # Build tools leave programs of their own in these.
@@ -35,7 +35,7 @@ def _programs(folder: Path) -> Iterator[PurePath]:
         folders[:] = [name for name in folders if not (is_cargos or name in _TOOLS_FOLDERS)]
         for path in (Path(parent, name) for name in names):
             is_inside = Path(os.path.realpath(path)).is_relative_to(folder.resolve())
-            if not (is_inside and path.is_file() and str(path).isprintable()):
+            if not (is_inside and path.is_file()) or UNUSABLE.search(str(path.relative_to(folder))):
                 continue
             if path.suffix == ".jar" or (os.access(path, os.X_OK) and file_kinds.is_runnable(path)):
                 yield path.relative_to(folder)

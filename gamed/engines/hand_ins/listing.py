@@ -9,15 +9,16 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from gamed.engines.hand_ins import file_kinds, languages, members, platforms
+from gamed.engines.hand_ins import file_kinds, members, platforms, recipes, repairs
 from gamed.engines.hand_ins.limits import BadHandIn, HandInLimits
 from gamed.engines.hand_ins.members import Member, MemberKind
+from gamed.engines.hand_ins.reading_budget import ReadingBudget
 from gamed.util.text import excerpt
 
 # An archive of hand-ins is the organiser's own, and may be this many times as large as one of them.
 _DOWNLOAD_FACTOR = 100
 # A folder that has one of these is one bot's, and not a folder of hand-ins.
-_SIGNS_OF_ONE_BOT = frozenset({"bot.yaml", "bot.py", "main.py", *languages.PROJECT_FILES})
+_SIGNS_OF_ONE_BOT = frozenset({"bot.yaml", "bot.py", "main.py", *recipes.PROJECT_FILES})
 
 
 class _Item(NamedTuple):
@@ -50,7 +51,7 @@ class HandIn:
     @property
     def paths(self) -> list[Path]:
         """Where its files are on the disk."""
-        return [item.path.resolve() for item, _ in self._items]
+        return [Path(os.path.realpath(item.path)) for item, _ in self._items]
 
     @property
     def folder(self) -> Path | None:
@@ -60,6 +61,15 @@ class HandIn:
             if item.is_on_disk and item.is_folder and not name:
                 return item.path
         return None
+
+    def add_upload(self, item: _Item, upload: platforms.Upload) -> None:
+        self.late = self.late or upload.late
+        if upload.file_name is None:
+            return
+        self._items.append((item, upload.file_name))
+        # A data file may really be called part-2.txt, so it is kept under that name too.
+        if upload.renamed_to and not _could_be_a_program(upload.file_name):
+            self._items.append((item, upload.renamed_to))
 
     def members(self) -> Iterator[Member]:
         """Its files, each with its path inside the hand-in."""
@@ -75,8 +85,8 @@ class Listing:
     """What a folder or an archive of hand-ins holds."""
 
     hand_ins: list[HandIn] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-    """For each item that is no hand-in, its name and why."""
+    notes: list[str] = field(default_factory=list)
+    """Sentences for the organiser, such as one for each item that is no hand-in."""
 
 
 @contextmanager
@@ -85,7 +95,8 @@ def opened(path: Path, limits: HandInLimits, secrets: Collection[Path]) -> Itera
     with ExitStack() as stack:
         if file_kinds.is_readable_archive(path.name) and not path.is_dir():
             larger = {key: getattr(limits, key) * _DOWNLOAD_FACTOR for key in ("unpacked", "files")}
-            listed = stack.enter_context(members.in_archive(path, limits.model_copy(update=larger)))
+            budget = ReadingBudget(limits.model_copy(update=larger))
+            listed = stack.enter_context(members.in_archive(path, budget))
             items = _items_in_archive(listed, path)
         elif path.is_file():
             raise BadHandIn("should be a folder, or a zip or tar.gz file")
@@ -137,32 +148,24 @@ def _listing(items: list[_Item]) -> Listing:
     folders = {item.name for item in items if item.is_folder}
     uploads = platforms.read_names(folders, [item.name for item in items if not item.is_folder])
     listing, students = Listing(), dict[str, HandIn]()
+    if uploads:
+        listing.notes.append(f"Read as a download from {next(iter(uploads.values())).platform}.")
     # A later upload comes later, so that it replaces an earlier file of the same name.
     for item in sorted(
         (item for item in items if item.name in uploads), key=lambda item: uploads[item.name].number
     ):
         upload = uploads[item.name]
         new_student = HandIn(upload.student, upload.student_id, upload.late)
-        _add_upload(students.setdefault(upload.student_id, new_student), item, upload)
+        students.setdefault(upload.student_id, new_student).add_upload(item, upload)
     for item in items:
         if item.name in uploads:
             if student := students.pop(uploads[item.name].student_id, None):
                 listing.hand_ins.append(student)
         elif why := _why_skipped(item, folders):
-            listing.skipped.append(f"{excerpt(item.name)} ({why})")
+            listing.notes.append(f"Skipped: {excerpt(item.name)} ({why})")
         else:
             listing.hand_ins.append(_of_one_item(item))
     return listing
-
-
-def _add_upload(student: HandIn, item: _Item, upload: platforms.Upload) -> None:
-    student.late = student.late or upload.late
-    if upload.file_name is None:
-        return
-    student._items.append((item, upload.file_name))
-    # A data file may really be called part-2.txt, so it is kept under that name too.
-    if upload.renamed_to and not _could_be_a_program(upload.file_name):
-        student._items.append((item, upload.renamed_to))
 
 
 def _why_skipped(item: _Item, folders: Collection[str]) -> str | None:
@@ -178,7 +181,7 @@ def _why_skipped(item: _Item, folders: Collection[str]) -> str | None:
 
 
 def _could_be_a_program(name: str) -> bool:
-    return file_kinds.is_archive(name) or languages.is_source(name)
+    return file_kinds.is_archive(name) or recipes.is_source(repairs.without_txt(name))
 
 
 def _has_no_suffix_and_runs(item: _Item) -> bool:
@@ -197,4 +200,6 @@ def _has_no_suffix_and_runs(item: _Item) -> bool:
 def _of_one_item(item: _Item) -> HandIn:
     if item.is_folder:
         return HandIn(item.name, _items=[(item, "")])
-    return HandIn(file_kinds.without_suffix(item.name), _items=[(item, item.name)])
+    return HandIn(
+        file_kinds.without_suffix(repairs.without_txt(item.name)), _items=[(item, item.name)]
+    )

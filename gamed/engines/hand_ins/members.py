@@ -21,7 +21,8 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from gamed.engines.hand_ins.limits import BadHandIn, HandInLimits
+from gamed.engines.hand_ins.limits import BadHandIn
+from gamed.engines.hand_ins.reading_budget import ReadingBudget, WatchedFile
 from gamed.util.text import excerpt
 
 Parts = tuple[str, ...]
@@ -40,17 +41,10 @@ _NOT_COUNTED_BESIDE = {
     "conda-meta": ("conda-meta", *_ENVIRONMENT),
     "Cargo.toml": ("target",),
 }
-# The files that don't count are listed too. So an archive's table of contents gets this many bytes
-# for each file that is allowed, and a tar file may be this many times the allowed size.
-_LISTING_BYTES_PER_FILE = 800
-_USUAL_BYTES_PER_FILE = 128
-_TAR_SIZE_FACTOR = 2
-_LEAST_LISTING_BYTES = 2**20
-# A tar header takes 512 bytes, which is about four times as much as an entry in a zip's table.
-_TAR_LISTING_FACTOR = 4
-
 # Deflate can't shrink anything by more than this factor.
 _BEST_COMPRESSION = 1032
+
+_MOST_GLOBAL_HEADERS = 16
 
 _ZIP_ENCRYPTED, _ZIP_NAME_IS_UTF8 = 0x1, 0x800
 _GZIP_MARK, _ZIP_MARK = b"\x1f\x8b", b"PK"
@@ -90,7 +84,8 @@ class Member(NamedTuple):
 
 def in_folder(top: Path, secrets: Collection[Path]) -> Iterator[Member]:
     """A file or a folder, and all beneath it. Each path begins with the name of `top`."""
-    pending: list[tuple[Path, Parts]] = [(top.resolve(), (top.name,))]
+    real_top = Path(os.path.realpath(top))
+    pending: list[tuple[Path, Parts]] = [(real_top, (top.name,))]
     while pending:
         path, parts = pending.pop()
         info = path.lstat()
@@ -100,7 +95,7 @@ def in_folder(top: Path, secrets: Collection[Path]) -> Iterator[Member]:
         elif stat.S_ISLNK(info.st_mode):
             # A folder often has a stray link to elsewhere on its author's machine.
             is_relative = not path.readlink().is_absolute()
-            if is_relative and Path(os.path.realpath(path)).is_relative_to(top.resolve()):
+            if is_relative and Path(os.path.realpath(path)).is_relative_to(real_top):
                 yield _link(parts, os.readlink(path))
         elif stat.S_ISDIR(info.st_mode):
             yield Member(parts, MemberKind.FOLDER, 0, False, io.BytesIO)
@@ -112,27 +107,25 @@ def in_folder(top: Path, secrets: Collection[Path]) -> Iterator[Member]:
 
 
 @contextmanager
-def in_archive(path: Path, limits: HandInLimits) -> Iterator[list[Member]]:
+def in_archive(path: Path, budget: ReadingBudget) -> Iterator[list[Member]]:
     """Open a zip or a tar file. Its members can be read until the block ends."""
-    most_listed = max(limits.files * _LISTING_BYTES_PER_FILE, _LEAST_LISTING_BYTES)
     with ExitStack() as stack:
-        file = stack.enter_context(_ReadLimit(io.FileIO(path), limits))
+        file = stack.enter_context(WatchedFile(io.FileIO(path)))
         # People misname archives, as with `tar cf bot.tar.gz`, so the first bytes decide.
         mark = file.peek(2)[:2]
         with reporting_damage(path.name):
             if mark == _GZIP_MARK:
                 plain = stack.enter_context(tempfile.TemporaryFile(buffering=0))
-                _decompress(file, plain, limits)
-                file = stack.enter_context(_ReadLimit(plain, limits))
+                _decompress(file, plain, budget)
+                file = stack.enter_context(WatchedFile(plain))
             if mark == _ZIP_MARK:
-                with file.reading_at_most(most_listed):
+                with file.reading_by(budget.read_zip_listing):
                     archive = zipfile.ZipFile(file)
-                if len(archive.infolist()) * _USUAL_BYTES_PER_FILE > most_listed:
-                    raise limits.exceeded("files")
+                budget.count_members(len(archive.infolist()))
                 members = [_zip_member(archive, info) for info in archive.infolist()]
             else:
-                with file.reading_at_most(most_listed * _TAR_LISTING_FACTOR):
-                    members = list(_tar_members(file))
+                with file.reading_by(budget.read_tar_header):
+                    members = list(_tar_members(file, budget))
         yield _those_that_count(members)
 
 
@@ -155,49 +148,17 @@ def never_counts(name: str) -> bool:
     return name in _NEVER_COUNTED or name.startswith("._")
 
 
-class _ReadLimit(io.BufferedReader):
-    """A file that can refuse to be read beyond a total.
-
-    `zipfile` and `tarfile` read as much into memory as an archive's headers tell them to.
-    """
-
-    def __init__(self, file: io.FileIO, limits: HandInLimits) -> None:
-        super().__init__(file)
-        self._limits, self._size = limits, os.fstat(file.fileno()).st_size
-        self._bytes_left: int | None = None
-
-    @contextmanager
-    def reading_at_most(self, total: int) -> Iterator[None]:
-        self._bytes_left = total
-        yield
-        self._bytes_left = None
-
-    def read(self, size: int | None = -1, /) -> bytes:
-        if self._bytes_left is not None:
-            self._bytes_left -= self._size - self.tell() if size is None or size < 0 else size
-            if self._bytes_left < 0:
-                raise self._limits.exceeded("files")
-        return super().read(size)
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
-        # The system's own error for this would be taken for a failure of the host.
-        if whence == os.SEEK_SET and not 0 <= offset < 2**40:
-            raise EOFError("it refers to a place outside itself")
-        return super().seek(offset, whence)
-
-
-def _decompress(file: IO[bytes], plain: IO[bytes], limits: HandInLimits) -> None:
-    most = _TAR_SIZE_FACTOR * limits.unpacked + limits.files * 2 * tarfile.BLOCKSIZE
+def _decompress(file: IO[bytes], plain: IO[bytes], budget: ReadingBudget) -> None:
     # The last bytes give the size, modulo 4 GiB. They may lie, but an honest one saves the work.
     file.seek(-min(4, os.fstat(file.fileno()).st_size), os.SEEK_END)
-    if most < int.from_bytes(file.read(), "little") <= _BEST_COMPRESSION * file.tell():
-        raise limits.exceeded("unpacked")
+    declared = int.from_bytes(file.read(), "little")
+    if budget.decompressed_left < declared <= _BEST_COMPRESSION * file.tell():
+        raise budget.limits.exceeded("unpacked")
     file.seek(0)
     with gzip.open(file) as packed, open(plain.fileno(), "wb", closefd=False) as output:
         while block := packed.read(2**20):
+            budget.count_decompressed(len(block))
             output.write(block)
-            if output.tell() > most:
-                raise limits.exceeded("unpacked")
     plain.seek(0)
 
 
@@ -222,7 +183,7 @@ def _zip_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Member:
     return Member(_parts(name), kind, info.file_size, bool(mode & stat.S_IXUSR), open_content)
 
 
-def _tar_members(file: IO[bytes]) -> Iterator[Member]:
+def _tar_members(file: IO[bytes], budget: ReadingBudget) -> Iterator[Member]:
     archive = tarfile.TarFile(fileobj=file, encoding="utf-8", errors="replace")
     files: dict[Parts, Member] = {}
 
@@ -231,8 +192,10 @@ def _tar_members(file: IO[bytes]) -> Iterator[Member]:
 
     for info in archive:
         parts = _parts(info.name)
-        if info.size < 0:
-            raise tarfile.ReadError("a size is negative")
+        budget.count_members(1)
+        # `tarfile` gives each member a copy of the archive's global headers.
+        if info.size < 0 or len(archive.pax_headers) > _MOST_GLOBAL_HEADERS:
+            raise tarfile.ReadError("a header makes no sense")
         if info.isreg():
             is_executable = bool(info.mode & stat.S_IXUSR)
             content = partial(open_content, info)

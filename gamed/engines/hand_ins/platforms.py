@@ -8,16 +8,19 @@ _MOODLE = re.compile(
     r"(?P<name>.+?)_(?P<id>\d{1,18})_assignsubmission_(?P<kind>[a-z]+)(?:_(?P<file>.*))?", re.DOTALL
 )
 _CANVAS = re.compile(
-    r"(?P<name>.+?)(?P<late>_LATE|_late)?_(?P<id>\d{1,18})_"
-    r"(?:(?P<upload>\d{1,18})_(?P<file>.+)|(?:text|link)\.html)",
+    r"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d{0,17})_"
+    r"(?:(?P<upload>[1-9]\d{0,17})_(?!\d\d\.)(?P<file>.+)|(?:text|link)\.html)",
     re.DOTALL,
 )
-_SENT_AGAIN = re.compile(r"(?<=.)-\d{1,3}(?=\.[^.]+$|$)")
+_SENT_AGAIN = re.compile(
+    r"(?<=.)-(?:\d{1,3}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.[^.]+$|$)"
+)
 
 
 class Upload(NamedTuple):
     """What an item's name says about it."""
 
+    platform: str
     student: str
     student_id: str
     file_name: str | None
@@ -35,10 +38,20 @@ def read_names(folders: Collection[str], files: Collection[str]) -> dict[str, Up
     """The uploads among these items, by the item's name. Other items are left out."""
     uploads = {name: upload for name in (*folders, *files) if (upload := _from_moodle(name))}
     canvas = {name: upload for name in files if (upload := _from_canvas(name))}
-    # An ordinary file could have a name of Canvas's form, so most of the items must have one.
-    if not uploads and 2 * len(canvas) > len(folders) + len(files):
-        return canvas
-    return uploads
+    is_most = 2 * len(canvas) > len(folders) + len(files)
+    return (
+        canvas
+        if is_most and len(canvas) > len(uploads) and _could_be_canvas(canvas.values())
+        else uploads
+    )
+
+
+def _could_be_canvas(uploads: Collection[Upload]) -> bool:
+    """Ordinary names with dates or other numbers have Canvas's form too, but break its rules."""
+    students = {(upload.student_id, upload.student) for upload in uploads}
+    ids = {student_id for student_id, _ in students}
+    # Files such as hw_3_1_ann.py and hw_3_2_bob.py would all be taken for one student's.
+    return len(ids) == len(students) and (len(ids) > 1 or len(min(ids)) > 2)
 
 
 def _from_moodle(name: str) -> Upload | None:
@@ -46,7 +59,7 @@ def _from_moodle(name: str) -> Upload | None:
     if not found:
         return None
     file_name = (found["file"] or "") if found["kind"] == "file" else None
-    return Upload(found["name"], found["id"], file_name)
+    return Upload("Moodle", found["name"], found["id"], file_name)
 
 
 def _from_canvas(name: str) -> Upload | None:
@@ -56,6 +69,7 @@ def _from_canvas(name: str) -> Upload | None:
     given = found["file"]
     original = given and _SENT_AGAIN.sub("", given)
     return Upload(
+        "Canvas",
         found["name"],
         found["id"],
         original,

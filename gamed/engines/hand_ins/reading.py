@@ -5,17 +5,16 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import NamedTuple
 
 from gamed.engines import toolchains
 from gamed.engines.entrant_keys import DefaultKeys
-from gamed.engines.hand_ins import languages, wrappers
+from gamed.engines.hand_ins import recipes, repairs, wrappers
 from gamed.engines.hand_ins.limits import BadHandIn, HandInLimits
 from gamed.engines.hand_ins.listing import HandIn
-from gamed.engines.hand_ins.sources import Sources
+from gamed.engines.hand_ins.sources import Sources, name_some
 from gamed.engines.hand_ins.unpacking import Unpacker
-from gamed.engines.program import BUILT_PROGRAM
 
 KeyReader = Callable[[Path], DefaultKeys]
 """Gives the keys that apply to a folder: the organiser's, and those of any `bot.yaml` in it."""
@@ -34,12 +33,15 @@ class Contents(NamedTuple):
     """What a hand-in turned out to hold."""
 
     folder: Path
-    """Its own folder if `is_original`, and otherwise a copy in the scratch folder."""
-    is_original: bool
+    """Its own folder, or a copy in the scratch folder."""
+    shown_at_own_path: bool
+    """Otherwise it runs at `HOME_OF_UNPACKED`."""
     keys: DefaultKeys
     """They have a `command` or a `team`."""
     runs_what_is_built: bool = False
     tools: tuple[str, ...] = ()
+    passed_over: str = ""
+    """The last three fields are as for a `Program`."""
 
 
 def read(hand_in: HandIn, scratch: Path, limits: HandInLimits, read_keys: KeyReader) -> Contents:
@@ -71,24 +73,20 @@ def _unpack(hand_in: HandIn, scratch: Path, limits: HandInLimits, read_keys: Key
         keys = read_keys(folder)
         if (keys.command or keys.team) and _names_a_file_in(folder, keys):
             break
-    _rename_lone_file(folder, keys)
+    repairs.repair(folder, _words(keys))
     sources = Sources(folder)
-    tools = languages.tools_for(sources)
+    tools = recipes.tools_for(sources)
     if keys.command or keys.team:
         return Contents(folder, False, keys, tools=tools)
-    recipe = _with_own_build(sources, keys.build) if keys.build else languages.recipe_for(sources)
+    recipe = (
+        recipes.recipe_with_build(sources, keys.build)
+        if keys.build
+        else recipes.recipe_for(sources)
+    )
+    # This skips the check of a command's length, since `recipes` has its own.
     keys = keys.model_copy(update={"command": recipe.command, "build": recipe.build})
-    return Contents(folder, False, keys, recipe.runs_what_is_built, tools)
-
-
-def _with_own_build(sources: Sources, build: tuple[str, ...]) -> languages.Recipe:
-    """Given a build and no command, run what the build makes, or else the hand-in's script."""
-    command = BUILT_PROGRAM
-    with suppress(BadHandIn):
-        recipe = languages.recipe_for(sources)
-        if recipe.runs_what_is_built or not recipe.build:
-            command = recipe.command
-    return languages.Recipe(command, build, runs_what_is_built=True)
+    passed_over = name_some(recipe.passed_over, "or") if recipe.passed_over else ""
+    return Contents(folder, False, keys, recipe.runs_what_is_built, tools, passed_over)
 
 
 def _names_a_file_in(folder: Path, keys: DefaultKeys) -> bool:
@@ -97,12 +95,15 @@ def _names_a_file_in(folder: Path, keys: DefaultKeys) -> bool:
     # A folder may share its name with the program that the build is to make, as `bot` often does.
     program = os.path.normpath(keys.command[0]) if keys.command else None
     for word in _words(keys):
+        # A name such as `bot.py` or `*.c`, or what a program such as `make` looks for.
         is_there = fnmatch.filter(names, _LOOKS_FOR.get(word, word))
         if is_there and (word != program or word in _LOOKS_FOR or os.path.isfile(folder / word)):
             return True
+        # A module or a class, as in `-m src.bot` or `java edu.Bot`.
         module = word.replace(".", "/")
         if any(os.path.isfile(folder / f"{module}{suffix}") for suffix in (".py", ".class")):
             return True
+        # A path into a sub-folder, as in `build/bot`, whose file may not exist yet.
         if "/" in word and word.partition("/")[0] in names:
             return True
     return False
@@ -114,17 +115,3 @@ def _words(keys: DefaultKeys) -> list[str]:
     pieces = re.findall(r"[\w./*+-]+", " ".join(whole))
     paths = (os.path.normpath(word) for word in (*whole, *pieces) if word.count("*") < 3)
     return [path for path in paths if path != "." and not path.startswith(("/", ".."))]
-
-
-def _rename_lone_file(folder: Path, keys: DefaultKeys) -> None:
-    """A file that is handed in alone is often named for its author. Give it the name it needs."""
-    files = list(folder.iterdir())
-    if len(files) != 1 or files[0].is_symlink() or not files[0].is_file():
-        return
-    (file,) = files
-    named = {word for word in _words(keys) if re.fullmatch(r"\w{1,50}\.\w+", word)}
-    names = [word for word in named if PurePath(word).suffix == file.suffix]
-    if file.suffix == ".java" and not names:
-        names = list(filter(None, [languages.java_file_name(file)]))
-    if len(names) == 1:
-        file.rename(folder / names[0])

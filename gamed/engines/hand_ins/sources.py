@@ -1,6 +1,7 @@
 """A hand-in's files as the rules in `languages` see them, and how to choose one among several."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path, PurePath
 
@@ -11,10 +12,15 @@ from gamed.util.text import excerpt
 SOURCE_FOLDERS = ("src", "source", "sources", "srcs")
 """A folder of one of these names holds a project's code, and is not the whole project."""
 
+UNUSABLE = re.compile("[\0-\x1f\ud800-\udfff]")
+"""A control character, or a byte that isn't UTF-8. No command that gamed makes has one."""
+
 # These hold other people's code or a tool's output, so no bot starts there.
 _OTHER_PEOPLES = ("node_modules", "CMakeFiles", "site-packages", "gradle")
 _BYTES_READ = 256 * 1024
+_MOST_BYTES_SEARCHED = 32 * 2**20
 _MOST_NAMED = 4
+_IDE_SAMPLE = re.compile(r"print_hi\('PyCharm'\)|Hello(?: and welcome|,? [Ww]orld)!")
 
 
 class Sources:
@@ -22,6 +28,7 @@ class Sources:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._bytes_searched = 0
         self.files: list[PurePath] = []
         for parent, folders, names in os.walk(folder):
             folders[:] = sorted(
@@ -40,16 +47,20 @@ class Sources:
         return next((found[name] for name in names if name in found), None)
 
     def start_of(self, path: PurePath) -> bytes:
-        """As much of a file as is worth searching."""
+        """As much of a file as is worth searching. Raises `BadHandIn` after too many."""
         with (self.folder / path).open("rb") as file:
-            return file.read(_BYTES_READ)
+            start = file.read(_BYTES_READ)
+        self._bytes_searched += len(start)
+        if self._bytes_searched > _MOST_BYTES_SEARCHED:
+            raise BadHandIn("it has too much code to search; add a bot.yaml with its command")
+        return start
 
     def text(self, path: PurePath) -> str:
         return self.start_of(path).decode("utf-8-sig", "replace")
 
 
 def _is_visible(name: str) -> bool:
-    return name.isprintable() and not name.startswith(".")
+    return not (name.startswith(".") or UNUSABLE.search(name))
 
 
 def depth(path: PurePath) -> int:
@@ -75,18 +86,31 @@ def is_not_test(path: PurePath) -> bool:
     return not file_kinds.is_test(path)
 
 
+def is_not_sample(sources: Sources, path: PurePath) -> bool:
+    """PyCharm, IntelliJ and CLion put a main file in a new project, and it is often left there."""
+    return not _IDE_SAMPLE.search(sources.text(path))
+
+
 def has_usual_name(path: PurePath) -> bool:
     """Whether it is called what a bot's main file usually is. Gomocup's begin with `pbrain`."""
     stem = path.stem.lower()
     return stem in ("bot", "main", "index", "__main__") or stem.startswith("pbrain")
 
 
+def choose_main(sources: Sources, paths: Sequence[PurePath]) -> PurePath:
+    """The likeliest of several files that could each be run. Raises `BadHandIn` for a tie."""
+    paths = prefer(paths, is_not_test, lambda path: is_not_sample(sources, path))
+    return the_only(prefer(shallowest(paths), has_usual_name))
+
+
 def the_only(paths: Sequence[PurePath]) -> PurePath:
     """The one path that is left. Raises `BadHandIn` if there are several."""
     if len(paths) > 1:
+        interpreter = {".py": "python3", ".js": "node"}.get(paths[0].suffix)
+        example = f"a line such as: command: {interpreter} {excerpt(str(paths[0]), 80)}"
         raise BadHandIn(
             f"it could be started from {name_some(paths, 'or')}; add a bot.yaml that says which, "
-            "with a line such as: command: python3 bot.py"
+            f"with {example if interpreter else 'its build and its command'}, or leave only one"
         )
     return paths[0]
 

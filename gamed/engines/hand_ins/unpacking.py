@@ -13,6 +13,7 @@ from pathlib import Path
 from gamed.engines.hand_ins import file_kinds, members
 from gamed.engines.hand_ins.limits import BadHandIn, HandInLimits
 from gamed.engines.hand_ins.members import Member, MemberKind
+from gamed.engines.hand_ins.reading_budget import ReadingBudget
 from gamed.util.text import excerpt, unique_name
 
 _LONGEST_PATH = 1024
@@ -35,6 +36,7 @@ class Unpacker:
 
     def __init__(self, limits: HandInLimits) -> None:
         self.limits = limits
+        self._budget = ReadingBudget(limits)
         self._size = 0
         self._written: set[Path] = set()
 
@@ -62,7 +64,7 @@ class Unpacker:
         self._size -= archive.stat().st_size  # Its contents are counted in its place.
         stem = file_kinds.without_suffix(archive.name).lstrip(".") or "files"
         name = unique_name(stem[:50], lambda name: os.path.lexists(archive.parent / name))
-        with members.in_archive(archive, self.limits) as listed:
+        with members.in_archive(archive, self._budget) as listed:
             self.write(listed, archive.parent / name, archive.name)
 
     def _accept(self, member: Member, target: Path) -> Member:

@@ -2,10 +2,10 @@
 
 import shutil
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from gamed.engines.bot_file import BOT_FILE
-from gamed.engines.hand_ins import file_kinds, languages
+from gamed.engines.hand_ins import file_kinds, languages, recipes
 from gamed.engines.hand_ins.sources import SOURCE_FOLDERS, Sources, is_not_test
 from gamed.engines.hand_ins.unpacking import Unpacker
 
@@ -37,7 +37,7 @@ def layers(top: Path, unpacker: Unpacker, *, unpack_top: bool) -> Iterator[Path]
 def holds_program(folder: Path) -> bool:
     """Whether a program, or a file that builds one, is directly in the folder."""
     return _is_project_top(folder) or any(
-        languages.is_source(file.name) or file_kinds.is_runnable(file)
+        recipes.is_source(file.name) or file_kinds.is_runnable(file)
         for file in _files(folder)
         if not file.name.startswith(".")
     )
@@ -62,9 +62,16 @@ def _wrapped_folder(folder: Path) -> Path | None:
         for file in _files(folder)
         if not (file_kinds.is_document(file.name) or file_kinds.is_archive(file.name))
     ]
-    projects = list(filter(_is_project_top, wanted))
-    if len(projects) == 1 and projects[0].name.lower() not in SOURCE_FOLDERS:
-        return projects[0]
+    # A project is whole in itself, so it is taken unless there is other code beside it.
+    with_code = [
+        inner
+        for inner in wanted
+        if is_not_test(PurePath(inner.name))
+        and any(recipes.is_source(file.name) for file in contents[inner].files)
+    ]
+    project = with_code[0] if len(with_code) == 1 else None
+    if project and _is_project_top(project) and project.name.lower() not in SOURCE_FOLDERS:
+        return project
     if len(wanted) != 1 or _has_entry(folder, "node_modules"):
         # A folder with only documents is still stripped, so that an error names them plainly.
         return next(iter(contents)) if len(contents) == 1 and not (wanted or loose) else None
@@ -87,7 +94,7 @@ def _is_python_package(sources: Sources) -> bool:
 
 
 def _is_project_top(folder: Path) -> bool:
-    return any(file.name.lower() in languages.PROJECT_FILES for file in _files(folder))
+    return any(file.name.lower() in recipes.PROJECT_FILES for file in _files(folder))
 
 
 def _has_entry(folder: Path, name: str) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import cast
 
 from twisted.internet.defer import Deferred
-from twisted.internet.threads import deferToThread
 
 from gamed.core.arena import Arena
 from gamed.core.record import Fault, Reason
@@ -15,7 +14,7 @@ from gamed.core.table import Table
 from gamed.engines.confined_process import SANDBOX_DOWN, ConfinedProcess
 from gamed.engines.process import EngineProcess
 from gamed.engines.servers import ports
-from gamed.engines.servers.sandbox_sockets import SandboxSockets
+from gamed.engines.servers.sandbox_sockets import SandboxSockets, open_network
 from gamed.net.limits import Limits
 from gamed.net.webhooks.client import NO_SOCKET
 from gamed.net.webhooks.guard import CheckedUrl
@@ -46,7 +45,6 @@ class ServerPlayer(WebhookPlayer):
         super().__init__(arena, limits)
         self.timekeeper = arena.scheduler.timekeeper
         self._listeners: list[ports.Listener] = []
-        self._called_at: ports.Listener | None = None
         self._sockets: SandboxSockets | None = None
         self._had_fault = False
 
@@ -69,8 +67,7 @@ class ServerPlayer(WebhookPlayer):
             if await self._greet_at_any_port(table, failures):
                 return
         except OSError as error:
-            await self._wait_for_exit()
-            self._process.fail_by_host(f"{SANDBOX_DOWN}: its network is out of reach: {error}")
+            await self._fail_by_host(error)
         await self._wait_for_exit()
         self._close(next(iter(failures.values()), _ENDED))
 
@@ -135,6 +132,14 @@ class ServerPlayer(WebhookPlayer):
 
     async def _wait_until_listening(self) -> None:
         reactor, limit = self.timekeeper.reactor, self._limits.handshake
+        try:
+            self._sockets = await open_network(reactor, self._process)
+        except OSError as error:
+            await self._fail_by_host(error)
+            return
+        if self.closed:
+            self._close_sockets()
+            return
         late = Fault(Reason.TIMEOUT, f"it didn't listen on any port within {show_duration(limit)}")
         timer = reactor.callLater(limit, self._close, late)
         self._listeners = await ports.wait_for_listeners(reactor, self._process)
@@ -147,7 +152,7 @@ class ServerPlayer(WebhookPlayer):
         for listener in self._listeners[:_MOST_PORTS_TRIED]:
             if listener in failures or self.closed:
                 continue
-            await self._call_at(listener)
+            self._call_at(listener)
             try:
                 await self.greet(table, self._limits.handshake)
             except GreetingFailed as error:
@@ -159,20 +164,15 @@ class ServerPlayer(WebhookPlayer):
                 return True
         return False
 
-    async def _call_at(self, listener: ports.Listener) -> None:
-        """Make later calls go to this port. Raises OSError if the sandbox can't be reached."""
-        if listener == self._called_at:
-            return
-        self._close_sockets()
-        if self._process.in_sandbox:
-            family = socket.AF_INET6 if ":" in listener.host else socket.AF_INET
-            self._sockets = await deferToThread(SandboxSockets, self._process.sandbox_pid, family)
-        make_socket = self._sockets.take if self._sockets else None
+    def _call_at(self, listener: ports.Listener) -> None:
+        family = socket.AF_INET6 if ":" in listener.host else socket.AF_INET
+        make_socket = self._sockets.supply(family) if self._sockets else None
         url = parse_url(f"http://{listener.authority}")
         self.call_at(CheckedUrl(url, (listener.host,), make_socket))
-        self._called_at = listener
-        if self.closed:
-            self._close_sockets()
+
+    async def _fail_by_host(self, error: OSError) -> None:
+        await self._wait_for_exit()  # The error may only show that the process has ended.
+        self._process.fail_by_host(f"{SANDBOX_DOWN}: its network is out of reach: {error}")
 
     async def _wait_for_exit(self) -> None:
         waited: Deferred[None] = Deferred()

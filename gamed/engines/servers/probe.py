@@ -12,26 +12,38 @@ from gamed.engines.failures import HostFailed
 from gamed.engines.process import EngineProcess
 from gamed.engines.program import Program, Serves
 from gamed.engines.servers import ports
+from gamed.engines.servers.sandbox_sockets import open_network
 from gamed.net.limits import Limits
 from gamed.net.webhooks.calls import BadReply, new_player_id, read_object, required_calls
 from gamed.util.reactor import cancel_timer
 
 
-async def how_it_serves(arena: Arena, limits: Limits, program: Program) -> Serves | Fault:
+async def how_it_serves(
+    arena: Arena, limits: Limits, program: Program, running: set[ConfinedProcess]
+) -> Serves | Fault:
     """Greet it on stdin, and see whether it first answers that or listens on a port.
 
-    If it does neither, return its fault. Raises `CannotStart` or `HostFailed`.
+    If it does neither, return its fault. Its process is in `running` meanwhile, so that it can be
+    ended early. Raises `CannotStart` or `HostFailed`.
     """
     reactor, probe = arena.scheduler.reactor, _Probe(arena, limits)
     process = ConfinedProcess(reactor, probe, program, offer_port=True)
+    running.add(process)
     host_failures: list[str] = []
     process.host_failed = host_failures.append
+    # A program that speaks on stdin needs no network, so a failure matters only later, if at all.
+    with suppress(OSError):
+        if sockets := await open_network(reactor, process):
+            sockets.close()
+    call = required_calls(arena.game).greeting
+    process.send(call.as_line(call.body(arena.queue, new_player_id())))
     timer = reactor.callLater(limits.handshake, process.abort)
     listeners = await ports.wait_for_listeners(reactor, process)
     timed_out = not timer.active()
     cancel_timer(timer)
     process.abort()
     await probe.ended
+    running.remove(process)
     if probe.has_answered or listeners:
         return Serves.LINES if probe.has_answered else Serves.HTTP
     if host_failures:
@@ -50,15 +62,13 @@ class _Probe:
         self.why_no_answer = ""
         """What was wrong with the last line that looked like an answer."""
         self.ended: Deferred[None] = Deferred()
-        self._arena, self._limits = arena, limits
+        self._limits = limits
         self._calls = required_calls(arena.game)
         self._unfinished_line = b""
 
     def makeConnection(self, process: EngineProcess) -> None:
         self._process = process
         process.may_close_output = True
-        call = self._calls.greeting
-        process.send(call.as_line(call.body(self._arena.queue, new_player_id())))
 
     def dataReceived(self, data: bytes) -> None:
         self._process.keep_with_stderr(data)

@@ -199,9 +199,6 @@ To try it, send /practice and then: OK
         detail = fault.detail
         if self._last_error:
             detail += f"; it had said: {excerpt(self._last_error)}"
-        if fault.reason is Reason.TIMEOUT and self.unfinished_line:
-            output = excerpt(self.unfinished_line.decode(errors="replace"), 40)
-            detail += f"; no newline followed its last output: {output}"
         return replace(fault, detail=detail)
 
     def _startup_info(self) -> str:

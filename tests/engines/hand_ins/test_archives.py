@@ -63,6 +63,10 @@ BAD = {
         zipped({f"{n}.zip": zipped({"zeros": bytes(2**19)}) for n in range(9)}),
         "hand_in_limits.unpacked",
     ),
+    "padded tars in one.zip": (
+        zipped({f"{n}.tgz": gzip.compress(tarred(BOT, "w") + bytes(2**20)) for n in range(9)}),
+        "hand_in_limits.unpacked",
+    ),
     "copies.tgz": (
         tarred({"a": bytes(2**19)} | {n: tar_link("a", tarfile.LNKTYPE) for n in "bcd"}),
         "hand_in_limits.unpacked",
@@ -105,7 +109,7 @@ def test_a_path_that_climbs_out_of_a_download_is_its_own_students_problem(tmp_pa
     ann, bob = config.entrants[2:]
     assert "would be outside" in ann.problem
     assert (bob.program.originals / "bot.py").read_text() == "his"
-    assert config.skipped == [".. (a path that leads out of the archive)"]
+    assert config.notes == ["Skipped: .. (a path that leads out of the archive)"]
 
 
 @pytest.mark.parametrize(
@@ -198,6 +202,15 @@ def test_hostile_archives_are_refused_within_a_cap_on_memory_and_time(tmp_path):
         "bots/many headers.tgz": gzip.compress(header("x", tarfile.DIRTYPE, 0) * 70_000, 1),
         "bots/huge file.tar": header("x", tarfile.REGTYPE, 2**60),
         "bots/endless.zip": nested(40),
+        "bots/digits.tgz": gzip.compress(header("x", tarfile.XHDTYPE, 10**5) + b"1" * 10**5),
+        "bots/global headers.tar": tarfile.TarInfo.create_pax_global_header(
+            {f"key{n}": "" for n in range(9000)}
+        )
+        + header("x", tarfile.REGTYPE, 0) * 9000,
+        "bots/imports.tgz": tarred(
+            {"0.py": "".join(f"import a{n}\n" for n in range(20_000))}
+            | {f"{n}.py": tar_link("0.py", tarfile.LNKTYPE) for n in range(1, 900)}
+        ),
     }
     slow_to_search = {"bots/slow/a.c": "/* " * 90_000, "bots/slow/b.py": "import " * 40_000}
     path = write_class(tmp_path, hostile | slow_to_search, entrants=HOUSES)
@@ -205,4 +218,4 @@ def test_hostile_archives_are_refused_within_a_cap_on_memory_and_time(tmp_path):
     command = [*limits, BIN / "gamed", "tournament", "check", path]
     variables = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     done = subprocess.run(command, capture_output=True, text=True, env=variables)
-    assert done.returncode == 0 and "6 of 9 can't play" in done.stdout, done.stdout + done.stderr
+    assert done.returncode == 0 and "9 of 12 can't play" in done.stdout, done.stdout + done.stderr

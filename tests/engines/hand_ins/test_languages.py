@@ -28,8 +28,22 @@ def package(**fields):
     ("files", "ending"),
     [
         ({"bot.py": "", "tool.py": MAIN}, "python3 bot.py"),
+        ({"main.py": "print_hi('PyCharm')", "gomoku.py": ""}, "python3 gomoku.py"),
+        ({"server.py": "", "static/index.js": ""}, "python3 server.py"),
+        ({"a.py": "def create_app():\n    app = Flask(x)"}, "a:create_app run --port $PORT'"),
+        ({"src/bot.py": "", "docs/Makefile": "", "docs/conf.py": ""}, "python3 src/bot.py"),
+        ({"src/bot.py": "", "scripts/run.sh": ""}, "python3 src/bot.py"),
+        ({"src/a.c": C_MAIN, "Debug/makefile": "", "Debug/a": ELF}, "and then ./bot.out"),
+        ({"a.c": C_MAIN.encode("utf-16")}, "a.c -lm, and then ./bot.out"),
+        ({"run.sh": "", "Makefile": "", "a.c": ""}, "make -B, and then bash run.sh"),
+        (
+            {"Go.java": JAVA_MAIN % "Go", "Checks.java": "import org.junit.*;"},
+            "classes Go.java, and then java -cp .classes:. Go",
+        ),
         ({"MAIN.PY": "", "other.py": ""}, "python3 MAIN.PY"),
         ({"agent.py": ""}, "python3 agent.py"),
+        ({"山田\u3000太郎.py": ""}, "太郎.py'"),
+        ({"Ren\udce9.py": ""}, "python3 Ren_.py"),
         ({"-v.py": ""}, "python3 ./-v.py"),
         ({"agent.py": MAIN, "board.py": "", "test_board.py": MAIN}, "python3 agent.py"),
         ({"play.py": "import ai\n" + MAIN, "ai.py": MAIN}, "python3 play.py"),
@@ -69,7 +83,7 @@ def package(**fields):
         ({"bot.jar": ""}, "java -jar bot.jar"),
         ({"Makefile": "", "a.c": C_MAIN}, f"make -B, {MADE}"),
         ({"MAKEFILE": "", "a.c": C_MAIN}, f"make -B -f MAKEFILE, {MADE}"),
-        ({"Makefile": "", "bot.py": ""}, f"; true', {MADE}, or else python3 bot.py"),
+        ({"Makefile": "", "bot.py": ""}, f"|| true', {MADE}, or else python3 bot.py"),
         ({"Makefile": "# CMAKE generated file", "CMakeLists.txt": ""}, f"--build .build', {MADE}"),
         ({"Cargo.toml": "", "src/main.rs": ""}, f"cargo build --release, {MADE}"),
         ({"run.sh": "#!/bin/sh\n", "bot.py": ""}, "./run.sh"),
@@ -80,12 +94,15 @@ def package(**fields):
         ({"report.pdf": "", "notes.txt": "", "my bot/bot.py": ""}, "python3 bot.py"),
         ({"book.txt": "", "src/bot.py": ""}, "python3 src/bot.py"),
         ({"data/book.bin": "", "engine/bot.py": ""}, "python3 engine/bot.py"),
-        ({"final/Makefile": "", "final/a.c": "", "tools/plot.py": ""}, f"make -B, {MADE}"),
+        (
+            {"final/Makefile": "", "final/a.c": "", "shots/a.png": "", "x.csv": ""},
+            f"make -B, {MADE}",
+        ),
     ],
     ids=lambda value: " ".join(value) if isinstance(value, dict) else "",
 )
 def test_its_commands_are_worked_out(tmp_path, files, ending):
-    assert outcomes(read(tmp_path, files))["ann"].endswith(ending)
+    assert outcomes(read(tmp_path, files))["ann"].partition(" (and not")[0].endswith(ending)
 
 
 @pytest.mark.parametrize(
@@ -101,6 +118,11 @@ def test_its_commands_are_worked_out(tmp_path, files, ending):
         ({f"{n}.py": "" for n in range(9)}, "from 0.py, 1.py, 2.py, 3.py or 5 more"),
         ({"work/report.pdf": ""}, "it holds no program, only report.pdf"),
         ({".DS_Store": ""}, "it holds no files"),
+        (
+            {"mine/bot.py": "", "rival/Makefile": "", "rival/o.c": C_MAIN},
+            "rival/o.c or mine/bot.py",
+        ),
+        ({"bot": b"\xcf\xfa\xed\xfe"}, "bot was built for macOS"),
         ({"bot.exe": "MZ"}, "bot.exe was built for Windows"),
         ({"bot.ipynb": "{}"}, "is a notebook"),
         ({"bot.go": ""}, "how to start bot.go; add a bot.yaml"),
@@ -108,6 +130,8 @@ def test_its_commands_are_worked_out(tmp_path, files, ending):
         ({"bot.rar": ""}, "bot.rar is a kind of archive that gamed can't open"),
         ({"package.json": "{"}, "its package.json can't be read"),
         ({"package.json": package(scripts={"start": "a\0"})}, "can't make a command"),
+        ({"package.json": '{"scripts": {"start": "%s"}}' % ("é" * 90_000)}, "can't make a command"),
+        ({"bot.yaml": 'command: [sh, "\\ud800"]'}, "should be a program and its arguments"),
         ({"bot.py": "", "bot.yaml": "cores: 8"}, "bot.yaml:1: cores: unknown key"),
         ({"bot.py": "", "bot.yaml": "packages: {python: [torch]}"}, "packages: unknown key"),
         ({"bot.py": "", "bot.yaml": "serves: http"}, "Gomoku has no bots that are web servers"),
@@ -144,6 +168,17 @@ def test_a_folder_is_stripped_only_to_reach_the_files_of_its_command(tmp_path, k
         assert entrant.program.originals == tmp_path / "bots/ann"
     else:
         assert files_of(entrant) == kept
+
+
+def test_the_files_that_were_passed_over_are_named(tmp_path):
+    files = {"bot.py": "import ai", "ai.py": "", "bot_fixed.py": "", "test_ai.py": "", "x.js": ""}
+    assert outcomes(read(tmp_path, files))["ann"] == "python3 bot.py (and not bot_fixed.py or x.js)"
+
+
+def test_a_project_that_asks_for_its_editors_cmake_accepts_an_older_one(tmp_path):
+    config = read(tmp_path, {"CMakeLists.txt": "cmake_minimum_required(VERSION 3.29)"})
+    written = config.entrants[2].program.originals / "CMakeLists.txt"
+    assert written.read_text() == "cmake_minimum_required(VERSION 3.16...3.29)"
 
 
 def test_a_lone_file_gets_the_name_that_it_needs(tmp_path):

@@ -57,11 +57,11 @@ def test_every_item_is_an_entrant_or_is_named_as_skipped(load):
     assert {found[name] for name in ("ann", "bob", "cy", "di (2)")} == {"python3 bot.py"}
     assert "ed.7z is a kind of archive that gamed can't open" in found["ed"]
     assert files_of(config.entrants[3]) == ["bot.py"]
-    assert config.skipped == [
-        "LICENSE (no program)",
-        "README.md (no program)",
-        "__old (its name begins with __)",
-        "ann.zip (there is a folder of that name)",
+    assert config.notes == [
+        "Skipped: LICENSE (no program)",
+        "Skipped: README.md (no program)",
+        "Skipped: __old (its name begins with __)",
+        "Skipped: ann.zip (there is a folder of that name)",
     ]
 
 
@@ -86,7 +86,8 @@ def test_a_download_from_moodle(load):
         ("Only Text", "8", None),
         ("Zoë", "9", None),
     ]
-    assert files_of(config.entrants[4]) == ["bot.py", "my_ai.py"] and config.skipped == []
+    assert files_of(config.entrants[4]) == ["bot.py", "my_ai.py"]
+    assert config.notes == ["Read as a download from Moodle."]
     assert "typed into the platform" in outcomes(config)["Only Text"]
 
 
@@ -116,9 +117,43 @@ def test_a_download_from_canvas(load):
     assert (files_of(parkjo), files_of(roy)) == (["Player.java"], ["bot.py"]) and wu.problem
 
 
-def test_one_file_with_numbers_in_its_name_is_no_download(load):
-    config = load({"ann.py": "", "bot_2026_12_31.py": ""})
-    assert students(config) == [("ann", None, None), ("bot_2026_12_31", None, None)]
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["ann", "bot_2026_12_31"],
+        ["ann_2026_10_15", "bob_2026_10_16", "group_1_2026_bot"],
+        ["ann_2026_1_bot", "bob_2026_2_bot"],
+        ["hw_3_1001_ann", "hw_3_1002_bob"],
+    ],
+    ids=" ".join,
+)
+def test_files_with_numbers_in_their_names_are_no_download(load, names):
+    config = load({f"{name}.py": "" for name in names})
+    assert students(config) == [(name, None, None) for name in names]
+
+
+def test_a_student_whose_name_canvas_left_out_is_not_named_by_their_id(load):
+    again = "_206_8_ai-0a1b2c3d-0000-4000-8000-0123456789ab.py"
+    config = load({"_206_7_bot.py": "import ai", again: "", "wu_207_9_bot.py.txt": ""})
+    assert students(config) == [("unnamed", "206", False), ("wu", "207", False)]
+    assert [files_of(one) for one in config.entrants[2:]] == [["ai.py", "bot.py"], ["bot.py"]]
+
+
+def test_one_odd_name_does_not_change_how_a_download_is_read(load):
+    config = load({"lee_201_1_bot.py": "", "ray_204_2_Ray_7_assignsubmission_file_bot.py": ""})
+    assert students(config) == [("lee", "201", False), ("ray", "204", False)]
+
+
+def test_links_that_lead_nowhere_stop_nothing(tmp_path):
+    (tmp_path / "bots").mkdir()
+    for name in ("loop", "round.py"):
+        (tmp_path / "bots" / name).symlink_to(name)
+    assert outcomes(load_class(tmp_path, {"bots/ann.py": ""}))["ann"] == "python3 ann.py"
+
+
+def test_a_bot_file_cannot_take_the_name_of_another_hand_in(load):
+    config = load({"Zed.py": "", "b/bot.py": "", "b/bot.yaml": "name: Zed"})
+    assert outcomes(config) == {"Zed": "python3 Zed.py", "b": "python3 bot.py"}
 
 
 def test_a_student_named_as_a_listed_entrant_stops_nothing(load):
@@ -131,7 +166,7 @@ def test_a_student_named_as_a_listed_entrant_stops_nothing(load):
     [
         ("all.zip", b"PK but cut short", "all.zip is damaged"),
         ("all.rar", b"Rar!", "should be a folder, or a zip or tar.gz file"),
-        ("all.zip", zipped({"README.md": ""}), "holds no hand-ins; skipped: README.md"),
+        ("all.zip", zipped({"README.md": ""}), "holds no hand-ins. Skipped: README.md"),
     ],
     ids=["damaged", "rar", "empty"],
 )
@@ -142,7 +177,7 @@ def test_a_download_that_cannot_be_used_is_an_error(tmp_path, source, content, m
 
 def test_the_results_and_the_tournaments_own_file_are_never_hand_ins(tmp_path):
     config = load_class(tmp_path, {"ann.py": "", "cup-results/x.py": ""}, entrants_from=".")
-    assert (list(outcomes(config)), config.skipped) == (["ann"], [])
+    assert (list(outcomes(config)), config.notes) == (["ann"], [])
 
 
 def test_a_dir_that_holds_the_tournament_is_refused_even_if_it_would_be_unpacked(tmp_path):

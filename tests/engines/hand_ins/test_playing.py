@@ -152,12 +152,20 @@ def test_each_that_cannot_play_is_told_its_own_cause(tmp_path):
         "missing.py": "import not_installed\n",
         "syntax.py": "def (",
         "quits.py": "",
+        "case/bot.py": "import board",
+        "case/Board.py": "",
+        "shell/bot.yaml": "build: false && true\ncommand: python3 a.py",
+        "shell/a.py": "",
         "essay/report.pdf": "",
     }
     causes = play_all(tmp_path, files)
     assert causes == {
         "chatty": "can't start: it printed `loading...` on stdout, where gamed expected its name "
         "(OK <name>); print to stderr",
+        "case": "can't start: it asks for board, but its file is Board.py; letter case matters. "
+        "If it should start from Board.py, say so in a bot.yaml",
+        "shell": "can't build: it exited with status 1. "
+        "No shell reads a command, so for && or * write: sh -c '...'",
         "essay": "can't start: it holds no program, only report.pdf",
         "missing": "can't start: it needs the Python package not_installed, which is neither among "
         "its files nor installed; no packages are on offer for its language",
@@ -175,6 +183,20 @@ def test_each_that_cannot_play_is_told_its_own_cause(tmp_path):
     assert all(f"  {name}: {cause}\n" in checked for name, cause in causes.items())
 
 
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("input(); print('OK', end=''); input()", "; no newline followed its last output: OK"),
+        ("import sys; sys.stdin.read(); print('OK')", "so it must flush after each line"),
+        ("import sys; sys.stdin.read()", "no reply to ABOUT within 2 s"),
+    ],
+    ids=["no newline", "answers at its end", "never answers"],
+)
+def test_flushing_is_named_only_when_there_is_a_sign_of_it(tmp_path, source, cause):
+    path = write_class(tmp_path, {"bots/ann.py": source}, entrants=HOUSES, startup_time=2)
+    assert f"{cause}\n" in gamed("tournament", "check", "--start", path).stdout
+
+
 def test_what_it_writes_beside_itself_is_its_own_and_is_limited(tmp_path):
     counting = "print(sorted(os.listdir()), open('log').read(), file=sys.stderr)\n"
     writing = "open('new', 'w'); open('log', 'w').write('changed')"
@@ -189,6 +211,12 @@ def test_what_it_writes_beside_itself_is_its_own_and_is_limited(tmp_path):
         assert "No space left" in seat["stderr"]
 
 
+def test_a_folder_that_is_taken_as_it_is_may_have_any_name(tmp_path):
+    hides_id = program(start="assert '77' not in os.path.abspath(__file__)")
+    files = {"Jos\udce9/bot.py": PYTHON, "Bo_77_assignsubmission_file/bot.py": hides_id}
+    assert play_all(tmp_path, files, defaults={"command": "python3 bot.py"}) == {}
+
+
 def test_a_large_part_is_shown_and_not_copied(tmp_path):
     check = "assert os.path.getsize('data/weights') == 2**25; open('data/cache', 'w')"
     files = {"ann/bot.py": program(start=check), "ann/data/weights": bytes(2**25)}
@@ -196,6 +224,9 @@ def test_a_large_part_is_shown_and_not_copied(tmp_path):
     assert play_all(tmp_path, files, defaults={"scratch": "1MiB"}) == {}
     plan = writable_folder.prepare(tmp_path / "bots/ann", tmp_path / "small")
     assert plan.read_only == ("data/weights", "node_modules") and plan.size < 2**20
+    many = {f"bob/{n}": "" for n in range(2100)}
+    many["bob/bot.py"] = program(start="assert not os.access('.', os.W_OK)")
+    assert play_all(tmp_path / "many", many) == {}
 
 
 def test_a_pbrain_engine_that_needs_start_first_gets_it(tmp_path):
