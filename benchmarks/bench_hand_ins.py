@@ -3,6 +3,7 @@
 import io
 import json
 import sqlite3
+import subprocess
 import tarfile
 import tempfile
 import zipfile
@@ -78,6 +79,28 @@ def _server_matches(folder: Path) -> None:
         )
 
 
+def _missed_moves(folder: Path, thinking: float, matches: int) -> str:
+    """Play 16 matches at once of servers that compute for this many seconds of their 0.2."""
+    think = (
+        "    import time\n"
+        f"    end = time.thread_time() + {thinking}\n"
+        "    while time.thread_time() < end: pass\n"
+        "    board, head ="
+    )
+    source = folder / f"think{thinking}.py"
+    source.write_text(_starter("battlesnake").replace("    board, head =", think))
+    file = source.with_suffix(".yaml")
+    keys = {"game": "battlesnake", "settings": {"move_time": 0.2, "max_turns": 5}}
+    entrants = [{"name": name, "dir": source.name} for name in "ab"]
+    crowd = {"concurrency": 16, "matches_per_pairing": matches}
+    file.write_text(json.dumps({**keys, **crowd, "entrants": entrants}))
+    timed(BIN / "gamed", "tournament", "run", file)
+    export = [BIN / "gamed", "export", "--data-dir", folder / f"{file.stem}-results"]
+    records = map(json.loads, subprocess.check_output(export).splitlines())
+    moves = [move for record in records for move in record["moves"]]
+    return f"{sum('fault' in move for move in moves)} of {len(moves):,}"
+
+
 def run() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -103,3 +126,8 @@ def run() -> None:
             seconds = _check(_write_class(folder, "bad", [*good, upload]))
             report(f"Refusing {what}", f"{max(0, seconds - usual):.2f} s")
         _server_matches(folder)
+        for thinking, matches in ((0.03, 300), (0.4, 16)):
+            report(
+                f"Crowded servers that use {1000 * thinking:.0f} ms of 200: moves missed",
+                _missed_moves(folder, thinking, matches),
+            )

@@ -91,7 +91,6 @@ class ConfinedProcess(EngineProcess):
         self._memory = MemoryGauge(self._allowance.memory * (4 if building else 1))
         self._oom = OomDetector(_SANDBOX_PROCESSES if program.sandbox else 0)
         self._building = building
-        self._host_failure: str | None = None
         self._status_output = b""
         words = environment.locate(program, command or program.command, building=building)
         variables = environment.variables(program)
@@ -164,8 +163,9 @@ class ConfinedProcess(EngineProcess):
     def fail_by_host(self, why: str) -> None:
         """Kill it through no fault of its own, unless it has ended already."""
         if self.status is None:
-            self._host_failure = why
             self.abort()
+            if self.host_failed:  # Say so now, before anything is blamed on it.
+                self.host_failed(why)
 
     def started(self) -> None:
         if not self._building:
@@ -182,9 +182,7 @@ class ConfinedProcess(EngineProcess):
     def exited(self) -> None:
         ConfinedProcess._running_count -= 1
         cancel_timer(self._sample_timer)
-        why = self._host_failure
-        if not (why or self.killed):
-            why = self._find_host_failure()
+        why = None if self.killed else self._find_host_failure()
         self._descriptors_to_close.close()
         if why and self.host_failed:
             self.host_failed(why)
