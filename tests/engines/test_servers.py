@@ -53,7 +53,7 @@ def server(start="", move="pass"):
 def snakes(tmp_path, bots, **keys):
     files = {f"bots/{name}": source for name, source in bots.items()}
     settings = {"max_turns": 12, "move_time": 10} | keys.pop("settings", {})
-    usual = {"entrants": HOUSES[:1], "format": "gauntlet", "matches_per_pairing": 1}
+    usual = {"entrants": HOUSES[:1], "format": "gauntlet", "matches_per_pairing": 1, "seed": 1}
     return write_class(tmp_path, files, game="battlesnake", settings=settings, **usual | keys)
 
 
@@ -101,16 +101,14 @@ def test_servers_play_wherever_they_listen_and_line_bots_still_do(tmp_path):
 def test_it_reaches_neither_a_rival_nor_the_host(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         ports = [9001, listener.getsockname()[1], 9002]
-        report = (
-            f"sys.exit(str([not socket.socket().connect_ex(('127.0.0.1', p)) for p in {ports}]))"
-        )
+        reached = f"[not socket.socket().connect_ex(('127.0.0.1', port)) for port in {ports}]"
         bots = {
             "rival.py": server("address = ('', 9001)"),
-            "nosy.py": server("address = ('', 9002)", report),
+            "nosy.py": server("address = ('', 9002)", f"calls[:] = [str({reached})]"),
         }
-        run(snakes(tmp_path, bots, entrants=[], settings={"max_turns": 99}))
-    (seat,) = seats(tmp_path, "nosy")
-    assert seat["stderr"].endswith("[False, False, True]\n")
+        run(snakes(tmp_path, bots, entrants=[], settings={"max_turns": 1}))
+    (match,) = stored(tmp_path / "cup-results")
+    assert {move["message"] for move in match["moves"]} == {"/start /move", "[False, False, True]"}
 
 
 def test_it_is_timed_limited_and_logged_like_any_engine(tmp_path):
