@@ -106,9 +106,12 @@ def _clear(target: Path, log_file: Path) -> None:
 async def _build_in(reactor: Reactor, version: Program, target: Path) -> str:
     if version.sandbox and version.build:
         return await _build_in_sandbox(reactor, version, target)
-    if version.has_folder:
+    assert version.files
+    if version.sandbox:
+        await deferToThread(folders.copy_contents, Path(version.files), target, durably=True)
+    elif version.has_folder:
         await deferToThread(working_copy.copy_folder, version, target)
-        await deferToThread(scripts.mend, target)
+    await deferToThread(scripts.mend, target)
     if not version.build:
         return ""
     running = _RunningBuild(reactor, replace(version, files=str(target)))

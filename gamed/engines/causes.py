@@ -34,7 +34,9 @@ def build_failure(error: EntrantFailed, program: Program) -> EntrantFailed:
     """The same failure, with the cause that its log shows."""
     cause = str(error)
     lines = error.log.splitlines()
-    errors = (at for at, line in enumerate(lines) if _ERROR_LINE.search(line) and _is_main(line))
+    errors = (
+        at for at, line in enumerate(lines) if _ERROR_LINE.search(line) and _stands_alone(line)
+    )
     if missing := missing_package(error.log, program):
         cause = f"can't build: {missing}"
     elif (at := next(errors, None)) is not None:
@@ -52,7 +54,7 @@ def start_failure(fault: Fault, transcript: Transcript, program: Program | None)
         cause = f"it printed `{fault.line}` on stdout, but {cause}; print other text to stderr"
     elif crashed and program and (missing := missing_package(stderr, program)):
         cause = missing
-    elif crashed and (lines := list(filter(_is_main, stderr.splitlines()))):
+    elif crashed and (lines := list(filter(_stands_alone, stderr.splitlines()))):
         # An interpreter's last error is the one that ended it.
         last = next(filter(_ERROR_LINE.search, reversed(lines)), lines[-1])
         cause = f"{cause}, after saying: {excerpt(last)}"
@@ -91,7 +93,7 @@ def transcript_lines(transcript: Transcript, width: int) -> list[str]:
     return [f"{'gamed' if sent else '  bot'}: {excerpt(line, width)}" for sent, line in transcript]
 
 
-def _is_main(line: str) -> bool:
+def _stands_alone(line: str) -> bool:
     """Whether a line of output says something by itself, unlike a quoted line of code."""
     return bool(line) and not _NOISE.match(line)
 

@@ -77,9 +77,7 @@ class Engine(Generic[ProcessT]):
 
     async def wrote_only_at_its_end(self) -> bool:
         """Wait for a closed engine to end, and say whether output came then, as if unflushed."""
-        ended: Deferred[None] = Deferred()
-        self.process.ended.addCallback(ended.callback)
-        await ended
+        await self.process.ended
         at_close = self._output_count_at_close
         speaks_lines = isinstance(self.protocol, LinePlayer)
         return speaks_lines and at_close is not None and self.process.output_count > at_close

@@ -7,7 +7,6 @@ what a hand-in asks for is never fetched.
 import shutil
 import subprocess
 import sys
-import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,6 +21,7 @@ from gamed.core.settings import Model
 from gamed.engines import environment
 from gamed.engines.failures import PackagesFailed
 from gamed.engines.program import Program, digest
+from gamed.util.files import scratch_folder
 from gamed.util.text import quoted
 
 _LONGEST_INSTALL = 3600
@@ -85,33 +85,30 @@ async def install(program: Program, parent: Path) -> dict[str, str]:
 def _install_in(folder: Path, language: str, interpreter: str, names: Sequence[str]) -> str | None:
     """Make the folder whole or not at all. This blocks. If it fails, it returns why."""
     try:
-        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        scratch = Path(tempfile.mkdtemp(prefix=".", dir=folder.parent))
-    except OSError as error:
-        return f"{folder.parent}: {error.strerror}"
-    target = scratch / "packages"
-    if language == "python":
-        command = [sys.executable, "-m", "pip", "--python", interpreter, "install", "--no-input"]
-        command += ["--disable-pip-version-check", "--no-cache-dir", "--target", str(target)]
-    else:
-        npm = shutil.which("npm", path=Path(interpreter).parent) or "npm"
-        command = [npm, "install", "--no-audit", "--no-fund", "--prefix", str(target)]
-        command += ["--cache", str(scratch / "cache")]
-    try:
-        done = subprocess.run(
-            [*command, *names],
-            cwd=scratch,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_LONGEST_INSTALL,
-        )
-        if done.returncode:
-            log = done.stderr.decode(errors="replace")
-            return f"the installer said:\n{quoted(log, _LOG_LINES_SHOWN)}"
-        target.rename(folder)
+        with scratch_folder(folder.parent) as scratch:
+            target = scratch / "packages"
+            done = subprocess.run(
+                [*_installer(language, interpreter, target), *names],
+                cwd=scratch,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=_LONGEST_INSTALL,
+            )
+            if done.returncode:
+                log = done.stderr.decode(errors="replace")
+                return f"the installer said:\n{quoted(log, _LOG_LINES_SHOWN)}"
+            target.rename(folder)
     except (OSError, subprocess.TimeoutExpired) as error:
         # Another gamed may have installed the same list meanwhile.
         return None if folder.exists() else str(error)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
     return None
+
+
+def _installer(language: str, interpreter: str, target: Path) -> list[str]:
+    """The command that installs into `target`, but for the packages' names."""
+    if language == "python":
+        command = [sys.executable, "-m", "pip", "--python", interpreter, "install", "--no-input"]
+        return [*command, "--disable-pip-version-check", "--no-cache-dir", "--target", str(target)]
+    npm = shutil.which("npm", path=Path(interpreter).parent) or "npm"
+    command = [npm, "install", "--no-audit", "--no-fund", "--prefix", str(target)]
+    return [*command, "--cache", str(target.with_name("cache"))]

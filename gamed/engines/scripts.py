@@ -3,13 +3,13 @@
 A version keeps its author's files exactly. These changes are made to the copy that is built.
 """
 
+import codecs
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from gamed.engines.hand_ins import file_kinds
 
-_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _LARGEST_SCRIPT = 2**24
 
 
@@ -21,7 +21,7 @@ def mend(folder: Path) -> None:
     for path in _broken(folder):
         info = path.stat()
         if _has_windows_text(path):
-            text = path.read_bytes().removeprefix(_BYTE_ORDER_MARK).replace(b"\r\n", b"\n")
+            text = path.read_bytes().removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
             path.write_bytes(text)
             os.utime(path, ns=(info.st_atime_ns, info.st_mtime_ns))
         path.chmod(0o755)
@@ -41,6 +41,6 @@ def _broken(folder: Path) -> Iterator[Path]:
 def _has_windows_text(path: Path) -> bool:
     with path.open("rb") as file:
         line = file.readline(4096)
-    is_marked = line.startswith(_BYTE_ORDER_MARK) or line.endswith(b"\r\n")
+    is_marked = line.startswith(codecs.BOM_UTF8) or line.endswith(b"\r\n")
     is_binary = line.startswith(file_kinds.ELF_MARK)
     return is_marked and not is_binary and path.stat().st_size <= _LARGEST_SCRIPT

@@ -7,7 +7,6 @@ interpreters, and whatever `share` lists, belong to the host and are not frozen.
 
 import os
 import shutil
-import tempfile
 import threading
 import time
 from pathlib import Path
@@ -20,6 +19,7 @@ from gamed.engines import environment, folders
 from gamed.engines.failures import EntrantFailed, HostFailed
 from gamed.engines.program import Allowance, Program, digest
 from gamed.store import schema
+from gamed.util.files import scratch_folder
 
 _rename_lock = threading.Lock()
 
@@ -119,9 +119,7 @@ def _sources(program: Program) -> dict[str, Path]:
 
 
 def _copy_as_version(program: Program, sources: dict[str, Path], versions: Path) -> Program:
-    versions.mkdir(mode=0o700, parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=".", dir=versions))
-    try:
+    with scratch_folder(versions) as scratch:
         for name, source in sources.items():
             (scratch / name).parent.mkdir(parents=True, exist_ok=True)
             folders.copy(source, scratch / name, program.includes)
@@ -134,8 +132,6 @@ def _copy_as_version(program: Program, sources: dict[str, Path], versions: Path)
                 shutil.rmtree(target, ignore_errors=True)
                 scratch.rename(target)
         return replace(frozen, files=str(target))
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _as_frozen_in(program: Program, folder: Path) -> Program:

@@ -1,6 +1,6 @@
-"""Makes the copy of a version from which a program runs, if it can't run from the version itself.
+"""Makes the copy of a version in which a program with no sandbox runs.
 
-The sandbox shows a copy at the path of its originals. Without one, the program runs from another
+The sandbox shows a version at the path of its originals. Without one, the program runs from another
 place, and links let it find the files that were near the originals.
 """
 
@@ -20,8 +20,6 @@ def copy_folder(version: Program, target: Path) -> None:
     """Copy a program's own folder. A link that leaves the folder still leads to the same place."""
     assert version.files
     folders.copy_contents(Path(version.files), target, durably=True)
-    if version.sandbox:
-        return
     for folder, subfolders, files in os.walk(target):
         for link in filter(Path.is_symlink, (Path(folder, name) for name in subfolders + files)):
             original_folder = Path(version.home, link.relative_to(target)).parent

@@ -6,14 +6,13 @@ bubblewrap 0.8 has no overlay, which would do this without a copy.
 """
 
 import os
-import shutil
 import stat
-import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
 from gamed.engines import folders
 from gamed.engines.program import WritableFolder, digest
+from gamed.util.files import scratch_folder
 
 # What is to be copied is weighed in bytes. Making a file takes about as long as copying this many.
 _WEIGHT_OF_A_FILE = 32 * 1024
@@ -44,13 +43,9 @@ def prepare(files: Path, cache: Path) -> WritableFolder | None:
     read_only = tuple(sorted(str(part.relative_to(files)) for part in parts))
     small_copy = cache / digest(list(map(os.fsencode, read_only)))
     if parts and not small_copy.exists():
-        small_copy.parent.mkdir(parents=True, exist_ok=True)
-        scratch = Path(tempfile.mkdtemp(prefix=".", dir=small_copy.parent))
-        try:
+        with scratch_folder(cache) as scratch:
             folders.copy(files, scratch, lambda path: path not in parts, durably=True)
             scratch.rename(small_copy)
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
     return WritableFolder(
         copied_from=str(small_copy if parts else files),
         size=weights[files],

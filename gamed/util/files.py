@@ -5,6 +5,8 @@ A ValueError says why a file can't be read, and leaves naming it to the caller.
 
 import os
 import secrets
+import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -48,6 +50,20 @@ def replacing(path: Path, mode: int = 0o600) -> Iterator[Path]:
     finally:
         os.close(file)
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """Yield a new hidden folder in `parent`, which is deleted unless the block renames it.
+
+    Filling it and then renaming it makes a folder appear whole or not at all.
+    """
+    parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(prefix=".", dir=parent))
+    try:
+        yield scratch
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def sync_folder(path: Path) -> None:

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from tests.support import hosts
-from tests.support.bots import run, stored
+from tests.support.bots import left_out, run, stored
 from tests.support.daemon import BIN, ROOT, eventually, gamed, needs
 from tests.support.games import gomoku_config
 from tests.support.hand_ins import HOUSES, write, write_class
@@ -64,10 +64,6 @@ def seats(tmp_path, name):
 
 def is_running(file):
     return any(file in (one.info["cmdline"] or []) for one in psutil.process_iter(["cmdline"]))
-
-
-def left_out(result):
-    return {row["name"]: row["withdrawn"] for row in result["standings"] if "withdrawn" in row}
 
 
 @needs("node")

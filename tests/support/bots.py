@@ -93,6 +93,10 @@ def points(result):
     return {row["name"]: row["points"] for row in result["standings"]}
 
 
+def left_out(result):
+    return {row["name"]: row["withdrawn"] for row in result["standings"] if "withdrawn" in row}
+
+
 def stored(folder):
     """The matches in a data folder, as `gamed export` writes them. It runs in this process."""
     done = CliRunner().invoke(export_command, ["--data-dir", str(folder)], catch_exceptions=False)

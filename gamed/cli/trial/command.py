@@ -6,32 +6,22 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from textwrap import indent
 
 import click
 
 from gamed.cli import standalone
 from gamed.cli.options import exit_on_bad_file, game_argument
-from gamed.cli.trial import advice, checks, hand_in, setting_flags
-from gamed.cli.trial.candidate import Candidate, HandInCandidate, ProgramCandidate, WebCandidate
-from gamed.cli.trial.printing import Advisor, print_outcome, run_checks
-from gamed.core.record import Kind
-from gamed.engines import causes
+from gamed.cli.trial import advice, checks, setting_flags
+from gamed.cli.trial.candidate import Candidate, ProgramCandidate, WebCandidate
+from gamed.cli.trial.printing import Advisor, run_checks
 from gamed.engines.command_line import resolve_arguments
-from gamed.engines.failures import EntrantFailed, HostFailed
 from gamed.engines.hand_ins import file_kinds
-from gamed.engines.players import EntrantPlayers
 from gamed.games.command_host import from_flags
-from gamed.hosted import HostedGame
+from gamed.hosted import EngineOptions, HostedGame
 from gamed.net.limits import Limits
-from gamed.tournaments.enrolment import freeze_entrants
-from gamed.tournaments.tournament_config import TournamentConfig
-from gamed.util.text import quoted
 
 _LONGEST_DEFAULT_MOVE_TIME = 5.0
 _STARTUP_TIME_OF_A_COMMAND = "5s"
-_LOG_LINES = 30
 
 
 @click.command("try", cls=setting_flags.CommandWithSettings)
@@ -76,13 +66,15 @@ def try_command(
             f"{game.title} has no bots. To check a file: gamed {game.name} --help"
         )
     settings, options = setting_flags.split(game, flags)
-    from_flags(game.engine_options, **options)
+    engine_options = from_flags(game.engine_options, **options)
     if not like:
         longest = _LONGEST_DEFAULT_MOVE_TIME
         settings.setdefault("move_time", min(game.settings().move_time or longest, longest))
         from_flags(game.settings, **settings)
     limits = from_flags(Limits, handshake=startup_time or _STARTUP_TIME_OF_A_COMMAND)
     if path := _path_of_hand_in(words):
+        from gamed.cli.trial import hand_in  # It brings in the store, which is slow to import.
+
         with exit_on_bad_file():
             config = hand_in.load(
                 game,
@@ -93,12 +85,12 @@ def try_command(
                 packages=packages,
                 startup_time=startup_time,
             )
-            passed = standalone.run(partial(_try_hand_in, config, all_lines))
+            passed = standalone.run(partial(hand_in.run, config, all_lines))
     elif like or packages:
         raise click.UsageError("--like and --package are for a hand-in; give its folder or file")
     else:
         passed = standalone.run(
-            partial(_try_directly, game, words, settings, options, limits, all_lines)
+            partial(_try_directly, game, words, settings, engine_options, limits, all_lines)
         )
     sys.exit(0 if passed else 1)
 
@@ -112,55 +104,11 @@ def _path_of_hand_in(words: Sequence[str]) -> Path | None:
     return path if cannot_run or not setting_flags.had_dashes() else None
 
 
-async def _try_hand_in(config: TournamentConfig, all_lines: bool, host: standalone.Host) -> bool:
-    game, keys, (entrant,) = config.game, config.keys, config.entrants
-    host.limiter.limits = Limits(handshake=keys.startup_time)
-    host.scheduler.startup_time = keys.startup_time
-    arena = host.add_arena(game, config.settings)
-    title = "It is built, and starts"
-    with TemporaryDirectory(prefix="gamed-try-", ignore_cleanup_errors=True) as scratch:
-        players = EntrantPlayers(
-            arena,
-            game,
-            host.limiter,
-            Path(scratch, "builds"),
-            kind=Kind.GUEST,
-            ponder=keys.ponder,
-            packages_folder=hand_in.packages_folder(),
-        )
-        try:
-            await freeze_entrants(host.reactor, config, Path(scratch, "versions"), None)
-            if entrant.problem or not entrant.program:
-                raise EntrantFailed(f"can't start: {entrant.problem}")
-            click.echo(f"{entrant.name} is run by: {entrant.program.describe()}")
-            await players.add_and_check(entrant, arena.queue)
-            print_outcome(title, "", passed=True)
-            opening = config.opening(str(keys.seed or 0), 0)
-            passed = await run_checks(
-                checks.checks_for_hand_in(config.table_size, is_reused=entrant.program.reuse),
-                partial(HandInCandidate, arena, host.limiter, players, opening),
-                partial(advice.for_hand_in, game, entrant.program),
-                all_lines=all_lines,
-                passed_already=1,
-            )
-        except EntrantFailed as error:
-            print_outcome(title, str(error), passed=False)
-            if error.log.strip():
-                click.echo(indent(quoted(error.log, 0 if all_lines else _LOG_LINES), "    "))
-            if entrant.program and causes.missing_package(error.log, entrant.program):
-                click.echo("To offer packages here, use --package or --like.")
-            passed = False
-        except HostFailed as error:
-            raise click.ClickException(f"{error}. That isn't the bot's fault.") from None
-        await players.pool.close()
-    return passed
-
-
 async def _try_directly(
     game: HostedGame,
     words: Sequence[str],
     settings: dict[str, object],
-    options: dict[str, object],
+    options: EngineOptions,
     limits: Limits,
     all_lines: bool,
     host: standalone.Host,
@@ -179,17 +127,10 @@ async def _try_directly(
         to_run = checks.checks_for_server(game, arena.settings)
         advise = advice.for_server
     else:
-        command, engine_options = (
-            resolve_arguments(words),
-            from_flags(game.engine_options, **options),
-        )
-        make_candidate = partial(
-            ProgramCandidate, arena, host.limiter, game, command, engine_options
-        )
-        to_run, advise = (
-            checks.checks_for_program(game, arena.settings),
-            partial(advice.for_program, game),
-        )
+        command = resolve_arguments(words)
+        make_candidate = partial(ProgramCandidate, arena, host.limiter, game, command, options)
+        to_run = checks.checks_for_program(game, arena.settings)
+        advise = partial(advice.for_program, game)
     passed = await run_checks(to_run, make_candidate, advise, all_lines=all_lines)
     if passed:
         click.echo(f"To try its files as a tournament would run them: gamed try {game.name} PATH")

@@ -1,21 +1,36 @@
-"""Reads a hand-in for `gamed try` as a tournament would, from flags and from `--like`."""
+"""`gamed try` for a hand-in, which is read, built and started as a tournament would."""
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from textwrap import indent
 
 import click
 
-from gamed.engines import sandbox
+from gamed.cli import standalone
+from gamed.cli.trial import advice, checks
+from gamed.cli.trial.candidate import HandInCandidate
+from gamed.cli.trial.printing import print_outcome, run_checks
+from gamed.core.record import Kind
+from gamed.engines import causes, sandbox
+from gamed.engines.failures import EntrantFailed, HostFailed
 from gamed.engines.packages import Packages
+from gamed.engines.players import EntrantPlayers
 from gamed.hosted import HostedGame
+from gamed.net.limits import Limits
 from gamed.tournaments import tournament_config
+from gamed.tournaments.enrolment import freeze_entrants
 from gamed.tournaments.tournament_config import TournamentConfig
 from gamed.util.json_types import JsonObject
+from gamed.util.text import quoted
 from gamed.util.user_file import UserFile
 
+_LOG_LINES = 30
 
-def packages_folder() -> Path:
+
+def _packages_folder() -> Path:
     """Where packages are kept from one trial to the next."""
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "gamed", "packages")
 
@@ -45,6 +60,51 @@ def load(
         data["startup_time"] = startup_time
     _fit_this_machine(file)
     return tournament_config.load_for_trial(file, path)
+
+
+async def run(config: TournamentConfig, all_lines: bool, host: standalone.Host) -> bool:
+    """Build and try the hand-in that `load` read, and return whether it passed."""
+    game, keys, (entrant,) = config.game, config.keys, config.entrants
+    host.limiter.limits = Limits(handshake=keys.startup_time)
+    host.scheduler.startup_time = keys.startup_time
+    arena = host.add_arena(game, config.settings)
+    title = "It is built, and starts"
+    with TemporaryDirectory(prefix="gamed-try-", ignore_cleanup_errors=True) as scratch:
+        players = EntrantPlayers(
+            arena,
+            game,
+            host.limiter,
+            Path(scratch, "builds"),
+            kind=Kind.GUEST,
+            ponder=keys.ponder,
+            packages_folder=_packages_folder(),
+        )
+        try:
+            await freeze_entrants(host.reactor, config, Path(scratch, "versions"), None)
+            if entrant.problem or not entrant.program:
+                raise EntrantFailed(f"can't start: {entrant.problem}")
+            click.echo(f"{entrant.name} is run by: {entrant.program.describe()}")
+            await players.add_and_check(entrant, arena.queue)
+            print_outcome(title, "", passed=True)
+            opening = config.opening(str(keys.seed or 0), 0)
+            passed = await run_checks(
+                checks.checks_for_hand_in(config.table_size, is_reused=entrant.program.reuse),
+                partial(HandInCandidate, arena, host.limiter, players, opening),
+                partial(advice.for_hand_in, game, entrant.program),
+                all_lines=all_lines,
+                passed_already=1,
+            )
+        except EntrantFailed as error:
+            print_outcome(title, str(error), passed=False)
+            if error.log.strip():
+                click.echo(indent(quoted(error.log, 0 if all_lines else _LOG_LINES), "    "))
+            if entrant.program and causes.missing_package(error.log, entrant.program):
+                click.echo("To offer packages here, use --package or --like.")
+            passed = False
+        except HostFailed as error:
+            raise click.ClickException(f"{error}. That isn't the bot's fault.") from None
+        await players.pool.close()
+    return passed
 
 
 def _merge(data: JsonObject, key: str, flags: Mapping[str, object]) -> None:

@@ -1,5 +1,6 @@
 """What a file in a hand-in is, as far as its name and its first bytes say."""
 
+import codecs
 import re
 from pathlib import Path, PurePath
 
@@ -43,7 +44,7 @@ def without_suffix(name: str) -> str:
 def first_line(path: Path) -> bytes:
     """The start of a file, without the byte order mark that some Windows editors write."""
     with path.open("rb") as file:
-        return file.readline(256).removeprefix(b"\xef\xbb\xbf")
+        return file.readline(256).removeprefix(codecs.BOM_UTF8)
 
 
 def is_runnable(path: Path) -> bool:

@@ -1,5 +1,6 @@
 """Finds a hand-in's own folder, inside the folders and archives that only wrap it."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path, PurePath
@@ -29,7 +30,11 @@ def layers(top: Path, unpacker: Unpacker, *, unpack_top: bool) -> Iterator[Path]
             for archive in archives:
                 unpacker.unpack(archive)
         inner = None if is_final else _wrapped_folder(folder)
-        if inner and (folder / BOT_FILE) in _files(folder) and not _has_entry(inner, BOT_FILE):
+        if (
+            inner
+            and (folder / BOT_FILE) in _files(folder)
+            and not os.path.lexists(inner / BOT_FILE)
+        ):
             shutil.copyfile(folder / BOT_FILE, inner / BOT_FILE)
         folder = inner
 
@@ -55,7 +60,7 @@ def _wrapped_folder(folder: Path) -> Path | None:
         inner
         for inner, sources in contents.items()
         if any(not file_kinds.is_document(file.name) for file in sources.files)
-        or _has_entry(inner, BOT_FILE)
+        or os.path.lexists(inner / BOT_FILE)
     ]
     loose = [
         file
@@ -72,7 +77,7 @@ def _wrapped_folder(folder: Path) -> Path | None:
     project = with_code[0] if len(with_code) == 1 else None
     if project and _is_project_top(project) and project.name.lower() not in SOURCE_FOLDERS:
         return project
-    if len(wanted) != 1 or _has_entry(folder, "node_modules"):
+    if len(wanted) != 1 or os.path.lexists(folder / "node_modules"):
         # A folder with only documents is still stripped, so that an error names them plainly.
         return next(iter(contents)) if len(contents) == 1 and not (wanted or loose) else None
     (inner,) = wanted
@@ -95,10 +100,6 @@ def _is_python_package(sources: Sources) -> bool:
 
 def _is_project_top(folder: Path) -> bool:
     return any(file.name.lower() in recipes.PROJECT_FILES for file in _files(folder))
-
-
-def _has_entry(folder: Path, name: str) -> bool:
-    return (folder / name).is_symlink() or (folder / name).exists()
 
 
 def _files(folder: Path) -> list[Path]:

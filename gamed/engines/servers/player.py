@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import cast
 
 from twisted.internet.defer import Deferred
+from twisted.internet.task import deferLater
 
 from gamed.core.arena import Arena
 from gamed.core.record import Fault, Reason
@@ -44,7 +45,7 @@ class ServerPlayer(WebhookPlayer):
     def __init__(self, arena: Arena, limits: Limits) -> None:
         super().__init__(arena, limits)
         self.timekeeper = arena.scheduler.timekeeper
-        self._listeners: list[ports.Listener] = []
+        self._addresses: list[ports.ServerAddress] = []
         self._sockets: SandboxSockets | None = None
         self._had_fault = False
 
@@ -57,13 +58,13 @@ class ServerPlayer(WebhookPlayer):
 
         A server may have other ports too, as for a debugger, so each is tried until one answers.
         """
-        failures: dict[ports.Listener, Fault] = {}
+        failures: dict[ports.ServerAddress, Fault] = {}
         try:
             if await self._greet_at_any_port(table, failures):
                 return
             # The right port may be opened later than the others.
             await self._process.loaded(despite_output=True)
-            self._listeners = await ports.listeners_of(self._process)
+            self._addresses = await ports.addresses_of(self._process)
             if await self._greet_at_any_port(table, failures):
                 return
         except OSError as error:
@@ -142,43 +143,43 @@ class ServerPlayer(WebhookPlayer):
             return
         late = Fault(Reason.TIMEOUT, f"it didn't listen on any port within {show_duration(limit)}")
         timer = reactor.callLater(limit, self._close, late)
-        self._listeners = await ports.wait_for_listeners(reactor, self._process)
+        self._addresses = await ports.wait_until_listening(reactor, self._process)
         cancel_timer(timer)
-        if self._listeners:
+        if self._addresses:
             self.enqueue()
 
-    async def _greet_at_any_port(self, table: Table, failures: dict[ports.Listener, Fault]) -> bool:
+    async def _greet_at_any_port(
+        self, table: Table, failures: dict[ports.ServerAddress, Fault]
+    ) -> bool:
         """Try the ports that haven't failed. Raises OSError if that is the host's failure."""
-        for listener in self._listeners[:_MOST_PORTS_TRIED]:
-            if listener in failures or self.closed:
+        for address in self._addresses[:_MOST_PORTS_TRIED]:
+            if address in failures or self.closed:
                 continue
-            self._call_at(listener)
+            self._call_at(address)
             try:
                 await self.greet(table, self._limits.handshake)
             except GreetingFailed as error:
                 if error.fault.detail == NO_SOCKET.detail and not self.closed:
                     raise OSError(NO_SOCKET.detail) from None
-                failures[listener] = Fault(error.fault.reason, str(error))
+                failures[address] = Fault(error.fault.reason, str(error))
             else:
-                self._listeners = [listener]
+                self._addresses = [address]
                 return True
         return False
 
-    def _call_at(self, listener: ports.Listener) -> None:
-        family = socket.AF_INET6 if ":" in listener.host else socket.AF_INET
+    def _call_at(self, address: ports.ServerAddress) -> None:
+        family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
         make_socket = self._sockets.supply(family) if self._sockets else None
-        url = parse_url(f"http://{listener.authority}")
-        self.call_at(CheckedUrl(url, (listener.host,), make_socket))
+        url = parse_url(f"http://{address.authority}")
+        self.call_at(CheckedUrl(url, (address.host,), make_socket))
 
     async def _fail_by_host(self, error: OSError) -> None:
         await self._wait_for_exit()  # The error may only show that the process has ended.
         self._process.fail_by_host(f"{SANDBOX_DOWN}: its network is out of reach: {error}")
 
     async def _wait_for_exit(self) -> None:
-        waited: Deferred[None] = Deferred()
         self._process.poll_soon()
-        self.timekeeper.reactor.callLater(_WAIT_FOR_EXIT, waited.callback, None)
-        await waited
+        await deferLater(self.timekeeper.reactor, _WAIT_FOR_EXIT)
 
     def _close(self, fault: Fault) -> None:
         """End the server. If it is in a match, it loses by `fault`."""

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Iterator
 from contextlib import suppress
-from ipaddress import IPv6Address, ip_address
+from ipaddress import ip_address
 from typing import NamedTuple
 
 import psutil
@@ -11,13 +11,14 @@ from twisted.internet.task import deferLater
 from twisted.internet.threads import deferToThread
 
 from gamed.engines.confined_process import ConfinedProcess
+from gamed.net.addresses import parse_address
 from gamed.util.reactor import Reactor
 
 _LISTEN_STATE = "0A"
 _SHORTEST_PAUSE = 0.02
 
 
-class Listener(NamedTuple):
+class ServerAddress(NamedTuple):
     """Where a server can be reached, in its own network."""
 
     host: str
@@ -28,16 +29,16 @@ class Listener(NamedTuple):
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
 
-async def wait_for_listeners(reactor: Reactor, process: ConfinedProcess) -> list[Listener]:
+async def wait_until_listening(reactor: Reactor, process: ConfinedProcess) -> list[ServerAddress]:
     """Where the process listens, once it does. The list is empty if it ends first."""
-    start, listeners = reactor.seconds(), list[Listener]()
-    while not (listeners or process.disconnecting):
+    start, addresses = reactor.seconds(), list[ServerAddress]()
+    while not (addresses or process.disconnecting):
         await deferLater(reactor, max(_SHORTEST_PAUSE, (reactor.seconds() - start) / 10))
-        listeners = await listeners_of(process)
-    return listeners
+        addresses = await addresses_of(process)
+    return addresses
 
 
-async def listeners_of(process: ConfinedProcess) -> list[Listener]:
+async def addresses_of(process: ConfinedProcess) -> list[ServerAddress]:
     """Where the process listens now, with its `PORT` first."""
     found: set[tuple[str, int]] = set()
     if process.in_sandbox:
@@ -47,8 +48,8 @@ async def listeners_of(process: ConfinedProcess) -> list[Listener]:
         found = await deferToThread(set, _of_processes(process.meter.pids()))
     if process.disconnecting:
         return []
-    listeners = {Listener(_reachable(host), port) for host, port in found}
-    return sorted(listeners, key=lambda one: (one.port != process.port, one.port, one.host))
+    addresses = {ServerAddress(_reachable(host), port) for host, port in found}
+    return sorted(addresses, key=lambda one: (one.port != process.port, one.port, one.host))
 
 
 def _of_processes(pids: list[int]) -> Iterator[tuple[str, int]]:
@@ -76,9 +77,8 @@ def _in_network_of(pid: int) -> Iterator[tuple[str, int]]:
 
 def _reachable(host: str) -> str:
     """An address at which a socket that is bound to this one can be reached."""
-    address = ip_address(host)
-    if isinstance(address, IPv6Address):
-        address = address.ipv4_mapped or address
+    address = parse_address(host)
+    assert address
     if address.is_unspecified:
         return "127.0.0.1" if address.version == 4 else "::1"
     return str(address)

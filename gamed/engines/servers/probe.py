@@ -2,8 +2,6 @@
 
 from contextlib import suppress
 
-from twisted.internet.defer import Deferred
-
 from gamed.core.arena import Arena
 from gamed.core.record import Fault, Reason
 from gamed.core.settings import show_duration
@@ -38,13 +36,13 @@ async def how_it_serves(
     call = required_calls(arena.game).greeting
     process.send(call.as_line(call.body(arena.queue, new_player_id())))
     timer = reactor.callLater(limits.handshake, process.abort)
-    listeners = await ports.wait_for_listeners(reactor, process)
+    addresses = await ports.wait_until_listening(reactor, process)
     timed_out = not timer.active()
     cancel_timer(timer)
     process.abort()
-    await probe.ended
+    await process.ended
     running.remove(process)
-    if probe.has_answered or listeners:
+    if probe.has_answered or addresses:
         return Serves.LINES if probe.has_answered else Serves.HTTP
     if host_failures:
         raise HostFailed(host_failures[0])
@@ -61,7 +59,6 @@ class _Probe:
         self.has_answered = False
         self.why_no_answer = ""
         """What was wrong with the last line that looked like an answer."""
-        self.ended: Deferred[None] = Deferred()
         self._limits = limits
         self._calls = required_calls(arena.game)
         self._unfinished_line = b""
@@ -82,7 +79,7 @@ class _Probe:
         self._read(self._unfinished_line)
 
     def connectionLost(self) -> None:
-        self.ended.callback(None)
+        pass
 
     def _read(self, line: bytes) -> None:
         with suppress(BadReply):

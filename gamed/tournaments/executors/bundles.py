@@ -1,10 +1,10 @@
 """Packing a version's files into bytes, to send them to a cluster's workers."""
 
 import io
-import shutil
 import tarfile
-import tempfile
 from pathlib import Path
+
+from gamed.util.files import scratch_folder
 
 
 def pack(folder: Path) -> bytes:
@@ -22,13 +22,9 @@ def pack(folder: Path) -> bytes:
 
 def unpack(data: bytes, target: Path) -> None:
     """Unpack into a new folder, which appears whole or not at all."""
-    target.parent.mkdir(mode=0o700, exist_ok=True)
-    scratch = tempfile.mkdtemp(dir=target.parent)
-    try:
+    with scratch_folder(target.parent) as scratch:
         with tarfile.open(fileobj=io.BytesIO(data)) as tar:
             # The coordinator packed this itself, and Python 3.11.2 has no filters.
             tar.extraction_filter = lambda member, path: member
             tar.extractall(scratch)
-        Path(scratch).rename(target)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.rename(target)

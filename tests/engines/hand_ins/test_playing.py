@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 
 from gamed.engines import writable_folder
-from tests.support.bots import losses, program, run, stored
+from tests.support.bots import left_out, losses, program, run, stored
 from tests.support.daemon import BIN, ROOT, api, eventually, gamed, needs
 from tests.support.games import gomoku_config
 from tests.support.hand_ins import HOUSES, tarred, write, write_class, zipped
@@ -52,10 +52,6 @@ def starter(suffix):
 
 def in_bots(files):
     return {f"bots/{name}": content for name, content in files.items()}
-
-
-def left_out(result):
-    return {row["name"]: row["withdrawn"] for row in result["standings"] if "withdrawn" in row}
 
 
 def play_all(tmp_path, files, **keys):
