@@ -66,9 +66,9 @@ def test_a_webhook_a_line_client_and_the_house_share_a_stored_match(serve, web_b
 def test_a_broken_bot_goes_straight_on_and_is_called_to_the_end(serve, web_bot):
     daemon = serve(config(max_turns=30))
     replies = {
-        "html": response(b"<html>secret</html>"),
-        "failing": response({"move": "left", "why": "secret"}, 500),
-        "illegal": response({"move": "secret"}),
+        "html": response(b"<html>s3cret</html>"),
+        "failing": response({"move": "left", "why": "s3cret"}, 500),
+        "illegal": response({"move": "s3cret"}),
         "rude": [CLOSE],
         "down": None,
     }
@@ -80,7 +80,7 @@ def test_a_broken_bot_goes_straight_on_and_is_called_to_the_end(serve, web_bot):
     ask(daemon, "PUT", f"/game.start/{game_id}")
     snakes = result(daemon, game_id)
     dead = [entry for entry in snakes.values() if entry["status"] == "dead"]
-    assert len(dead) >= 4 and "secret" not in str(snakes) + daemon.log
+    assert len(dead) >= 4 and "s3cret" not in str(snakes) + daemon.log
     for entry in dead:
         assert entry["reason"] == "wall-collision" and "move was missed" in entry["detail"]
     record = daemon.get(f"/api/matches/{game_id}")

@@ -125,22 +125,22 @@ def test_a_broken_bot_loses_its_own_snake_and_nothing_else(serve, web_bot):
         "good": lambda request: None,
         "steady": lambda request: None,
         "slow": lambda request: [b"HTTP/1.1 200 OK\r\n"] if request.json["turn_num"] else None,
-        "endless": lambda _: chain([b"HTTP/1.0 200 OK\r\n\r\n"], repeat(b"secret" * 9999, 999)),
-        "html": lambda request: response(b"<html>secret</html>"),
-        "failing": lambda request: response({"move": "n", "why": "secret"}, 500),
-        "pathless": lambda request: response(b"secret", 404),
-        "illegal": lambda request: response({"move": "secret"}),
+        "endless": lambda _: chain([b"HTTP/1.0 200 OK\r\n\r\n"], repeat(b"s3cret" * 9999, 999)),
+        "html": lambda request: response(b"<html>s3cret</html>"),
+        "failing": lambda request: response({"move": "n", "why": "s3cret"}, 500),
+        "pathless": lambda request: response(b"s3cret", 404),
+        "illegal": lambda request: response({"move": "s3cret"}),
         "rude": lambda request: [CLOSE],
         "down": lambda request: None,
     }
     bots = {name: web_bot(snake(name, tick)) for name, tick in ticks.items()}
-    game = Game(daemon, *(f"{bot.url}/secret" for bot in bots.values()))
+    game = Game(daemon, *(f"{bot.url}/s3cret" for bot in bots.values()))
     bots.pop("down").stop()
     game.start()
     # The other broken bots fail on the first turn. On the second, only the slow one is waited for.
     playing = [bots[name] for name in ("good", "steady", "slow")]
     eventually(lambda: all(ticks_answered(bot) == 2 for bot in playing), "the second turn")
-    eventually(lambda: all("/secret/end" in b.paths() for b in bots.values() if b not in playing))
+    eventually(lambda: all("/s3cret/end" in b.paths() for b in bots.values() if b not in playing))
     daemon.skip(MOVE_TIME + 1)
     snakes = game.result()
     assert {name: each["reason"] for name, each in snakes.items() if each["status"] == "dead"} == {
@@ -154,9 +154,9 @@ def test_a_broken_bot_loses_its_own_snake_and_nothing_else(serve, web_bot):
         "down": "disconnected",
     }
     assert "HTML" in snakes["html"]["detail"] and snakes["good"]["stats"]["life"] == 6
-    assert "secret" not in json.dumps(snakes) + daemon.log
-    eventually(lambda: all("/secret/end" in bot.paths() for bot in bots.values()), "every end")
-    assert {bot.paths().count("/secret/end") for bot in bots.values()} == {1}
+    assert "s3cret" not in json.dumps(snakes) + daemon.log
+    eventually(lambda: all("/s3cret/end" in bot.paths() for bot in bots.values()), "every end")
+    assert {bot.paths().count("/s3cret/end") for bot in bots.values()} == {1}
 
 
 def test_all_bots_are_called_at_once_after_all_have_started(serve, web_bot):
