@@ -31,7 +31,8 @@ _locks: defaultdict[Path, DeferredLock] = defaultdict(DeferredLock)
 _recent_failures: TTLCache[Path, str] = TTLCache(64, 10)
 
 
-def _split_if_text(value: object) -> object:
+def split_if_text(value: object) -> object:
+    """A file may give a language's packages on one line, and not as a list."""
     return value.replace(", ", " ").split() if isinstance(value, str) else value or ()
 
 
@@ -42,7 +43,7 @@ def _check_name(name: str) -> str:
 
 
 _Names = Annotated[
-    tuple[Annotated[str, AfterValidator(_check_name)], ...], BeforeValidator(_split_if_text)
+    tuple[Annotated[str, AfterValidator(_check_name)], ...], BeforeValidator(split_if_text)
 ]
 
 

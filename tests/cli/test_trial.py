@@ -5,6 +5,7 @@ from subprocess import PIPE
 import pytest
 
 from gamed import games
+from gamed.cli.trial import hand_in
 from tests.support.bots import program
 from tests.support.daemon import BIN, ROOT, gamed, needs
 from tests.support.hand_ins import write, write_class, zipped
@@ -151,6 +152,14 @@ def test_a_wrong_flag_is_named(tmp_path, words, says):
     write_class(tmp_path, {"other.yaml": "game: sirpent"})
     done = gamed("try", "gomoku", *words, cwd=tmp_path)
     assert done.returncode == 2 and says in done.stderr
+
+
+@pytest.mark.parametrize("offered", ["numpy, flask", ["numpy", "flask"]])
+def test_a_package_flag_adds_to_those_that_the_tournament_offers(tmp_path, offered):
+    like = write_class(tmp_path, {"ann.py": ""}, packages={"python": offered}, sandbox=False)
+    flags = {"settings": {}, "options": {}, "packages": ["python:scipy"], "startup_time": None}
+    config = hand_in.load(games.load("gomoku"), tmp_path / "ann.py", like, **flags)
+    assert config.keys.packages.python == ("numpy", "flask", "scipy")
 
 
 def test_a_starter_is_printed_in_the_language_asked_for():

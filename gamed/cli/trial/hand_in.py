@@ -16,7 +16,7 @@ from gamed.cli.trial.printing import print_outcome, run_checks
 from gamed.core.record import Kind
 from gamed.engines import causes, sandbox
 from gamed.engines.failures import EntrantFailed, HostFailed
-from gamed.engines.packages import Packages
+from gamed.engines.packages import Packages, split_if_text
 from gamed.engines.players import EntrantPlayers
 from gamed.hosted import HostedGame
 from gamed.net.limits import Limits
@@ -119,7 +119,7 @@ def _offered_packages(flags: Sequence[str], written: object) -> dict[str, list[s
         language, _, name = flag.partition(":")
         if language not in Packages.model_fields or not name:
             raise click.UsageError(f"--package {flag}: write python:NAME or node:NAME")
-        in_file = written.get(language) if isinstance(written, dict) else None
+        in_file = split_if_text(written.get(language)) if isinstance(written, dict) else None
         offered.setdefault(language, in_file if isinstance(in_file, list) else []).append(name)
     return offered
 
