@@ -179,10 +179,13 @@ class EngineProcess(Link):
 
     # Ending. `Link` describes the methods that have no docstring.
 
+    def about_to_close(self) -> None:
+        self._closed_while_running = self._closed_while_running or self._child.poll() is None
+
     def close(self) -> None:
         if not self.disconnecting:
             self.disconnecting = True
-            self._closed_while_running = self._child.poll() is None
+            self.about_to_close()
             self.update_pause()
             self.end_input()
             self._kill_soon()

@@ -45,6 +45,9 @@ class Link:
         """Close once the last lines are out, and in any case soon."""
         raise NotImplementedError
 
+    def about_to_close(self) -> None:
+        """A last line is about to be sent, so the peer's leaving from now on is no crash."""
+
     def abort(self) -> None:
         """Close now, and drop whatever is unsent."""
         self.close()

@@ -108,6 +108,7 @@ class LinePlayer(LineProtocol, Player[SettingsT, RulesT]):
 
         def expire() -> None:
             why = f"no {wanted} within {show_duration(self.limits.handshake)}"
+            self.link.about_to_close()
             self.refuse(why)
             self.close(Fault(Reason.TIMEOUT, why))
 

@@ -1,5 +1,7 @@
 """What `Engine.next_player` returns for a program that is ready, and for one that has failed."""
 
+import os
+
 import pytest
 from pytest_twisted import ensureDeferred
 from twisted.internet import reactor
@@ -15,10 +17,10 @@ from gamed.net.limits import ConnectionLimiter, Limits
 from tests.support.games import RACE
 
 
-def launch(script):
+def launch(script, **limits):
     arena = Arena(Scheduler(Timekeeper(reactor)), "race", RACE, RACE.settings())
     return Engine(
-        RACE.protocol(arena, ConnectionLimiter(Limits())),
+        RACE.protocol(arena, ConnectionLimiter(Limits(**limits))),
         lambda protocol: EngineProcess(reactor, protocol, ["sh", "-c", script]),
         plays_again=False,
     )
@@ -43,4 +45,18 @@ async def test_a_program_that_gives_its_name_is_its_own_player():
     player = await engine.next_player("fallback")
     assert player is engine.protocol and player.name == "ann"
     player.dismiss("the test is over")
+    await engine.process.ended
+
+
+@ensureDeferred
+async def test_a_program_that_leaves_on_being_told_that_it_is_late_has_not_crashed():
+    engine = launch("read line", handshake=0.01)
+    refuse = engine.protocol.refuse
+
+    def refuse_and_let_it_exit(message):
+        refuse(message)
+        os.waitid(os.P_PID, engine.process.pid, os.WEXITED | os.WNOWAIT)
+
+    engine.protocol.refuse = refuse_and_let_it_exit
+    assert (await engine.next_player()).fault.reason is Reason.TIMEOUT
     await engine.process.ended
