@@ -1,8 +1,9 @@
 """A game, as far as the core needs to know it. `gamed.hosted` adds its protocols and files."""
 
 import uuid
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
 from random import Random
 from typing import Generic, Protocol, TypeVar
 
@@ -10,6 +11,14 @@ from gamed.core.rules import Chance, Move, RulesT
 from gamed.core.settings import SettingsT
 from gamed.core.steps import Steps
 from gamed.util.json_types import JsonValue
+
+
+class HouseLevel(StrEnum):
+    """The strengths in which a game may offer its house bot, as a tournament's entrant."""
+
+    EASY = "easy"
+    MEDIUM = "medium"
+    HARD = "hard"
 
 
 class HasEntry(Protocol):
@@ -45,6 +54,10 @@ class Game(Generic[SettingsT, RulesT]):
     """Draws a position as text, given the players' names."""
     think: Callable[[RulesT, int, Random], Steps[Move]] | None = None
     """The house bot. It is given the position, which it must not change, and its seat."""
+    house_levels: Mapping[HouseLevel, Callable[[RulesT, int, Random], Steps[Move]]] = field(
+        default_factory=dict
+    )
+    """Further house bots, each called as `think` is. A course may use them as its baselines."""
     in_turns: bool = False
     """Seats move one at a time, and a fault puts a player out at once, even out of turn.
 

@@ -5,6 +5,7 @@ from random import Random
 
 from gamed.core.chance import generator
 from gamed.core.cpu_budget import CpuBudget
+from gamed.core.game import HouseLevel
 from gamed.core.player import Player
 from gamed.core.record import Kind
 from gamed.core.scheduler import Scheduler
@@ -23,8 +24,11 @@ class HouseBot(Player):
     budget: CpuBudget | None = None
     """If it plays a remote guest, the budget of that guest's address, which pays for its work."""
 
-    def __init__(self, scheduler: Scheduler, name: str = HOUSE) -> None:
+    def __init__(
+        self, scheduler: Scheduler, name: str = HOUSE, level: HouseLevel | None = None
+    ) -> None:
         self.name = name
+        self._level = level
         self._background = scheduler.background
 
     def begin(self, seat: Seat) -> None:
@@ -38,11 +42,12 @@ class HouseBot(Player):
 
     def _think_and_move(self, seat: Seat) -> Steps[None]:
         match, search, turn = seat.match, None, -1
-        assert match.game.think
+        think = match.game.house_levels[self._level] if self._level else match.game.think
+        assert think
         while seat.asked:
             # Start again if another player's leaving has changed the position.
             if search is None or turn != match.turn:
-                search, turn = match.game.think(match.rules, seat.index, self._rng), match.turn
+                search, turn = think(match.rules, seat.index, self._rng), match.turn
             try:
                 try:
                     next(search)

@@ -1,15 +1,25 @@
 """The keys with which a file describes an entrant."""
 
+from contextlib import suppress
 from functools import cache
 from typing import Annotated, cast
 
-from pydantic import AfterValidator, create_model
+from pydantic import AfterValidator, PlainValidator, TypeAdapter, create_model
 
+from gamed.core.game import HouseLevel
 from gamed.core.settings import Model
 from gamed.engines.program import Allowance, Command, Serves
 from gamed.hosted import HostedGame
 from gamed.util.problems import ModelT
 from gamed.util.text import exact_name
+
+
+def _read_house(value: object) -> bool | HouseLevel:
+    with suppress(ValueError):
+        return HouseLevel(str(value).lower())
+    with suppress(ValueError):
+        return TypeAdapter(bool).validate_python(value)
+    raise ValueError(f"should be true, or one of {', '.join(HouseLevel)}")
 
 
 class BotFileKeys(Model):
@@ -33,7 +43,7 @@ class ListedKeys(DefaultKeys):
     dir: str | None = None
     account: str | None = None
     url: str | None = None
-    house: bool = False
+    house: Annotated[bool | HouseLevel, PlainValidator(_read_house)] = False
 
 
 def with_engine_options(keys: type[ModelT], game: HostedGame) -> type[ModelT]:

@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 
 from gamed.core.accounts import appearance
+from gamed.core.game import HouseLevel
 from gamed.engines import bot_file, environment, sandbox, toolchains
 from gamed.engines.accounting import memory
 from gamed.engines.command_line import CannotStart
@@ -51,7 +52,7 @@ class Entrant(msgspec.Struct, kw_only=True):
     program: Program | None = None
     account: bool = False
     url: str | None = None
-    house: bool = False
+    house: bool | HouseLevel = False
     team: JsonValue = None
     """What the game's `read_team` made of its file."""
     is_hand_in: bool = False
@@ -196,6 +197,8 @@ class EntrantReader:
             if not self._game.calls:
                 raise ValueError(f"{self._game.title} has no bots that are web servers")
             parse_url(keys.url)
+        if isinstance(keys.house, HouseLevel) and keys.house not in self._game.house_levels:
+            raise ValueError(f"{self._game.title}'s house bot has no levels; write house: true")
         if keys.build and not path:
             raise ValueError("build needs a dir to build in")
         if path and not path.exists():

@@ -5,6 +5,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gamed.core.arena import Arena
+from gamed.core.game import HouseLevel
 from gamed.core.house import HouseBot
 from gamed.core.player import AbsentPlayer, Player, Trace
 from gamed.core.record import Fault, Kind, Reason
@@ -85,7 +86,8 @@ class EntrantPlayers:
         if entrant.program:
             return await self.pool.acquire_player(name, self._built[name], table, self._kind, trace)
         if entrant.house:
-            return HouseBot(self._scheduler, name)
+            level = entrant.house if isinstance(entrant.house, HouseLevel) else None
+            return HouseBot(self._scheduler, name, level)
         if entrant.url:
             try:
                 player: Player = await enlist(entrant.url, table, self._guard)
