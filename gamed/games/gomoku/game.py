@@ -4,6 +4,7 @@ from gamed.games.gomoku.board import draw
 from gamed.games.gomoku.client import GomokuClient
 from gamed.games.gomoku.export_formats import write_pgn, write_sgf
 from gamed.games.gomoku.house import think
+from gamed.games.gomoku.house_levels import HOUSE_LEVELS
 from gamed.games.gomoku.openings import choose_openings
 from gamed.games.gomoku.protocol_choice import (
     GomokuEngineOptions,
@@ -23,6 +24,7 @@ GAME: HostedGame[GomokuSettings, Gomoku, GomokuEngineOptions] = HostedGame(
     rules=Gomoku,
     draw=draw,
     think=think,
+    house_levels=HOUSE_LEVELS,
     pace=0.6,
     in_turns=True,
     protocol=protocol_for_port,

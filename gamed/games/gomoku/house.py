@@ -8,7 +8,7 @@ with the best score. A *fork* is a move that threatens to win on two different c
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from random import Random
 
 from gamed.core.rules import Move
@@ -16,7 +16,8 @@ from gamed.core.steps import Steps
 from gamed.games.gomoku.grid import EMPTY, WALL, cells_by_move
 from gamed.games.gomoku.rules import Gomoku
 
-_STONES_BETWEEN_YIELDS = 12
+# Finding the rows through a stone takes work that grows as the square of `length`.
+_WORK_BETWEEN_YIELDS = 300
 # Blocking one of the opponent's rows is worth this much of adding to one of the bot's own.
 _BLOCKING_WEIGHT = 0.8
 
@@ -25,6 +26,12 @@ def think(rules: Gomoku, seat: int, rng: Random) -> Steps[Move]:
     if not rules.stones:
         middle, spread = rules.size // 2, rules.size // 8
         return f"{middle + rng.randint(-spread, spread)},{middle + rng.randint(-spread, spread)}"
+    cells = yield from preferred_cells(rules, seat, rng)
+    return (yield from first_allowed_move(rules, seat, cells))
+
+
+def preferred_cells(rules: Gomoku, seat: int, rng: Random) -> Steps[Iterator[int]]:
+    """Every empty cell, the best first. A cell may come again further on."""
     scores: defaultdict[int, float] = defaultdict(float)
     # For each colour, the cells that win at once.
     wins: list[list[int]] = [[], []]
@@ -42,7 +49,7 @@ def think(rules: Gomoku, seat: int, rng: Random) -> Steps[Move]:
             weight = colour_weight * _row_weight(len(gaps))
             for cell in gaps:
                 scores[cell] += weight
-        if count % _STONES_BETWEEN_YIELDS == 0:
+        if count % stones_between_yields(rules) == 0:
             yield
 
     opponent = 1 - seat
@@ -54,12 +61,25 @@ def think(rules: Gomoku, seat: int, rng: Random) -> Steps[Move]:
         list(scores),
         (cell for cell in cells_by_move(rules.size).values() if rules.board[cell] == EMPTY),
     ]
-    for candidates in preferences:
-        for cell in sorted(candidates, key=lambda cell: -scores[cell] - rng.random() / 10):
-            if not rules.forbids(seat, cell):
-                return rules.move_at(cell)
-            yield
+    return (
+        cell
+        for candidates in preferences
+        for cell in sorted(candidates, key=lambda cell: -scores[cell] - rng.random() / 10)
+    )
+
+
+def first_allowed_move(rules: Gomoku, seat: int, cells: Iterable[int]) -> Steps[Move]:
+    """The move on the first of these cells that renju doesn't forbid."""
+    for cell in cells:
+        if not rules.forbids(seat, cell):
+            return rules.move_at(cell)
+        yield
     return rules.move_at(cell)  # Every empty cell is forbidden, and there is no passing.
+
+
+def stones_between_yields(rules: Gomoku) -> int:
+    """How many calls of `open_rows` fit in one step."""
+    return _WORK_BETWEEN_YIELDS // rules.length**2 or 1
 
 
 def _row_weight(gaps: int) -> float:
