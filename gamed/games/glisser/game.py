@@ -3,6 +3,7 @@
 from gamed.games.glisser.board import draw
 from gamed.games.glisser.client import GlisserClient
 from gamed.games.glisser.house import think
+from gamed.games.glisser.house_levels import HOUSE_LEVELS
 from gamed.games.glisser.protocol import GlisserPlayer
 from gamed.games.glisser.rules import Glisser
 from gamed.games.glisser.seating import seat_by_requests
@@ -18,6 +19,7 @@ GAME: HostedGame[GlisserSettings, Glisser] = HostedGame(
     rules=Glisser,
     draw=draw,
     think=think,
+    house_levels=HOUSE_LEVELS,
     pace=0.7,
     retries=True,
     crowded={"players": 4},

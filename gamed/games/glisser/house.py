@@ -59,7 +59,9 @@ def think(rules: Glisser, seat: int, rng: Random) -> Steps[Move]:
     return choose_move(rules.position, rules.teams[seat], rng)
 
 
-def choose_move(position: Position, team: int, rng: Random) -> Steps[Move]:
+def choose_move(
+    position: Position, team: int, rng: Random, rival_weight: float = _RIVAL_WEIGHT
+) -> Steps[Move]:
     cells = position.cells
     pieces = []  # For each team, the cells of its pieces.
     for movable in position.movable:
@@ -69,7 +71,7 @@ def choose_move(position: Position, team: int, rng: Random) -> Steps[Move]:
     setup = yield from _find_setup(position, team, pieces[team], routes)
     candidates = yield from _score_roughly(position, team, routes, setup, rng)
 
-    rivals = [other for other, left in enumerate(pieces) if left and other != team]
+    rivals = [other for other, left in enumerate(pieces) if left and other != team and rival_weight]
     cells_per_try = position.width * position.height * (1 + len(rivals))
     tries = max(3, _CELLS_TO_SEARCH // cells_per_try)
     scored = []
@@ -86,7 +88,7 @@ def choose_move(position: Position, team: int, rng: Random) -> Steps[Move]:
         for rival in rivals:
             rival_routes = yield from _find_routes(position, after, rival)
             rival_slides = _slides_needed(rival_routes, pieces[rival])
-            score += _RIVAL_WEIGHT / len(rivals) * rival_slides**0.8
+            score += rival_weight / len(rivals) * rival_slides**0.8
         scored.append((score, start, step))
     _, start, step = max(scored)
     return position.move_text(start, step)
