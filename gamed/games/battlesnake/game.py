@@ -1,6 +1,7 @@
 """Describes Battlesnake to the daemon."""
 
 from gamed.games.battlesnake.client import make_client
+from gamed.games.battlesnake.house_levels import HOUSE_LEVELS
 from gamed.games.battlesnake.payloads import CALLS
 from gamed.games.battlesnake.protocol import BattlesnakePlayer
 from gamed.games.battlesnake.rules import Battlesnake, start
@@ -19,6 +20,7 @@ GAME: HostedGame[BattlesnakeSettings, Battlesnake] = HostedGame(
     rules=start,
     draw=draw,
     think=think,
+    house_levels=HOUSE_LEVELS,
     must_be_ready=False,
     protocol=BattlesnakePlayer,
     client=make_client,

@@ -1,6 +1,7 @@
 """Describes Sirpent to the daemon."""
 
 from gamed.games.sirpent.client import SirpentClient
+from gamed.games.sirpent.house_levels import HOUSE_LEVELS
 from gamed.games.sirpent.protocol import SirpentPlayer
 from gamed.games.sirpent.rules import Sirpent, start
 from gamed.games.sirpent.settings import SirpentSettings
@@ -17,6 +18,7 @@ GAME: HostedGame[SirpentSettings, Sirpent] = HostedGame(
     rules=start,
     draw=draw,
     think=think,
+    house_levels=HOUSE_LEVELS,
     protocol=SirpentPlayer,
     client=SirpentClient,
 )

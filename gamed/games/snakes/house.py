@@ -10,6 +10,7 @@ grid makes it no slower.
 """
 
 from collections import deque
+from collections.abc import Iterator
 from heapq import heappop, heappush
 from itertools import islice
 from random import Random
@@ -62,30 +63,25 @@ def think(position: Position, seat: int, rng: Random) -> Steps[Move]:
     """Choose a direction for the snake in this seat."""
     grid, body = position.grid, position.snakes[seat].body
     head = body[0]
-    free_on = yield from _when_cells_are_free(position)
-    direction_to = {
-        head + step: name
-        for name, step in grid.steps.items()
-        if grid.inside[head + step] and free_on.get(head + step, 0) <= 1
-    }
+    free_on = yield from when_cells_are_free(position)
+    direction_to = free_directions(grid, free_on, head)
     if not direction_to:
         return rng.choice(list(grid.steps))
 
-    other_heads = [snake.body[0] for other, snake in position.living.items() if other != seat]
-    rivals = [cell for cell in other_heads if grid.distance(head, cell) <= 2 * _RIVAL_MOVES_AHEAD]
+    heads = other_heads(position, seat)
+    rivals = [cell for cell in heads if grid.distance(head, cell) <= 2 * _RIVAL_MOVES_AHEAD]
     arrivals = yield from _rival_arrivals(grid, free_on, rivals)
     enough = min(2 * len(body) + 4, _MOST_ROOM_CELLS, grid.area)
     safety = {}
     for cell in direction_to:
-        room = yield from _measure_room(grid, free_on, {}, cell, enough)
+        room = yield from measure_room(grid, free_on, {}, cell, enough)
         room_ahead = 0
         if rivals:
-            room_ahead = yield from _measure_room(grid, free_on, arrivals, cell, enough // 2)
+            room_ahead = yield from measure_room(grid, free_on, arrivals, cell, enough // 2)
         has_enough_room = room >= min(len(body), enough)
         safety[cell] = _Safety(has_enough_room, arrivals.get(cell) != 1, room_ahead, room)
 
-    newest_food = islice(reversed(position.food), _MOST_FOOD_CELLS)
-    food = min(newest_food, key=lambda cell: grid.distance(head, cell), default=None)
+    food = nearest_food(position, head)
     fields = _safety_fields_that_count(position, seat, food)
     best = max(safety.values())[:fields]
     safest = [cell for cell in direction_to if safety[cell][:fields] == best]
@@ -96,9 +92,32 @@ def think(position: Position, seat: int, rng: Random) -> Steps[Move]:
             grid.distance(rival, food) <= 2 for rival in rivals
         )
         if is_hungry or not is_contested or rng.random() > _GIVE_WAY_CHANCE:
-            first_cell = yield from _first_cell_toward(grid, free_on, safest, food)
+            first_cell = yield from first_cell_toward(grid, free_on, safest, food)
             return direction_to[first_cell]
     return direction_to[safest[0]]
+
+
+def free_directions(grid: Grid, free_on: FreeOnMove, head: Cell) -> dict[Cell, Move]:
+    """The cells that this head can move to now, each with its direction."""
+    return {
+        head + step: name
+        for name, step in grid.steps.items()
+        if grid.inside[head + step] and free_on.get(head + step, 0) <= 1
+    }
+
+
+def other_heads(position: Position, seat: int) -> list[Cell]:
+    return [snake.body[0] for other, snake in position.living.items() if other != seat]
+
+
+def newest_food(position: Position) -> Iterator[Cell]:
+    """As much of the food as there is time to look at."""
+    return islice(reversed(position.food), _MOST_FOOD_CELLS)
+
+
+def nearest_food(position: Position, head: Cell) -> Cell | None:
+    distance = position.grid.distance
+    return min(newest_food(position), key=lambda cell: distance(head, cell), default=None)
 
 
 def _safety_fields_that_count(position: Position, seat: int, food: Cell | None) -> int:
@@ -113,7 +132,7 @@ def _safety_fields_that_count(position: Position, seat: int, food: Cell | None) 
     return 1 if spare_health > _STARVING else 0
 
 
-def _when_cells_are_free(position: Position) -> Steps[FreeOnMove]:
+def when_cells_are_free(position: Position) -> Steps[FreeOnMove]:
     free_on: FreeOnMove = {}
     pause_at = _SEGMENTS_IN_A_STEP
     for snake in position.living.values():
@@ -148,7 +167,7 @@ def _rival_arrivals(grid: Grid, free_on: FreeOnMove, heads: list[Cell]) -> Steps
     return arrivals
 
 
-def _measure_room(
+def measure_room(
     grid: Grid, free_on: FreeOnMove, arrivals: RivalArrivals, start: Cell, enough: int
 ) -> Steps[int]:
     """Count the cells, up to `enough`, that can be reached from `start` before a rival arrives."""
@@ -171,7 +190,7 @@ def _measure_room(
     return min(len(seen), enough)
 
 
-def _first_cell_toward(
+def first_cell_toward(
     grid: Grid, free_on: FreeOnMove, starts: list[Cell], goal: Cell
 ) -> Steps[Cell]:
     """Find which of `starts` begins the shortest path to the goal, by A* search.

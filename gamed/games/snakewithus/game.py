@@ -3,6 +3,7 @@
 from gamed.games.snakes.board import draw
 from gamed.games.snakes.house import think
 from gamed.games.snakewithus.client import make_client
+from gamed.games.snakewithus.house_levels import HOUSE_LEVELS
 from gamed.games.snakewithus.payloads import CALLS
 from gamed.games.snakewithus.protocol import SnakewithusPlayer
 from gamed.games.snakewithus.rules import Snakewithus
@@ -18,6 +19,7 @@ GAME: HostedGame[SnakewithusSettings, Snakewithus] = HostedGame(
     rules=Snakewithus,
     draw=draw,
     think=think,
+    house_levels=HOUSE_LEVELS,
     must_be_ready=False,
     protocol=SnakewithusPlayer,
     client=make_client,

@@ -1,0 +1,18 @@
+"""The three levels of Snakewithus's house bot.
+
+Food is plentiful and the snakes soon crowd the board, so the hard bot cares most for territory.
+"""
+
+from gamed.core.game import HouseLevel
+from gamed.games.snakes.house import think
+from gamed.games.snakes.house_duel import Outlook
+from gamed.games.snakes.house_easy import Dawdler
+from gamed.games.snakes.house_hard import Fighter
+
+_OUTLOOK = Outlook(depth=2, horizon=24, territory_worth=1, length_worth=10)
+
+HOUSE_LEVELS = {
+    HouseLevel.EASY: Dawdler(enough_room=10, dawdle_chance=0.25).think,
+    HouseLevel.MEDIUM: think,
+    HouseLevel.HARD: Fighter(outlook=_OUTLOOK, plan_worth=0).think,
+}
