@@ -61,6 +61,7 @@ class _ProgramSession(Session):
     def __init__(self, reactor: Reactor, command: Sequence[str]) -> None:
         super().__init__()
         self._reactor, self._command = reactor, command
+        self._output_count_at_last_line = 0
 
     async def run(self) -> None:
         assert self.transport
@@ -73,10 +74,13 @@ class _ProgramSession(Session):
         await self._process.ended
         if status is not None and not self._process.output_count:
             self.fatal_error = f"the program {describe_exit(status)} and said nothing"
+        elif status is not None and (advice := self._unanswered_stone()):
+            self.error = f"the program {describe_exit(status)} and {advice}"
         elif status:
             self.error = f"the program {describe_exit(status)}"
 
     def relay(self, line: bytes) -> None:
+        self._output_count_at_last_line = self._process.output_count
         self._process.send(line + b"\n")
 
     def why_stalled(self) -> str | None:
@@ -84,7 +88,19 @@ class _ProgramSession(Session):
             return "the program has said nothing yet; does it flush, and is that this game's port?"
         if self.last_line.startswith('{"error"'):
             return f"the arena said: {excerpt(self.last_line)}. {_ADVICE}"
+        if advice := self._unanswered_stone():
+            return f"the program {advice}"
         return super().why_stalled()
+
+    def _unanswered_stone(self) -> str | None:
+        """Only some Gomoku arenas send STONE, so a program that plays elsewhere may not know it."""
+        has_answered = self._process.output_count > self._output_count_at_last_line
+        if has_answered or not self.last_line.startswith("STONE "):
+            return None
+        return (
+            f"hasn't answered `{excerpt(self.last_line)}`; this arena has an opening, so it must "
+            "place that stone and answer OK"
+        )
 
 
 @click.command("connect")

@@ -8,6 +8,7 @@ def test_a_person_plays_in_an_arena_of_either_protocol(serve, browser):
     arenas = {
         "own": short,
         "pbrain": short | {"protocol": "pbrain"},
+        "own-opened": short | {"opening": "0,0 14,14 0,1", "draw_after": 7},
         "opened": short | {"protocol": "pbrain", "opening": "0,0 14,14", "draw_after": 6},
     }
     daemon = serve({"web": {"listen": 0}, "arenas": arenas})

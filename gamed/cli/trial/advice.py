@@ -29,8 +29,8 @@ def for_hand_in(
 ) -> str:
     if missing := causes.missing_package(stderr, program):
         return f"{missing[0].upper()}{missing[1:]}."
-    if fault.reason is Reason.TIMEOUT and ";" in fault.detail:
-        return ""  # What follows the semicolon is a likelier cause than any guess.
+    if _is_explained_timeout(fault):
+        return ""
     if game.calls:  # It may be a server or a program, and its stderr has the output of either.
         return "Its stderr, above, may say why." if stderr else ""
     return for_program(game, fault, stderr, why_silent)
@@ -52,4 +52,9 @@ def for_program(game: HostedGame, fault: Fault, stderr: str, why_silent: str | N
             return "Its stderr, above, should say why."
         case Reason.ILLEGAL_MOVE if game.in_turns:
             return "Coordinates count from 0, x first. Start a fresh board for each match."
-    return _FOR_PROGRAMS.get(fault.reason, "")
+    return "" if _is_explained_timeout(fault) else _FOR_PROGRAMS.get(fault.reason, "")
+
+
+def _is_explained_timeout(fault: Fault) -> bool:
+    """What follows a semicolon in a timeout's detail is a likelier cause than any guess."""
+    return fault.reason is Reason.TIMEOUT and ";" in fault.detail

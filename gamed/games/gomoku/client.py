@@ -33,7 +33,7 @@ class GomokuClient:
             case ["NEW", size, length, _]:
                 self._new_match(size=size, length=length)
                 return ["OK"]
-            case ["MOVE", x, y]:
+            case ["MOVE", x, y] | ["STONE", x, y, _]:
                 self._place(f"{x},{y}")
                 return ["OK"]
             case ["TURN"]:

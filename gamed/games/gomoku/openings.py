@@ -31,6 +31,7 @@ def choose_openings(
         if why := settings.unfit_for(protocol):
             raise ValueError(why)
     if value is None:
+        # Every pbrain engine can take an opening, but not every bot of gamed's own protocol.
         value = "random" if protocols == {"pbrain"} and not settings.opening else "none"
     if not isinstance(value, str) or not value:
         raise ValueError("should be the path of a file of openings, random or none")
@@ -38,11 +39,6 @@ def choose_openings(
         return None
     if settings.opening:
         raise ValueError("can't be combined with the setting opening; leave out one of them")
-    if "gamed" in protocols:
-        raise ValueError(
-            "gamed's own protocol can't tell a player of an opening; "
-            "every player must speak pbrain or be the house"
-        )
     if value.lower() == "random":
         return lambda number, rng: {"opening": random_opening(settings, rng)}
     book = _read_book(folder / Path(value).expanduser(), settings)

@@ -10,7 +10,7 @@ export function person({ name, send, ask }) {
       const [word] = line.split(" ");
       isPbrain ||= word === "START";
       if (word === "ABOUT") send(`OK ${name}`);
-      else if (["NEW", "MOVE", "START", "RESTART"].includes(word)) send("OK");
+      else if (["NEW", "STONE", "MOVE", "START", "RESTART"].includes(word)) send("OK");
       else ask(["TURN", "BEGIN", "DONE"].includes(word));
     },
     move: ([x, y]) => send(isPbrain ? `${x},${y}` : `OK ${x} ${y}`),

@@ -2,14 +2,19 @@
 
 The daemon sends one command at a time, and the player sends one line in reply to each. So the
 command that is awaiting its reply decides what a line means.
+
+A match starts with NEW, and then a STONE for each stone of its opening, if it has one. The seat is
+ready only when all of those are answered, so they take start-up time and none from the clock.
 """
 
 import math
 import re
 from functools import cache
 
+from msgspec.structs import replace
+
 from gamed.core.clock import MoveClock
-from gamed.core.record import Fault, Reason
+from gamed.core.record import Fault, Origin, Reason
 from gamed.core.rules import Move
 from gamed.core.seat import TOO_LATE, Seat
 from gamed.games.gomoku.grid import cells_by_move
@@ -20,7 +25,13 @@ from gamed.util.text import clean_name, excerpt
 
 _MOVE_REPLY = re.compile(r"ok\s+([+-]?\d{1,9})\s+([+-]?\d{1,9})", re.IGNORECASE | re.ASCII)
 _PBRAIN_REPLY = re.compile(r'\w+\s*=\s*"|(UNKNOWN|MESSAGE|DEBUG|ERROR)\b')
-_EXPECTED_REPLIES = {"ABOUT": "OK <name>", "NEW": "OK", "TURN": "OK <x> <y>", "MOVE": "OK"}
+_EXPECTED_REPLIES = {
+    "ABOUT": "OK <name>",
+    "NEW": "OK",
+    "STONE": "OK",
+    "TURN": "OK <x> <y>",
+    "MOVE": "OK",
+}
 _UNLIMITED_MS = 2**31 - 1
 
 
@@ -33,6 +44,21 @@ def _moves_by_reply(size: int) -> dict[str, Move]:
 @cache
 def _move_line(move: Move) -> bytes:
     return f"MOVE {move.replace(',', ' ')}\n".encode()
+
+
+def _stone_lines(settings: GomokuSettings) -> dict[Move, str]:
+    """The STONE line for each move of the opening, in the order of play."""
+    return {
+        move: f"STONE {move.replace(',', ' ')} {COLOURS[number % 2]}"
+        for number, move in enumerate(settings.opening.split())
+    }
+
+
+def _about_stone(seat: Seat, line: str) -> str:
+    """What to tell the author of a bot that didn't act on this STONE line."""
+    in_tournament = seat.match.options.origin is Origin.TOURNAMENT
+    cause = "this tournament has openings" if in_tournament else "this match has an opening"
+    return f"{cause}, so it was sent `{line}`: it must place that stone and answer OK"
 
 
 def _clock_line(clock: MoveClock) -> bytes:
@@ -58,6 +84,7 @@ Gomoku: place stones in turn, and be first to make a row. x and y count from 0.
 The daemon sends      You answer
 ABOUT                 OK your name
 NEW 15 5 BLACK        OK              the size, the length to win, your colour
+STONE 6 8 WHITE       OK              a stone of the opening, if there is one
 TURN                  OK 7 7          x and y
 MOVE 8 8              OK              your opponent's move
 EXIT                  nothing
@@ -71,6 +98,8 @@ To try it, send /practice and then: OK your name
     """The name of a player that gives none."""
     _pending_command = ""
     """The first word of the command that the player has not yet replied to."""
+    _last_stone_line = ""
+    """The latest STONE line that was sent, to name in a fault."""
 
     # To the player
 
@@ -87,10 +116,9 @@ To try it, send /practice and then: OK your name
 
     def begin(self, seat: Seat[GomokuSettings, Gomoku]) -> None:
         settings = seat.match.settings
-        if why := settings.unfit_for("gamed"):
-            seat.match.abort(why)
-            return
         self._moves_by_reply = _moves_by_reply(settings.size)
+        self._stone_lines = _stone_lines(settings)
+        self._unsent_stone_lines = iter(self._stone_lines.values())
         line = f"NEW {settings.size} {settings.length} {COLOURS[seat.index]}\n"
         self._send_command("NEW", line.encode())
 
@@ -120,11 +148,26 @@ To try it, send /practice and then: OK your name
         self.end_handshake()
         super().enqueue()
 
+    def explain(self, fault: Fault) -> Fault:
+        fault = super().explain(fault)
+        if self.seat and self._pending_command == "STONE" and fault.reason is not Reason.FORFEIT:
+            advice = _about_stone(self.seat, self._last_stone_line)
+            return replace(fault, detail=f"{fault.detail}; {advice}")
+        return fault
+
     def _send_command(self, command: str, line: bytes) -> None:
         self._pending_command = command
         self.send(line)
         if self.verbose:
             self.comment(f"Answer: {_EXPECTED_REPLIES[command]}")
+
+    def _continue_opening(self, seat: Seat) -> None:
+        """Send the opening's next stone, or report the player ready if there are no more."""
+        if line := next(self._unsent_stone_lines, None):
+            self._last_stone_line = line
+            self._send_command("STONE", f"{line}\n".encode())
+        else:
+            seat.ready()
 
     def _send_turn(self, seat: Seat) -> None:
         if self.verbose:
@@ -173,13 +216,13 @@ To try it, send /practice and then: OK your name
             self.refuse_and_close(f"{why}, and you sent: {shown}; people can send /help", line)
 
     def _hear_ok(self) -> None:
-        """Act on the OK that answers NEW or MOVE."""
+        """Act on the OK that answers NEW, STONE or MOVE."""
         command, seat = self._pending_command, self.seat
         self._pending_command = ""
         if not seat:  # This answers the last MOVE of a match that has ended.
             self.enqueue()
-        elif command == "NEW":
-            seat.ready()
+        elif command in ("NEW", "STONE"):
+            self._continue_opening(seat)
         elif seat.asked:
             self._send_turn(seat)
             seat.clock.lap()
@@ -197,6 +240,10 @@ To try it, send /practice and then: OK your name
         why = seat.play(move)
         if why and why is not TOO_LATE and seat.asked:
             self._pending_command = "TURN"
+            # A bot that says OK to any line shows only now that it doesn't know STONE.
+            stone_line = self._stone_lines.get(move)
+            if stone_line and not seat.match.options.practice:
+                why += f"; {_about_stone(seat, stone_line)}"
             self._handle_mistake(seat, line, Reason.ILLEGAL_MOVE, why)
 
     def _why_unexpected(self, line: str) -> str:

@@ -65,12 +65,7 @@ class GomokuSettings(Settings):
         """Why this protocol can't describe a match with these settings, or None if it can."""
         if protocol == "pbrain" and self.length != 5:
             return f"pbrain needs a length of 5, not {self.length}"
-        if protocol == "gamed" and self.opening:
-            return "gamed's own protocol can't tell a player of an opening; use protocol: pbrain"
         return None
-
-    def unfit_for_port(self) -> str | None:
-        return self.unfit_for(self.protocol)
 
     def most_turns(self, seats: int) -> float:
         return min(self.draw_after or math.inf, self.size**2) - len(self.opening.split())

@@ -15,6 +15,7 @@ enum Cell { EMPTY, MINE, THEIRS };
 
 int board_size = 0;
 std::vector<std::vector<Cell>> board;  // board[x][y]
+std::string colour;
 
 bool has(int x, int y, Cell owner) {
     return x >= 0 && y >= 0 && x < board_size && y < board_size && board[x][y] == owner;
@@ -61,8 +62,15 @@ int main() {
         if (command == "ABOUT") {
             std::cout << "OK " << NAME << std::endl;
         } else if (command == "NEW") {
-            words >> board_size;
+            int length;
+            words >> board_size >> length >> colour;
             board.assign(board_size, std::vector<Cell>(board_size, EMPTY));
+            std::cout << "OK" << std::endl;
+        } else if (command == "STONE") {  // A match may start with some stones on the board.
+            int x, y;
+            std::string stone_colour;
+            words >> x >> y >> stone_colour;
+            board[x][y] = stone_colour == colour ? MINE : THEIRS;
             std::cout << "OK" << std::endl;
         } else if (command == "MOVE") {
             int x, y;

@@ -13,6 +13,7 @@ class Bot {
 
     static int size;
     static int[][] board; // board[x][y]
+    static String colour;
 
     static boolean has(int x, int y, int owner) {
         return x >= 0 && y >= 0 && x < size && y < size && board[x][y] == owner;
@@ -61,6 +62,12 @@ class Bot {
                 case "NEW":
                     size = Integer.parseInt(words[1]);
                     board = new int[size][size];
+                    colour = words[3];
+                    System.out.println("OK");
+                    break;
+                case "STONE": // A match may start with some stones on the board.
+                    int owner = words[3].equals(colour) ? MINE : THEIRS;
+                    board[Integer.parseInt(words[1])][Integer.parseInt(words[2])] = owner;
                     System.out.println("OK");
                     break;
                 case "MOVE":

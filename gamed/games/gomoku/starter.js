@@ -5,6 +5,7 @@ const NAME = "starter"; // Choose your own: guests of one name share a rating.
 const EMPTY = 0, MINE = 1, THEIRS = 2;
 
 let board = []; // board[x][y]
+let colour = "";
 
 // How many of this owner's stones would join one at x, y in a row.
 function longest(x, y, owner) {
@@ -37,11 +38,15 @@ function choose() {
 // stdout is only for answers. Use console.error for anything else.
 import("node:readline").then(({ createInterface }) => {
   createInterface({ input: process.stdin }).on("line", (line) => {
-    const [command, first, second] = line.trim().split(" ");
+    const [command, first, second, third] = line.trim().split(" ");
     if (command === "ABOUT") {
       console.log(`OK ${NAME}`);
     } else if (command === "NEW") {
       board = Array.from({ length: Number(first) }, () => Array(Number(first)).fill(EMPTY));
+      colour = third;
+      console.log("OK");
+    } else if (command === "STONE") { // A match may start with some stones on the board.
+      board[Number(first)][Number(second)] = third === colour ? MINE : THEIRS;
       console.log("OK");
     } else if (command === "MOVE") {
       board[Number(first)][Number(second)] = THEIRS;

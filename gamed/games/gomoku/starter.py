@@ -36,7 +36,7 @@ def choose(size: int, mine: set[tuple[int, int]], theirs: set[tuple[int, int]]) 
 
 
 def play(lines: TextIO, out: TextIO) -> None:
-    size = 0
+    size, colour = 0, ""
     mine: set[tuple[int, int]] = set()
     theirs: set[tuple[int, int]] = set()
     for line in lines:
@@ -44,7 +44,11 @@ def play(lines: TextIO, out: TextIO) -> None:
         if command == "ABOUT":
             reply = f"OK {NAME}"
         elif command == "NEW":
-            size, mine, theirs = int(words[0]), set(), set()
+            size, colour, mine, theirs = int(words[0]), words[2], set(), set()
+            reply = "OK"
+        elif command == "STONE":  # A match may start with some stones on the board.
+            owner = mine if words[2] == colour else theirs
+            owner.add((int(words[0]), int(words[1])))
             reply = "OK"
         elif command == "MOVE":
             theirs.add((int(words[0]), int(words[1])))

@@ -119,6 +119,7 @@ def test_a_file_with_nothing_to_read_is_refused(tmp_path, content, message):
         (None, {"opening": "7,7"}, [PBRAIN, PBRAIN], False),
         ("none", {}, [PBRAIN, PBRAIN], False),
         ("random", {}, [HOUSE, HOUSE], True),
+        ("random", {}, [PBRAIN, GAMED], True),
     ],
 )
 def test_who_gets_openings(tmp_path, value, settings, entrants, has_openings):
@@ -129,8 +130,6 @@ def test_who_gets_openings(tmp_path, value, settings, entrants, has_openings):
 @pytest.mark.parametrize(
     ("value", "settings", "entrant", "message"),
     [
-        ("random", {}, UNSPECIFIED, "must speak pbrain"),
-        (None, {"opening": "7,7"}, GAMED, "can't tell a player of an opening"),
         ("random", {"opening": "7,7"}, PBRAIN, "leave out one of them"),
         (None, {"length": 4}, PBRAIN, "pbrain needs a length of 5"),
         (["h8"], {}, PBRAIN, "should be the path"),

@@ -376,14 +376,6 @@ def test_players_of_the_two_protocols_can_meet():
     assert ann.heard()[-1] == "TURN 8,6"
 
 
-def test_an_opening_that_a_player_cannot_be_told_of_aborts_the_match():
-    host = SimulatedHost(GAME, opening="7,7")
-    for name in "ann", "bob":
-        host.connect().say(f"OK {name}")
-    host.advance(1)
-    assert host.records[0].status == "aborted" and "protocol: pbrain" in host.records[0].detail
-
-
 def test_a_person_can_practise():
     host = pbrain_world(opening="7,7")
     client = host.connect()

@@ -55,11 +55,6 @@ def test_a_faulty_engine_loses_with_its_reason(code, why):
     assert line.startswith("WHITE wins") and why in line
 
 
-def test_openings_are_refused_for_a_bot_that_cannot_be_told_of_them():
-    done = gamed("gomoku", STARTER, "house", "--openings", "random")
-    assert done.returncode and "must speak pbrain" in done.stderr and not done.stdout
-
-
 def test_an_arena_serves_gamed_connect_and_the_house_client(serve, spawn):
     daemon = serve({"web": {"listen": 0}, "arenas": {"gomoku": ARENA | {"draw_after": 8}}})
     address = daemon.address("gomoku")

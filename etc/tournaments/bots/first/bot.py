@@ -11,6 +11,6 @@ for line in sys.stdin:
     if word == "NEW":
         free = [f"{x} {y}" for x in range(int(rest[0])) for y in range(int(rest[0]))]
         random.shuffle(free)
-    if word == "MOVE":
-        free.remove(" ".join(rest))
+    if word in ("STONE", "MOVE"):
+        free.remove(" ".join(rest[:2]))
     print("OK", free.pop() if word == "TURN" else "", flush=True)

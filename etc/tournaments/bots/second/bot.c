@@ -8,6 +8,7 @@ int main(void) {
     int size = 0, x, y;
     while (fgets(line, sizeof line, stdin) && strncmp(line, "EXIT", 4)) {
         if (sscanf(line, "NEW %d", &size) == 1) memset(taken, 0, sizeof taken);
+        if (sscanf(line, "STONE %d %d", &x, &y) == 2) taken[y * size + x] = 1;
         if (sscanf(line, "MOVE %d %d", &x, &y) == 2) taken[y * size + x] = 1;
         if (strncmp(line, "TURN", 4)) {
             puts("OK");
