@@ -110,8 +110,6 @@ def _arena(
         return None
     values = {key: getattr(model, key) for key in game.settings.model_fields}
     settings = game.settings.model_construct(**values)
-    if why := settings.unfit_for_port():
-        file.add_problem(where, why)
     return ArenaConfig(game, model.listen, settings, residents, scratch)
 
 

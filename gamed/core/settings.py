@@ -80,10 +80,6 @@ class Settings(Model):
         """A copy with these changes. Raises `ValidationError` if the result is not valid."""
         return self.model_validate({**self.model_dump(mode="json"), **changes})
 
-    def unfit_for_port(self) -> str | None:
-        """Why an arena on a port can't have these settings, if only a local match can."""
-        return None
-
     def most_turns(self, seats: int) -> float:
         """The most turns that a match can last."""
         return float(getattr(self, "max_turns", math.inf))
