@@ -4,6 +4,7 @@ from gamed.games.glisser.board import draw
 from gamed.games.glisser.client import GlisserClient
 from gamed.games.glisser.house import think
 from gamed.games.glisser.house_levels import HOUSE_LEVELS
+from gamed.games.glisser.openings import choose_openings
 from gamed.games.glisser.protocol import GlisserPlayer
 from gamed.games.glisser.rules import Glisser
 from gamed.games.glisser.seating import seat_by_requests
@@ -27,4 +28,5 @@ GAME: HostedGame[GlisserSettings, Glisser] = HostedGame(
     seating=seat_by_requests,
     protocol=GlisserPlayer,
     client=GlisserClient,
+    openings=choose_openings,
 )

@@ -62,7 +62,7 @@ class Position:
         """For each goal's cell, the team that scores in it, and the step that enters it."""
         inward_steps = {name: -step for step, name in self.steps.items()}
         for object_id, (y, x, kind, letter, opens) in enumerate(layout.objects):
-            cell, team = (y + 1) * stride + x + 1, TEAMS.index(letter)
+            cell, team = self.cell(x, y), TEAMS.index(letter)
             if kind == "goal":
                 self.cells[cell] = GOAL
                 self.entrances[cell] = opposite(team), inward_steps[opens]
@@ -166,6 +166,9 @@ class Position:
             self.cells[cell] = EMPTY
         self.movable[team].clear()
         self.pieces_left[team] = 0
+
+    def cell(self, x: int, y: int) -> int:
+        return (y + 1) * (self.width + 1) + x + 1
 
     def point(self, cell: int) -> tuple[int, int]:
         """The x and y of a cell."""
