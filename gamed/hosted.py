@@ -34,6 +34,22 @@ Openings = Callable[[int, Random], JsonObject]
 """Given an opening's number and a source of luck, returns the settings that make up the opening."""
 
 
+@dataclass(frozen=True)
+class OrderedOpenings:
+    """`Openings` that are taken from a list, in an order that may follow from the seed.
+
+    Other `Openings` get different luck for each number. These get the same luck for all, which is
+    what it takes to shuffle the list and repeat nothing.
+    """
+
+    choose: Openings
+    contents: JsonValue
+    """The list, and all else that decides the openings. A change to it spoils stored results."""
+
+    def __call__(self, number: int, rng: Random) -> JsonObject:
+        return self.choose(number, rng)
+
+
 class EngineOptions(Model):
     """The keys that a game adds to a local engine's entry in a file. By default there are none."""
 

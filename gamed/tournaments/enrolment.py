@@ -22,6 +22,7 @@ from gamed.engines.confined_process import PORT_IN_USE
 from gamed.engines.entrants import Entrant, OnProgress
 from gamed.engines.failures import EntrantFailed, HostFailed, PackagesFailed, with_retries
 from gamed.engines.program import Program, digest
+from gamed.hosted import OrderedOpenings
 from gamed.tournaments.changes import accepts_late_entrants, spoiling_changes
 from gamed.tournaments.executors.interface import MatchExecutor
 from gamed.tournaments.formats import make_format
@@ -237,9 +238,13 @@ def _to_stored(config: TournamentConfig, old: StoredTournament | None) -> Stored
 
 
 def _openings_file_hash(config: TournamentConfig) -> str:
-    if not (config.openings and config.keys.openings):
+    if isinstance(config.openings, OrderedOpenings):
+        return digest(config.openings.contents)
+    value = config.keys.openings
+    name = value.get("file") if isinstance(value, dict) else value
+    if not (config.openings and isinstance(name, str)):
         return ""
-    if not (config.path.parent / os.path.expanduser(config.keys.openings)).is_file():
+    if not (config.path.parent / os.path.expanduser(name)).is_file():
         return ""
     rng = Random(0)
     return digest([config.openings(number, rng) for number in range(_OPENINGS_HASHED_OF_A_FILE)])

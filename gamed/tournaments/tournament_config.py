@@ -19,7 +19,7 @@ from gamed.engines.entrants import MOST_ENTRANTS, Entrant, EntrantReader, OnProg
 from gamed.engines.failures import HostFailed
 from gamed.engines.hand_ins.listing import HandIn
 from gamed.engines.hand_ins.scratch import Scratch
-from gamed.hosted import EngineOptions, HostedGame, Openings
+from gamed.hosted import EngineOptions, HostedGame, Openings, OrderedOpenings
 from gamed.tournaments.formats import FORMATS
 from gamed.tournaments.formats.swiss import Swiss
 from gamed.tournaments.sprt import Sprt
@@ -99,7 +99,8 @@ class TournamentConfig:
 
     def opening(self, seed: str, number: int) -> JsonObject:
         """The settings that make up this opening, given the tournament's seed."""
-        rng = generator(int(seed), f"opening {number}")
+        is_ordered = isinstance(self.openings, OrderedOpenings)
+        rng = generator(int(seed), "order of openings" if is_ordered else f"opening {number}")
         return self.openings(number, rng) if self.openings else {}
 
     def longest_match(self) -> float:

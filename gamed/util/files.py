@@ -3,15 +3,21 @@
 A ValueError says why a file can't be read, and leaves naming it to the caller.
 """
 
+import gzip
+import io
 import os
 import secrets
 import shutil
 import tempfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 CURLY_QUOTES = "\u201c\u201d\u201e\u2018\u2019"
+
+_MOST_TEXT_MIB = 16
+_GZIP_MAGIC = b"\x1f\x8b"
 
 
 def read_bytes(path: Path, most_mib: int) -> bytes:
@@ -34,7 +40,31 @@ def as_text(data: bytes, save_as: str = "that") -> str:
 
 
 def read_text(path: Path) -> str:
-    return as_text(read_bytes(path, 16))
+    return as_text(read_bytes(path, _MOST_TEXT_MIB))
+
+
+def read_text_or_gzip(path: Path) -> str:
+    """Read a text file, which is gzipped if its name ends in .gz. The limit is the same."""
+    data = read_bytes(path, _MOST_TEXT_MIB)
+    is_gzip, named_gzip = data.startswith(_GZIP_MAGIC), path.suffix.lower() == ".gz"
+    if is_gzip and not named_gzip:
+        raise ValueError("is gzipped; unpack it, or give it a name that ends in .gz")
+    if named_gzip and not is_gzip:
+        raise ValueError("isn't gzipped; if it is plain text, take .gz off its name")
+    return as_text(_gunzip(data, _MOST_TEXT_MIB) if is_gzip else data)
+
+
+def _gunzip(packed: bytes, most_mib: int) -> bytes:
+    try:
+        with gzip.open(io.BytesIO(packed)) as file:
+            data = file.read(most_mib * 2**20 + 1)
+    except EOFError:
+        raise ValueError("is a gzip file that was cut short; copy or pack it again") from None
+    except (gzip.BadGzipFile, zlib.error) as error:
+        raise ValueError(f"is a damaged gzip file ({error}); copy or pack it again") from None
+    if len(data) > most_mib * 2**20:
+        raise ValueError(f"is larger than {most_mib} MiB when it is unpacked")
+    return data
 
 
 @contextmanager

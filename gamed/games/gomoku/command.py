@@ -40,7 +40,10 @@ _PROTOCOLS = click.Choice(get_args(ProtocolName))
 @click.option("--move-time", metavar="TIME", help="The limit for one move.  [default: none]")
 @click.option("--draw-after", metavar="N", help="Draw at this many stones.  [default: none]")
 @click.option(
-    "--openings", default="none", metavar="FILE", help="Start from a file's opening, or: random."
+    "--openings",
+    default="none",
+    metavar="FILE",
+    help="Start from an opening in a file, which may be gzipped, or: random.",
 )
 @click.option(
     "--opening-number",

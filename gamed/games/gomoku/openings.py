@@ -1,20 +1,28 @@
 """Chooses the openings of a tournament or of `gamed gomoku`: from a file, at random, or none."""
 
 import os
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated, Literal
 
-from gamed.games.gomoku.notation import read_opening
+from pydantic import Field, ValidationError
+
+from gamed.core.settings import Model
+from gamed.games.gomoku.book import Book
+from gamed.games.gomoku.book_file import read_book
 from gamed.games.gomoku.protocol_choice import GomokuEngineOptions
 from gamed.games.gomoku.random_openings import random_opening
-from gamed.games.gomoku.rules import Gomoku
 from gamed.games.gomoku.settings import GomokuSettings
-from gamed.hosted import Openings
-from gamed.util.files import read_text
-from gamed.util.text import excerpt
+from gamed.hosted import Openings, OrderedOpenings
+from gamed.util.wording import dotted, explain
 
-_DASHES_TO_MINUS = str.maketrans("\u2010\u2013\u2212", "---")
+
+class BookKeys(Model):
+    """The long form of `openings`, which names a file and says how to use it."""
+
+    file: Annotated[str, Field(min_length=1)]
+    order: Literal["sequential", "random"] = "sequential"
+    symmetries: bool = False
 
 
 def choose_openings(
@@ -33,43 +41,31 @@ def choose_openings(
     if value is None:
         # Every pbrain engine can take an opening, but not every bot of gamed's own protocol.
         value = "random" if protocols == {"pbrain"} and not settings.opening else "none"
-    if not isinstance(value, str) or not value:
-        raise ValueError("should be the path of a file of openings, random or none")
-    if value.lower() == "none":
+    if not isinstance(value, str | dict) or not value:
+        raise ValueError(
+            "should be the path of a file of openings, random, none, "
+            "or keys such as {file: book.txt, order: random}"
+        )
+    word = value.lower() if isinstance(value, str) else None
+    if word == "none":
         return None
     if settings.opening:
         raise ValueError("can't be combined with the setting opening; leave out one of them")
-    if value.lower() == "random":
+    if word == "random":
         return lambda number, rng: {"opening": random_opening(settings, rng)}
-    book = _read_book(folder / Path(value).expanduser(), settings)
-    return lambda number, rng: {"opening": book[number % len(book)]}
+    keys = _read_keys({"file": value} if word else value)
+    lines = read_book(folder / os.path.expanduser(keys.file), settings)
+    shuffled = keys.order == "random"
+    if not (shuffled or keys.symmetries):
+        return lambda number, rng: {"opening": lines[number % len(lines)]}
+    book = Book(lines, settings.size, shuffled=shuffled, symmetries=keys.symmetries)
+    return OrderedOpenings(book.opening, [lines, keys.order, keys.symmetries])
 
 
-def _read_book(path: Path, settings: GomokuSettings) -> list[str]:
-    """Read a file of openings, and return each as a value for the setting `opening`.
-
-    Raises ValueError, whose message has a line for each problem.
-    """
+def _read_keys(value: object) -> BookKeys:
+    """Raises ValueError, whose message has a line for each problem."""
     try:
-        text = read_text(path)
-    except ValueError as error:
-        hint = "" if os.path.isfile(path) else "; give a file, random or none"
-        raise ValueError(f"{path}: {error}{hint}") from None
-    # Pasted text has look-alike digits and signs, and a spreadsheet pads short rows with commas.
-    text = unicodedata.normalize("NFKC", text).translate(_DASHES_TO_MINUS)
-    book, problems = [], []
-    for number, line in enumerate(text.splitlines(), 1):
-        line = line.partition("#")[0].rstrip(", \t").strip()
-        if not line:
-            continue
-        try:
-            moves = read_opening(line, settings.size)
-            Gomoku(settings).place_opening(moves)
-            book.append(" ".join(moves))
-        except ValueError as error:
-            problems.append(f"{path}:{number}: {error} (the line is '{excerpt(line, 60)}')")
-    if problems:
-        raise ValueError("\n".join(problems))
-    if not book:
-        raise ValueError(f"{path}: has no openings; write one a line, such as 0,0, 1,-1 or h8i7")
-    return book
+        return BookKeys.model_validate(value)
+    except ValidationError as error:
+        problems = [f"{dotted(where)}: {message}" for where, message in explain(BookKeys, error)]
+        raise ValueError("\n".join(problems)) from None
