@@ -63,7 +63,10 @@ def _connect_parts(daemon: Daemon) -> None:
     scheduler.listeners += [MatchLog(), metrics, guest_limiter, console_auth.tracer]
 
     policy = WebPolicy()
-    site = make_site(scheduler, daemon.arenas, limiter, policy, store, daemon.tournaments)
+    daemon.tournaments.address_policy = policy
+    site = make_site(
+        scheduler, daemon.arenas, limiter, policy, store, daemon.tournaments, daemon.contests
+    )
     site.router.add("GET", "/metrics", lambda _: Response(metrics.text(), CONTENT_TYPE_PLAIN_0_0_4))
 
     def update_web_policy(config: Config) -> None:

@@ -2,12 +2,13 @@
 
 import csv
 import os
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
 import click
 
-from gamed.cli.class_list import read_names
+from gamed.cli.class_list import read_students
 from gamed.cli.console_client import ConsoleClient
 from gamed.cli.output import csv_cell
 from gamed.core.accounts import appearance
@@ -20,9 +21,10 @@ def import_accounts(
 ) -> None:
     """Make the accounts that don't exist yet, print their names, and write their tokens."""
     try:
-        names = read_names(class_list, column)
+        student_ids = read_students(class_list, column)
     except BadFile as error:
         raise click.ClickException(f"{error}\nNo account was made.") from None
+    names = list(student_ids)
     sample = names if len(names) <= 3 else [*names[:3], "..."]
     click.echo(f"{class_list} has {plural(len(names), 'name')}: {listed(sample)}")
     tokens_file = tokens_file or class_list.with_name(f"{class_list.stem}-tokens.csv")
@@ -34,11 +36,26 @@ def import_accounts(
             _add_accounts(console, new, tokens_file)
             made = plural(len(new), "account")
             click.echo(f"Made {made}. The tokens are in {tokens_file}, and nowhere else.")
-            # The names are printed only when every token is saved, since stdout may be a pipe
-            # that closes early.
-            click.echo("\n".join(f"  {name}" for name in new))
+        refusals = list(_set_student_ids(console, student_ids))
+    # The names are printed only when all is saved, since stdout may be a pipe that closes early.
+    if new:
+        click.echo("\n".join(f"  {name}" for name in new))
     if len(new) < len(names):
         click.echo(f"{len(names) - len(new)} of the names had accounts already, and keep them.")
+    if with_ids := sum(map(bool, student_ids.values())) - len(refusals):
+        click.echo(f"Kept the student_id of {plural(with_ids, 'account')}.")
+    if refusals:
+        raise click.ClickException("\n".join(["Some student ids weren't kept:", *refusals]))
+
+
+def _set_student_ids(console: ConsoleClient, student_ids: dict[str, str]) -> Iterator[str]:
+    """Give each account its id, and yield the reason for each that is refused."""
+    for name, student_id in student_ids.items():
+        try:
+            if student_id:
+                list(console.ask(f'account id "{name}" {student_id}'))
+        except click.ClickException as error:
+            yield error.message
 
 
 def _add_accounts(console: ConsoleClient, names: list[str], tokens_file: Path) -> None:

@@ -4,7 +4,6 @@ A `Session` is one connection. The `ArenaClient` makes a new one whenever the la
 a failure it waits first, and it gives up if trying again can't help.
 """
 
-import os
 import random
 import re
 import sys
@@ -26,14 +25,12 @@ from twisted.internet.task import deferLater
 from twisted.protocols.basic import LineOnlyReceiver
 from twisted.python.failure import Failure
 
-from gamed.engines.command_line import TOKEN_VARIABLE
-from gamed.net.addresses import caller
+from gamed.cli.tokens import is_remote, read_token
 from gamed.net.slash_commands import ACCOUNTS_ONLY, REPLACED, REVOKED, WRONG_TOKEN
 from gamed.net.sockets import tune
 from gamed.net.twisted_private.transports import socket_transport
-from gamed.util.files import read_text
 from gamed.util.reactor import Reactor, cancel_timer
-from gamed.util.text import TOKEN, TOKEN_PREFIX, excerpt
+from gamed.util.text import excerpt
 
 _FIRST_DELAY = 0.25
 _LONGEST_DELAY = 30.0
@@ -141,7 +138,7 @@ class ArenaClient:
         self, reactor: Reactor, make_session: Callable[[], Session], *extra_lines: str
     ) -> None:
         """Run one session after another. Each first sends the options' lines and `extra_lines`."""
-        token = self._read_token()
+        token = read_token(self.token_file)
         endpoint = self._endpoint(reactor, token)
         opening = [*self._slash_commands(token), *extra_lines]
         shows_results = self.verbose or self.practice
@@ -190,30 +187,11 @@ class ArenaClient:
             lines.append("/verbose")
         return lines
 
-    def _read_token(self) -> str:
-        """The token, or "" for a guest. It may be amid other text, such as its row of a CSV."""
-        source, text = TOKEN_VARIABLE, os.environ.get(TOKEN_VARIABLE, "")
-        try:
-            if self.token_file:
-                source = str(self.token_file)
-                text = read_text(self.token_file)
-            elif not text:
-                return ""
-            tokens: set[str] = set(TOKEN.findall(text))
-            if len(tokens) != 1:
-                raise ValueError(
-                    f"should hold one whole token: {TOKEN_PREFIX} and 40 more characters"
-                )
-        except ValueError as error:
-            raise click.ClickException(f"{source}: {error}") from None
-        return tokens.pop()
-
     def _uses_tls(self, token: str) -> bool:
         """A token never crosses a network in the clear, unless --no-tls asks for that."""
         if self.tls is not None:
             return self.tls
-        is_remote = self.host != "localhost" and caller(self.host) is not None
-        return bool(self.ca_file or (token and is_remote))
+        return bool(self.ca_file or (token and is_remote(self.host)))
 
     def _endpoint(self, reactor: Reactor, token: str) -> IStreamClientEndpoint:
         endpoint = HostnameEndpoint(reactor, self.host, self.port, timeout=10)

@@ -6,14 +6,14 @@ message that says how to put it right.
 
 import csv
 import re
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from gamed.core.accounts import appearance, folded
+from gamed.core.accounts import appearance
 from gamed.util.files import as_text, read_bytes
 from gamed.util.invisible import without_needless_invisible
-from gamed.util.text import exact_name, excerpt
+from gamed.util.text import exact_name, excerpt, folded
 from gamed.util.user_file import BadFile
 from gamed.util.wording import nearest
 
@@ -21,6 +21,8 @@ _ROWS_SEARCHED_FOR_HEADING = 10
 # The headings that may hold the names, the best first. They are written as `_key` gives them.
 _NAME_HEADINGS = [["account"], ["fullname"], ["studentname"], ["firstname", "lastname"], ["name"]]
 _FALLBACK_HEADINGS = ("student", "player", "team", "username", "email")
+# The second and third are Moodle's and Canvas's.
+_ID_HEADINGS = ("studentid", "idnumber", "sisuserid", "studentnumber")
 
 _NUMBERING = re.compile(r"\d+[.)] ")
 _TOTAL = re.compile(
@@ -51,8 +53,11 @@ class _BadLine(Exception):
         super().__init__(f"{line}: {why}")
 
 
-def read_names(path: Path, column: str | None = None) -> list[str]:
-    """Return the names, from the `column` with that heading if one is given. Raises `BadFile`."""
+def read_students(path: Path, column: str | None = None) -> dict[str, str]:
+    """Return each name with its student id, which may be empty. Raises `BadFile`.
+
+    The names are from the `column` with that heading, if one is given.
+    """
     try:
         text = as_text(read_bytes(path, 1), '"CSV UTF-8"')
         if "\0" in text:
@@ -65,19 +70,28 @@ def read_names(path: Path, column: str | None = None) -> list[str]:
     except _BadLine as error:
         raise BadFile(f"{path}:{error}") from None
     numbered = all(_NUMBERING.match(text) for text in found.values())
-    names, problems = [], []
+    ids = _student_ids(rows, heading)
+    names, problems = {}, []
     first_lines: dict[str, int] = {}
     for line, text in found.items():
         try:
             name = _checked_name(_NUMBERING.sub("", text, count=1) if numbered else text)
             if (first := first_lines.setdefault(appearance(name), line)) != line:
                 raise ValueError(f"{name} is on line {first} too; tell them apart, or use --column")
-            names.append(name)
+            names[name] = ids.get(line, "")
         except ValueError as error:
             problems.append(f"{path}:{line}: {error}")
     if problems or not names:
         raise BadFile("\n".join(problems) or f"{path}: has no names")
     return names
+
+
+def _student_ids(rows: list[_Row], heading: _Row | None) -> dict[int, str]:
+    """Each row's student id by its line, if a column has those."""
+    keys = list(map(_key, heading.cells)) if heading else []
+    found = (keys.index(wanted) for wanted in _ID_HEADINGS if wanted in keys)
+    columns = list(islice(found, 1))
+    return {row.line: row.text(columns) for row in rows}
 
 
 def _checked_name(text: str) -> str:

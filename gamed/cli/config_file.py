@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from gamed.cli.options import config_option, load_config
+from gamed.cli.options import config_option, exit_on_bad_file, load_config
 
 
 @click.command("init")
@@ -26,5 +26,16 @@ def init_command(folder: Path) -> None:
 @config_option
 def check_command(config_path: Path) -> None:
     """Validate a config without starting."""
+    from gamed.cli.tournament_check import load_as_daemon  # It is slow to import.
+    from gamed.config.listed_tournaments import why_off
+
     config = load_config(config_path)
+    for name, (source, keys) in config.tournaments.items():
+        if why := why_off(keys):
+            click.echo(f"The tournament {name} will be off, {why}")
+        else:
+            with exit_on_bad_file():
+                load_as_daemon(source, config)
     click.echo(f"{config.path} is valid. Arenas: {', '.join(config.arenas) or 'none'}")
+    if config.tournaments:
+        click.echo(f"Tournaments: {', '.join(config.tournaments)}")

@@ -1,5 +1,7 @@
 """`gamed ctl`, which sends one command to a running daemon's console."""
 
+import os
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import closing
@@ -35,7 +37,11 @@ def ctl_command(
         raise click.UsageError("--redo goes with tournament start FILE; quote a name with spaces")
     if words[:2] == ["tournament", "start"] and len(words) == 3:
         # The daemon has a different working folder, so it needs the absolute path.
-        words[2:] = [str(Path(words[2]).absolute()), *(f"--redo {name}" for name in redo)]
+        is_file = os.path.isfile(words[2]) or re.search(r"/|\.ya?ml$", words[2])
+        file = str(Path(words[2]).absolute()) if is_file else words[2]
+        words[2:] = [file, *(f"--redo {name}" for name in redo)]
+    if words[:2] == ["submission", "add"] and len(words) == 5 and "://" not in words[4]:
+        words[4] = os.path.abspath(words[4])
     with closing(ConsoleClient(folder)) as console:
         try:
             for line in console.ask(" ".join(words)):

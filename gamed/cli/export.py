@@ -26,25 +26,28 @@ Records = Iterator[tuple[Record, bool]]
 
 _MATCH_COLUMNS = ("id", "arena", "game", "status", "rated", "started", "ended", "turns")
 _SEAT_COLUMNS = ("seat", "name", "kind", "rank", "reason", "detail")
+_LATER_COLUMNS = ("counted", "replaced", "version_hash", "version", "purpose")
 
 
-def _write_jsonl(records: Records, out: BinaryIO) -> None:
+def _write_jsonl(records: Records, out: BinaryIO, *, operator: bool = True) -> None:
     for record, counted in records:
         out.write(
-            json_codec.line(record_json.with_moves(record, operator=True) | {"counted": counted})
+            json_codec.line(
+                record_json.with_moves(record, operator=operator) | {"counted": counted}
+            )
         )
 
 
 def _write_csv(records: Records, out: BinaryIO) -> None:
     text = io.TextIOWrapper(out, "utf-8", newline="")
     writer = csv.writer(text)
-    writer.writerow([*_MATCH_COLUMNS, *_SEAT_COLUMNS, "counted", "replaced", "version_hash"])
+    writer.writerow([*_MATCH_COLUMNS, *_SEAT_COLUMNS, *_LATER_COLUMNS])
     for record, counted in records:
         match = record_json.summary(record)
         for seat in match["players"]:
             cells = [match[key] for key in _MATCH_COLUMNS] + [seat[key] for key in _SEAT_COLUMNS]
             cells += [counted, record.replaced, record_json.short_version(seat["version_hash"])]
-            writer.writerow(map(csv_cell, cells))
+            writer.writerow(map(csv_cell, [*cells, seat["version"], record.purpose]))
     text.detach()
 
 
@@ -79,12 +82,15 @@ _FORMATS: dict[str, Callable[[Records, BinaryIO], None]] = {
 )
 @click.option("-o", "--output", "path", metavar="FILE", type=click.Path(path_type=Path))
 @click.option("--arena", metavar="NAME", help="Only this arena's matches.")
+@click.option(
+    "--public", is_flag=True, help="Leave out stderr, and the matches of checks and marks."
+)
 def export_command(
-    folder: Path, format_name: str | None, path: Path | None, arena: str | None
+    folder: Path, format_name: str | None, path: Path | None, arena: str | None, public: bool
 ) -> None:
     """Write out the stored matches, the oldest first."""
     suffix = path.suffix[1:].lower() if path else ""
-    formats = dict(_FORMATS)
+    formats = _FORMATS | {"jsonl": partial(_write_jsonl, operator=not public)}
     # Loading every game is slow, so it is done only if the format may be one of theirs.
     if (format_name or suffix or "jsonl") not in formats:
         for game in map(games.load, games.names()):
@@ -95,15 +101,17 @@ def export_command(
         raise click.UsageError(f"unknown format {format_name}; {nearest(format_name, formats)}")
     with open_database(folder) as db, open_output(path, folder) as out, progress_bar() as bar:
         check_arena(db, arena)
-        counted_ids = cache(partial(storage.counted, db))
+        counts_in = cache(partial(storage.counted, db))
         task = bar.add_task("Exporting", total=reads.match_count(db))
 
         def records() -> Records:
             for match, seats, log in reads.every_match(db, format_name != "csv", arena):
                 bar.update(task, completed=match["sequence"])
                 record = rows.with_log(rows.to_record(match, seats), log["data"] if log else None)
+                if public and record.private_to is not None:
+                    continue
                 if record.fixture:
-                    yield record, record.id in counted_ids(record.fixture.tournament)
+                    yield record, counts_in(record.fixture.tournament)(record)
                 else:
                     yield record, record.status is Status.FINISHED
 

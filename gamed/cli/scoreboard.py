@@ -31,7 +31,7 @@ class Scoreboard:
         )
         self._bar = progress_bar()
         self._task = self._bar.add_task(name, total=None)
-        self._matches_reported = -1
+        self._reported = ""
 
     def say(self, words: str) -> None:
         self._console.print(Text(words))
@@ -60,14 +60,23 @@ class Scoreboard:
             self.say(f"Stopped after {plural(page['matches'], 'match')}. Run it again to carry on.")
 
     async def _print_progress(self, runner: TournamentRunner) -> None:
-        if runner.format.scores.matches != self._matches_reported:
-            self._matches_reported = runner.format.scores.matches
-            self.say(runner.format.describe_progress())
+        tournament, progress = runner.format, runner.format.describe_progress()
+        if marking := tournament.marking_matches():
+            progress += (
+                f", and {tournament.marking_matches(played=True)} of {marking} for the marks"
+            )
+        if progress != self._reported:
+            self._reported = progress
+            self.say(progress)
 
     async def _draw(self, runner: TournamentRunner) -> None:
-        played = runner.format.scores.matches
-        # A test ends long before its most matches, so its bar has no total.
-        total = None if runner.format.stored.sprt else max(runner.format.planned, played)
+        tournament = runner.format
+        played = tournament.played + tournament.marking_matches(played=True)
+        # A test ends long before its most matches, and a ladder may have no most.
+        has_total = tournament.planned and not tournament.stored.sprt
+        total = (
+            max(tournament.planned + tournament.marking_matches(), played) if has_total else None
+        )
         self._bar.update(self._task, completed=played, total=total)
         if page := await self._tournaments.page(self._name):
             rows = max(3, self._console.height - 8)

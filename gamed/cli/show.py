@@ -14,7 +14,8 @@ from gamed.cli.store_access import open_database
 from gamed.core import record_json, record_text
 from gamed.core.record import Record
 from gamed.core.replay import replay
-from gamed.store import reads
+from gamed.core.seat_log import SeatLog, log_lines
+from gamed.store import reads, seat_logs
 from gamed.util.json_types import JsonObject
 
 _DEFAULT_DELAY = 0.3
@@ -29,9 +30,10 @@ _DEFAULT_DELAY = 0.3
     type=click.FloatRange(0),
     help=f"Seconds for each turn, in a terminal.  [default: {_DEFAULT_DELAY}]",
 )
+@click.option("--logs", is_flag=True, help="Give its seats' logs, in place of the replay.")
 @json_option
 def show_command(
-    id_prefix: str, folder: Path, turn: int | None, delay: float | None, as_json: bool
+    id_prefix: str, folder: Path, turn: int | None, delay: float | None, logs: bool, as_json: bool
 ) -> None:
     """Replay a match in the terminal. The start of its id will do.
 
@@ -41,7 +43,10 @@ def show_command(
         raise click.UsageError("--delay paces a replay, and there is none with --turn or --json")
     with open_database(folder) as db:
         record = reads.record_by_id(db, reads.whole_id(db, id_prefix))
-    assert record
+        assert record
+        if logs:
+            _print_logs(record, seat_logs.of_match(db, record.id), as_json)
+            return
     why_no_replay = _why_no_replay(record)
     if turn is not None and why_no_replay:
         raise click.ClickException(f"turn {turn} can't be shown. {why_no_replay}")
@@ -61,6 +66,18 @@ def show_command(
     except ValueError as error:
         raise click.ClickException(f"the record is damaged: {error}") from None
     click.echo(record_text.result_text(record, operator=True))
+
+
+def _print_logs(record: Record, logs: dict[int, SeatLog], as_json: bool) -> None:
+    if not logs:
+        raise click.ClickException(
+            "no log of this match is kept; see log_size and limits.match_logs"
+        )
+    if as_json:
+        print_json({"logs": [{"seat": seat, **log.as_json()} for seat, log in logs.items()]})
+        return
+    for seat, log in logs.items():
+        click.echo("\n".join([f"Seat {seat}: {record.names[seat]}", *log_lines(log.as_json())]))
 
 
 def _why_no_replay(record: Record) -> str | None:

@@ -66,7 +66,7 @@ class Host:
     def tournaments(self) -> "TournamentManager":
         from gamed.tournaments.manager import TournamentManager
 
-        return TournamentManager(self.scheduler, self.arenas, self.limiter, self.open_store())
+        return TournamentManager(self.scheduler, self.limiter, self.open_store())
 
     def add_arena(
         self, game: Game[SettingsT, RulesT], settings: Settings
@@ -89,12 +89,22 @@ class Host:
 
     def serve_pages(self, port: str, folder: Path | None = None) -> str:
         """Show the matches on a port, and return its URL. `folder` is as for `open_store`."""
+        from gamed.store.account_editor import AccountEditor
+        from gamed.submissions.contests import Contests
         from gamed.web.app import make_site
         from gamed.web.policy import WebPolicy
 
         store = self.open_store(folder)
+        accounts = AccountEditor(store, self.scheduler.accounts, self.arenas)
+        contests = Contests(self.scheduler, self.limiter, store, accounts, self.tournaments)
         site = make_site(
-            self.scheduler, self.arenas, self.limiter, WebPolicy(), store, self.tournaments
+            self.scheduler,
+            self.arenas,
+            self.limiter,
+            WebPolicy(),
+            store,
+            self.tournaments,
+            contests,
         )
         try:
             (endpoint,) = TypeAdapter(Listen).validate_python(port)

@@ -16,9 +16,13 @@ from gamed.cli.output import csv_cell, open_output
 from gamed.cli.store_access import open_database
 from gamed.core.settings import ARENA_NAME
 from gamed.net import json_codec
+from gamed.store import accounts
+from gamed.submissions import last_versions
 from gamed.tournaments import entrant_reports, standings, standings_text, storage, tournament_config
-from gamed.tournaments.formats.base import TournamentFormat
+from gamed.tournaments.formats.base import TournamentFormat, blank_row
+from gamed.tournaments.operator_page import for_operator
 from gamed.tournaments.page import CrossTable, Page
+from gamed.tournaments.tournament_keys import name_of
 from gamed.util.text import plural
 from gamed.util.user_file import UserFile, data_folder
 
@@ -41,17 +45,18 @@ def _name_and_folder(file: Path, data_dir: Path | None, config: Path | None) -> 
             data_folder(config) if config else tournament_config.default_results_folder(file)
         )
         by_name = (data_dir or config) and ARENA_NAME.fullmatch(str(file)) and not file.is_file()
-        name = str(file) if by_name else tournament_config.name_of(UserFile(file))
+        name = str(file) if by_name else name_of(UserFile(file))
     if not (data_dir or config or folder.exists()):
         raise click.ClickException(f"there is no {folder}. If a daemon ran it, add -c CONFIG.")
     return name, folder
 
 
 def _load(db: Connection, name: str) -> tuple[TournamentFormat, Page]:
+    """A tournament, with the operator's copy of its page."""
     found = storage.load_counted(db, name)
     if not found:
         raise click.ClickException(f"{name} hasn't been run with this data folder")
-    page = standings.make_page(*found)
+    page = for_operator(standings.make_page(*found), found[0], accounts.listing(db))
     if note := standings_text.progress(page):
         click.echo(note, err=True)
     return found[0], page
@@ -78,12 +83,17 @@ def report_command(
 @click.command("export")
 @file_options
 @daemon_option
-@click.option("--format", "form", type=click.Choice(["csv", "json"]), help="[default: csv]")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["csv", "json", "submissions"]),
+    help="submissions writes each author's last version into the folder -o.  [default: csv]",
+)
 @click.option("-o", "--output", "target", type=click.Path(path_type=Path), metavar="FILE")
 def export_command(
     file: Path, data_dir: Path | None, config: Path | None, form: str | None, target: Path | None
 ) -> None:
-    """Write out the standings and the cross table."""
+    """Write out the standings, with any marks and the cross table."""
     name, folder = _name_and_folder(file, data_dir, config)
     suffix = target.suffix[1:].lower() if target and not form else ""
     if suffix and any(suffix in games.load(game).formats for game in games.names()):
@@ -91,7 +101,11 @@ def export_command(
         raise click.UsageError(f"{why} -o {target}")
     with open_database(folder) as db:
         tournament, page = _load(db, name)
-    page = standings.for_operator(page, tournament.stored)
+        if form == "submissions":
+            _write_submissions(db, tournament, target or Path(f"{name}-submissions"))
+            return
+    if provisional := sum(row.get("marks_final") is False for row in page["standings"]):
+        click.echo(f"The marks of {plural(provisional, 'entrant')} aren't final yet.", err=True)
     cross = standings.cross_table(tournament, whole=True) or {}
     with open_output(target, folder) as out:
         if "json" in (form, suffix):
@@ -100,10 +114,26 @@ def export_command(
             out.write(_csv(page, cross).encode())
 
 
+def _write_submissions(db: Connection, tournament: TournamentFormat, target: Path) -> None:
+    if not tournament.stored.submissions:
+        raise click.ClickException(f"{tournament.stored.name} takes no submissions")
+    try:
+        if target.exists() and any(target.iterdir()):
+            raise click.ClickException(f"{target} isn't empty; name a new folder")
+        count = last_versions.write(db, tournament.roster, target)
+    except OSError as error:
+        raise click.ClickException(f"{error.filename}: {error.strerror}") from None
+    click.echo(f"Wrote {plural(count, 'submission')} to {target}")
+
+
 def _csv(page: Page, cross: CrossTable) -> str:
     """The standings, with a further column for each entrant's points against each other."""
-    keys = list(dict.fromkeys([*page["standings"][0], "withdrawn"]))
-    against = {name: points for name, *points in standings_text.cross_rows(page, cross)}
+    first_row = page["standings"][0] if page["standings"] else blank_row("")
+    keys = list(dict.fromkeys([*first_row, "withdrawn"]))
+    cross_rows = standings_text.cross_rows(page, cross) if cross else []
+    against = {name: points for name, *points in cross_rows}
+    # A program that reads the columns by their headings must not take an entrant's for `marks`.
+    headings = [f"against {name}" if name in keys else name for name in against]
     rows = []
     for row in page["standings"]:
         cells: dict[str, object] = dict(row)
@@ -111,7 +141,7 @@ def _csv(page: Page, cross: CrossTable) -> str:
             cells |= {"elo": None, "elo_error": None}
         rows.append([*map(cells.get, keys), *against.get(row["name"], [""] * len(against))])
     lines = io.StringIO()
-    csv.writer(lines).writerows(map(csv_cell, row) for row in [[*keys, *against], *rows])
+    csv.writer(lines).writerows(map(csv_cell, row) for row in [[*keys, *headings], *rows])
     return lines.getvalue()
 
 

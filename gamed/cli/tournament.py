@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 
 import click
@@ -20,8 +21,11 @@ from gamed.cli.standings import (
 )
 from gamed.cli.tournament_check import check_command, load_showing_progress
 from gamed.engines.accounting import method as accounting
-from gamed.tournaments import standings, standings_text, tournament_config
-from gamed.tournaments.executors.interface import MatchExecutor
+from gamed.tournaments import standings_text, tournament_config
+from gamed.tournaments.operator_page import for_operator
+from gamed.tournaments.page import Page
+from gamed.tournaments.runner import TournamentRunner
+from gamed.tournaments.tournament_config import TournamentConfig
 
 _SUMMARY = ("name", "matches", "unplayed", "repeats", "faults", "sprt", "standings")
 
@@ -47,58 +51,62 @@ def run_command(
 ) -> None:
     """Play a tournament, or whatever is still missing of it."""
     folder = data_dir or tournament_config.default_results_folder(file)
-    if cluster:
-        try:
-            from gamed.tournaments.executors.dask import DaskExecutor
-        except ImportError:
-            why = "--cluster needs Dask. In gamed's own folder, run: pip install '.[cluster]'"
-            raise click.ClickException(why) from None
 
     async def main(host: standalone.Host) -> int:
-        store = host.open_store(folder)
-        tournaments = host.tournaments
-        url = port and f"{host.serve_pages(port)}/tournament/{config.name}"
-        scoreboard = Scoreboard(host.reactor, tournaments, config.name)
-        executor: MatchExecutor = tournaments.local_executor(config)
-        if cluster:
-            executor = on_cluster = await DaskExecutor.connect(
-                host.scheduler, store, config, cluster, scoreboard.say
-            )
-            on_cluster.workers.scheduler_lost.addErrback(
-                lambda failure: host.fail(str(failure.value))
-            )
-        scoreboard.say(f"Checking {len(config.entrants)} entrants...")
-        with showing_progress("Building and starting") as on_progress:
-            runner = await tournaments.prepare(config, executor, redo, on_progress=on_progress)
-        scoreboard.say(standings_text.preview(config, runner.format, runner.matches_at_once))
-        if config.cores_for_a_match and not cluster:
-            scoreboard.say(accounting.describe())
-        if url:
-            scoreboard.say(f"Watch it at {url}")
-        host.reactor.addSystemEventTrigger("before", "shutdown", runner.process_is_ending)
-        host.reactor.addSystemEventTrigger(
-            "before", "shutdown", scoreboard.say_if_interrupted, runner
-        )
-        await scoreboard.follow(runner, Deferred.fromCoroutine(tournaments.run(runner)))
-        page = await tournaments.page(config.name, fresh=True)
-        assert page
-        page = standings.for_operator(page, runner.format.stored)
-        for failure in runner.failures:
-            scoreboard.say(f"Unplayed: {failure}")
+        host.open_store(folder)
+        site = port and host.serve_pages(port)
+        stage: TournamentConfig | None = config
+        summaries: list[dict[str, object]] = []
+        has_failures = False
+        while stage:
+            names = {entrant.name for entrant in stage.entrants}
+            redone = [name for name in redo if stage is config or name in names]
+            runner, page = await _play_stage(host, stage, redone, cluster, site)
+            summaries.append({key: page.get(key) for key in _SUMMARY if key in page})
+            if not as_json:
+                title = f"{stage.name}:" if config.next_stage else ""
+                tables = title, standings_text.pairings(page), standings_text.standings(page)
+                click.echo("\n\n".join(filter(None, tables)))
+            has_failures |= bool(runner.failures)
+            stage = await host.tournaments.next_stage(runner)
         if as_json:
-            print_json({key: page.get(key) for key in _SUMMARY if key in page})
-        else:
-            click.echo(
-                "\n\n".join(
-                    filter(None, (standings_text.pairings(page), standings_text.standings(page)))
-                )
-            )
+            print_json(reduce(lambda later, earlier: earlier | {"then": later}, summaries[::-1]))
         report = f"gamed tournament report {file}" + (f" --data-dir {folder}" if data_dir else "")
-        scoreboard.say(f"The matches are in {folder}. For each entrant's losses: {report}")
-        if url:
+        click.echo(f"The matches are in {folder}. For each entrant's losses: {report}", err=True)
+        if site:
             await Deferred()
-        return bool(runner.failures)
+        return has_failures
 
     with exit_on_bad_file():
         config = load_showing_progress(file, folder, on_cluster=bool(cluster))
         sys.exit(int(standalone.run(main)))
+
+
+async def _play_stage(
+    host: standalone.Host,
+    config: TournamentConfig,
+    redo: Sequence[str],
+    cluster: str | None,
+    site: str | None,
+) -> tuple[TournamentRunner, Page]:
+    """Play one tournament, and return it with the operator's copy of its page."""
+    tournaments, cluster = host.tournaments, cluster or config.keys.cluster
+    scoreboard = Scoreboard(host.reactor, tournaments, config.name)
+    executor = await tournaments.executor(config, cluster, scoreboard.say, host.fail)
+    scoreboard.say(f"Checking {len(config.entrants)} entrants...")
+    with showing_progress("Building and starting") as on_progress:
+        runner = await tournaments.prepare(config, executor, redo, on_progress=on_progress)
+    runner.notify = lambda text: scoreboard.say(f"Note: {text}.")
+    scoreboard.say(standings_text.preview(config, runner.format, runner.matches_at_once))
+    if config.cores_for_a_match and not cluster:
+        scoreboard.say(accounting.describe())
+    if site:
+        scoreboard.say(f"Watch it at {site}/tournament/{config.name}")
+    host.reactor.addSystemEventTrigger("before", "shutdown", runner.process_is_ending)
+    host.reactor.addSystemEventTrigger("before", "shutdown", scoreboard.say_if_interrupted, runner)
+    await scoreboard.follow(runner, Deferred.fromCoroutine(tournaments.run(runner)))
+    page = await tournaments.page(config.name, fresh=True)
+    assert page
+    for failure in runner.failures:
+        scoreboard.say(f"Unplayed: {failure}")
+    return runner, for_operator(page, runner.format)

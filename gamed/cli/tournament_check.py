@@ -11,18 +11,22 @@ from gamed.cli.options import exit_on_bad_file, load_config
 from gamed.cli.progress import showing_progress
 from gamed.cli.standings import daemon_option, file_options
 from gamed.cli.store_access import open_database
+from gamed.config.daemon_config import Config
+from gamed.config.listed_tournaments import check_fits_daemon
 from gamed.core.arena import Arena
+from gamed.core.record_json import timestamp
 from gamed.core.scheduler import Scheduler
 from gamed.core.timekeeper import Timekeeper
 from gamed.store import reads
 from gamed.store.layout import FILE_NAME
 from gamed.tournaments import storage, tournament_config
 from gamed.tournaments.enrolment import Enrolment, TooFewEntrants, freeze_entrants
-from gamed.tournaments.stored import StoredTournament
+from gamed.tournaments.source import TournamentSource
+from gamed.tournaments.stored import FormatName, StoredTournament
 from gamed.tournaments.tournament_config import TournamentConfig
+from gamed.tournaments.tournament_keys import name_of
 from gamed.util.reactor import Reactor
 from gamed.util.text import plural
-from gamed.util.user_file import UserFile
 
 
 @click.command("check")
@@ -35,7 +39,11 @@ def check_command(file: Path, data_dir: Path | None, config: Path | None, start:
         raise click.UsageError("--start is for a tournament that runs with no daemon; leave out -c")
     folder = data_dir or tournament_config.default_results_folder(file)
     with exit_on_bad_file():
-        checked = _load_as_daemon(file, config) if config else load_showing_progress(file, folder)
+        checked = (
+            load_as_daemon(TournamentSource(file), load_config(config))
+            if config
+            else load_showing_progress(file, folder)
+        )
         problems = {
             one.name: f"can't start: {one.problem}" for one in checked.entrants if one.problem
         }
@@ -46,8 +54,16 @@ def check_command(file: Path, data_dir: Path | None, config: Path | None, start:
     plan = (
         f"SPRT, up to {each}" if checked.keys.sprt else f"{checked.keys.format}, {each} a pairing"
     )
+    if checked.keys.format is FormatName.LADDER:
+        plan = "a ladder"
     if checked.openings:
         plan += ", with openings"
+    if rules := checked.keys.submissions:
+        plan += ", taking submissions" + (
+            f" until {timestamp(rules.deadline)}" if rules.deadline else ""
+        )
+    if checked.next_stage:
+        plan += f", and then {checked.next_stage.name}"
     click.echo(f"{file} is valid: {checked.game.title}, {plan}")
     for entrant in checked.entrants:
         about = problems.get(entrant.name) or (entrant.program and entrant.program.describe())
@@ -84,9 +100,9 @@ async def _build_and_start(
     return stored
 
 
-def _load_as_daemon(file: Path, config_path: Path) -> TournamentConfig:
+def load_as_daemon(source: TournamentSource, config: Config) -> TournamentConfig:
     """Read the file as the daemon with this config would, with its arenas and its accounts."""
-    config, begun = load_config(config_path), None
+    file, begun = source.read(), None
     scheduler = Scheduler(Timekeeper(cast(Reactor, Clock())))  # No match is played on it.
     folder = config.sections.data_dir
     arenas = {
@@ -96,5 +112,8 @@ def _load_as_daemon(file: Path, config_path: Path) -> TournamentConfig:
     if (folder / FILE_NAME).exists():
         with open_database(folder) as db:
             scheduler.accounts.load(reads.token_hashes(db))
-            begun = storage.load_if_begun(db, tournament_config.name_of(UserFile(file)))
-    return tournament_config.load(file, [config_path, folder], arenas, begun=begun)
+            begun = storage.load_if_begun(db, name_of(file))
+    tournament = tournament_config.load(file, [config.path, folder], arenas, begun=begun)
+    check_fits_daemon(file, tournament.keys, config.sections)
+    file.check()
+    return tournament

@@ -20,6 +20,20 @@ console:
 webhooks:
   allow: [127.0.0.0/8, "::1/128"]
 
+# Tournaments that start with the daemon: their files, or their keys. This one
+# is a ladder to which anyone on this machine may submit a bot. It is off where
+# the sandbox can't run. Remove it before you let others reach the web port.
+tournaments:
+  - name: practice
+    game: gomoku
+    settings: {total_time: 10s, increment: 100ms}
+    format: ladder
+    submissions: {open: true}
+    entrants:
+      - {name: easy, house: easy}
+      - {name: medium, house: medium}
+      - {name: hard, house: hard}
+
 # An arena is a game with settings, on its own port, with its own ladder.
 # Every arena takes these, beside its game's own:
 #

@@ -11,9 +11,12 @@ from pydantic import (
 )
 
 from gamed import games
+from gamed.config import listed_tournaments
+from gamed.config.listed_tournaments import ConfiguredTournament
 from gamed.config.sections import Sections
 from gamed.core.settings import ARENA_NAME, Model, Settings
-from gamed.engines.entrants import Entrant, EntrantReader
+from gamed.engines.entrant import Entrant
+from gamed.engines.entrants import EntrantReader
 from gamed.engines.hand_ins.scratch import Scratch
 from gamed.hosted import HostedGame
 from gamed.net import ports
@@ -42,6 +45,7 @@ class Config:
     path: Path
     sections: Sections
     arenas: dict[str, ArenaConfig]
+    tournaments: dict[str, ConfiguredTournament]
 
     def endpoints(self) -> list[tuple[Where, str]]:
         """Each endpoint, with the path of the section that lists it."""
@@ -64,9 +68,10 @@ def load(path: Path) -> Config:
             ("arenas",), "there is nothing to serve; add one, such as gomoku: {listen: 7104}"
         )
     _check_ports(file, list(_endpoints(sections, arenas)))
+    tournaments = listed_tournaments.read(file, sections, arenas) if sections else {}
     file.check()
     assert sections
-    return Config(path, sections, arenas)
+    return Config(path, sections, arenas, tournaments)
 
 
 class _ArenaKeys(Model):
@@ -123,6 +128,8 @@ def _residents(
             file.add_problem(
                 where, f"{resident.name} should be a program, a URL or the house, with moves"
             )
+        if resident.baseline:
+            file.add_problem(where, f"{resident.name} can be a baseline only in a tournament")
     return residents
 
 

@@ -13,7 +13,7 @@ from gamed.core.settings import Duration, Model
 from gamed.engines.common_keys import CommonEngineKeys
 from gamed.net.endpoints import Listen
 from gamed.net.limits import Limits
-from gamed.util.json_types import JsonObject
+from gamed.util.json_types import JsonObject, JsonValue
 from gamed.util.user_file import FilePath
 
 
@@ -54,4 +54,5 @@ class Sections(CommonEngineKeys):
     console: ConsoleSection | None = None
     webhooks: WebhooksSection = WebhooksSection()
     limits: Limits = Limits()
+    tournaments: Annotated[tuple[JsonValue, ...], BeforeValidator(_as_list)] = ()
     arenas: JsonObject = Field(default_factory=dict)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Generic, cast
 from weakref import WeakKeyDictionary
@@ -45,7 +45,7 @@ class Arena(Generic[SettingsT, RulesT]):
         """For each account that is in a tournament, where it waits in place of the queue."""
         self.late_accounts: set[str] = set()
         """Accounts that are late for a tournament match. Their /join and /practice are ignored."""
-        self.resident_names: Container[str] = ()
+        self.resident_names: Collection[str] = ()
         """Names that no guest can take, because the arena's residents have them."""
         self.matchmaker = Matchmaker()
         self.startup_time: float | None = None

@@ -121,6 +121,9 @@ class Match(Generic[SettingsT, RulesT]):
         self._next_turn_at = 0.0
         self._players_released = False
         self._cache: dict[object, object] = {}
+        self._recorders = {seat: one.recorder for seat, one in enumerate(players) if one.recorder}
+        for recorder in self._recorders.values():
+            recorder.current_turn = self._turn_being_decided
 
     @property
     def playing(self) -> bool:
@@ -145,6 +148,11 @@ class Match(Generic[SettingsT, RulesT]):
             turns=self.turn - bool(self.rules.over),
             players=[_participant(player) for player in record.players],
         )
+
+    def _turn_being_decided(self) -> int:
+        if self.phase is Phase.PREPARING:
+            return 0
+        return self.turn + (self.phase is Phase.PLAYING)
 
     def start(self) -> None:
         self._advance(self._seat_players)
@@ -349,6 +357,7 @@ class Match(Generic[SettingsT, RulesT]):
         record.ended, record.turns = time.time(), self.turn
         if record.fixture:
             record.fixture = replace(record.fixture, moves_hash=record.moves_hash())
+        record.seat_logs = {seat: recorder.finish() for seat, recorder in self._recorders.items()}
         for seat in self.seats:
             seat.clock.running = seat.preparing = False
         self._on_over(self)

@@ -9,6 +9,7 @@ from gamed.core.clock import WaitMeter
 from gamed.core.record import Fault, Kind, Reason
 from gamed.core.rules import RulesT
 from gamed.core.seat import Seat
+from gamed.core.seat_log import LogRecorder
 from gamed.core.settings import SettingsT
 from gamed.util.json_types import JsonValue
 
@@ -50,6 +51,8 @@ class Player(Generic[SettingsT, RulesT]):
     """Where it is waiting for a match."""
     seat: Seat[SettingsT, RulesT] | None = None
     trace: Trace | None = None
+    recorder: LogRecorder | None = None
+    """If this is set, the match keeps the log that it collects."""
     meter: WaitMeter | None = None
 
     # A match calls these, in this order.

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from msgspec import Struct, field, json
 
 from gamed.core.rules import Move
+from gamed.core.seat_log import SeatLog
 from gamed.util.json_types import JsonObject, JsonValue
 
 TICKS_PER_SECOND = 10_000
@@ -44,6 +45,16 @@ class Origin(StrEnum):
     TOURNAMENT = "tournament"
 
 
+class Purpose(StrEnum):
+    """What a tournament's match is for, if it isn't part of a schedule."""
+
+    LADDER = "ladder"
+    CHECK = "check"
+    CHALLENGE = "challenge"
+    PROVISIONAL_MARKS = "provisional_marks"
+    MARKS = "marks"
+
+
 class Fixture(Struct, frozen=True):
     """A match's place in a tournament."""
 
@@ -58,6 +69,11 @@ class Fixture(Struct, frozen=True):
     """Which machine of a cluster played it."""
     absent: tuple[int, ...] = ()
     """The seats whose entrants didn't come."""
+    purpose: Purpose | None = None
+    private_to: str | None = None
+    """If this is set, the match is listed only for that account. If it is empty, for none."""
+    versions: tuple[int, ...] = ()
+    """By seat, the number of the submission that played, or 0 for any other entrant."""
 
 
 class Reason(StrEnum):
@@ -193,6 +209,21 @@ class Record(Struct):
     """Its moves were dropped from the store."""
     replaced: bool = False
     """A redo of one of its entrants has voided it, so it counts for nothing."""
+    seat_logs: dict[int, SeatLog] = {}
+    """These are stored apart, so a record that is read from the store has none."""
+
+    @property
+    def purpose(self) -> Purpose | None:
+        return self.fixture.purpose if self.fixture else None
+
+    @property
+    def private_to(self) -> str | None:
+        return self.fixture.private_to if self.fixture else None
+
+    @property
+    def is_in_statistics(self) -> bool:
+        """Whether it is added to its players' public figures. Checks and marks are not."""
+        return self.status is Status.FINISHED and self.purpose in (None, Purpose.LADDER)
 
     @property
     def names(self) -> list[str]:

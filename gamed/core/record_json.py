@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from gamed.core.record import SECRET, Answer, Participant, Record, Status
+from gamed.core.record import SECRET, Answer, Record, Status
 from gamed.util.json_types import JsonObject
 
 
@@ -29,20 +29,23 @@ def summary(record: Record, *, operator: bool = False) -> JsonObject:
         "replaced": record.replaced,
         "origin": record.origin,
         "tournament": fixture and fixture.tournament,
+        "purpose": record.purpose,
         "worker": fixture and fixture.worker,
         "seed": None if record.seed == SECRET or to_be_replayed else str(record.seed),
         "started": timestamp(record.started),
         "ended": timestamp(record.ended),
         "turns": record.turns,
-        "players": [_player(seat, player, operator) for seat, player in enumerate(record.players)],
+        "players": [_player(record, seat, operator) for seat in range(len(record.players))],
     }
 
 
-def _player(seat: int, player: Participant, operator: bool) -> JsonObject:
+def _player(record: Record, seat: int, operator: bool) -> JsonObject:
+    player, versions = record.players[seat], record.fixture.versions if record.fixture else ()
     data = {
         "seat": seat,
         "name": player.name,
         "kind": player.kind,
+        "version": (versions[seat] or None) if versions else None,
         "version_hash": player.version_hash,
         "rank": player.rank,
         "reason": player.reason,

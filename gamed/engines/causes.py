@@ -50,6 +50,7 @@ def start_failure(fault: Fault, transcript: Transcript, program: Program | None)
     """The failure of a program that didn't get as far as being seated."""
     stderr = fault.stderr or ""
     cause, crashed = fault.detail, fault.reason is Reason.CRASHED
+    protocol_says_why = "; " in fault.detail
     if fault.line and fault.line[:40] not in cause:
         cause = f"it printed `{fault.line}` on stdout, but {cause}; print other text to stderr"
     elif crashed and program and (missing := missing_package(stderr, program)):
@@ -58,7 +59,7 @@ def start_failure(fault: Fault, transcript: Transcript, program: Program | None)
         # An interpreter's last error is the one that ended it.
         last = next(filter(_ERROR_LINE.search, reversed(lines)), lines[-1])
         cause = f"{cause}, after saying: {excerpt(last)}"
-    elif fault.exit_status == 0:
+    elif fault.exit_status == 0 and not protocol_says_why:
         cause = f"{cause} before it had answered; it must keep running"
     if program and program.passed_over:
         cause += f". If it should start from {program.passed_over}, say so in a bot.yaml"

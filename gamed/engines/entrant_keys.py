@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Annotated, cast
 
-from pydantic import AfterValidator, PlainValidator, TypeAdapter, create_model
+from pydantic import AfterValidator, Field, PlainValidator, TypeAdapter, create_model
 
 from gamed.core.game import HouseLevel
 from gamed.core.settings import Model
@@ -37,6 +37,14 @@ class DefaultKeys(Allowance, BotFileKeys):
     """The keys of a tournament's `defaults`. Only the organiser may set an allowance."""
 
 
+class BaselineKeys(Model):
+    """The value of the key `baseline`."""
+
+    matches: Annotated[int, Field(ge=1, le=10_000)] = 20
+    score: Annotated[float, Field(ge=0, le=1)] = 0.5
+    marks: Annotated[float, Field(ge=0)] = 1
+
+
 class ListedKeys(DefaultKeys):
     """The keys of one item in a list of entrants or residents."""
 
@@ -44,6 +52,7 @@ class ListedKeys(DefaultKeys):
     account: str | None = None
     url: str | None = None
     house: Annotated[bool | HouseLevel, PlainValidator(_read_house)] = False
+    baseline: BaselineKeys | None = None
 
 
 def with_engine_options(keys: type[ModelT], game: HostedGame) -> type[ModelT]:

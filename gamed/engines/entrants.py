@@ -1,69 +1,36 @@
 """Reads the players that a file lists: a tournament's entrants, or an arena's residents."""
 
-import errno
 import os
-import shutil
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Iterable
 from pathlib import Path
-
-import msgspec
 
 from gamed.core.accounts import appearance
 from gamed.core.game import HouseLevel
-from gamed.engines import bot_file, environment, sandbox, toolchains
+from gamed.engines import bot_file, environment, sandbox
 from gamed.engines.accounting import memory
 from gamed.engines.command_line import CannotStart
 from gamed.engines.common_keys import CommonEngineKeys
-from gamed.engines.entrant_keys import DefaultKeys, ListedKeys, with_engine_options
+from gamed.engines.entrant import MOST_ENTRANTS, Baseline, Entrant, OnProgress
+from gamed.engines.entrant_keys import BaselineKeys, DefaultKeys, ListedKeys, with_engine_options
+from gamed.engines.entrant_maker import EntrantMaker
 from gamed.engines.failures import HostFailed
-from gamed.engines.hand_ins import file_kinds, listing, reading
-from gamed.engines.hand_ins.limits import BadHandIn, NoProgram
+from gamed.engines.hand_ins import file_kinds, listing
+from gamed.engines.hand_ins.limits import BadHandIn
 from gamed.engines.hand_ins.listing import HandIn
 from gamed.engines.hand_ins.names import Names
 from gamed.engines.hand_ins.reading import Contents
 from gamed.engines.hand_ins.scratch import Scratch
 from gamed.engines.privacy import PrivatePaths
-from gamed.engines.program import HOME_OF_UNPACKED, Allowance, Program, Serves
 from gamed.hosted import HostedGame
 from gamed.net.webhooks.url import UrlRefused, parse_url
 from gamed.util.json_types import JsonObject, JsonValue
 from gamed.util.text import NAME_LENGTH, clean, exact_name, excerpt
-from gamed.util.user_file import BadFile, UserFile
+from gamed.util.user_file import UserFile
 from gamed.util.wording import Where
-
-OnProgress = Callable[[int, int], None]
-"""Is told how many entrants are done, and how many there are."""
-
-MOST_ENTRANTS = 2000
 
 # A listed entrant has just one of these keys, or else a `dir`.
 _NON_PROGRAM_KINDS = ("account", "url", "house", "team")
 _KINDS = ("command", *_NON_PROGRAM_KINDS)
-# These errors come from reading an entrant's own files. Any other is the host's failure.
-_ENTRANTS_ERRORS = (errno.EACCES, errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
-_LONGEST_PROBLEM = 2000
-
-
-class Entrant(msgspec.Struct, kw_only=True):
-    """A named competitor. It is a program, an account, a URL, the house bot or a team."""
-
-    name: str
-    program: Program | None = None
-    account: bool = False
-    url: str | None = None
-    house: bool | HouseLevel = False
-    team: JsonValue = None
-    """What the game's `read_team` made of its file."""
-    is_hand_in: bool = False
-    """It came from `entrants_from`, so a problem of its own stops nobody else."""
-    problem: str | None = None
-    """The problem with its files, if there is one."""
-    student_id: str | None = None
-    """This and `late` come from a learning platform's download. Only the operator may see them."""
-    late: bool | None = None
-    names_as_folder: tuple[str, ...] = ()
-    """For a hand-in that is one folder: that folder's name, and any that its bot.yaml asks for."""
 
 
 class EntrantReader:
@@ -96,6 +63,7 @@ class EntrantReader:
         model = with_engine_options(DefaultKeys, game)
         if defaults is not None and file.validate(model, defaults, ("defaults",)):
             self._defaults = {key: value for key, value in defaults.items() if key != "name"}
+        self.maker = EntrantMaker(game, keys, self._defaults, runs_here=self._runs_here)
 
     def add_listed(self, listed: object, where: Where) -> None:
         """Add the entrants of a list that is at `where` in the file."""
@@ -142,11 +110,18 @@ class EntrantReader:
             if on_progress:
                 on_progress(done, len(hand_ins))
 
-    def finish(self) -> list[Entrant]:
-        """Check the entrants against one another and against this machine, and return them."""
+    def private_paths(self) -> PrivatePaths:
+        """The secrets, and the files of the entrants that have been added."""
+        return PrivatePaths(self._own_paths, self._secrets)
+
+    def finish(self, more_programs_at: Where | None = None) -> list[Entrant]:
+        """Check the entrants against one another and against this machine, and return them.
+
+        `more_programs_at` is the key, if there is one, by which further programs will come.
+        """
         self._check_names()
         if self._runs_here:
-            self._check_host()
+            self._check_host(more_programs_at)
         self._keep_files_private()
         return [entrant for _, entrant in self._entrants]
 
@@ -157,18 +132,19 @@ class EntrantReader:
                 self._file.add_problem(where, f"there is another entrant called {entrant.name}")
             taken.add(appearance(entrant.name))
 
-    def _check_host(self) -> None:
+    def _check_host(self, more_programs_at: Where | None) -> None:
         """If there are programs, check that this machine can hold them to their limits."""
         places = [where for where, entrant in self._entrants if entrant.program]
+        places += filter(None, [more_programs_at])
         if not places:
             return
         if why := memory.why_unavailable():
             self._file.add_problem(places[0], why)
         elif self._keys.sandbox and (why := sandbox.why_unavailable()):
-            self._file.add_problem(("sandbox",), why)
+            self._file.add_problem(more_programs_at or ("sandbox",), why)
 
     def _keep_files_private(self) -> None:
-        private = PrivatePaths(self._own_paths, self._secrets)
+        private = self.private_paths()
         for where, entrant in self._entrants:
             if entrant.program:
                 for problem in private.problems(entrant.name, entrant.program):
@@ -211,10 +187,12 @@ class EntrantReader:
             paths = hand_in.paths
         else:
             home = (path or self._file.folder).resolve()
-            entrant = self._make_entrant(Contents(home, True, keys), has_folder=False)
+            entrant = self.maker.from_contents(Contents(home, True, keys), has_folder=False)
             entrant.account, entrant.url, entrant.house = bool(keys.account), keys.url, keys.house
             paths = list(environment.uninstalled_files(entrant.program)) if entrant.program else []
         entrant.name = exact_name(name)
+        if "baseline" in entry:
+            entrant.baseline = Baseline(**(keys.baseline or BaselineKeys()).model_dump())
         self._own_paths[entrant.name] = paths
         return entrant
 
@@ -235,75 +213,8 @@ class EntrantReader:
         return entrant
 
     def _from_hand_in(self, hand_in: HandIn, entry: JsonObject) -> Entrant:
-        """Raises ValueError or `CannotStart` for the hand-in's own problem, or `HostFailed`."""
-        read_keys = partial(
-            bot_file.read_keys, game=self._game, defaults=self._defaults, entry=entry
-        )
         try:
             scratch = self.scratch.new_path()
         except OSError as error:
             raise HostFailed(f"can't make a temporary folder: {error.strerror}") from None
-        try:
-            contents = reading.read(hand_in, scratch, self._keys.hand_in_limits, read_keys)
-            if hand_in.student_id and self._keys.sandbox:
-                # The folder's name has the id, and a bot may print its path where all can see.
-                contents = contents._replace(shown_at_own_path=False)
-            return self._make_entrant(contents, has_folder=True)
-        except (BadFile, ValueError, OSError, RuntimeError) as error:
-            shutil.rmtree(scratch, ignore_errors=True)
-            if isinstance(error, OSError) and error.errno not in _ENTRANTS_ERRORS:
-                raise HostFailed(
-                    f"can't unpack {hand_in.name} into {scratch.parent}: {error.strerror}; "
-                    "the variable TMPDIR names another folder"
-                ) from None
-            why = str(error)
-            if isinstance(error, OSError):
-                why = f"can't read {error.filename}: {error.strerror}"
-            elif isinstance(error, NoProgram) and not self._game.think:
-                why = f"it has no team; name the team's file in a {bot_file.BOT_FILE}"
-            for folder in filter(None, (scratch, hand_in.folder and hand_in.folder.resolve())):
-                why = why.replace(f"{folder}/", "")
-            lines = (
-                excerpt(line, _LONGEST_PROBLEM) for line in why[:_LONGEST_PROBLEM].splitlines()
-            )
-            raise BadHandIn("\n".join(lines)) from None
-
-    def _make_entrant(self, contents: Contents, *, has_folder: bool) -> Entrant:
-        """An entrant with the name that its keys give, if any."""
-        game, keys, name = self._game, contents.keys, contents.keys.name or ""
-        if keys.team:
-            if not game.read_team:
-                raise ValueError(f"{game.title} has no teams")
-            try:
-                return Entrant(name=name, team=game.read_team(contents.folder / keys.team))
-            except ValueError as error:
-                raise ValueError(f"{keys.team}: {error}") from None
-        if not keys.command:
-            return Entrant(name=name)
-        if not game.think:
-            raise ValueError(f"{game.title} has no moves for a program to make")
-        if keys.serves is Serves.HTTP and not game.calls:
-            raise ValueError(f"{game.title} has no bots that are web servers")
-        first_words = {command[0] for command in (keys.command, keys.build) if command}
-        program = Program(
-            command=keys.command,
-            home=str(contents.folder) if contents.shown_at_own_path else HOME_OF_UNPACKED,
-            unpacked_in=None if contents.shown_at_own_path else str(contents.folder),
-            has_folder=has_folder,
-            build=keys.build,
-            runs_what_is_built=contents.runs_what_is_built,
-            passed_over=contents.passed_over,
-            serves=keys.serves,
-            tools=tuple(t for t in toolchains.KNOWN_TOOLS if t in {*contents.tools, *first_words}),
-            packages=self._keys.packages.offered,
-            reuse=keys.reuse,
-            options=keys.model_dump(
-                mode="json", include=set(game.engine_options.model_fields), exclude_unset=True
-            ),
-            allowance=keys.model_dump(mode="json", include=set(Allowance.model_fields)),
-            sandbox=self._keys.sandbox,
-            share=tuple(map(str, self._keys.share)),
-        )
-        if self._runs_here:
-            environment.check_can_begin(program)
-        return Entrant(name=name, program=program)
+        return self.maker.from_hand_in(hand_in, entry, scratch)

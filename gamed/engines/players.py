@@ -9,17 +9,18 @@ from gamed.core.game import HouseLevel
 from gamed.core.house import HouseBot
 from gamed.core.player import AbsentPlayer, Player, Trace
 from gamed.core.record import Fault, Kind, Reason
+from gamed.core.seat_log import LogRecorder
 from gamed.core.table import Table
 from gamed.engines import environment, packages
 from gamed.engines.build import build
 from gamed.engines.command_line import CannotStart
-from gamed.engines.entrants import Entrant
+from gamed.engines.entrant import Entrant, EntrantKey
 from gamed.engines.failures import EntrantFailed
-from gamed.engines.pool import EnginePool
+from gamed.engines.pool import EnginePool, EngineRequest
 from gamed.engines.program import Program
 from gamed.hosted import HostedGame
 from gamed.net.limits import ConnectionLimiter
-from gamed.net.webhooks.guard import AllowAnyAddress, Guard
+from gamed.net.webhooks.guard import AddressPolicy, AllowAnyAddress, Guard, PublicAddressesOnly
 from gamed.net.webhooks.player import enlist
 from gamed.net.webhooks.url import UrlRefused
 
@@ -29,7 +30,7 @@ class EntrantPlayers:
 
     Call `add` once for each entrant, and then `player` for each of its matches. Programs and URLs
     play as players of the given `kind`. Packages are installed in `packages_folder`, or else among
-    the builds.
+    the builds. A URL that was submitted must suit `address_policy`. The organiser's may be any.
     """
 
     def __init__(
@@ -42,59 +43,88 @@ class EntrantPlayers:
         kind: Kind,
         ponder: bool,
         packages_folder: Path | None = None,
+        address_policy: AddressPolicy | None = None,
     ) -> None:
         self.pool = EnginePool(arena, game, limiter, ponder=ponder)
-        self.entrants: dict[str, Entrant] = {}
         self._scheduler, self._builds, self._kind = arena.scheduler, builds, kind
         self._packages_folder = packages_folder or builds / "packages"
-        self._guard = Guard(arena.scheduler.timekeeper, limiter, AllowAnyAddress())
-        self._built: dict[str, Program] = {}
+        self._organisers_guard = Guard(arena.scheduler.timekeeper, limiter, AllowAnyAddress())
+        self._authors_guard = Guard(
+            arena.scheduler.timekeeper, limiter, address_policy or PublicAddressesOnly()
+        )
+        self._built: dict[EntrantKey, Program] = {}
+
+    def is_ready(self, entrant: Entrant) -> bool:
+        """Whether it has been added, or has nothing to build."""
+        return not entrant.program or entrant.key in self._built
 
     async def add(self, entrant: Entrant) -> str:
         """Build the entrant's frozen program, if it has one, and return the log of that.
 
         Raises `EntrantFailed` or `HostFailed`.
         """
-        log = ""
-        if program := entrant.program:
-            installed = await packages.install(program, self._packages_folder)
-            program = replace(program, package_folders=installed)
-            program, log = await build(self._scheduler.reactor, program, self._builds)
-            try:
-                environment.locate(program, program.command)
-            except CannotStart as error:
-                raise EntrantFailed(f"can't start: {error}", log) from None
-            self._built[entrant.name] = program
-        self.entrants[entrant.name] = entrant
+        if not (program := entrant.program):
+            return ""
+        installed = await packages.install(program, self._packages_folder)
+        program = replace(program, package_folders=installed)
+        builds = Path(entrant.builds_folder or self._builds)
+        program, log = await build(self._scheduler.reactor, program, builds)
+        try:
+            environment.locate(program, program.command)
+        except CannotStart as error:
+            raise EntrantFailed(f"can't start: {error}", log) from None
+        self._built[entrant.key] = program
         return log
+
+    def remove(self, entrant: Entrant) -> None:
+        """Forget an entrant that is in no match, under any name, and end its idle engines."""
+        assert entrant.program
+        for key, program in list(self._built.items()):
+            if key[1:] == entrant.key[1:]:
+                self.pool.forget(key[0], program)
+                del self._built[key]
 
     async def add_and_check(self, entrant: Entrant, table: Table) -> str:
         """Do as `add` does, and also see that its program starts, or that its URL answers."""
-        name, log = entrant.name, await self.add(entrant)
+        log = await self.add(entrant)
         try:
-            if name in self._built:
-                await self.pool.check_starts(name, self._built[name], table)
-            elif isinstance(player := await self.player(name, table), AbsentPlayer):
+            if entrant.program:
+                await self.pool.check_starts(entrant.name, self._built[entrant.key], table)
+            elif isinstance(player := await self.player(entrant, table), AbsentPlayer):
                 raise EntrantFailed(f"can't start: {player.fault.detail}")
         except EntrantFailed as error:
             raise EntrantFailed(str(error), log + error.log) from None
         return log
 
-    async def player(self, name: str, table: Table, trace: Trace | None = None) -> Player:
-        """A player for the table's next match, or an `AbsentPlayer`. Raises `HostFailed`."""
-        entrant = self.entrants[name]
-        if entrant.program:
-            return await self.pool.acquire_player(name, self._built[name], table, self._kind, trace)
+    async def player(
+        self,
+        entrant: Entrant,
+        table: Table,
+        trace: Trace | None = None,
+        recorder: LogRecorder | None = None,
+    ) -> Player:
+        """A player for the table's next match, or an `AbsentPlayer`. Raises `HostFailed`.
+
+        A program or a URL is given either a `trace`, or a `recorder` for its log.
+        """
+        name, trace = entrant.name, recorder.add_line if recorder else trace
         if entrant.house:
             level = entrant.house if isinstance(entrant.house, HouseLevel) else None
             return HouseBot(self._scheduler, name, level)
-        if entrant.url:
-            try:
-                player: Player = await enlist(entrant.url, table, self._guard)
-            except UrlRefused as error:
-                return AbsentPlayer(name, Fault(Reason.DISCONNECTED, str(error)), self._kind)
+        if entrant.program:
+            request = EngineRequest(name, self._built[entrant.key], self._kind, trace, recorder)
+            player = await self.pool.acquire_player(request, table)
+        elif entrant.url:
+            player = await self._greet(entrant, entrant.url, table, trace)
         else:
-            player = Player()
+            player, recorder = Player(), None
             player.entry = entrant.team
-        player.name, player.kind = name, self._kind
+        player.name, player.kind, player.recorder = name, self._kind, recorder
         return player
+
+    async def _greet(self, entrant: Entrant, url: str, table: Table, trace: Trace | None) -> Player:
+        guard = self._authors_guard if entrant.author else self._organisers_guard
+        try:
+            return await enlist(url, table, guard, caller=entrant.url_caller, trace=trace)
+        except UrlRefused as error:
+            return AbsentPlayer(entrant.name, Fault(Reason.DISCONNECTED, str(error)))

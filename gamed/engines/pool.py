@@ -1,9 +1,11 @@
 """Supplying confined engines for matches: a fresh process for each match, or one that is reused."""
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
+from itertools import chain
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from msgspec.structs import replace
@@ -17,6 +19,8 @@ from gamed.core.match_options import MatchOptions
 from gamed.core.player import AbsentPlayer, Player, Trace
 from gamed.core.record import Fault, Kind, Origin, Reason, Status
 from gamed.core.scheduler import Listener
+from gamed.core.seat_log import LogRecorder
+from gamed.core.settings import Settings
 from gamed.core.table import Table
 from gamed.engines import causes
 from gamed.engines.accounting import cores
@@ -38,6 +42,25 @@ _MOST_LINES_TRACED = 20
 _NOT_FLUSHED = "its output came only when it ended, so it must flush after each line"
 
 
+class EngineRequest(NamedTuple):
+    """Which engine is wanted for a match, and who is to hear what it says."""
+
+    name: str
+    program: Program
+    kind: Kind = Kind.GUEST
+    trace: Trace | None = None
+    recorder: LogRecorder | None = None
+    """This is given its stderr."""
+
+    @property
+    def identity(self) -> "_Identity":
+        return self.name, self.program.files
+
+
+_Identity = tuple[str, str | None]
+"""A name and the files that it runs from. Engines with the same one can stand in for each other."""
+
+
 class EnginePool(Listener):
     """Launches one arena's engines, keeps those that may be reused, and gives them their cores.
 
@@ -53,36 +76,32 @@ class EnginePool(Listener):
         self._launch_permits = DeferredSemaphore(2 * cores.count())
         self._engines: dict[Player, Engine[ConfinedProcess]] = {}
         """Every engine whose process is running, by its player."""
+        self._identities: dict[Player, _Identity] = {}
         self._idle: dict[Player, None] = {}
         """The reusable engines that are ready for a match, the longest idle first."""
-        self._returning: defaultdict[str, set[Player]] = defaultdict(set)
-        """By name, the reusable engines whose match is over, and that aren't ready again yet."""
+        self._returning: set[Player] = set()
+        """The reusable engines whose match is over, and that aren't ready again yet."""
         self._probes: set[ConfinedProcess] = set()
-        self._as_found: dict[str, Program] = {}
-        """By name, each program that has started, with what its first start showed of it."""
+        self._as_found: dict[_Identity, Program] = {}
+        """Each program that has started, with what its first start showed of it."""
         self._host_failures: WeakKeyDictionary[Player, str] = WeakKeyDictionary()
         arena.listeners.append(self)
 
-    async def acquire_player(
-        self,
-        name: str,
-        program: Program,
-        table: Table,
-        kind: Kind = Kind.GUEST,
-        trace: Trace | None = None,
-    ) -> Player:
+    async def acquire_player(self, request: EngineRequest, table: Table) -> Player:
         """Reuse or launch an engine for the table's next match. Raises `HostFailed`.
 
         If the engine fails by its own fault, the player is an `AbsentPlayer`.
         """
-        while program.reuse and (engine := await self._reused_engine(name)):
-            engine.protocol.trace = trace
+        while request.program.reuse and (engine := await self._reused_engine(request.identity)):
+            engine.protocol.trace = request.trace
+            if request.recorder:
+                engine.process.record_stderr(request.recorder)
             await _greet(engine, table)
             if not engine.has_gone:
                 return engine.protocol
         try:
             async with self._launch_permit():
-                started = await self._launch(name, program, table, kind, trace)
+                started = await self._launch(request, table)
             if isinstance(started, Player):
                 return started
             fault = started
@@ -90,8 +109,8 @@ class EnginePool(Listener):
             fault = Fault(Reason.CRASHED, str(error))
         except CannotStart as error:
             raise HostFailed(str(error)) from None
-        absent = AbsentPlayer(name, fault, kind)
-        absent.version_hash = program.version_hash
+        absent = AbsentPlayer(request.name, fault, request.kind)
+        absent.version_hash = request.program.version_hash
         return absent
 
     def process_of(self, player: Player) -> ConfinedProcess:
@@ -105,18 +124,22 @@ class EnginePool(Listener):
         """Its match is over, so a reusable engine will soon be ready, and is worth waiting for."""
         engine = self._engines.get(player)
         if engine and engine.protocol.plays_again and not (engine.is_ready or engine.has_gone):
-            self._returning[player.name].add(player)
+            self._returning.add(player)
 
     async def check_starts(self, name: str, program: Program, table: Table) -> None:
         """Raise `EntrantFailed` unless the program starts."""
         lines: deque[tuple[bool, str]] = deque(maxlen=_MOST_LINES_TRACED)
-        player = await self.acquire_player(
-            name, program, table, trace=lambda sent, line: lines.append((sent, line))
-        )
+        request = EngineRequest(name, program, trace=lambda sent, line: lines.append((sent, line)))
+        player = await self.acquire_player(request, table)
         fault = player.fault if isinstance(player, AbsentPlayer) else None
         engine = self._engines.get(player)
-        if engine and not (engine.process.output_count or isinstance(player, ServerPlayer)):
-            fault = await self._check_starts_in_a_match(engine)
+        has_opening = table.options.settings != self._arena.settings
+        if (
+            engine
+            and not isinstance(player, ServerPlayer)
+            and (has_opening or not engine.process.output_count)
+        ):
+            fault = await self._check_starts_in_a_match(engine, table.options.settings)
         elif engine and program.reuse:
             player.trace = None
             engine.protocol.enqueue()
@@ -125,6 +148,14 @@ class EnginePool(Listener):
         player.dismiss("it was only being tried")
         if fault:
             raise causes.start_failure(fault, transcript, program)
+
+    def forget(self, name: str, program: Program) -> None:
+        """This program will play no more matches, so send away any of its engines that wait."""
+        identity = EngineRequest(name, program).identity
+        self._as_found.pop(identity, None)
+        for player in [*self._idle, *self._returning]:
+            if self._identities[player] == identity:
+                player.dismiss("there are no more matches for it")
 
     def dismiss_unseated(self) -> None:
         for process in self._probes:
@@ -156,14 +187,15 @@ class EnginePool(Listener):
     def match_ended(self, match: Match) -> None:
         cores.claims.release_ended()
 
-    async def _reused_engine(self, name: str) -> Engine[ConfinedProcess] | None:
-        """Take an idle engine of this name, or wait for one whose match has just ended."""
+    async def _reused_engine(self, identity: _Identity) -> Engine[ConfinedProcess] | None:
+        """Take an idle engine, or wait for one whose match has just ended."""
         while True:
-            idle = next((player for player in self._idle if player.name == name), None)
-            if not (idle or self._returning[name]):
+            candidates = chain(self._idle, self._returning)
+            player = next((one for one in candidates if self._identities[one] == identity), None)
+            if not player:
                 return None
-            player = idle or self._returning[name].pop()
             self._idle.pop(player, None)
+            self._returning.discard(player)
             engine = self._engines[player]
             if await engine.next_player() is player:
                 return engine
@@ -179,12 +211,10 @@ class EnginePool(Listener):
                 expiry.cancel()
                 self._reactor.callLater(0, self._launch_permits.release)
 
-    async def _launch(
-        self, name: str, program: Program, table: Table, kind: Kind, trace: Trace | None
-    ) -> Player | Fault:
+    async def _launch(self, request: EngineRequest, table: Table) -> Player | Fault:
         """Start a process. The first time, this also finds out how the program is spoken to."""
-        is_first = name not in self._as_found
-        program = self._as_found.get(name, program)
+        is_first = request.identity not in self._as_found
+        program = self._as_found.get(request.identity, request.program)
         if self._game.calls and not program.serves:
             serves = await probe.how_it_serves(
                 self._arena, self._limiter.limits, program, self._probes
@@ -192,14 +222,14 @@ class EnginePool(Listener):
             if isinstance(serves, Fault):
                 return serves
             program = replace(program, serves=serves)
-        engine = self._start_engine(name, program, kind, trace)
+        engine = self._start_engine(request, program)
         player, protocol = await self._first_player(engine, table), engine.protocol
         other_options = protocol.options_to_try_next if isinstance(protocol, LinePlayer) else {}
         if isinstance(player, AbsentPlayer) and is_first and other_options:
             program = replace(program, options={**program.options, **other_options})
-            player = await self._first_player(self._start_engine(name, program, kind, trace), table)
+            player = await self._first_player(self._start_engine(request, program), table)
         if not isinstance(player, AbsentPlayer):
-            self._as_found[name] = program
+            self._as_found[request.identity] = program
         return player
 
     async def _first_player(self, engine: Engine[ConfinedProcess], table: Table) -> Player:
@@ -215,9 +245,8 @@ class EnginePool(Listener):
             absent.fault = replace(absent.fault, detail=f"{absent.fault.detail}; {_NOT_FLUSHED}")
         return absent
 
-    def _start_engine(
-        self, name: str, program: Program, kind: Kind, trace: Trace | None
-    ) -> Engine[ConfinedProcess]:
+    def _start_engine(self, request: EngineRequest, program: Program) -> Engine[ConfinedProcess]:
+        """`program` is the request's, with what has been found out about it."""
         player: EnginePlayer
         is_server = program.serves is Serves.HTTP
         if is_server:
@@ -226,38 +255,45 @@ class EnginePool(Listener):
             options = self._game.engine_options.model_validate(program.options)
             memory = int(Allowance.model_validate(program.allowance).memory)
             player = self._game.engine_protocol(self._arena, self._limiter, options, memory)
-        player.name, player.kind, player.version_hash = name, kind, program.version_hash
-        player.trace = trace
+        player.name, player.kind, player.trace = request.name, request.kind, request.trace
+        player.version_hash = program.version_hash
         start_process = partial(
             ConfinedProcess, self._reactor, program=program, offer_port=is_server
         )
         engine = self._engines[player] = Engine(player, start_process, plays_again=program.reuse)
+        self._identities[player] = request.identity
+        if request.recorder:
+            engine.process.record_stderr(request.recorder)
         engine.on_idle = lambda: self._became_idle(player)
         engine.process.host_failed = lambda why: self._host_failed(player, why)
-        engine.process.ended.addCallback(lambda _: self._forget(player))
+        engine.process.ended.addCallback(lambda _: self._ended(player))
         if self._pauses_engines and not is_server:
             engine.process.pause_whenever(lambda: self._has_nothing_to_do(player))
         return engine
 
-    async def _check_starts_in_a_match(self, engine: Engine[ConfinedProcess]) -> Fault | None:
-        """An engine whose protocol has no handshake shows that it runs only in a match."""
+    async def _check_starts_in_a_match(
+        self, engine: Engine[ConfinedProcess], settings: Settings
+    ) -> Fault | None:
+        """Only a match shows that an engine with no handshake runs, or that it takes openings."""
         arena, player, process = self._arena, engine.protocol, engine.process
         rivals = house_bots(arena.scheduler, max(2, arena.settings.seats()[0]) - 1, [player.name])
         # An exhibition is the one kind of match that isn't stored.
-        options = MatchOptions(
-            settings=arena.settings, origin=Origin.EXHIBITION, keep_seat_order=True
-        )
+        options = MatchOptions(settings=settings, origin=Origin.EXHIBITION, keep_seat_order=True)
         match = arena.start_match([player, *rivals], options)
-        seat = match.seats[0]
+        seat, had_answered = match.seats[0], bool(process.output_count)
         while match.playing and not seat.out_because:
             if process.output_count and match.phase is Phase.PLAYING:
                 break
             await deferLater(self._reactor, 0.005)
         fault = seat.out_because
+        # Its fault is the first answer in the record, and it hadn't been asked for a move.
+        failed_before_play = fault and 0 in match.record.log.faults and fault.time_used is None
         if match.record.status is Status.ABORTED and not fault:
             raise HostFailed(match.record.detail)
         match.abort("it was only a trial")
         # An engine that has answered, however badly, has shown that it starts.
+        if had_answered:
+            return fault if failed_before_play else None
         return (
             fault
             if fault and (fault.reason is Reason.CRASHED or not process.output_count)
@@ -270,7 +306,7 @@ class EnginePool(Listener):
         return player in self._idle
 
     def _became_idle(self, player: EnginePlayer) -> None:
-        self._returning[player.name].discard(player)
+        self._returning.discard(player)
         self._idle[player] = None
         self._engines[player].process.update_pause()
         if len(self._idle) > _MOST_IDLE:
@@ -283,10 +319,10 @@ class EnginePool(Listener):
         if player.seat:
             player.seat.match.abort(why)
 
-    def _forget(self, player: EnginePlayer) -> None:
-        del self._engines[player]
+    def _ended(self, player: EnginePlayer) -> None:
+        del self._engines[player], self._identities[player]
         self._idle.pop(player, None)
-        self._returning[player.name].discard(player)
+        self._returning.discard(player)
 
 
 async def _greet(engine: Engine[ConfinedProcess], table: Table) -> None:

@@ -12,6 +12,7 @@ from twisted.internet.defer import Deferred
 from twisted.internet.interfaces import IDelayedCall
 
 from gamed.core.record import Fault, Reason
+from gamed.core.seat_log import LogRecorder
 from gamed.engines import reaper
 from gamed.engines.accounting.process_group import ProcessGroup
 from gamed.engines.accounting.process_tree import without_cgroup
@@ -97,6 +98,7 @@ class EngineProcess(Link):
         self.killed = False
         self._reactor, self._receiver = reactor, receiver
         self._stderr_tail = b""
+        self._recorder: LogRecorder | None = None
         self._should_pause: Callable[[], bool] | None = None
         self._paused = self._closed_its_output = self._closed_while_running = False
         self._kill_timer: IDelayedCall | None = None
@@ -147,6 +149,13 @@ class EngineProcess(Link):
     def keep_with_stderr(self, data: bytes) -> None:
         """Add to what is kept of its stderr. A web server's stdout is a log too."""
         self._stderr_tail = (self._stderr_tail + data)[-_STDERR_KEPT:]
+        if self._recorder:
+            self._recorder.add_stderr(data)
+
+    def record_stderr(self, recorder: LogRecorder) -> None:
+        """Pass what it writes to stderr from now on to this recorder, in place of any other."""
+        self._recorder = recorder
+        recorder.read_stderr = self._stderr.read_now
 
     # A subclass may override these.
 

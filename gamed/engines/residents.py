@@ -18,7 +18,7 @@ from gamed.core.scheduler import Listener
 from gamed.engines import causes, versions
 from gamed.engines.accounting import cores
 from gamed.engines.accounting import method as accounting
-from gamed.engines.entrants import Entrant
+from gamed.engines.entrant import Entrant
 from gamed.engines.failures import EntrantFailed, HostFailed
 from gamed.engines.players import EntrantPlayers
 from gamed.hosted import HostedGame
@@ -97,9 +97,9 @@ class Residents(Listener):
         delay = 1.0
         while self._wanted:
             try:
-                if entrant.name not in self._players.entrants:
-                    await self._prepare(entrant)
-                await self._play_once(await self._players.player(entrant.name, self.arena.queue))
+                if not self._players.is_ready(entrant):
+                    entrant = await self._prepare(entrant)
+                await self._play_once(entrant)
                 delay = 1.0
             except (EntrantFailed, HostFailed, OSError) as error:
                 log.warn(
@@ -118,25 +118,25 @@ class Residents(Listener):
             _of_all_arenas.remove(self)
             await self._players.pool.close()
 
-    async def _prepare(self, entrant: Entrant) -> None:
-        """Record a program's version in the store, and build it."""
+    async def _prepare(self, entrant: Entrant) -> Entrant:
+        """Record a program's version in the store, build it, and return it as frozen."""
         name, arena, version = entrant.name, self.arena.name, entrant.program
-        if not version:
-            await self._players.add(entrant)
-            return
+        assert version
         if not version.version_hash:  # It couldn't be frozen when the daemon started.
             version = await deferToThread(versions.freeze, version, self._store.versions_folder)
         register = partial(versions.register, arena=arena, author=name, version=version)
         number = await self._store.write_with_retries(register)
-        await self._players.add(replace(entrant, program=version))
+        entrant = replace(entrant, program=version)
+        await self._players.add(entrant)
         text = "resident {name!r} of {arena} plays as version {number}, {hash}"
         log.info(text, name=name, arena=arena, number=number, hash=version.version_hash)
+        return entrant
 
-    async def _play_once(self, player: Player) -> None:
-        """Queue the player, and return when its match is over or it is no longer wanted."""
+    async def _play_once(self, entrant: Entrant) -> None:
+        """Queue the resident, and return when its match is over or it is no longer wanted."""
+        player = await self._players.player(entrant, self.arena.queue)
         if isinstance(player, AbsentPlayer):
-            program = self._players.entrants[player.name].program
-            raise causes.start_failure(player.fault, (), program)
+            raise causes.start_failure(player.fault, (), entrant.program)
         arena = self.arena
         # After a reload, the resident's old version may still be in a match under the same name.
         while self._wanted and (holder := arena.players.get(player.name)) and holder.seat:

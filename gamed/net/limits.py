@@ -19,6 +19,8 @@ Size = Annotated[ByteSize, Field(ge=1024)]
 # Connections may not use these last file numbers, which the store, engines and webhooks need.
 _SPARE_FILES = 256
 _ADDRESSES_KEPT = 10_000
+# Without `limits.free_space`, this many bytes are kept free, or a twentieth of a small disk.
+_DEFAULT_FREE_SPACE = 256 * 1024 * 1024
 
 
 class Limits(Model):
@@ -39,6 +41,12 @@ class Limits(Model):
     forecast_rolls: PositiveInt = 60_000_000
     cpu_per_address: Annotated[Duration, Field(gt=0)] = 10.0
     free_space: ByteSize | None = None
+    match_logs: Size = ByteSize(2**30)
+
+    def least_free_space(self, disk_size: int) -> int:
+        """With fewer free bytes than this, strangers may add nothing more to the disk."""
+        default = min(_DEFAULT_FREE_SPACE, disk_size // 20)
+        return default if self.free_space is None else self.free_space
 
 
 class TokenBucket:

@@ -32,18 +32,22 @@ from gamed.config.daemon_config import Config
 from gamed.core.arena import Arena
 from gamed.core.scheduler import Scheduler
 from gamed.engines import residents
-from gamed.engines.entrants import Entrant
+from gamed.engines.entrant import Entrant
 from gamed.engines.residents import Residents
 from gamed.net.limits import ConnectionLimiter, raise_open_file_limit
 from gamed.net.ports import CallableFactory, CannotListen
 from gamed.net.twisted_private.poll_watcher import install_timekeeper, warn_if_timing_is_unfair
 from gamed.net.webhooks.player import wait_for_end_calls
+from gamed.service import login_key
 from gamed.service.logs import LogWriter
 from gamed.service.open_ports import OpenPort, OpenPorts
 from gamed.service.pauses import ArenaPauses
 from gamed.service.systemd import SystemdNotifier
+from gamed.service.tournament_starter import TournamentStarter
+from gamed.store.account_editor import AccountEditor
 from gamed.store.errors import StoreError
 from gamed.store.store import Store
+from gamed.submissions.contests import Contests
 from gamed.tournaments.manager import TournamentManager
 from gamed.util import garbage_collection
 from gamed.util.reactor import Reactor
@@ -81,7 +85,14 @@ class Daemon(Service):
         self.arenas: dict[str, Arena] = {}
         """By name. Other parts hold this same dictionary, so a reload changes it in place."""
         self.store = Store(config.sections.data_dir, self.scheduler, self.arenas)
-        self.tournaments = TournamentManager(self.scheduler, self.arenas, self.limiter, self.store)
+        self.tournaments = TournamentManager(self.scheduler, self.limiter, self.store)
+        self.accounts = AccountEditor(self.store, self.scheduler.accounts, self.arenas)
+        self.contests = Contests(
+            self.scheduler, self.limiter, self.store, self.accounts, self.tournaments
+        )
+        self.starter = TournamentStarter(
+            self.tournaments, self.contests, self.store, self.arenas, lambda: self.config
+        )
         self.pauses = ArenaPauses(self.arenas, self.store)
         self.ports = OpenPorts(reactor)
         self.factories: dict[Where, IProtocolFactory] = {}
@@ -114,6 +125,7 @@ class Daemon(Service):
         try:
             self.store.open()
             self.pauses.load()
+            self.scheduler.accounts.login_key = login_key.load_or_make(self.store.folder)
             self._apply_settings()
             self._log_ports_and_load_ratings(self.ports.all())
         except (StoreError, OSError) as error:
@@ -129,7 +141,7 @@ class Daemon(Service):
         warn_if_timing_is_unfair(self.reactor)
         log.info("gamed is ready")
         self._update_residents(residents_by_arena)
-        Deferred.fromCoroutine(self.tournaments.carry_on(self.config.path.absolute()))
+        Deferred.fromCoroutine(self.starter.start_all())
         self._tell_systemd_ready()
 
     def _install_signal_handlers(self) -> None:
@@ -179,11 +191,11 @@ class Daemon(Service):
         self._apply_settings()
         self._log_ports_and_load_ratings(new_ports)
         self._update_residents(residents_by_arena)
-        warnings = []
+        warnings = await self.starter.reloaded()
         if config.sections.data_dir != self.store.folder:
-            warning = f"data_dir needs a restart; {self.store.folder} is still in use"
+            warnings.append(f"data_dir needs a restart; {self.store.folder} is still in use")
+        for warning in warnings:
             log.warn("{warning}", warning=warning)
-            warnings.append(warning)
         log.info("reloaded {path}", path=config.path)
         return warnings
 
@@ -225,6 +237,7 @@ class Daemon(Service):
         """Pass on the parts of the config that are not ports, arenas or residents."""
         sections = self.config.sections
         self.limiter.limits = sections.limits
+        self.store.log_budget = sections.limits.match_logs
         self.scheduler.startup_time = sections.limits.handshake
         if self._line_log:
             self._line_log.format = sections.log_format

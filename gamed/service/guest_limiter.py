@@ -27,8 +27,6 @@ log = Logger()
 MOST_HOUSE_MATCHES = 100
 
 _CHECK_DISK_EVERY = 1.0
-# Without `limits.free_space`, this many bytes are kept free, or a twentieth of a small disk.
-_DEFAULT_FREE_SPACE = 256 * 1024 * 1024
 _ADDRESSES_KEPT = 10_000
 
 
@@ -105,10 +103,7 @@ class GuestLimiter(Listener):
             disk = shutil.disk_usage(self._folder)
         except OSError:
             return self._disk_was_full  # It is for the store to report a folder that has gone.
-        needed: int | None = self._limiter.limits.free_space
-        if needed is None:
-            needed = min(_DEFAULT_FREE_SPACE, disk.total // 20)
-        is_full = disk.free < needed
+        is_full = disk.free < self._limiter.limits.least_free_space(disk.total)
         if is_full and not self._disk_was_full:
             log.warn("free space is below limits.free_space, so guests' matches are stopped")
         self._disk_was_full = is_full

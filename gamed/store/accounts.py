@@ -1,32 +1,46 @@
-"""Adding, changing and listing the stored accounts.
-
-Each change returns the token hashes of all accounts by name, for the daemon to load.
-"""
+"""Adding, changing and listing the stored accounts."""
 
 import time
+from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, exists, insert, select, update
 
-from gamed.store.reads import token_hashes
-from gamed.store.schema import accounts
-
-
-def add(db: Connection, name: str, token_hash: str) -> dict[str, str]:
-    db.execute(insert(accounts).values(name=name, token_hash=token_hash, created=time.time()))
-    return token_hashes(db)
+from gamed.core.accounts import appearance
+from gamed.core.record import Kind
+from gamed.store.schema import accounts, authors, seats
 
 
-def rotate(db: Connection, name: str, token_hash: str) -> dict[str, str]:
-    db.execute(update(accounts).where(accounts.c.name == name).values(token_hash=token_hash))
-    return token_hashes(db)
+class StoredAccount(NamedTuple):
+    """A row of `accounts`."""
+
+    name: str
+    token_hash: str
+    created: float
+    student_id: str | None
+    signed_up: bool
+    """It made itself, for a tournament. Otherwise the operator made it."""
 
 
-def remove(db: Connection, name: str) -> dict[str, str]:
+def add(db: Connection, name: str, token_hash: str, *, signed_up: bool = False) -> None:
+    values = {"token_hash": token_hash, "created": time.time(), "signed_up": signed_up}
+    db.execute(insert(accounts).values(name=name, **values))
+
+
+def change(db: Connection, name: str, **values: str | None) -> None:
+    db.execute(update(accounts).where(accounts.c.name == name).values(values))
+
+
+def remove(db: Connection, name: str) -> None:
     db.execute(delete(accounts).where(accounts.c.name == name))
-    return token_hashes(db)
 
 
-def listing(db: Connection) -> list[tuple[str, float]]:
-    """Each account's name and when it was added, in order of name."""
-    query = select(accounts.c.name, accounts.c.created).order_by(accounts.c.name)
-    return [(name, created) for name, created in db.execute(query)]
+def listing(db: Connection) -> list[StoredAccount]:
+    """All the accounts, in order of name."""
+    return list(map(StoredAccount._make, db.execute(select(accounts).order_by(accounts.c.name))))
+
+
+def has_a_past(db: Connection, name: str) -> bool:
+    """Whether an account of this name has submitted or played, even if it has been removed."""
+    author_names = db.scalars(select(authors.c.name).distinct())
+    played = exists().where(seats.c.name == name, seats.c.kind == Kind.ACCOUNT)
+    return appearance(name) in map(appearance, author_names) or bool(db.scalar(select(played)))

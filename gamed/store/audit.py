@@ -1,7 +1,7 @@
 """The checks behind `gamed verify`: that results are intact, and that the ladders follow from them.
 
 Every match is replayed through its game's rules, and counted into fresh statistics for its players.
-Those are then compared with the stored ones.
+Those are then compared with the stored ones. Submitted files are checked against their hashes.
 
 Ratings are checked against the checksums that were stored with them, and are not worked out again.
 The library that rates may change its arithmetic, and a rating that it gave earlier is still sound.
@@ -14,9 +14,9 @@ from functools import cache, partial
 from sqlalchemy import Connection, RowMapping, select
 
 from gamed.core.game import Game
-from gamed.core.record import Record, Status
+from gamed.core.record import Record
 from gamed.core.replay import verify
-from gamed.store import ratings, reads, replaced, rows
+from gamed.store import ratings, reads, replaced, rows, submissions
 from gamed.store.ratings import PlayerKey, PlayerStats
 from gamed.store.schema import history, players
 
@@ -44,6 +44,7 @@ def audit(
     yield from _check_matches(db, find_game, on_match, expected)
     yield from _check_history(db, expected)
     yield from _check_players(db, expected)
+    yield from submissions.audit(db)
 
 
 def _check_matches(
@@ -62,13 +63,17 @@ def _check_matches(
         next_sequence = match["sequence"] + 1
         try:
             record = rows.to_record(match, seats)
-            if record.status is Status.FINISHED and not record.replaced:
+            if record.is_in_statistics and not record.replaced:
                 keys = ratings.player_keys(record)
                 seat_stats = [expected.setdefault(key, PlayerStats(*key)) for key in keys]
                 ratings.count_match(record, seat_stats)
             if log:
                 _check_moves(record, log, find_game)
-            if match["digest"] != rows.result_digest(match, seats):
+            copies_agree = (match["purpose"], match["private_to"]) == (
+                record.purpose,
+                record.private_to,
+            )
+            if match["digest"] != rows.result_digest(match, seats) or not copies_agree:
                 raise ValueError("its result was altered after it was stored")
             _check_replaced_mark(record, redos_of)
         except Exception as error:  # A damaged record can make the rules raise anything.

@@ -63,6 +63,11 @@ def token_hashes(db: Connection) -> dict[str, str]:
     return dict(db.execute(select(accounts.c.name, accounts.c.token_hash)).all())
 
 
+def signed_up_names(db: Connection) -> set[str]:
+    """The accounts that made themselves."""
+    return set(db.scalars(select(accounts.c.name).where(accounts.c.signed_up)))
+
+
 # Matches
 
 
@@ -110,10 +115,13 @@ def latest_records(
     status: Status | None = None,
     before: int | None = None,
     limit: int = 50,
+    public: bool = False,
+    account: str | None = None,
 ) -> list[Record]:
     """The records that pass these filters, newest first, without settings, moves or entries.
 
-    `kind` says which player of that name is meant, and `before` is a record's `number`.
+    `kind` says which player of that name is meant, and `before` is a record's `number`. A `public`
+    list has no private matches but those of `account`.
     """
     is_the_player = [seats.c.name == player]
     if kind:
@@ -137,6 +145,8 @@ def latest_records(
         query = query.where(arena_column == arena)
     if status:
         query = query.where(_IS_ABORTED if status is Status.ABORTED else matches.c.status == status)
+    if public:
+        query = query.where(matches.c.private_to.is_(None) | (matches.c.private_to == account))
     if before is not None:
         query = query.where(number_column < before)
     return records(db, query.order_by(number_column.desc()).limit(limit))

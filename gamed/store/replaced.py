@@ -13,7 +13,7 @@ from contextlib import suppress
 import msgspec
 from sqlalchemy import Connection, func, select, update
 
-from gamed.core.record import Record, Status
+from gamed.core.record import Record
 from gamed.store import ratings, reads, rows, writes
 from gamed.store.schema import logs, matches, tournaments
 
@@ -82,8 +82,8 @@ def mark(db: Connection, tournament: str, redos: Redos) -> None:
     for start in range(0, len(wrongly_marked), _BATCH_SIZE):
         in_batch = matches.c.number.in_(wrongly_marked[start : start + _BATCH_SIZE])
         db.execute(update(matches).where(in_batch).values(replaced=~matches.c.replaced))
-        finished = select(matches).where(in_batch, matches.c.status == Status.FINISHED)
-        _correct_stats(db, reads.records(db, finished))
+        records = reads.records(db, select(matches).where(in_batch))
+        _correct_stats(db, [record for record in records if record.is_in_statistics])
 
 
 def _correct_stats(db: Connection, records: list[Record]) -> None:

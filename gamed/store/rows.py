@@ -100,6 +100,8 @@ def from_record(record: Record) -> RecordRows:
         "tournament": record.fixture.tournament if record.fixture else None,
         "fixture": _json_or_null(record.fixture),
         "replaced": record.replaced,
+        "purpose": record.purpose,
+        "private_to": record.private_to,
     }
     seats: list[NewRow] = [
         {

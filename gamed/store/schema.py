@@ -43,6 +43,12 @@ matches = Table(
     Column("fixture", Text),
     Column("digest", LargeBinary, nullable=False),
     Column("replaced", Boolean, nullable=False, server_default=text("0")),
+    # These two repeat what is in `fixture`, so that queries can use them.
+    Column("purpose", Text),
+    Column("private_to", Text),
+    Index(
+        "matches_with_purpose", "tournament", "sequence", sqlite_where=text("purpose IS NOT NULL")
+    ),
     Index("matches_by_tournament", "tournament", sqlite_where=text("tournament IS NOT NULL")),
     Index("matches_by_id", "id", unique=True),
     Index("matches_by_sequence", "sequence", unique=True),
@@ -185,6 +191,70 @@ accounts = Table(
     Column("name", Text, primary_key=True),
     Column("token_hash", Text, nullable=False),
     Column("created", Float, nullable=False),
+    Column("student_id", Text),
+    # It made itself, by signing up for a tournament. Otherwise the operator made it.
+    Column("signed_up", Boolean, nullable=False, server_default=text("0")),
+)
+
+# `submissions.StoredAuthor` and `submissions.Submission` describe the next two tables.
+authors = Table(
+    "authors",
+    metadata,
+    Column("tournament", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("extended_to", Float),
+    Column("withdrawn", Boolean, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+submissions = Table(
+    "submissions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("tournament", Text, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("version", Integer),
+    Column("received", Float, nullable=False),
+    Column("chosen", Float, nullable=False),
+    Column("file_name", Text),
+    Column("file_hash", Text),
+    Column("size", Integer, nullable=False),
+    Column("url", Text),
+    Column("from_own_host", Boolean, nullable=False),
+    Column("version_hash", Text),
+    Column("passed", Boolean),
+    Column("check_match", Text),
+    Column("log", Text, nullable=False),
+    Index("submissions_by_version", "tournament", "author", "version", unique=True),
+)
+
+# The submitted files as they were sent. `file_hash` is the SHA-256 of a whole file.
+file_parts = Table(
+    "file_parts",
+    metadata,
+    Column("file_hash", Text, primary_key=True),
+    Column("part", Integer, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
+# `data` is a `SeatLog` as compressed JSON. `running_size` is the bytes of all the logs that had
+# been stored up to this one, so the oldest logs beyond a budget are a range of keys.
+seat_logs = Table(
+    "seat_logs",
+    metadata,
+    Column("running_size", Integer, primary_key=True, autoincrement=False),
+    Column("match", Integer, ForeignKey("matches.number"), nullable=False),
+    Column("seat", Integer, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+    Index("seat_logs_by_match", "match"),
+)
+
+# A tally is a tournament's matches added up so far. It only saves time, and may be deleted.
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("tournament", Text, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
 )
 
 # The arenas that the operator has paused. The empty name stands for the whole daemon.

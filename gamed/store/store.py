@@ -36,6 +36,7 @@ from pathlib import Path
 from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 from sqlalchemy import Connection
 from twisted.internet.defer import Deferred, succeed
 from twisted.internet.interfaces import IDelayedCall
@@ -49,7 +50,8 @@ from gamed.core import record_text
 from gamed.core.arena import Arena
 from gamed.core.record import Kind, Log, Record
 from gamed.core.scheduler import Scheduler
-from gamed.store import locks, reads, writes
+from gamed.net.limits import Limits
+from gamed.store import locks, reads, seat_logs, writes
 from gamed.store.errors import StoreError, as_store_error, describe
 from gamed.store.guarded_database import READ_CONNECTIONS, GuardedDatabase
 from gamed.store.layout import FILE_NAME
@@ -90,6 +92,10 @@ class Store:
         """The folder in which local engines are built."""
         self.versions_folder = folder.absolute() / "versions"
         """The folder that holds the frozen files of local engines."""
+        self.submissions_folder = folder.absolute() / "submissions"
+        """The folder in which submissions are unpacked and built. It can all be made again."""
+        self.log_budget = int(Limits().match_logs)
+        """The most bytes that the seats' logs may take."""
         self.unstored: deque[UnstoredResult] = deque()
         """The oldest comes first. A result stays here until its commit has succeeded."""
         self.write_error: str | None = None
@@ -129,7 +135,8 @@ class Store:
         sys.setswitchinterval(0.0005)
         self._database.open()
         self._scheduler.last_number = self.read_blocking(reads.last_number)
-        self._scheduler.accounts.load(self.read_blocking(reads.token_hashes))
+        signed_up = self.read_blocking(reads.signed_up_names)
+        self._scheduler.accounts.load(self.read_blocking(reads.token_hashes), signed_up)
         self._write_thread.start()
         self._read_threads.start()
         self._scheduler.save_record = self.save_record
@@ -148,7 +155,7 @@ class Store:
                 "match {match} was not stored: {result}; its record is {record}",
                 match=record.id,
                 result=record_text.result_line(record),
-                record=msgspec.json.encode(record).decode(),
+                record=msgspec.json.encode(replace(record, seat_logs={})).decode(),
             )
         self._database.close()
 
@@ -190,7 +197,9 @@ class Store:
 
         def save(db: Connection) -> list[PlayerStats]:
             new_records = writes.not_yet_stored(db, records) if is_retry else records
-            return writes.save(db, new_records, self._write_cache)
+            changed = writes.save(db, new_records, self._write_cache)
+            seat_logs.save(db, new_records, self.log_budget)
+            return changed
 
         def in_write_thread() -> None:
             try:
@@ -319,6 +328,6 @@ def _abort_unencodable(record: Record, failure: Failure) -> None:
     """Log a record that can't be encoded, and cut it down to an aborted match that can be."""
     log.failure("match {match} can't be stored: {was}", failure, match=record.id, was=repr(record))
     record.abort(_CANNOT_ENCODE)
-    record.log, record.turns = Log(), 0
+    record.log, record.turns, record.seat_logs = Log(), 0, {}
     for player in record.players:
         player.entry = None

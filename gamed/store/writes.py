@@ -8,7 +8,7 @@ from operator import itemgetter
 from sqlalchemy import ColumnElement, Connection, Table, bindparam, func, select
 from sqlalchemy.dialects import sqlite
 
-from gamed.core.record import Record, Status
+from gamed.core.record import Record
 from gamed.store import ratings, rows, schema
 from gamed.store.ratings import PlayerKey, PlayerStats
 
@@ -86,7 +86,7 @@ def save(
     """Store the records in this order, and return the statistics of the players that changed."""
     cache = cache or WriteCache()
     _insert_records(db, records, cache)
-    finished = [record for record in records if record.status is Status.FINISHED]
+    finished = [record for record in records if record.is_in_statistics]
     return _update_ladders(db, finished, cache)
 
 

@@ -13,23 +13,39 @@ def spoiling_changes(
     new: StoredTournament,
     redo: Collection[str],
     may_have_written: Collection[str],
+    *,
+    schedule_has_begun: bool,
 ) -> Iterator[str]:
     """Describe each such change. The entrants in `redo` may change, as they will play again.
 
     Those in `may_have_written` could write to their own folders, so a new file there is no change.
+    Until a schedule has a result, entrants may come and go, as they always may on a ladder.
     """
     yield from _changed_keys(old, new)
-    yield from FORMATS[old.format].spoiling_changes(old, new)
+    if schedule_has_begun:
+        yield from _changed_schedule(old, new)
     before = {entrant.name: entrant for entrant in old.entrants}
     after = {entrant.name: entrant for entrant in new.entrants}
-    for name in (entrant.name for entrant in old.playing_entrants):
-        if name not in after:
-            yield f"{name} is no longer an entrant"
+    for name in (entrant.name for entrant in old.entrants if not entrant.withdrawn):
+        if name not in after or (before[name].version and not schedule_has_begun):
             continue
         files = _changed_files(before[name], after[name], name in may_have_written)
         if files and name not in redo:
             what = ", ".join(files[:_MOST_FILES_NAMED])
             yield f"{name} has changed ({what}); --redo {name} plays its matches again"
+
+
+def _changed_schedule(old: StoredTournament, new: StoredTournament) -> Iterator[str]:
+    yield from FORMATS[old.format].spoiling_changes(old, new)
+    before = {entrant.name: entrant for entrant in old.entrants if not entrant.baseline}
+    after = {entrant.name: entrant for entrant in new.entrants if not entrant.baseline}
+    for name in (entrant.name for entrant in old.playing_entrants):
+        if name not in after:
+            yield f"{name} is no longer an entrant"
+    added = new.matches_per_pairing - old.matches_per_pairing
+    may_add = accepts_late_entrants(old) and accepts_late_entrants(new)
+    if added < 0 or (added and not may_add):
+        yield f"matches_per_pairing has changed from {old.matches_per_pairing}"
     if not accepts_late_entrants(old):
         yield from (f"{name} is a new entrant" for name in after if name not in before)
         if [name for name in after if name in before] != [name for name in before if name in after]:
@@ -50,10 +66,8 @@ def _changed_keys(old: StoredTournament, new: StoredTournament) -> Iterator[str]
     for key, value in new.settings.items():
         if old.settings.get(key, value) != value:
             yield f"settings.{key} has changed from {old.settings[key]} to {value}"
-    added = new.matches_per_pairing - old.matches_per_pairing
-    may_add = accepts_late_entrants(old) and accepts_late_entrants(new)
-    if added < 0 or (added and not may_add):
-        yield f"matches_per_pairing has changed from {old.matches_per_pairing}"
+    if bool(old.submissions) != bool(new.submissions):
+        yield f"submissions has been {'removed' if old.submissions else 'added'}"
 
 
 def _changed_files(old: StoredEntrant, new: StoredEntrant, ignore_added: bool) -> list[str]:

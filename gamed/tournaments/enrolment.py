@@ -19,15 +19,16 @@ from gamed.core.settings import SETTINGS_OF_A_QUEUE
 from gamed.engines import versions
 from gamed.engines.accounting import cores
 from gamed.engines.confined_process import PORT_IN_USE
-from gamed.engines.entrants import Entrant, OnProgress
+from gamed.engines.entrant import Entrant, OnProgress
 from gamed.engines.failures import EntrantFailed, HostFailed, PackagesFailed, with_retries
 from gamed.engines.program import Program, digest
 from gamed.hosted import OrderedOpenings
 from gamed.tournaments.changes import accepts_late_entrants, spoiling_changes
 from gamed.tournaments.executors.interface import MatchExecutor
 from gamed.tournaments.formats import make_format
-from gamed.tournaments.stored import StoredEntrant, StoredTournament
+from gamed.tournaments.stored import StoredEntrant, StoredSubmissionRules, StoredTournament
 from gamed.tournaments.tournament_config import TournamentConfig
+from gamed.tournaments.tournament_keys import TournamentKeys
 from gamed.util.reactor import Reactor
 from gamed.util.text import quoted
 from gamed.util.user_file import BadFile
@@ -90,7 +91,10 @@ class Enrolment:
         old: StoredTournament | None,
         redo: Collection[str],
         on_progress: OnProgress | None = None,
+        *,
+        schedule_has_begun: bool = False,
     ) -> None:
+        self._schedule_has_begun = schedule_has_begun
         self._on_progress, self._enrolled = on_progress, 0
         self._reactor, self._config, self._executor = reactor, config, executor
         self._old, self._redo = old, redo
@@ -103,13 +107,15 @@ class Enrolment:
         """Return what is to be stored, or raise `BadFile`."""
         config = self._config
         stored: StoredTournament = await deferToThread(_to_stored, config, self._old)
+        self._opening = config.opening(stored.seed, 0)
         self._check_changes(stored)
         self._raise_problems()
         pairs = zip(config.entrants, stored.entrants, strict=True)
         enrolling = [Deferred.fromCoroutine(self._enrol_and_count(*pair)) for pair in pairs]
         await gatherResults(enrolling, consumeErrors=True)
         self._raise_problems()
-        if why := make_format(stored, {}).why_unplayable():
+        has_other_work = stored.submissions or (stored.baselines and stored.playing_entrants)
+        if (why := make_format(stored, {}).why_unplayable()) and not has_other_work:
             lines = [f"{one.name}: {one.withdrawn}" for one in stored.entrants if one.withdrawn]
             lines += [why, "gamed tournament report writes out each entrant's log"]
             raise TooFewEntrants(_message(config, lines), stored)
@@ -124,7 +130,11 @@ class Enrolment:
         if not self._old:
             return
         may_have_written = {entrant.name for entrant in entrants if self._ran_in_place(entrant)}
-        if changes := list(spoiling_changes(self._old, new, self._redo, may_have_written)):
+        begun = self._schedule_has_begun
+        changes = list(
+            spoiling_changes(self._old, new, self._redo, may_have_written, schedule_has_begun=begun)
+        )
+        if changes:
             self._problems += [
                 *(f"{entrant.name}: {entrant.problem}" for entrant in entrants if entrant.problem),
                 *changes,
@@ -187,13 +197,15 @@ class Enrolment:
             has_changed = has_changed and was_hashed and not (program and program.was_unpacked)
         has_new_packages = program and program.packages != old.packages
         wants_to = stored.name in self._redo or has_changed or has_new_packages
-        return bool(wants_to and accepts_late_entrants(old))
+        return bool(wants_to and (accepts_late_entrants(old) or not self._schedule_has_begun))
 
     async def _build_and_try(self, entrant: Entrant) -> str:
         if entrant.problem:
             raise EntrantFailed(f"can't start: {entrant.problem}")
+        if entrant.url and entrant.author:  # It passed its check. While it is down, it forfeits.
+            return ""
         async with self._building if entrant.program and entrant.program.build else self._trying:
-            check = partial(self._executor.check_entrant, entrant)
+            check = partial(self._executor.check_entrant, entrant, self._opening)
             try:
                 return await with_retries(self._reactor, check)
             except HostFailed as error:
@@ -234,6 +246,21 @@ def _to_stored(config: TournamentConfig, old: StoredTournament | None) -> Stored
         deserted=old.deserted if old else [],
         packages=keys.packages.offered,
         only_folders=bool(old and old.only_folders),
+        most_matches=keys.matches,
+        submissions=submission_rules(keys),
+        previous_stage=config.previous_stage,
+        next_stage=config.next_stage.name if config.next_stage else None,
+    )
+
+
+def submission_rules(keys: TournamentKeys) -> StoredSubmissionRules | None:
+    if not (rules := keys.submissions):
+        return None
+    return StoredSubmissionRules(
+        deadline=rules.deadline,
+        sign_up="open" if rules.open else "code" if rules.join_code else None,
+        urls=rules.urls,
+        largest_file=int(keys.hand_in_limits.packed),
     )
 
 
@@ -270,6 +297,8 @@ def _to_stored_entrant(entrant: Entrant) -> StoredEntrant:
         version_hash=version_hash,
         student_id=entrant.student_id,
         late=entrant.late,
+        baseline=entrant.baseline,
+        version=entrant.version,
     )
 
 

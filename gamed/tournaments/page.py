@@ -22,9 +22,15 @@ class StandingsRow(TypedDict):
     absences: NotRequired[int]
     absent: NotRequired[bool]
     withdrawn: NotRequired[str]
+    version: NotRequired[int | None]
+    """On a ladder, the author's version. It is None for an entrant that wasn't submitted."""
+    provisional: NotRequired[bool]
+    down: NotRequired[bool]
     student_id: NotRequired[str | None]
-    """This and `late` are only in the operator's copy of a page."""
+    """This, `late` and the marks are only in the operator's copy of a page."""
     late: NotRequired[bool | None]
+    marks: NotRequired[float]
+    marks_final: NotRequired[bool]
 
 
 class MatchScore(TypedDict):
@@ -73,6 +79,24 @@ class SprtSummary(TypedDict):
     elo_error: float
 
 
+class BaselineSummary(TypedDict):
+    """What it takes to earn a baseline's marks."""
+
+    name: str
+    matches: int
+    score: float
+    marks: float
+
+
+class SubmissionsSummary(TypedDict):
+    """How a tournament takes submissions."""
+
+    deadline: str | None
+    sign_up: str | None
+    urls: bool
+    largest_file: int
+
+
 class Page(TypedDict):
     """Everything that the terminal, the exports and the web page show of a tournament."""
 
@@ -90,6 +114,11 @@ class Page(TypedDict):
     bracket: list[list[BracketTie]] | None
     sprt: NotRequired[SprtSummary]
     standings: list[StandingsRow]
+    baselines: list[BaselineSummary]
+    submissions: SubmissionsSummary | None
+    previous_stage: str | None
+    next_stage: str | None
+    resting: NotRequired[bool]
     paused: NotRequired[bool]
 
 

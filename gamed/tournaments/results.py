@@ -1,5 +1,8 @@
 """The places in a tournament's schedule, and the stored result that belongs to each."""
 
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
 import msgspec
@@ -44,6 +47,30 @@ def half_points(rank: int, rival_rank: int) -> int:
     return (rank <= rival_rank) + (rank < rival_rank)
 
 
+def make_key(
+    group: int | str, number: int, names: Sequence[str], redo_counts: Mapping[str, int]
+) -> str:
+    """A match's identity in the store. It changes when one of its entrants is redone.
+
+    In a schedule, `group` is the round and `number` is the opening.
+    """
+    counts = [redo_counts.get(name, 0) for name in names]
+    return msgspec.json.encode([group, number, names]).decode() + (
+        str(counts) if any(counts) else ""
+    )
+
+
+def read_key(key: str) -> tuple[int | str, int, list[str]]:
+    """The group, the number and the names that a key was made from."""
+    group, number, names = json.JSONDecoder().raw_decode(key)[0]
+    return group, number, names
+
+
+def derive_seed(seed: str, purpose: str) -> str:
+    """A seed for one purpose, from which the tournament's own can't be worked out."""
+    return str(int.from_bytes(hashlib.sha256(f"{seed} {purpose}".encode()).digest()[:16]))
+
+
 class SlotResults:
     """Finds each slot's result, and knows which slots are to stay unplayed.
 
@@ -54,19 +81,20 @@ class SlotResults:
     def __init__(self, stored: StoredTournament, by_key: dict[str, MatchResult]) -> None:
         self.by_key = by_key
         self._stored = stored
-        self._entrants = stored.playing_entrants
+        self._names = [entrant.name for entrant in stored.playing_entrants]
+        self._redo_counts = stored.redo_counts
         self._deserted = set(stored.deserted)
         self._left_unplayed = self._deserted | set(stored.host_failed)
 
     def seed_name(self, slot: Slot) -> str:
         """The text that the slot's seed is derived from. A redo doesn't change it."""
-        names = [self._entrants[number].name for number in slot.seats]
-        return msgspec.json.encode([slot.round, slot.opening, names]).decode()
+        return make_key(slot.round, slot.opening, self.names(slot), {})
 
     def key(self, slot: Slot) -> str:
-        """The slot's identity in the store. It changes when one of its entrants is redone."""
-        redo_counts = [self._entrants[number].redo_count for number in slot.seats]
-        return self.seed_name(slot) + (str(redo_counts) if any(redo_counts) else "")
+        return make_key(slot.round, slot.opening, self.names(slot), self._redo_counts)
+
+    def names(self, slot: Slot) -> list[str]:
+        return [self._names[number] for number in slot.seats]
 
     def get(self, slot: Slot) -> MatchResult | None:
         return self.by_key.get(self.key(slot))

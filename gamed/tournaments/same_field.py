@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from gamed.engines.entrants import Entrant
+from gamed.engines.entrant import Entrant
 from gamed.engines.hand_ins.names import Names
 from gamed.tournaments.stored import StoredTournament
 

@@ -11,7 +11,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from gamed.core.settings import Model
-from gamed.tournaments.elo import ELO, Z_95
+from gamed.tournaments.elo_scale import ELO, Z_95
 
 _PAIR_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
 # This stands in for a count of 0, because an outcome that hasn't been seen is still possible.

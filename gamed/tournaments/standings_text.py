@@ -4,13 +4,15 @@ import math
 from datetime import timedelta
 
 from gamed.tournaments.formats.base import TournamentFormat
+from gamed.tournaments.marks import MarkSheet
 from gamed.tournaments.page import BracketTie, CrossTable, Page, StandingsRow
-from gamed.tournaments.stored import State
+from gamed.tournaments.stored import FormatName, State
 from gamed.tournaments.tournament_config import TournamentConfig
 from gamed.util.text import columns, excerpt, plural
 
 _LARGEST_CROSS_TABLE = 16
 _LONGEST_ESTIMATE = 1e12
+_OPTIONAL_COLUMNS = ("buchholz", "version", "marks")
 
 
 def preview(config: TournamentConfig, tournament: TournamentFormat, matches_at_once: int) -> str:
@@ -21,14 +23,17 @@ def preview(config: TournamentConfig, tournament: TournamentFormat, matches_at_o
         if (why := entrant.withdrawn)
     ]
     lines += config.notes
-    at_once = min(matches_at_once, tournament.planned)
-    parts = [
-        f"{len(tournament.names)} entrants",
-        tournament.describe_length(),
-        f"{at_once} at a time",
-    ]
-    longest = config.longest_match() * math.ceil(tournament.planned / max(1, at_once))
-    if longest and not tournament.stored.sprt:
+    marking = tournament.marking_matches()
+    planned = tournament.planned + marking
+    at_once = min(matches_at_once, planned) if tournament.planned else matches_at_once
+    parts = [f"{len(tournament.field())} entrants", tournament.describe_length()]
+    if tournament.stored.submissions and not tournament.stored.closing:
+        parts[1] = "open for submissions"
+    elif marking:
+        parts.append(f"{marking} more for the marks")
+    parts.append(f"{at_once} at a time")
+    longest = config.longest_match() * math.ceil(planned / max(1, at_once))
+    if longest and tournament.planned and not (tournament.stored.sprt or config.keys.submissions):
         if longest < _LONGEST_ESTIMATE:
             parts.append(f"at most {timedelta(seconds=math.ceil(longest))}")
         else:
@@ -39,20 +44,11 @@ def preview(config: TournamentConfig, tournament: TournamentFormat, matches_at_o
 def standings(page: Page, most_rows: int | None = None) -> str:
     """The table of places, followed by anything that a reader must know to trust it."""
     rows = page["standings"][:most_rows]
-    tie_break = ["buchholz"] if "buchholz" in rows[0] else []
-    heading = [
-        "place",
-        "name",
-        "points",
-        *tie_break,
-        "played",
-        "wins",
-        "draws",
-        "losses",
-        "elo",
-        "",
-    ]
-    lines = [columns([heading, *map(_cells, rows)])]
+    if not rows:
+        return "Nobody has a working bot yet."
+    optional = [key for key in _OPTIONAL_COLUMNS if key in rows[0]]
+    heading = ["place", "name", "points", *optional, "played", "wins", "draws", "losses", "elo", ""]
+    lines = [columns([heading, *(_cells(row, optional) for row in rows)])]
     if test := page.get("sprt"):
         second = next(row["name"] for row in rows if row["name"] != test["first"])
         lead = f"{test['elo']:+.1f} ±{test['elo_error']:.1f} Elo"
@@ -72,7 +68,8 @@ def standings(page: Page, most_rows: int | None = None) -> str:
     if page["repeats"]:
         lines.append(
             f"{page['repeats']} of the matches repeated an earlier one move for move. "
-            "They count in the points, and not in the error bars or a test."
+            "They count in the points, and not in the error bars or a test. "
+            "The key openings varies them."
         )
     if page["unplayed"]:
         lines.append(f"Unplayed matches: {page['unplayed']}.")
@@ -84,11 +81,27 @@ def standings(page: Page, most_rows: int | None = None) -> str:
     return "\n".join(lines)
 
 
+def mark_sheet(sheet: MarkSheet) -> list[str]:
+    lines = [f"Marks: {sheet['marks']:g} ({'final' if sheet['final'] else 'provisional'})"]
+    for one in sheet["baselines"]:
+        score = "no score" if one["score"] is None else f"a score of {one['score']:g}"
+        lines.append(
+            f"  {one['name']}: {one['earned']:g} of {one['worth']:g}, for {score} in "
+            f"{one['played']} of {plural(one['matches'], 'match')}; it takes {one['needed']:g}"
+        )
+    return lines
+
+
 def progress(page: Page) -> str:
     """How far an unfinished tournament has got. For a finished one it is empty."""
     if page["state"] is State.FINISHED:
         return ""
-    planned = "" if "sprt" in page else f" of {page['planned']}"
+    planned = (
+        ""
+        if "sprt" in page
+        or (page["format"] is FormatName.LADDER and page["planned"] == page["matches"])
+        else f" of {page['planned']}"
+    )
     state = "is paused" if page.get("paused") else "isn't finished"
     return f"{page['name']} {state}. Matches so far: {page['matches']}{planned}."
 
@@ -119,17 +132,19 @@ def cross_rows(page: Page, table: CrossTable) -> list[list[str]]:
     return [[name, *(cell(name, rival) for rival in names)] for name in names]
 
 
-def _cells(row: StandingsRow) -> list[object]:
-    tie_break = [f"{row['buchholz']:g}"] if "buchholz" in row else []
+def _cells(row: StandingsRow, optional: list[str]) -> list[object]:
+    extras = ["-" if row.get(key) is None else f"{row.get(key):g}" for key in optional]
     rating = f"{round(row['elo']):+} ±{row['elo_error']:.0f}" if row["played"] else "-"
     return [
-        *(row["place"], row["name"], f"{round(row['points'], 2):g}", *tie_break),
+        *(row["place"], row["name"], f"{round(row['points'], 2):g}", *extras),
         *(row["played"], row["wins"], row["draws"], row["losses"]),
-        *(row.get("withdrawn", "").partition(":")[0] or rating, _attendance(row)),
+        *(row.get("withdrawn", "").partition(":")[0] or rating, _remark(row)),
     ]
 
 
-def _attendance(row: StandingsRow) -> str:
+def _remark(row: StandingsRow) -> str:
+    if row.get("down") or row.get("provisional"):
+        return "its URL is down" if row.get("down") else "provisional"
     if row.get("absent"):
         return "absent"
     counts = {"walkover": row.get("walkovers"), "absence": row.get("absences")}

@@ -1,5 +1,6 @@
 """Reading and writing tournaments in the store. Each function here runs on a store's thread."""
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from itertools import groupby
@@ -11,19 +12,30 @@ from sqlalchemy.dialects.sqlite import insert
 from gamed.core.record import Fixture, Record
 from gamed.core.record_json import timestamp
 from gamed.store import reads, replaced
-from gamed.store.schema import matches, seats, tournaments
-from gamed.tournaments import resume
+from gamed.store.schema import authors, matches, seats, tournaments
+from gamed.tournaments import resume, tally
 from gamed.tournaments.attendance import DID_NOT_COME
-from gamed.tournaments.formats import make_format
+from gamed.tournaments.formats import FORMATS, make_format
 from gamed.tournaments.formats.base import TournamentFormat
 from gamed.tournaments.page import ListedTournament
 from gamed.tournaments.results import MatchResult
-from gamed.tournaments.stored import State, StoredTournament
+from gamed.tournaments.roster import Roster
+from gamed.tournaments.stored import FormatName, State, StoredTournament
 
 _MOST_LISTED = 100
 _RECORDS_AT_A_TIME = 200
 # This column holds a `StoredTournament` as JSON, with one more key, `paused`.
 _JSON = tournaments.c.charter
+# A schedule enrols its authors at the deadline. A ladder never does.
+_AUTHORS_NOT_ENROLLED = (
+    select(func.count())
+    .where(
+        authors.c.tournament == tournaments.c.name,
+        func.json_extract(_JSON, "$.closing").is_(None)
+        | (func.json_extract(_JSON, "$.format") == FormatName.LADDER.value),
+    )
+    .scalar_subquery()
+)
 _FAULT = func.json_extract(seats.c.fault, "$.reason")
 _DID_NOT_COME = func.json_extract(seats.c.fault, "$.detail") == DID_NOT_COME.detail
 
@@ -38,8 +50,7 @@ def saver(
     text = msgspec.json.encode(msgspec.to_builtins(stored) | {"paused": paused}).decode()
     values = {"state": state.value, "file": file, _JSON.name: text}
     statement = insert(tournaments).values(name=stored.name, created=time.time(), **values)
-    redo_counts = {entrant.name: entrant.redo_count for entrant in stored.entrants}
-    redone = replaced.Redos(redo_counts, frozenset(stored.out_of_bracket))
+    redone = replaced.Redos(stored.redo_counts, frozenset(stored.out_of_bracket))
 
     def save(db: Connection) -> None:
         replaced.mark(db, stored.name, redone)
@@ -58,13 +69,13 @@ def load_if_begun(db: Connection, name: str) -> StoredTournament | None:
 def load(db: Connection, name: str) -> tuple[StoredTournament | None, dict[str, MatchResult]]:
     """The tournament, if it has been stored, and its results by their keys."""
     text = db.scalar(select(_JSON).where(tournaments.c.name == name))
-    results = _results(db, name)
     if not text:
-        return None, results
+        return None, _results(db, name)
     fields = msgspec.json.decode(text)
     stored = msgspec.convert(fields, StoredTournament)
+    results = _results(db, name) if FORMATS[stored.format].has_schedule else {}
     if "scoring" not in fields:
-        resume.upgrade(stored, results, finished=_is_finished(db, name))
+        resume.upgrade(stored, results, finished=is_finished(db, name))
     return stored, results
 
 
@@ -78,15 +89,16 @@ def load_counted(db: Connection, name: str) -> tuple[TournamentFormat, State] | 
     stored, results = load(db, name)
     if not stored:
         return None
-    tournament, finished = make_format(stored, results), _is_finished(db, name)
+    tournament = make_format(stored, results, tally.load(db, name), Roster.load(db, name))
+    finished = is_finished(db, name)
     tournament.catch_up(finished)
     return tournament, State.FINISHED if finished else State.STOPPED
 
 
-def counted(db: Connection, name: str) -> set[str]:
-    """The ids of the matches that a tournament's standings follow from."""
+def counted(db: Connection, name: str) -> Callable[[Record], bool]:
+    """Says of each of a tournament's matches whether its standings or its marks follow from it."""
     found = load_counted(db, name)
-    return found[0].counted_ids() if found else set()
+    return found[0].counts if found else lambda record: False
 
 
 def listing(db: Connection) -> list[ListedTournament]:
@@ -96,7 +108,7 @@ def listing(db: Connection) -> list[ListedTournament]:
         tournaments.c.state,
         func.json_extract(_JSON, "$.game"),
         func.json_extract(_JSON, "$.format"),
-        func.json_array_length(_JSON, "$.entries"),
+        func.json_array_length(_JSON, "$.entries") + _AUTHORS_NOT_ENROLLED,
         tournaments.c.created,
     )
     rows = db.execute(query.order_by(tournaments.c.created.desc()).limit(_MOST_LISTED))
@@ -114,9 +126,38 @@ def listing(db: Connection) -> list[ListedTournament]:
 
 
 def interrupted_files(db: Connection) -> list[str]:
-    """The files of the tournaments that a daemon was running when it stopped."""
-    running = tournaments.c.state == State.RUNNING.value, tournaments.c.file.is_not(None)
-    return list(db.scalars(select(tournaments.c.file).where(*running)))
+    """The files of the tournaments that a daemon was running or serving when it stopped."""
+    started_by_hand = tournaments.c.state != State.STOPPED.value, tournaments.c.file.is_not(None)
+    query = select(tournaments.c.name, tournaments.c.state, tournaments.c.file).where(
+        *started_by_hand
+    )
+    return [
+        file
+        for name, state, file in db.execute(query).all()
+        if needs_starting(db, name) and (state == State.RUNNING or os.path.exists(file))
+    ]
+
+
+def needs_starting(db: Connection, name: str) -> bool:
+    """Whether a daemon has anything to do for a tournament, unasked.
+
+    One that takes submissions is served even after it has finished, for those with an extension.
+    """
+    fields = (
+        func.json_extract(_JSON, f"$.{key}") for key in ("halted", "submissions", "next_stage")
+    )
+    row = db.execute(select(tournaments.c.state, *fields).where(tournaments.c.name == name)).first()
+    if not row:
+        return True
+    state, halted, takes_submissions, next_stage = row
+    if halted or state != State.FINISHED or takes_submissions:
+        return not halted
+    return bool(next_stage) and needs_starting(db, next_stage)
+
+
+def takes_submissions(db: Connection, name: str) -> bool:
+    rules = func.json_extract(_JSON, "$.submissions")
+    return bool(db.scalar(select(rules).where(tournaments.c.name == name)))
 
 
 def records(db: Connection, name: str) -> Iterator[Record]:
@@ -128,7 +169,7 @@ def records(db: Connection, name: str) -> Iterator[Record]:
         last = batch[-1].number
 
 
-def _is_finished(db: Connection, name: str) -> bool:
+def is_finished(db: Connection, name: str) -> bool:
     state: str | None = db.scalar(select(tournaments.c.state).where(tournaments.c.name == name))
     return state == State.FINISHED
 
@@ -138,6 +179,7 @@ def _results(db: Connection, name: str) -> dict[str, MatchResult]:
         select(matches.c.id, matches.c.fixture, seats.c.rank, _FAULT, _DID_NOT_COME)
         .join(seats)
         .where(matches.c.tournament == name, matches.c.status == "finished")
+        .where(matches.c.purpose.is_(None))
         .order_by(matches.c.number, seats.c.seat)
     )
     results: dict[str, MatchResult] = {}

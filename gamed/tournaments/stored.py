@@ -4,9 +4,11 @@ It is one JSON object. Where a field has a `name`, that is its key in the stored
 """
 
 from enum import IntEnum, StrEnum
+from typing import Literal
 
 from msgspec import Struct, field
 
+from gamed.engines.entrant import Baseline
 from gamed.util.json_types import JsonObject
 
 
@@ -17,6 +19,7 @@ class FormatName(StrEnum):
     GAUNTLET = "gauntlet"
     SWISS = "swiss"
     KNOCKOUT = "knockout"
+    LADDER = "ladder"
 
 
 class State(StrEnum):
@@ -54,6 +57,28 @@ class StoredEntrant(Struct, kw_only=True):
     student_id: str | None = None
     """This and `late` come from a learning platform's download. Only the operator may see them."""
     late: bool | None = None
+    baseline: Baseline | None = None
+    version: int = 0
+    """If it was submitted, its number among its author's versions."""
+
+
+class StoredSubmissionRules(Struct, frozen=True, kw_only=True):
+    """What anyone may know of how a tournament takes submissions."""
+
+    deadline: float | None
+    sign_up: Literal["code", "open"] | None
+    """How an account is made. With None, the operator makes them."""
+    urls: bool
+    largest_file: int
+
+
+class Closing(Struct, frozen=True, kw_only=True):
+    """What was fixed when the deadline had passed, and all that came before it was checked."""
+
+    seed: str
+    """The seed of the final marks. It is drawn only then, so nobody can have seen its openings."""
+    versions: dict[str, int]
+    """For each author with a working bot, the version that is placed and may go on."""
 
 
 class StoredTournament(Struct, kw_only=True):
@@ -89,8 +114,24 @@ class StoredTournament(Struct, kw_only=True):
     """The packages that were on offer in the latest run."""
     only_folders: bool = True
     """It was begun by gamed 0.2, which made entrants only of folders that had a command."""
+    most_matches: int | None = None
+    """The key `matches` of a ladder."""
+    submissions: StoredSubmissionRules | None = None
+    closing: Closing | None = None
+    previous_stage: str | None = None
+    next_stage: str | None = None
+    halted: bool = False
+    """The operator stopped it, so the daemon doesn't start it again unasked."""
+
+    @property
+    def redo_counts(self) -> dict[str, int]:
+        return {entrant.name: entrant.redo_count for entrant in self.entrants}
+
+    @property
+    def baselines(self) -> list[StoredEntrant]:
+        return [entrant for entrant in self.entrants if entrant.baseline]
 
     @property
     def playing_entrants(self) -> list[StoredEntrant]:
-        """Those that aren't withdrawn. An entrant's number is its index in this list."""
-        return [entrant for entrant in self.entrants if not entrant.withdrawn]
+        """Those that are neither withdrawn nor baselines. An entrant's number is its index here."""
+        return [one for one in self.entrants if not (one.withdrawn or one.baseline)]

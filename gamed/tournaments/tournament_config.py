@@ -1,31 +1,35 @@
 """Reading and checking a tournament's YAML file. docs/tournaments.md describes its keys."""
 
-import math
-import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated
-
-from pydantic import Field, PositiveInt
 
 from gamed import games
 from gamed.core.arena import Arena
 from gamed.core.chance import generator
-from gamed.core.settings import ARENA_NAME, Duration, Settings
+from gamed.core.settings import Settings
 from gamed.engines.accounting import method as accounting
-from gamed.engines.common_keys import CommonEngineKeys
-from gamed.engines.entrants import MOST_ENTRANTS, Entrant, EntrantReader, OnProgress
+from gamed.engines.entrant import Entrant, OnProgress
+from gamed.engines.entrant_maker import EntrantMaker
+from gamed.engines.entrants import EntrantReader
 from gamed.engines.failures import HostFailed
 from gamed.engines.hand_ins.listing import HandIn
 from gamed.engines.hand_ins.scratch import Scratch
+from gamed.engines.privacy import PrivatePaths
 from gamed.hosted import EngineOptions, HostedGame, Openings, OrderedOpenings
-from gamed.tournaments.formats import FORMATS
-from gamed.tournaments.formats.swiss import Swiss
-from gamed.tournaments.sprt import Sprt
+from gamed.tournaments import stage_file
 from gamed.tournaments.stored import FormatName, StoredTournament
-from gamed.util.json_types import JsonObject, JsonValue
-from gamed.util.user_file import FilePath, UserFile
+from gamed.tournaments.tournament_keys import (
+    StageKeys,
+    TournamentKeys,
+    check_format,
+    name_of,
+    read_keys,
+    table_size,
+)
+from gamed.util.json_types import JsonObject
+from gamed.util.user_file import UserFile
 from gamed.util.wording import nearest
 
 _MOST_MATCHES_OF_A_TEST = 100_000
@@ -33,27 +37,7 @@ _DEFAULT_ROUNDS = 3
 _IN_THE_DAEMON = "use gamed ctl tournament start FILE, or tournament check with -c CONFIG"
 _AT_ONCE_WITH_NO_ENGINE = 16
 
-
-class TournamentKeys(CommonEngineKeys):
-    """The keys at the top of the file, as they were written. The last three are checked later."""
-
-    name: str | None = None
-    game: str | None = None
-    arena: str | None = None
-    settings: JsonObject = Field(default_factory=dict)
-    format: FormatName = FormatName.ROUND_ROBIN
-    table_size: Annotated[int, Field(ge=2)] | None = None
-    matches_per_pairing: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
-    rounds: Annotated[int, Field(ge=1, le=1000)] | None = None
-    concurrency: Annotated[PositiveInt, Field(le=2000)] | None = None
-    seed: Annotated[int, Field(ge=0, lt=2**128)] | None = None
-    ponder: bool = False
-    startup_time: Annotated[Duration, Field(gt=0)] = 60.0
-    sprt: Sprt | None = None
-    entrants_from: FilePath | None = None
-    openings: JsonValue = None
-    defaults: JsonValue = None
-    entrants: JsonValue = None
+_OptionsForOpenings = Sequence[EngineOptions | Settings | None]
 
 
 @dataclass(frozen=True)
@@ -76,6 +60,17 @@ class TournamentConfig:
     """Sentences for the organiser on how `entrants_from` was read, and what was skipped."""
     scratch: Scratch
     """It holds the unpacked hand-ins until they are frozen."""
+    maker: EntrantMaker
+    """This and `private_paths` are for making entrants of submissions."""
+    private_paths: PrivatePaths
+    next_stage: "TournamentConfig | None" = None
+    """The key `then`. It has no entrants until this tournament has ended."""
+    previous_stage: str | None = None
+
+    @property
+    def smallest_table(self) -> int:
+        """The number of seats in a marking match."""
+        return max(2, self.settings.seats()[0])
 
     @property
     def accounts(self) -> set[str]:
@@ -84,9 +79,10 @@ class TournamentConfig:
     @property
     def cores_for_a_match(self) -> int | None:
         """The most cores that one match's engines use at once, or None if there are no engines."""
-        needs = sorted(
-            (entrant.program.cores for entrant in self.entrants if entrant.program), reverse=True
-        )
+        needs = [entrant.program.cores for entrant in self.entrants if entrant.program]
+        if self.keys.submissions:
+            needs += [self.maker.default_cores] * self.table_size
+        needs.sort(reverse=True)
         thinking = 1 if self.game.in_turns and not self.keys.ponder else self.table_size
         return sum(needs[:thinking]) or None
 
@@ -111,17 +107,13 @@ class TournamentConfig:
         return min(turns * (control.move + control.grace), by_clock) if self.game.think else 0.0
 
 
-def name_of(file: UserFile) -> str:
-    return str(file.data.get("name") or re.sub(r"[^\w.-]+", "-", file.path.stem).strip("-.")[:64])
-
-
 def default_results_folder(path: Path) -> Path:
     """Where the results go when the tournament runs with no daemon and no --data-dir."""
     return path.absolute().with_name(f"{path.stem}-results")
 
 
 def load(
-    path: Path,
+    source: Path | UserFile,
     secrets: Iterable[Path],
     arenas: Mapping[str, Arena] | None = None,
     *,
@@ -132,56 +124,53 @@ def load(
     """Read and check the file, or raise `BadFile`.
 
     `secrets` are paths that no engine may read. `arenas` is None outside the daemon. `on_cluster`
-    skips the checks of this machine's programs and sandbox. `begun` is what is stored of a
-    tournament that has results, which keeps its settings and accounts if the daemon's change.
+    skips the checks of this machine's programs and sandbox, as the key `cluster` does. `begun` is
+    what is stored of a tournament that has results, which keeps its settings and accounts if the
+    daemon's change.
     """
-    file = UserFile(path)
-    keys = _read_keys(file)
-    name = name_of(file)
-    if not ARENA_NAME.fullmatch(name):
-        file.add_problem(("name",), "should be up to 64 letters, digits, dots, dashes and _")
-    elif name in (arenas or ()):
+    file = UserFile(source) if isinstance(source, Path) else source
+    keys = read_keys(file)
+    if name_of(file) in (arenas or ()):
         file.add_problem(("name",), "is that of an arena; choose another")
     game, arena, settings = _game_and_settings(file, keys, arenas, begun)
+    if keys.submissions and arenas is None:
+        file.add_problem(("submissions",), f"only the daemon takes them; {_IN_THE_DAEMON}")
+    if keys.submissions and keys.submissions.urls and not game.calls:
+        file.add_problem(("submissions", "urls"), f"{game.title} has no bots that are web servers")
     reader = EntrantReader(
         file,
         game,
         keys,
-        secrets=[path, *secrets],
+        secrets=[file.path, *secrets],
         defaults=keys.defaults,
-        runs_elsewhere=on_cluster,
+        runs_elsewhere=on_cluster or bool(keys.cluster),
     )
     if keys.entrants is not None:
         reader.add_listed(keys.entrants, ("entrants",))
     if keys.entrants_from:
         reader.add_hand_ins(keys.entrants_from, ("entrants_from",), on_progress)
-    entrants = reader.finish()
+    entrants = reader.finish(more_programs_at=("submissions",) if keys.submissions else None)
     known = {entrant.name for entrant in begun.entrants} if begun else set()
-    _check_accounts(file, entrants, arena, known, in_daemon=arenas is not None)
-    _check_format(file, keys, _table_size(keys, settings), len(entrants), settings)
-    return _make_config(file, keys, game, arena, settings, reader, entrants)
+    _check_accounts(file, keys, entrants, arena, known, in_daemon=arenas is not None)
+    check_format(file, keys, settings, _count_of_entrants(file, keys, entrants, settings))
+    options = _options_for_openings(game, keys, settings, entrants)
+    config = _make_config(file, keys, game, arena, settings, reader, entrants, options)
+    return _with_later_stages(config, file, reader, options, [config.name, *(arenas or ())])
 
 
 def load_for_trial(file: UserFile, hand_in: Path) -> TournamentConfig:
     """Read the file with one hand-in in place of its own entrants, or raise `BadFile`."""
-    keys = _read_keys(file)
+    file.data.pop("submissions", None)
+    keys = read_keys(file)
     game, _, settings = _game_and_settings(file, keys, None, None)
     reader = EntrantReader(file, game, keys, secrets=(), defaults=keys.defaults)
     try:
         reader.add_each([HandIn.at(hand_in.resolve())], ())
     except HostFailed as error:
         file.add_problem((), str(error))
-    return _make_config(file, keys, game, None, settings, reader, reader.finish())
-
-
-def _read_keys(file: UserFile) -> TournamentKeys:
-    data = {
-        key: value
-        for key, value in file.data.items()
-        if value is not None or key not in TournamentKeys.model_fields
-    }
-    # The keys that are right are still used, so that every other problem is found too.
-    return file.validate(TournamentKeys, data) or _valid_keys_only(file, data)
+    entrants = reader.finish()
+    options = _options_for_openings(game, keys, settings, entrants)
+    return _make_config(file, keys, game, None, settings, reader, entrants, options)
 
 
 def _game_and_settings(
@@ -211,10 +200,6 @@ def _game_and_settings(
     return game, arena, file.validate(game.settings, inherited | keys.settings, ("settings",))
 
 
-def _table_size(keys: TournamentKeys, settings: Settings | None) -> int:
-    return keys.table_size or max(2, settings.seats()[0] if settings else 2)
-
-
 def _make_config(
     file: UserFile,
     keys: TournamentKeys,
@@ -223,15 +208,19 @@ def _make_config(
     settings: Settings | None,
     reader: EntrantReader,
     entrants: list[Entrant],
+    options: _OptionsForOpenings,
+    *,
+    has_baselines: bool = False,
 ) -> TournamentConfig:
-    size = _table_size(keys, settings)
-    openings = _openings(file, game, keys, settings, entrants) if settings else None
+    size = table_size(keys, settings)
+    has_baselines = has_baselines or _lists_a_baseline(keys)
+    openings = _openings(file, game, keys, settings, options, has_baselines) if settings else None
     file.check()
     assert settings
     matches_per_pairing = keys.matches_per_pairing or (
         _MOST_MATCHES_OF_A_TEST if keys.sprt else size
     )
-    rounds = keys.rounds or (_DEFAULT_ROUNDS if size > 2 else None)
+    has_rounds = size > 2 and keys.format is not FormatName.LADDER
     return TournamentConfig(
         file.path.absolute(),
         name_of(file),
@@ -240,20 +229,54 @@ def _make_config(
         keys,
         size,
         matches_per_pairing,
-        rounds,
+        keys.rounds or (_DEFAULT_ROUNDS if has_rounds else None),
         entrants,
         openings,
         arena,
         reader.notes,
         reader.scratch,
+        reader.maker,
+        reader.private_paths(),
     )
 
 
-def _valid_keys_only(file: UserFile, data: JsonObject) -> TournamentKeys:
-    return TournamentKeys.model_validate(
-        {key: value for key, value in data.items() if not file.has_problem((key,))},
-        context={"folder": file.folder},
+def _with_later_stages(
+    config: TournamentConfig,
+    file: UserFile,
+    reader: EntrantReader,
+    options: _OptionsForOpenings,
+    taken_names: list[str],
+    *,
+    has_baselines: bool = False,
+) -> TournamentConfig:
+    """Check the key `then` now, so that a mistake in it doesn't wait for the deadline to show."""
+    if "then" not in file.data:
+        return config
+    stage = stage_file.of(file, config.keys, config.settings)
+    keys = read_keys(stage, StageKeys)
+    assert isinstance(keys, StageKeys)
+    if name_of(stage) in taken_names:
+        stage.add_problem(("name",), "is that of an arena or an earlier stage; choose another")
+    if keys.format is FormatName.LADDER and config.accounts:
+        stage.add_problem(("format",), "a ladder can't have accounts as its entrants")
+    settings = stage.validate(config.game.settings, keys.settings, ("settings",))
+    check_format(stage, keys, settings, keys.top)
+    has_baselines = has_baselines or _lists_a_baseline(config.keys)
+    later = _make_config(
+        stage,
+        keys,
+        config.game,
+        config.arena,
+        settings,
+        reader,
+        [],
+        options,
+        has_baselines=has_baselines,
     )
+    later = replace(later, notes=[], previous_stage=config.name)
+    names = [*taken_names, later.name]
+    later = _with_later_stages(later, stage, reader, options, names, has_baselines=has_baselines)
+    return replace(config, next_stage=later)
 
 
 def _arena(
@@ -265,13 +288,20 @@ def _arena(
 
 
 def _check_accounts(
-    file: UserFile, entrants: list[Entrant], arena: Arena | None, known: set[str], in_daemon: bool
+    file: UserFile,
+    keys: TournamentKeys,
+    entrants: list[Entrant],
+    arena: Arena | None,
+    known: set[str],
+    in_daemon: bool,
 ) -> None:
     for entrant in entrants:
         if not entrant.account:
             continue
         if not in_daemon:
             why = f"can play only in the daemon; {_IN_THE_DAEMON}"
+        elif keys.submissions or keys.format is FormatName.LADDER or entrant.baseline:
+            why = "a ladder, submissions and baselines need bots that gamed can start at any time"
         elif not arena:
             why = "the file needs the key arena, to say where it connects"
         elif (
@@ -291,40 +321,33 @@ def _check_accounts(
         )
 
 
-def _check_format(
-    file: UserFile, keys: TournamentKeys, size: int, count: int, settings: Settings | None
-) -> None:
-    fewest, most = settings.seats() if settings else (2, math.inf)
-    if not fewest <= size <= most:
-        takes = f"{fewest} to {most}" if fewest < most else most
-        file.add_problem(("table_size",), f"with these settings a match takes {takes} players")
-    format_class = FORMATS[keys.format]
-    if size > 2 and format_class.tables_of_two_only:
-        file.add_problem(
-            ("format",), f"{keys.format} is for tables of 2; use round_robin or gauntlet"
-        )
-    counted = not file.has_problem(("entrants",)) and not file.has_problem(("entrants_from",))
-    if counted and not size <= count <= MOST_ENTRANTS:
-        file.add_problem(
-            ("entrants",), f"there are {count}, and it takes {size} to {MOST_ENTRANTS}"
-        )
-    if keys.rounds and keys.format is not FormatName.SWISS and size == 2:
-        file.add_problem(
-            ("rounds",), "is for swiss and larger tables; you may want matches_per_pairing"
-        )
-    if (
-        counted
-        and keys.format is FormatName.SWISS
-        and (keys.rounds or 0) > Swiss.most_rounds(count)
-    ):
-        file.add_problem(
-            ("rounds",), f"is more than {count} entrants can play without meeting twice"
-        )
-    if keys.sprt:
-        if size > 2 or (counted and count != 2) or not format_class.schedule_is_fixed:
-            file.add_problem(("sprt",), "is for a round_robin or gauntlet of just two entrants")
-        if (keys.matches_per_pairing or 0) % 2:
-            file.add_problem(("matches_per_pairing",), "should be even, since sprt counts pairs")
+def _count_of_entrants(
+    file: UserFile, keys: TournamentKeys, entrants: list[Entrant], settings: Settings | None
+) -> int | None:
+    """How many will play, if that is known and matters. One entrant is enough to be marked."""
+    if any(file.has_problem((key,)) for key in ("entrants", "entrants_from", "submissions")):
+        return None
+    count = sum(not entrant.baseline for entrant in entrants)
+    is_only_marked = 0 < count < min(len(entrants), table_size(keys, settings))
+    return None if keys.submissions or is_only_marked else count
+
+
+def _lists_a_baseline(keys: TournamentKeys) -> bool:
+    listed = keys.entrants if isinstance(keys.entrants, list) else []
+    return any(isinstance(entry, dict) and "baseline" in entry for entry in listed)
+
+
+def _options_for_openings(
+    game: HostedGame, keys: TournamentKeys, settings: Settings | None, entrants: list[Entrant]
+) -> _OptionsForOpenings:
+    """`HostedGame.openings` describes these. Submissions count as one more account."""
+    options: list[EngineOptions | Settings | None] = [settings] if keys.submissions else []
+    for entrant in entrants:
+        if entrant.program:
+            options.append(game.engine_options.model_validate(entrant.program.options))
+        else:
+            options.append(settings if entrant.account else None)
+    return options
 
 
 def _openings(
@@ -332,18 +355,17 @@ def _openings(
     game: HostedGame,
     keys: TournamentKeys,
     settings: Settings,
-    entrants: list[Entrant],
+    options: _OptionsForOpenings,
+    has_baselines: bool,
 ) -> Openings | None:
     if not game.openings:
         if keys.openings is not None:
             file.add_problem(("openings",), f"{game.title} has none")
         return None
-    options: list[EngineOptions | Settings | None] = []
-    for entrant in entrants:
-        if entrant.program:
-            options.append(game.engine_options.model_validate(entrant.program.options))
-        else:
-            options.append(settings if entrant.account else None)
+    if keys.openings is None and has_baselines:
+        # Otherwise a bot with no luck of its own would have its marks rest on two matches.
+        with suppress(ValueError):  # The settings may fix the start.
+            return game.openings("random", file.folder, settings, options)
     try:
         return game.openings(keys.openings, file.folder, settings, options)
     except ValueError as error:

@@ -6,6 +6,7 @@ A ValueError says why a file can't be read, and leaves naming it to the caller.
 import gzip
 import io
 import os
+import re
 import secrets
 import shutil
 import tempfile
@@ -14,6 +15,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from gamed.util.text import folded, unique_name
+
+_LONGEST_FILE_NAME = 200
 CURLY_QUOTES = "\u201c\u201d\u201e\u2018\u2019"
 
 _MOST_TEXT_MIB = 16
@@ -94,6 +98,16 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
         yield scratch
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def safe_file_names(names: list[str]) -> dict[str, str]:
+    """A safe file name for each name. They differ even where the disk ignores letter case."""
+    stems, used = {}, set[str]()
+    for name in names:
+        stem = re.sub(r"[^\w-]", "_", name).encode()[:_LONGEST_FILE_NAME].decode(errors="ignore")
+        stems[name] = unique_name(stem, lambda candidate: folded(candidate) in used)
+        used.add(folded(stems[name]))
+    return stems
 
 
 def sync_folder(path: Path) -> None:

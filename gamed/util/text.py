@@ -50,6 +50,11 @@ def exact_name(text: str) -> str:
     return name
 
 
+def folded(name: str) -> str:
+    """A key that is the same for names which differ only in letter case or width."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
 def unique_name(name: str, taken: Callable[[str], bool]) -> str:
     """The first of name, name_, name__, name___, name_4, name_5... that isn't taken."""
 
@@ -71,6 +76,12 @@ def excerpt(line: str, length: int = 200) -> str:
     text = blank_tokens(line[: length + 100])
     shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text[:length])
     return shown + "..." if len(text) > length else shown
+
+
+def printable(output: str) -> str:
+    """A program's output, with whatever could act on a terminal escaped."""
+    lines = output.replace("\r\n", "\n").expandtabs().split("\n")
+    return "\n".join(excerpt(line, len(line)) for line in lines)
 
 
 def quoted(output: str, last: int = 0) -> str:

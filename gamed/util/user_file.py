@@ -19,6 +19,7 @@ EX_CONFIG = 78
 """The exit status for a bad file, from sysexits.h."""
 
 _MOST_VALUES = 200_000
+_AFTER_ALL_LINES = 10**9
 _NULLS = ("", "~", "null", "Null", "NULL")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
@@ -50,12 +51,27 @@ class UserFile(Problems):
         super().__init__({"folder": self.folder})
         self._lines: dict[Where, int] = {}
         self._labels: dict[Where, str] = {}
+        self._above: Where = ()
         self._reports: list[tuple[int, str]] = []
         """Each problem's line number, and its message as it will be shown."""
         data = self._parse() if data is None else data
         if not isinstance(data, dict):
             raise BadFile(f"{path}: should be lines of the form key: value, with that space")
         self.data: JsonObject = data
+
+    def part(self, where: Where) -> "UserFile":
+        """The set of keys at `where`, as a file with its own problems. Raises `BadFile`."""
+        data: JsonValue = self.data
+        for step in where:
+            data = data[step]
+        if not isinstance(data, dict | None):
+            self.add_problem(where, "should be a set of keys, each of the form key: value")
+            self.check()
+        part = UserFile(self.path, dict(data or {}))
+        part._above = self._above + where
+        beneath = (place for place in self._lines if place[: len(where)] == where)
+        part._lines = {place[len(where) :]: self._lines[place] for place in beneath}
+        return part
 
     def label(self, where: Where, name: object) -> None:
         """Have the problems of a list's item show its name, as well as its index."""
@@ -70,11 +86,16 @@ class UserFile(Problems):
         """By default the line is that of `where`, or of the nearest key above it that exists."""
         super().add_problem(where, message)
         paths = [where[:length] for length in range(len(where) + 1)]
-        line = line or next(filter(None, map(self._lines.get, paths[:0:-1])), 0)
+        located = paths if self._above else paths[1:]
+        line = line or next(filter(None, map(self._lines.get, located[::-1])), 0)
         labels = "".join(f" ({self._labels[path]})" for path in paths if path in self._labels)
         place = f"{self.path}:{line}" if line else str(self.path)
-        parts = (place, excerpt(dotted(where) + labels), message)
+        parts = (place, excerpt(dotted(self._above + where) + labels), message)
         self._reports.append((line, ": ".join(filter(None, parts))))
+
+    def add_problems_of(self, other: "UserFile") -> None:
+        """Report the problems of a part, or of another file, after this file's own."""
+        self._reports += [(_AFTER_ALL_LINES + line, text) for line, text in other._reports]
 
     def validate(self, model: type[ModelT], data: object, where: Where = ()) -> ModelT | None:
         checked = super().validate(model, data, where)

@@ -7,6 +7,7 @@ from gamed.core.scheduler import Scheduler
 from gamed.net.limits import ConnectionLimiter
 from gamed.net.webhooks.guard import Guard
 from gamed.store.store import Store
+from gamed.submissions.contests import Contests
 from gamed.tournaments.manager import TournamentManager
 from gamed.web.exhibitions import Exhibitions
 from gamed.web.feeds import Feeds
@@ -20,8 +21,10 @@ from gamed.web.routes.files import FileRoutes
 from gamed.web.routes.health import HealthRoutes
 from gamed.web.routes.ladders import LadderRoutes
 from gamed.web.routes.lobbies import LobbyRoutes
+from gamed.web.routes.login import LoginRoutes
 from gamed.web.routes.matches import MatchRoutes
 from gamed.web.routes.pages import PageRoutes
+from gamed.web.routes.submissions import SubmissionRoutes
 from gamed.web.routes.tournaments import TournamentRoutes
 from gamed.web.site import WebSite
 
@@ -33,6 +36,7 @@ def make_site(
     policy: WebPolicy,
     store: Store,
     tournaments: TournamentManager,
+    contests: Contests,
 ) -> WebSite:
     """Make the web port's factory. The caller may add more routes to its `router`."""
     replays = ReplayCache(scheduler, limiter, store.find_record)
@@ -48,7 +52,9 @@ def make_site(
     ArenaRoutes(arenas, policy).add_to(router)
     MatchRoutes(scheduler, store, replays, feeds).add_to(router)
     LadderRoutes(arenas, store).add_to(router)
-    TournamentRoutes(tournaments).add_to(router)
+    TournamentRoutes(tournaments, contests).add_to(router)
+    LoginRoutes(scheduler.accounts).add_to(router)
+    SubmissionRoutes(scheduler.accounts, store, contests).add_to(router)
     LobbyRoutes(arenas, OpenLobbies(limiter), lobby_states, guard).add_to(router)
     PageRoutes(arenas, limiter, policy, files, exhibitions).add_to(router)
     files.add_to(router)

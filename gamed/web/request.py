@@ -6,7 +6,9 @@ from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import BaseModel, ValidationError
 from twisted.web.server import Request
+from werkzeug.sansio.http import parse_cookie
 
+from gamed.core.accounts import Accounts
 from gamed.net import json_codec
 from gamed.net.addresses import Address, caller, parse_address
 from gamed.net.limits import Limits
@@ -14,6 +16,8 @@ from gamed.web.policy import WebPolicy
 from gamed.web.response import HttpError, invalid_input
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
+
+LOGIN_COOKIE = "gamed_login"
 
 _PROXY_HEADERS = ("x-forwarded-for", "forwarded", "x-real-ip")
 
@@ -24,7 +28,7 @@ class WebRequest:
     def __init__(self, raw: Request, limits: Limits, policy: WebPolicy) -> None:
         self.raw = raw
         """Twisted's own request."""
-        self._limits = limits
+        self.limits = limits
         self._policy = policy
         # A peer on a Unix socket has no host, and counts as local.
         self._peer = parse_address(getattr(raw.getClientAddress(), "host", "127.0.0.1"))
@@ -51,18 +55,46 @@ class WebRequest:
             return "a proxy"
         return None
 
+    @property
+    def is_secure(self) -> bool:
+        """Whether the browser reached the daemon, or its proxy, over TLS."""
+        says_so = (self.header("origin") or "").startswith("https:")
+        return says_so or self.header("x-forwarded-proto") == "https" or bool(self.raw.isSecure())
+
+    @property
+    def credential(self) -> str | None:
+        """The bearer's token, or else the browser's login. It may belong to no account."""
+        if (header := self.header("authorization")) is not None:
+            scheme, _, token = header.strip().partition(" ")
+            if scheme.lower() != "basic":  # That is for a proxy that guards the whole site.
+                return token.strip() if scheme.lower() == "bearer" else ""
+        return parse_cookie(self.header("cookie")).get(LOGIN_COOKIE)
+
+    def account(self, accounts: Accounts) -> str | None:
+        return accounts.owner(self.credential or "")
+
+    def required_account(self, accounts: Accounts) -> str:
+        if name := self.account(accounts):
+            return name
+        if self.credential:
+            raise HttpError(401, "the token belongs to no account; it may have been rotated")
+        raise HttpError(401, "log in, or send your token as Authorization: Bearer TOKEN")
+
     def query(self, model: type[ModelT]) -> ModelT:
         """The query string, read as this model."""
         text = self.raw.uri.partition(b"?")[2].decode(errors="replace")
         return _validate(model, dict(parse_qsl(text)))
 
-    def body(self, model: type[ModelT]) -> ModelT:
-        """The JSON body, read as this model. An empty body counts as an empty object."""
+    def body(self, model: type[ModelT], streamed: bytes | None = None) -> ModelT:
+        """The JSON body, read as this model. An empty body counts as an empty object.
+
+        The handler of an upload passes the body that it has read, as `streamed`.
+        """
         assert self.raw.content
-        content = self.raw.content.read().strip() or b"{}"
+        content = (streamed or self.raw.content.read()).strip() or b"{}"
         text = content.decode("utf-8-sig", "replace")
         try:
-            data = json_codec.decode(text, self._limits.json_depth)
+            data = json_codec.decode(text, self.limits.json_depth)
         except ValueError as error:
             raise HttpError(400, f"the body is {error}") from None
         return _validate(model, data)

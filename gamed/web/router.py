@@ -6,7 +6,9 @@ decoded afterwards, because a player's name may contain a slash.
 
 import inspect
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from urllib.parse import unquote
+from weakref import WeakKeyDictionary
 
 from twisted.internet.defer import CancelledError, Deferred
 from twisted.logger import Logger
@@ -19,6 +21,8 @@ from gamed.net import json_codec
 from gamed.net.limits import ConnectionLimiter
 from gamed.net.twisted_private.http_channel import is_connected
 from gamed.store.errors import StoreError
+from gamed.submissions.refusal import NotAccepted
+from gamed.web.incoming_body import IncomingBody
 from gamed.web.policy import WebPolicy
 from gamed.web.request import WebRequest
 from gamed.web.response import UPGRADED, HttpError, Response
@@ -46,44 +50,98 @@ class Router(Resource):
         # does: a final slash is ignored, and a doubled one matches nothing.
         self._routes = Map(strict_slashes=False, merge_slashes=False)
         self._matcher = self._routes.bind(server_name="")
+        self._uncancellable: set[Handler] = set()
+        self._upload_handlers: set[Handler] = set()
+        self._uploads: WeakKeyDictionary[Request, IncomingBody] = WeakKeyDictionary()
+        """The uploads whose bodies are still arriving."""
 
-    def add(self, method: str, path: str, handler: Handler) -> None:
-        """Serve a path such as `/api/matches/<match_id>`. A GET route answers HEAD too."""
+    def add(self, method: str, path: str, handler: Handler, *, cancellable: bool = True) -> None:
+        """Serve a path such as `/api/matches/<match_id>`. A GET route answers HEAD too.
+
+        A handler is cancelled if its client leaves, unless it must finish what it has begun.
+        """
         self._routes.add(Rule(path, methods=[method], endpoint=handler))
+        if not cancellable:
+            self._uncancellable.add(handler)
+
+    def add_upload(self, path: str, handler: Handler) -> None:
+        """Serve POST with a handler that is called as soon as the request's headers have come.
+
+        It is given the `IncomingBody` after the request, and must limit its size itself.
+        """
+        self.add("POST", path, handler, cancellable=False)
+        self._upload_handlers.add(handler)
+
+    def is_upload(self, request: Request) -> bool:
+        return request.method == b"POST" and self._handler_or_none(request) in self._upload_handlers
+
+    def begin_upload(
+        self, request: Request, body: IncomingBody, refuse: Callable[[Response], None]
+    ) -> None:
+        """`refuse` sends a response before the body has all come, and closes the connection."""
+
+        async def respond() -> None:
+            response = await self._response_to(request, body)
+            if not is_connected(request):
+                return
+            if body.completed_at:
+                _send(request, response)
+            else:
+                body.abandon()
+                refuse(response)
+
+        self._uploads[request] = body
+        request.notifyFinish().addErrback(lambda _: body.fail())
+        Deferred.fromCoroutine(respond())
 
     def render(self, request: Request) -> int:
+        if body := self._uploads.pop(request, None):
+            body.finish()
+            return NOT_DONE_YET
         responding = Deferred.fromCoroutine(self._respond(request))
-        if not responding.called:
+        if not responding.called and self._handler_or_none(request) not in self._uncancellable:
             request.notifyFinish().addErrback(lambda _: responding.cancel())
         return NOT_DONE_YET
 
     async def _respond(self, request: Request) -> None:
+        with suppress(CancelledError):  # The client has disconnected.
+            response = await self._response_to(request)
+            if response is not UPGRADED and is_connected(request):
+                _send(request, response)
+
+    async def _response_to(self, request: Request, *body: IncomingBody) -> Response:
         try:
-            response = await self._call_handler(request)
-        except CancelledError:  # The client has disconnected.
-            return
-        except HttpError as error:
-            response = _error_response(error.status, str(error))
+            return await self._call_handler(request, *body)
+        except CancelledError:
+            raise
+        except (HttpError, NotAccepted) as error:
+            return error_response(error.status, str(error))
         except StoreError as error:
-            log.warn("a web request could not read the store: {why}", why=error)
-            response = _error_response(503, "the store can't be read now")
+            log.warn("a web request could not use the store: {why}", why=error)
+            return error_response(503, "the store can't be used now")
         except Exception:
             log.failure("a web request hit a bug")
-            response = _error_response(500, "the daemon hit a bug, which is in its log")
-        if response is not UPGRADED and is_connected(request):
-            _send(request, response)
+            return error_response(500, "the daemon hit a bug, which is in its log")
 
-    async def _call_handler(self, raw: Request) -> Response:
+    async def _call_handler(self, raw: Request, *body: IncomingBody) -> Response:
         handler, arguments = self._find_route(raw)
         request = WebRequest(raw, self._limiter.limits, self._policy)
         if raw.method not in (b"GET", b"HEAD"):
             request.refuse_other_sites()
-        result = handler(request, **arguments)
+        result = handler(request, *body, **arguments)
         if inspect.isawaitable(result):
             result = await result
         if isinstance(result, Response):
             return result
-        return Response(json_codec.line(result))
+        # What a login may see must not stay in the cache of a shared computer.
+        headers = {"Cache-Control": "no-store"} if request.credential else {}
+        return Response(json_codec.line(result), headers=headers)
+
+    def _handler_or_none(self, request: Request) -> Handler | None:
+        try:
+            return self._find_route(request)[0]
+        except HttpError:
+            return None
 
     def _find_route(self, request: Request) -> tuple[Handler, dict[str, str]]:
         """The handler, and the decoded variable parts of the path."""
@@ -102,8 +160,9 @@ class Router(Resource):
         return handler, {name: unquote(part) for name, part in parts.items()}
 
 
-def _error_response(status: int, message: str) -> Response:
-    return Response(json_codec.error_line(message), status=status)
+def error_response(status: int, message: str) -> Response:
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+    return Response(json_codec.error_line(message), status=status, headers=headers)
 
 
 def _send(request: Request, response: Response) -> None:

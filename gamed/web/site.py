@@ -2,29 +2,40 @@
 
 Connections count against the same limits as those on the arenas' ports. A request's body may be no
 larger than `limits.request_size`, and all of a request must arrive within `limits.handshake`.
+An upload's handler sets its size, and it may take longer for as long as it keeps coming.
 """
 
+from collections.abc import Callable
 from http import HTTPStatus
+from typing import cast
 
+from twisted.internet.interfaces import IPushProducer
 from twisted.internet.protocol import connectionDone
 from twisted.python.failure import Failure
+from twisted.web import server
 from twisted.web.http import Request
 from twisted.web.server import Site
 
 from gamed.core.deadlines import Deadline
 from gamed.core.timekeeper import Timekeeper
-from gamed.net import json_codec
 from gamed.net.addresses import caller
 from gamed.net.limits import ConnectionLimiter
 from gamed.net.sockets import tune
 from gamed.net.twisted_private.http_channel import HookedChannel, InMemoryRequest
 from gamed.net.twisted_private.transports import socket_transport
-from gamed.web.router import Router
+from gamed.web.incoming_body import IncomingBody
+from gamed.web.response import Response
+from gamed.web.router import Router, error_response
 
 # A refused client may still be sending, and closing at once would reset the connection before it
 # had read why. So it gets this many seconds, and may send this many times `limits.request_size`.
 _SECONDS_AFTER_REFUSAL = 2.0
 _BODIES_AFTER_REFUSAL = 16
+# Many clients read no answer until they have sent all of an upload, so that gets more of both.
+_SECONDS_AFTER_REFUSED_UPLOAD = 10.0
+_BYTES_AFTER_REFUSED_UPLOAD = 256 * 2**20
+# An upload must send this many bytes in each `limits.handshake`.
+_LEAST_PROGRESS = 256 * 1024
 
 
 class _LimitedChannel(HookedChannel):
@@ -33,7 +44,7 @@ class _LimitedChannel(HookedChannel):
     site: "WebSite"
     _caller: str | None = None
     _admitted = False
-    _ignored_bytes = 0
+    _bytes_left_to_ignore = 0
     _deadline: Deadline | None = None
 
     def connectionMade(self) -> None:
@@ -55,6 +66,27 @@ class _LimitedChannel(HookedChannel):
             self.site.limiter.leave(self._caller)
         super().connectionLost(reason)
 
+    def stream_body(
+        self, request: server.Request, length: int | None
+    ) -> Callable[[bytes], None] | None:
+        if not self.site.router.is_upload(request):
+            return None
+        body, since_extended = IncomingBody(length, cast(IPushProducer, self.transport)), 0
+
+        def write(data: bytes) -> None:
+            nonlocal since_extended
+            since_extended += len(data)
+            if since_extended >= _LEAST_PROGRESS and not self.refused:
+                since_extended = 0
+                self._abort_after(self.site.limiter.limits.handshake)
+            body.write(data)
+
+        def refuse(response: Response) -> None:
+            self._answer_early(response, _SECONDS_AFTER_REFUSED_UPLOAD, _BYTES_AFTER_REFUSED_UPLOAD)
+
+        self.site.router.begin_upload(request, body, refuse)
+        return write
+
     def check_body_size(self, size: int) -> None:
         most = self.site.limiter.limits.request_size
         if size > most:
@@ -69,22 +101,28 @@ class _LimitedChannel(HookedChannel):
         self._abort_after(self.site.limiter.limits.handshake)
 
     def input_ignored(self, size: int) -> None:
-        self._ignored_bytes += size
-        if self._ignored_bytes > _BODIES_AFTER_REFUSAL * self.site.limiter.limits.request_size:
+        self._bytes_left_to_ignore -= size
+        if self._bytes_left_to_ignore < 0:
             self._stream.abortConnection()
 
     def _refuse(self, status: int, message: str) -> None:
+        most_bytes = _BODIES_AFTER_REFUSAL * self.site.limiter.limits.request_size
+        self._answer_early(error_response(status, message), _SECONDS_AFTER_REFUSAL, most_bytes)
+
+    def _answer_early(self, response: Response, most_seconds: float, most_bytes: int) -> None:
         """Answer before the request is complete, and close once the client can have read that."""
         if self.refused:
             return
-        self.refused = True
-        body = json_codec.error_line(message)
-        head = (
-            f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\nConnection: close\r\n"
-            f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
-        )
-        self.write(head.encode() + body)
-        self._abort_after(_SECONDS_AFTER_REFUSAL)
+        self.refused, self._bytes_left_to_ignore = True, most_bytes
+        head = [
+            f"HTTP/1.1 {response.status:d} {HTTPStatus(response.status).phrase}",
+            "Connection: close",
+            f"Content-Type: {response.content_type}",
+            f"Content-Length: {len(response.body)}",
+            *(f"{name}: {value}" for name, value in response.headers.items()),
+        ]
+        self.write("\r\n".join([*head, "", ""]).encode() + response.body)
+        self._abort_after(most_seconds)
 
     def _abort_after(self, seconds: float) -> None:
         self._cancel_deadline()

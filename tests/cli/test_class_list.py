@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gamed.cli.class_list import read_names
+from gamed.cli.class_list import read_students
 from gamed.util.user_file import BadFile
 from tests.support.dumps import run
 from tests.support.games import gomoku_config
@@ -13,7 +13,7 @@ from tests.support.games import gomoku_config
 def names_in(folder, text, column=None):
     path = folder / "class.csv"
     path.write_bytes(text if isinstance(text, bytes) else text.encode())
-    return read_names(path, column)
+    return list(read_students(path, column))
 
 
 @pytest.mark.parametrize(

@@ -75,8 +75,8 @@ def test_a_seats_version_is_shown(daemon, backup_folder):
     heading, *seats = csv.reader(
         run("export", "--format", "csv", "--data-dir", backup_folder).splitlines()
     )
-    assert heading[-1] == "version_hash"
-    assert sorted(seat[-1] for seat in seats) == ["", "", "", "0123456789ab"]
+    assert heading[-3:] == ["version_hash", "version", "purpose"]
+    assert sorted(seat[-3] for seat in seats) == ["", "", "", "0123456789ab"]
 
 
 def test_exports(daemon, tmp_path):

@@ -41,6 +41,9 @@ class PlayPage(Resource):
     def __init__(self, player):
         self._player = player
 
+    def is_upload(self, request):
+        return False
+
     def render(self, request):
         PlaySocket(WebRequest(request, self._player.limits, WebPolicy()), self._player)
         return NOT_DONE_YET

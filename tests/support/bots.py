@@ -24,7 +24,7 @@ for line in sys.stdin:
         mine = {cells} + mine
         if rest[-1] == "BLACK":
             {as_black}
-    if word == "MOVE":
+    if word in ("MOVE", "STONE"):
         taken.add((int(rest[0]), int(rest[1])))
     if word == "TURN":
         {turn}

@@ -66,7 +66,7 @@ async def run_cup(path, fails=lambda job: False, redo=(), broken=()):
         accounts = [entrant["account"] for entrant in keys["entrants"] if "account" in entrant]
         scheduler.accounts.load({name: name for name in accounts})
         config = tournament_config.load(path, [store.folder], arenas)
-        manager = TournamentManager(scheduler, arenas, ConnectionLimiter(Limits()), store)
+        manager = TournamentManager(scheduler, ConnectionLimiter(Limits()), store)
         executor = manager.local_executor(config)
         play = executor.play
 

@@ -1,14 +1,14 @@
 import pytest
 
-from gamed.tournaments import runner
+from gamed.tournaments import dispatcher
 from tests.support.bots import Permits
 
 
 @pytest.fixture
 def quick_retries(monkeypatch):
     """A tournament in this process waits only a moment before it tries a match again."""
-    monkeypatch.setattr(runner, "_RETRY_DELAYS", (0.0, 0.0))
-    monkeypatch.setattr(runner, "_CHECK_EVERY", 0.01)
+    monkeypatch.setattr(dispatcher, "_RETRY_DELAYS", (0.0, 0.0))
+    monkeypatch.setattr(dispatcher, "_CHECK_EVERY", 0.01)
 
 
 @pytest.fixture

@@ -28,7 +28,7 @@ def test_the_examples_are_valid(path):
     ("keys", "message"),
     [
         ({"game": "chess"}, "game: unknown game"),
-        ({"format": "ladder"}, "format: should be 'round_robin'"),
+        ({"format": "league"}, "format: should be 'round_robin'"),
         ({"table_size": 3}, "a match takes 2 players"),
         ({"game": "sirpent", "table_size": 4, "format": "swiss"}, "swiss is for tables of 2"),
         ({"game": "sirpent", "table_size": 5}, "there are 4"),

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 from pytest_twisted import ensureDeferred
 
-from gamed.tournaments import runner, standings_text
+from gamed.tournaments import dispatcher, standings_text
 from tests.support.tournaments import counted, exported_page, round_of, run_cup, write_cup
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
@@ -67,7 +67,7 @@ async def test_a_verdict_that_was_reached_without_a_pair_stands(tmp_path):
 
 @ensureDeferred
 async def test_each_wait_is_longer_and_other_matches_are_played_meanwhile(tmp_path, monkeypatch):
-    monkeypatch.setattr(runner, "_RETRY_DELAYS", (0.1, 0.3))
+    monkeypatch.setattr(dispatcher, "_RETRY_DELAYS", (0.1, 0.3))
     run = await run_cup(write_cup(tmp_path, "ab", concurrency=1), lambda job: job.seats[0] == "a")
     first, second = pairwise(when for when, seats in run.tries if seats[0] == "a")
     assert first[1] - first[0] >= 0.1 and second[1] - second[0] >= 0.3

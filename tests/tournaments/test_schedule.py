@@ -13,6 +13,8 @@ from gamed.tournaments.formats.base import PendingPairings
 from gamed.tournaments.results import MatchResult
 from gamed.tournaments.stored import FormatName, State, StoredEntrant, StoredTournament
 
+SCHEDULES = [name for name in FormatName if name is not FormatName.LADDER]
+
 
 def stored_tournament(count, form="round_robin", **keys):
     usual = {"table_size": 2, "matches_per_pairing": 2, "rounds": None, "sprt": None}
@@ -180,7 +182,7 @@ def test_buchholz_counts_a_walkover_as_ones_own_points_up_to_the_opponents():
     assert found == [2 + 1 + 0, 2 + 0 + 1, 0 + 2 + 1, 1 + 2 + 2]
 
 
-@given(st.sampled_from(FormatName), st.integers(3, 12), st.data())
+@given(st.sampled_from(SCHEDULES), st.integers(3, 12), st.data())
 def test_those_who_never_came_are_last_and_the_absent_never_beat_the_present(form, count, data):
     never = data.draw(st.sets(st.integers(0, count - 1), max_size=count - 1))
     missed = data.draw(st.sets(st.tuples(st.integers(0, 3), st.integers(0, count - 1))))
@@ -238,7 +240,7 @@ def test_a_tied_knockout_plays_one_more_pair_and_then_goes_by_seed(extra, winner
     assert len(slots) == 4 and page(tournament)["standings"][0]["name"] == winner
 
 
-@pytest.mark.parametrize("form", [*FormatName, "sprt"])
+@pytest.mark.parametrize("form", [*SCHEDULES, "sprt"])
 def test_the_order_of_endings_and_a_reload_change_nothing(form):
     def stored():
         if form == "sprt":

@@ -14,6 +14,11 @@ from tests.web.fake_request import fake_request
 
 
 class OneTournament:
+    """Stands for both the manager and the contests."""
+
+    async def wait_while_starting(self, is_there):
+        pass
+
     async def page(self, name):
         return {"name": name, "cross_table": {"ann": {}}, "bracket": [[]]}
 
@@ -25,7 +30,7 @@ def send():
     router, files = Router(limiter, policy), FileRoutes(policy)
     files.add_to(router)
     PageRoutes({}, limiter, policy, files, exhibitions=None).add_to(router)
-    TournamentRoutes(OneTournament()).add_to(router)
+    TournamentRoutes(OneTournament(), OneTournament()).add_to(router)
     router.add("GET", "/echo/<name>", lambda request, name: {"name": name})
     router.add("PUT", "/put.only", lambda request: {})
 

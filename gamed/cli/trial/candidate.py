@@ -13,6 +13,7 @@ from gamed.cli.trial import interference
 from gamed.core.arena import Arena
 from gamed.core.player import AbsentPlayer, Player
 from gamed.core.record import Fault, Reason
+from gamed.engines.entrant import Entrant
 from gamed.engines.launcher import Engine, EnginePlayer
 from gamed.engines.players import EntrantPlayers
 from gamed.engines.process import EngineProcess, OutputCollector, OutputReceiver
@@ -89,19 +90,22 @@ class HandInCandidate(Candidate):
         arena: Arena,
         limiter: ConnectionLimiter,
         players: EntrantPlayers,
+        entrant: Entrant,
         opening: JsonObject,
     ) -> None:
         super().__init__(arena, limiter)
         self.settings = arena.settings.changed(opening)
-        self._players = players
+        self._players, self._entrant = players, entrant
         self._last_player: Player | None = None
         self._process: EngineProcess | None = None
 
     async def player(self) -> Player:
-        (name,), pool = self._players.entrants, self._players.pool
+        pool = self._players.pool
         if self._last_player:
             pool.expect_back(self._last_player)
-        player = self._last_player = await self._players.player(name, self.arena.queue, self.trace)
+        player = self._last_player = await self._players.player(
+            self._entrant, self.arena.queue, self.trace
+        )
         if isinstance(player, AbsentPlayer):
             raise CheckFailed(player.fault)
         self._process = pool.process_of(player)

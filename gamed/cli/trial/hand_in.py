@@ -89,7 +89,7 @@ async def run(config: TournamentConfig, all_lines: bool, host: standalone.Host) 
             opening = config.opening(str(keys.seed or 0), 0)
             passed = await run_checks(
                 checks.checks_for_hand_in(config.table_size, is_reused=entrant.program.reuse),
-                partial(HandInCandidate, arena, host.limiter, players, opening),
+                partial(HandInCandidate, arena, host.limiter, players, entrant, opening),
                 partial(advice.for_hand_in, game, entrant.program),
                 all_lines=all_lines,
                 passed_already=1,

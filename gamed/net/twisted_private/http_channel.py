@@ -9,6 +9,7 @@ its `requestFactory`. The site's usual `protocol` is a private wrapper that can 
 rely on its accepting a bare `HTTPChannel` instead, and on its setting the channel's `site`.
 """
 
+from collections.abc import Callable
 from io import BytesIO
 from typing import Protocol, cast
 
@@ -35,6 +36,12 @@ class HookedChannel(http.HTTPChannel):
     _upgraded: UpgradedProtocol | None = None
 
     # A subclass overrides these.
+
+    def stream_body(
+        self, request: server.Request, length: int | None
+    ) -> Callable[[bytes], None] | None:
+        """A request's headers have come. To stream its body, return who is to be given it."""
+        return None
 
     def check_body_size(self, size: int) -> None:
         """The request's body has at least this many bytes, which may not have arrived yet."""
@@ -85,15 +92,29 @@ class HookedChannel(http.HTTPChannel):
 class InMemoryRequest(server.Request):
     """A request that keeps its body in memory, and reports the body's size to its channel.
 
+    The channel may ask for the body to be streamed instead.
+
     Twisted has no limit on a body's size, and writes a large one to a temporary file. It marks both
     of these methods as "not intended for users".
     """
 
+    _stream_to: Callable[[bytes], None] | None = None
+
     def gotLength(self, length: int | None) -> None:
-        self.content = BytesIO()
-        _channel_of(self).check_body_size(length or 0)
+        self.content, channel = BytesIO(), _channel_of(self)
+        if channel.refused:
+            return
+        # Twisted gives a request its first line only after its body, but the channel has it now.
+        self.method, self.uri = channel._command, channel._path
+        self.path = self.uri.partition(b"?")[0]
+        self._stream_to = channel.stream_body(self, length)
+        if not self._stream_to:
+            channel.check_body_size(length or 0)
 
     def handleContentChunk(self, data: bytes) -> None:
+        if self._stream_to:
+            self._stream_to(data)
+            return
         assert self.content
         self.content.write(data)
         _channel_of(self).check_body_size(self.content.tell())

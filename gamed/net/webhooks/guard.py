@@ -56,6 +56,14 @@ class AllowAnyAddress:
     own_ports: Collection[int] = ()
 
 
+@dataclass(frozen=True)
+class PublicAddressesOnly:
+    """The policy for a stranger's URL where no config allows more."""
+
+    allow: Collection[IPv4Network | IPv6Network] = ()
+    own_ports: Collection[int] = ()
+
+
 @dataclass(frozen=True, repr=False)
 class CheckedUrl:
     """A URL that the guard has accepted, and the only addresses that may be used for it."""

@@ -21,6 +21,7 @@ from gamed.service.console import (
     daemon_commands,
     match_commands,
     player_commands,
+    submission_commands,
     tournament_commands,
 )
 from gamed.service.console.command import Command, CommandRefused, ConsoleSession, find_command
@@ -28,6 +29,7 @@ from gamed.service.console.framing import ERROR, INDENT, OK, SECRET_FILE
 from gamed.service.console.tracer import Tracer
 from gamed.service.daemon import Daemon
 from gamed.store.errors import StoreError
+from gamed.submissions.refusal import NotAccepted
 from gamed.util.text import columns, excerpt
 
 log = Logger()
@@ -47,6 +49,7 @@ COMMANDS = [
     *match_commands.COMMANDS,
     *account_commands.COMMANDS,
     *tournament_commands.COMMANDS,
+    *submission_commands.COMMANDS,
 ]
 
 
@@ -149,7 +152,7 @@ class ConsoleProtocol(LineProtocol):
             if reply:
                 self.write(reply)
             self.send_line(OK)
-        except (CommandRefused, StoreError) as error:
+        except (CommandRefused, NotAccepted, StoreError) as error:
             self.refuse(str(error))
         except Exception:
             log.failure("a console command hit a bug")

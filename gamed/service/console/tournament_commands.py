@@ -4,6 +4,7 @@ import os
 
 from gamed.service.console.command import Command, CommandRefused, ConsoleSession
 from gamed.tournaments import standings_text
+from gamed.tournaments.source import TournamentSource
 from gamed.util.text import columns, listed
 from gamed.util.user_file import BadFile
 
@@ -12,11 +13,15 @@ async def _start(console: ConsoleSession, words: str) -> str:
     """Start a tournament, or carry it on. Add --redo NAME to play an entrant's matches again."""
     daemon = console.daemon
     file, *redo = (part.strip() for part in words.split(" --redo "))
-    config = daemon.config.path.absolute()
-    if not os.path.exists(path := config.parent / file):
+    path = daemon.config.path.absolute().parent / file
+    if listed := daemon.config.tournaments.get(file):
+        source = listed.source
+    elif os.path.exists(path):
+        source = TournamentSource(path)
+    else:
         raise CommandRefused(f"the daemon can't see {path}; under systemd it sees no /home or /tmp")
     try:
-        runner = await daemon.tournaments.start(path, config, redo)
+        runner = await daemon.starter.start(source, redo)
     except BadFile as error:
         raise CommandRefused(str(error)) from None
     return standings_text.preview(runner.config, runner.format, runner.matches_at_once)
@@ -27,8 +32,8 @@ def _stop(console: ConsoleSession, name: str) -> str:
     runner = console.daemon.tournaments.runners.get(name)
     if not runner:
         raise CommandRefused("no tournament of that name is running; see tournament list")
-    runner.stop("the operator stopped the tournament")
-    return f"Stopped {name}. To carry on: tournament start {runner.config.path}"
+    runner.stop("the operator stopped the tournament", by_operator=True)
+    return f"Stopped {name}. To carry on: {console.daemon.starter.how_to_start(name)}"
 
 
 async def _list(console: ConsoleSession, _: str) -> str:
@@ -47,8 +52,9 @@ async def _show(console: ConsoleSession, name: str) -> str:
     if not page:
         raise CommandRefused("there is no such tournament; see tournament list")
     lines = [standings_text.standings(page), standings_text.progress(page)]
-    if (runner := console.daemon.tournaments.runners.get(name)) and runner.unconnected_accounts:
-        lines.append(f"Not connected: {listed(runner.unconnected_accounts)}")
+    runner = console.daemon.tournaments.runners.get(name)
+    if runner and (missing := runner.dispatcher.unconnected_accounts):
+        lines.append(f"Not connected: {listed(missing)}")
     return "\n".join(filter(None, lines))
 
 

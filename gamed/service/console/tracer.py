@@ -8,6 +8,7 @@ from gamed.core.arena import Arena
 from gamed.core.match import Match
 from gamed.core.player import Player, Trace
 from gamed.core.scheduler import Listener
+from gamed.core.seat_log import LogRecorder
 
 
 class Tracer(Listener):
@@ -33,7 +34,7 @@ class Tracer(Listener):
         if not self._traces[name]:
             del self._traces[name]
             for player in self._players_named(name):
-                player.trace = None
+                player.trace = player.recorder.add_line if player.recorder else None
 
     def player_named(self, player: Player) -> None:
         self._attach_if_traced(player)
@@ -52,8 +53,10 @@ class Tracer(Listener):
 
     def _attach_if_traced(self, player: Player) -> None:
         if player.name in self._traces:
-            player.trace = partial(self._forward, player.name)
+            player.trace = partial(self._forward, player.name, player.recorder)
 
-    def _forward(self, name: str, sent: bool, line: str) -> None:
+    def _forward(self, name: str, recorder: LogRecorder | None, sent: bool, line: str) -> None:
+        if recorder:
+            recorder.add_line(sent, line)
         for trace in list(self._traces.get(name, ())):  # A call may remove a trace from the list.
             trace(sent, line)

@@ -23,13 +23,14 @@ from gamed.core.player import Player
 from gamed.core.record import Record, Status
 from gamed.core.scheduler import Scheduler
 from gamed.engines.confined_process import SANDBOX_DOWN
-from gamed.engines.entrants import Entrant
+from gamed.engines.entrant import Entrant
 from gamed.engines.failures import EntrantFailed, PackagesFailed
 from gamed.store.store import Store
 from gamed.tournaments.executors import bundles, dask_tasks
 from gamed.tournaments.executors.dask_workers import MOST_FAILURES, DaskWorkerPool
-from gamed.tournaments.executors.interface import MatchJob, MatchSetup, Postponed
+from gamed.tournaments.executors.interface import MatchJob, MatchSetup, Postponed, UrlDown
 from gamed.tournaments.tournament_config import TournamentConfig
+from gamed.util.json_types import JsonObject
 from gamed.util.user_file import BadFile
 
 _MOST_LOCAL_WORKERS = 8
@@ -50,7 +51,6 @@ class DaskExecutor:
         self._scheduler, self._store, self._config, self._client = scheduler, store, config, client
         self._run_id = secrets.token_hex(8)
         self._setup = msgspec.json.encode(MatchSetup.of(config))
-        self._encoded_entrants: dict[str, bytes] = {}
         self._datasets: set[str] = set()
         self._closed = False
 
@@ -80,9 +80,9 @@ class DaskExecutor:
         threads = sum(worker.threads for worker in self.workers.usable.values())
         return min(threads, self._config.keys.concurrency or threads)
 
-    async def check_entrant(self, entrant: Entrant) -> str:
-        await deferToThread(self._publish_files, entrant)
-        encoded = self._encoded_entrants[entrant.name] = msgspec.json.encode(entrant)
+    async def check_entrant(self, entrant: Entrant, opening: JsonObject) -> str:
+        await self._publish(entrant)
+        encoded = msgspec.json.encode(entrant)
         # A worker may lack a compiler that the others have, so one worker's refusal isn't final.
         refused_by: set[str] = set()
         while True:
@@ -92,6 +92,7 @@ class DaskExecutor:
                     self._run_id,
                     self._setup,
                     encoded,
+                    opening,
                     refused_by=refused_by,
                 )
                 return log
@@ -106,11 +107,14 @@ class DaskExecutor:
     async def play(
         self, job: MatchJob, accounts: Mapping[str, Player], free_capacity: Callable[[], None]
     ) -> Record:
-        entrants = [self._encoded_entrants[name] for name in job.seats]
+        for entrant in job.entrants:
+            await self._publish(entrant)
         encoded, worker = await self.workers.submit(
-            dask_tasks.play, self._run_id, self._setup, entrants, msgspec.json.encode(job)
+            dask_tasks.play, self._run_id, self._setup, msgspec.json.encode(job)
         )
         free_capacity()
+        if isinstance(encoded, UrlDown):
+            raise encoded
         record = msgspec.json.decode(encoded, type=Record)
         if record.status is Status.FINISHED:
             worker.failures = 0
@@ -124,6 +128,9 @@ class DaskExecutor:
         await stored
         return record
 
+    def forget(self, entrant: Entrant) -> None:
+        """The cluster keeps its copy of the files until the run ends, as others may share it."""
+
     def abort(self, why: str) -> None:
         self.workers.stop()
 
@@ -133,13 +140,18 @@ class DaskExecutor:
             self.workers.stop()
             await deferToThread(self._disconnect, list(self.workers.usable))
 
-    def _publish_files(self, entrant: Entrant) -> None:
+    async def _publish(self, entrant: Entrant) -> None:
         """Give a version's files to the Dask scheduler, from which the workers fetch them."""
         program = entrant.program
-        if program and program.files and program.version_hash:
-            name = dask_tasks.dataset_name(self._run_id, program.version_hash)
-            self._client.publish_dataset(
-                bundles.pack(Path(program.files)), name=name, override=True
+        if not (program and program.files and program.version_hash):
+            return
+        name, files = (
+            dask_tasks.dataset_name(self._run_id, program.version_hash),
+            Path(program.files),
+        )
+        if name not in self._datasets:
+            await deferToThread(
+                lambda: self._client.publish_dataset(bundles.pack(files), name=name, override=True)
             )
             self._datasets.add(name)
 

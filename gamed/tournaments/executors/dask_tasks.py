@@ -9,7 +9,6 @@ import hashlib
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Coroutine
-from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
@@ -26,29 +25,23 @@ from gamed.core.scheduler import Scheduler
 from gamed.engines import environment, sandbox
 from gamed.engines.accounting import memory
 from gamed.engines.accounting import method as accounting
-from gamed.engines.entrants import Entrant
+from gamed.engines.entrant import Entrant
 from gamed.net.limits import Limits, raise_open_file_limit
 from gamed.net.twisted_private.poll_watcher import install_timekeeper
 from gamed.net.twisted_private.reactor_thread import run_in_daemon_thread
 from gamed.tournaments.executors import bundles
-from gamed.tournaments.executors.interface import MatchJob, MatchSetup
+from gamed.tournaments.executors.interface import MatchJob, MatchSetup, UrlDown
 from gamed.tournaments.executors.local import LocalExecutor
+from gamed.util.json_types import JsonObject
 from gamed.util.reactor import global_reactor
 
 T = TypeVar("T")
 
 
-@dataclass
-class _Run:
-    """This worker's part in one run of a tournament."""
-
-    executor: LocalExecutor
-    admitted: set[str] = field(default_factory=set)
-
-
-_runs: dict[str, _Run] = {}
+_executors: dict[str, LocalExecutor] = {}
+"""For each run of a tournament that this worker has a part in, by its id."""
 _runs_lock = threading.Lock()
-# These keep two threads from fetching or building one thing. A key is a name or a version's hash.
+# These keep two threads from fetching one version. They are kept by its hash.
 _locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
@@ -81,45 +74,41 @@ def capacity(threads: int, cores_each: int) -> tuple[int, str]:
     return accounting.matches_at_once(threads, cores_each), accounting.describe()
 
 
-def check_entrant(run_id: str, setup: bytes, encoded_entrant: bytes) -> str:
-    executor = _join(run_id, setup).executor
+def check_entrant(run_id: str, setup: bytes, encoded_entrant: bytes, opening: JsonObject) -> str:
+    executor = _join(run_id, setup)
     entrant = _with_local_files(run_id, msgspec.json.decode(encoded_entrant, type=Entrant))
-    with _locks[entrant.name]:
-        log: str = _on_reactor(partial(executor.check_entrant, entrant))
+    log: str = _on_reactor(partial(executor.check_entrant, entrant, opening))
     return log
 
 
-def play(run_id: str, setup: bytes, encoded_entrants: list[bytes], encoded_job: bytes) -> bytes:
-    """Play one match, and return its record."""
-    run = _join(run_id, setup)
-    for encoded in encoded_entrants:
-        entrant = msgspec.json.decode(encoded, type=Entrant)
-        with _locks[entrant.name]:
-            if entrant.name not in run.admitted:
-                _on_reactor(partial(run.executor.admit, _with_local_files(run_id, entrant)))
-                run.admitted.add(entrant.name)
-    job = msgspec.json.decode(encoded_job, type=MatchJob)
-    return msgspec.json.encode(_on_reactor(partial(run.executor.play, job, {}, lambda: None)))
+def play(run_id: str, setup: bytes, encoded_job: bytes) -> bytes | UrlDown:
+    """Play one match, and return its record. `UrlDown` is returned, as it is no failure here."""
+    executor, job = _join(run_id, setup), msgspec.json.decode(encoded_job, type=MatchJob)
+    job.entrants = [_with_local_files(run_id, entrant) for entrant in job.entrants]
+    try:
+        return msgspec.json.encode(_on_reactor(partial(executor.play, job, {}, lambda: None)))
+    except UrlDown as error:
+        return error
 
 
 def leave(run_id: str) -> None:
     """End the matches and the engines of a run that is over."""
-    if run := _runs.pop(run_id, None):
+    if executor := _executors.pop(run_id, None):
         reactor = _scheduler().reactor
-        reactor.callFromThread(run.executor.abort, "the tournament has stopped")
-        reactor.callFromThread(lambda: Deferred.fromCoroutine(run.executor.close()))
+        reactor.callFromThread(executor.abort, "the tournament has stopped")
+        reactor.callFromThread(lambda: Deferred.fromCoroutine(executor.close()))
 
 
-def _join(run_id: str, encoded_setup: bytes) -> _Run:
+def _join(run_id: str, encoded_setup: bytes) -> LocalExecutor:
     with _runs_lock:
-        if run_id not in _runs:
+        if run_id not in _executors:
             setup = msgspec.json.decode(encoded_setup, type=MatchSetup)
             # An earlier run of the same tournament has lost its coordinator, and can't leave.
-            for earlier_id, earlier in list(_runs.items()):
-                if earlier.executor.arena.name == setup.name:
+            for earlier_id, earlier in list(_executors.items()):
+                if earlier.arena.name == setup.name:
                     leave(earlier_id)
-            _runs[run_id] = _Run(LocalExecutor(_scheduler(), Limits(), setup, _folder() / "builds"))
-        return _runs[run_id]
+            _executors[run_id] = LocalExecutor(_scheduler(), Limits(), setup, _folder() / "builds")
+        return _executors[run_id]
 
 
 def _on_reactor(work: Callable[[], Coroutine[Deferred[T], object, T]]) -> T:
@@ -153,4 +142,5 @@ def _with_local_files(run_id: str, entrant: Entrant) -> Entrant:
     # The worker's folder holds other entrants' files, so the sandbox must hide it.
     exposed = environment.lying_in(environment.shown_folders(program), [_folder()])
     secrets = (*program.secrets, *map(str, exposed))
-    return replace(entrant, program=replace(program, files=str(target), secrets=secrets))
+    program = replace(program, files=str(target), secrets=secrets)
+    return replace(entrant, program=program, builds_folder=None)

@@ -222,7 +222,8 @@ class DaskWorkerPool:
     async def _check_worker(self, address: str, worker: Worker) -> None:
         """Ask a worker whether it has what this tournament needs, and how much it can take."""
         config, cores_each = self._config, self._config.cores_for_a_match
-        in_sandbox = any(entrant.program and entrant.program.sandbox for entrant in config.entrants)
+        programs = (entrant.program for entrant in config.entrants if entrant.program)
+        in_sandbox = bool(config.keys.submissions) or any(one.sandbox for one in programs)
         needs = dask_tasks.code_version(), config.game.name, bool(cores_each), in_sandbox
         try:
             why = await self._ask_worker(address, dask_tasks.why_unusable, *needs)

@@ -7,7 +7,7 @@ import msgspec
 
 from gamed.core.player import Player
 from gamed.core.record import Fixture, Record
-from gamed.engines.entrants import Entrant
+from gamed.engines.entrant import Entrant
 from gamed.engines.failures import HostFailed
 from gamed.tournaments.tournament_config import TournamentConfig
 from gamed.util.json_types import JsonObject
@@ -21,22 +21,43 @@ class MatchSetup(msgspec.Struct):
     settings: JsonObject
     ponder: bool
     startup_time: float
+    log_size: int
 
     @classmethod
     def of(cls, config: TournamentConfig) -> Self:
         settings, keys = config.settings.model_dump(mode="json"), config.keys
-        return cls(config.name, config.game.name, settings, keys.ponder, keys.startup_time)
+        return cls(
+            config.name,
+            config.game.name,
+            settings,
+            keys.ponder,
+            keys.startup_time,
+            keys.kept_log_size,
+        )
 
 
 class MatchJob(msgspec.Struct):
     """One match to play. It can be sent to another machine."""
 
-    seats: list[str]
-    """The entrants' names, in the order of their seats."""
+    entrants: list[Entrant]
+    """In the order of their seats."""
     opening: JsonObject
     """The settings in which this match differs from the others."""
     seed: str
     fixture: Fixture
+    match_id: str | None = None
+
+    @property
+    def seats(self) -> list[str]:
+        return [entrant.name for entrant in self.entrants]
+
+
+class UrlDown(Exception):
+    """The match didn't start, since a URL didn't answer and the match was to count no forfeit."""
+
+    def __init__(self, name: str, why: str) -> None:
+        super().__init__(name, why)
+        self.name, self.why = name, why
 
 
 class Postponed(HostFailed):
@@ -50,13 +71,19 @@ class MatchExecutor(Protocol):
     def matches_at_once(self) -> int:
         """How many matches it can take now. That may change, as a cluster's workers come and go."""
 
-    async def check_entrant(self, entrant: Entrant) -> str:
-        """Build and try an entrant, and return its log. Raises `EntrantFailed` or `HostFailed`."""
+    async def check_entrant(self, entrant: Entrant, opening: JsonObject) -> str:
+        """Build and try an entrant, and return its log. Raises `EntrantFailed` or `HostFailed`.
+
+        If there is an `opening`, the entrant must also show that it can be told of one.
+        """
+
+    def forget(self, entrant: Entrant) -> None:
+        """Let go of a submitted program that is in no match, since its files are to be deleted."""
 
     async def play(
         self, job: MatchJob, accounts: Mapping[str, Player], free_capacity: Callable[[], None]
     ) -> Record:
-        """Play a match, and return its record once that is stored. Raises `HostFailed`.
+        """Play a match, and return its record once stored. Raises `HostFailed` or `UrlDown`.
 
         `accounts` has the players of those entrants that are accounts. The executor may call
         `free_capacity` before it returns, as soon as it could take another match.

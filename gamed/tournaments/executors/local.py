@@ -10,18 +10,26 @@ from twisted.python.failure import Failure
 
 from gamed import games
 from gamed.core.arena import Arena
+from gamed.core.match import Match
 from gamed.core.match_options import MatchOptions
-from gamed.core.player import Player
-from gamed.core.record import Kind, Origin, Record
+from gamed.core.player import AbsentPlayer, Player
+from gamed.core.record import Fault, Kind, Origin, Purpose, Reason, Record
 from gamed.core.scheduler import Scheduler
+from gamed.core.seat_log import LogRecorder
 from gamed.core.table import Table
-from gamed.engines.entrants import Entrant
-from gamed.engines.failures import HostFailed
+from gamed.engines.entrant import Entrant
+from gamed.engines.failures import EntrantFailed, HostFailed
 from gamed.engines.players import EntrantPlayers
 from gamed.net.limits import ConnectionLimiter, Limits
+from gamed.net.webhooks.guard import AddressPolicy
 from gamed.net.webhooks.player import wait_for_end_calls
-from gamed.tournaments.executors.interface import MatchJob, MatchSetup, Postponed
+from gamed.tournaments.executors.interface import MatchJob, MatchSetup, Postponed, UrlDown
 from gamed.util.json_types import JsonObject
+
+_WITHOUT_FORFEITS = (Purpose.LADDER, Purpose.PROVISIONAL_MARKS)
+# After this many seconds of a submission's check, the house gives up.
+_LONGEST_CHECK = 30.0
+_CHECK_WAS_LONG_ENOUGH = Fault(Reason.FORFEIT, "the house gave up, to keep the check short")
 
 
 class LocalExecutor:
@@ -34,6 +42,7 @@ class LocalExecutor:
         setup: MatchSetup,
         builds: Path,
         matches_at_once: int = 1,
+        address_policy: AddressPolicy | None = None,
     ) -> None:
         game = games.load(setup.game)
         settings = game.settings.model_validate(setup.settings)
@@ -42,24 +51,32 @@ class LocalExecutor:
         self.matches_at_once = matches_at_once
         limiter = ConnectionLimiter(limits.model_copy(update={"handshake": setup.startup_time}))
         self._players = EntrantPlayers(
-            self.arena, game, limiter, builds, kind=Kind.GUEST, ponder=setup.ponder
+            self.arena,
+            game,
+            limiter,
+            builds,
+            kind=Kind.GUEST,
+            ponder=setup.ponder,
+            address_policy=address_policy,
         )
         self._pool = self._players.pool
         self._why_aborted: str | None = None
+        self._log_size = setup.log_size
 
-    async def admit(self, entrant: Entrant) -> str:
-        """Make an entrant ready to play without trying it, and return the log of its build."""
-        return await self._players.add(entrant)
+    async def check_entrant(self, entrant: Entrant, opening: JsonObject) -> str:
+        table = Table(self.arena, self._match_options(opening))
+        return await self._players.add_and_check(entrant, table)
 
-    async def check_entrant(self, entrant: Entrant) -> str:
-        return await self._players.add_and_check(entrant, Table(self.arena, self._match_options()))
+    def forget(self, entrant: Entrant) -> None:
+        self._players.remove(entrant)
 
     async def play(
         self, job: MatchJob, accounts: Mapping[str, Player], free_capacity: Callable[[], None]
     ) -> Record:
         options = replace(self._match_options(job.opening), seed=int(job.seed), fixture=job.fixture)
         table = Table(self.arena, options)
-        players = await self._gather_players(job.seats, accounts, table)
+        table.match_id = job.match_id or table.match_id
+        players = await self._gather_players(job, accounts, table)
 
         def match_is_over() -> None:
             for player in players:
@@ -67,9 +84,12 @@ class LocalExecutor:
             free_capacity()
 
         # Accounts and web servers could pass a result on, so they must wait until it is stored.
-        all_local = not (accounts or any(self._players.entrants[name].url for name in job.seats))
+        all_local = not (accounts or any(entrant.url for entrant in job.entrants))
         options = replace(options, on_early_release=match_is_over if all_local else None)
-        match = await self.arena.play_match(players, options, table.match_id)
+        playing = self.arena.play_match(players, options, table.match_id)
+        if job.fixture.purpose is Purpose.CHECK:
+            _keep_short(self.arena.matches[table.match_id], self.arena.scheduler.timekeeper.now)
+        match = await playing
         if not all_local:
             match_is_over()
         return match.record
@@ -85,19 +105,26 @@ class LocalExecutor:
         await wait_for_end_calls(self.arena.scheduler)
 
     async def _gather_players(
-        self, names: list[str], accounts: Mapping[str, Player], table: Table
+        self, job: MatchJob, accounts: Mapping[str, Player], table: Table
     ) -> list[Player]:
-        """Start the entrants side by side, and return all the players in the order of `names`.
+        """Start the entrants side by side, and return all the players in the order of their seats.
 
         If the match can't be played after all, send away those that were started, and raise.
         """
         tables_before = {player: player.table for player in accounts.values()}
         started: dict[str, Player] = {}
 
-        async def start(name: str) -> None:
-            started[name] = await self._players.player(name, table)
+        async def start(entrant: Entrant) -> None:
+            player = started[entrant.name] = await self._start(entrant, table)
+            skips_urls_that_are_down = job.fixture.purpose in _WITHOUT_FORFEITS
+            if skips_urls_that_are_down and entrant.url and isinstance(player, AbsentPlayer):
+                raise UrlDown(entrant.name, player.fault.detail)
 
-        starting = [Deferred.fromCoroutine(start(name)) for name in names if name not in accounts]
+        starting = [
+            Deferred.fromCoroutine(start(entrant))
+            for entrant in job.entrants
+            if entrant.name not in accounts
+        ]
         outcomes = await DeferredList(starting, consumeErrors=True)
         failures = [cast(Failure, result) for succeeded, result in outcomes if not succeeded]
         # While one engine was starting, the host may have ended another, or an account moved on.
@@ -112,8 +139,30 @@ class LocalExecutor:
         for player in accounts.values():
             if player.table:
                 player.table.remove(player)
-        return [accounts.get(name) or started[name] for name in names]
+        return [accounts.get(name) or started[name] for name in job.seats]
+
+    async def _start(self, entrant: Entrant, table: Table) -> Player:
+        if not self._players.is_ready(entrant):
+            try:
+                await self._players.add(entrant)
+            except EntrantFailed as error:  # It was built once, so something here has changed.
+                raise HostFailed(f"{entrant.name} can't be built again") from error
+        recorder = LogRecorder(entrant.author, self._log_size) if self._log_size else None
+        return await self._players.player(entrant, table, recorder=recorder)
 
     def _match_options(self, opening: JsonObject | None = None) -> MatchOptions:
         settings = self.arena.settings.changed(opening) if opening else self.arena.settings
         return MatchOptions(settings=settings, origin=Origin.TOURNAMENT, keep_seat_order=True)
+
+
+def _keep_short(match: Match, now: Callable[[], float]) -> None:
+    """Have the house bots give up once a check has gone on for long enough."""
+    deadline = now() + _LONGEST_CHECK
+
+    def give_up_if_long_enough(match: Match) -> None:
+        if now() > deadline:
+            for seat, player in zip(match.seats, match.players[:], strict=True):
+                if player.kind is Kind.HOUSE:
+                    seat.leave(_CHECK_WAS_LONG_ENOUGH)
+
+    match.watchers.append(give_up_if_long_enough)

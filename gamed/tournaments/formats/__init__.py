@@ -6,20 +6,31 @@ To add one, subclass `TournamentFormat`, give it a `FormatName`, and list it her
 from gamed.tournaments.formats.base import TournamentFormat
 from gamed.tournaments.formats.gauntlet import Gauntlet
 from gamed.tournaments.formats.knockout import Knockout
+from gamed.tournaments.formats.ladder import Ladder
 from gamed.tournaments.formats.round_robin import RoundRobin
 from gamed.tournaments.formats.sprt_match import SprtMatch
 from gamed.tournaments.formats.swiss import Swiss
 from gamed.tournaments.results import MatchResult
+from gamed.tournaments.roster import Roster
 from gamed.tournaments.stored import FormatName, StoredTournament
+from gamed.tournaments.tally import Tally
 
 FORMATS: dict[FormatName, type[TournamentFormat]] = {
     FormatName.ROUND_ROBIN: RoundRobin,
     FormatName.GAUNTLET: Gauntlet,
     FormatName.SWISS: Swiss,
     FormatName.KNOCKOUT: Knockout,
+    FormatName.LADDER: Ladder,
 }
 
 
-def make_format(stored: StoredTournament, results: dict[str, MatchResult]) -> TournamentFormat:
+def make_format(
+    stored: StoredTournament,
+    results: dict[str, MatchResult],
+    tally: Tally | None = None,
+    roster: Roster | None = None,
+) -> TournamentFormat:
     """The format of a tournament with these results, none of which it has counted yet."""
-    return (SprtMatch if stored.sprt else FORMATS[stored.format])(stored, results)
+    tournament = (SprtMatch if stored.sprt else FORMATS[stored.format])(stored, results)
+    tournament.tally, tournament.roster = tally or tournament.tally, roster or tournament.roster
+    return tournament

@@ -11,11 +11,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
+from gamed.core.record import Outcome, Purpose, Record, Status
+from gamed.tournaments.marks import Marks
 from gamed.tournaments.page import MatchScore, Page, StandingsRow
 from gamed.tournaments.pairings import Pairing
-from gamed.tournaments.results import MatchResult, Slot, SlotResults
-from gamed.tournaments.scores import Scores
+from gamed.tournaments.results import MatchResult, Slot, SlotResults, read_key
+from gamed.tournaments.roster import Roster, VersionId
+from gamed.tournaments.scores import PairTotals, Scores
 from gamed.tournaments.stored import StoredTournament
+from gamed.tournaments.tally import Tally
 from gamed.util.text import plural
 
 
@@ -31,6 +35,14 @@ class PendingPairings(NamedTuple):
 Stage = Iterable[Slot] | PendingPairings
 Merit = Callable[[int, StandingsRow], tuple[float, ...]]
 """Given an entrant's number and its row, returns a key by which the highest is placed first."""
+Ratings = list[tuple[float, float]]
+"""Each entrant's Elo and its error."""
+
+
+def blank_row(name: str) -> StandingsRow:
+    return StandingsRow(
+        place=0, name=name, played=0, wins=0, draws=0, losses=0, points=0, elo=0, elo_error=0
+    )
 
 
 class TournamentFormat(ABC):
@@ -39,9 +51,13 @@ class TournamentFormat(ABC):
     tables_of_two_only: ClassVar[bool] = False
     schedule_is_fixed: ClassVar[bool] = False
     """No pairing depends on a result."""
+    has_schedule: ClassVar[bool] = True
 
     def __init__(self, stored: StoredTournament, results: dict[str, MatchResult]) -> None:
         self.stored = stored
+        self.tally = Tally()
+        """The ladder's matches and the marking matches. `make_format` sets this and `roster`."""
+        self.roster = Roster(stored.name)
         self.names = [entrant.name for entrant in stored.playing_entrants]
         """The name of each entrant, by its number."""
         self.results = SlotResults(stored, results)
@@ -77,7 +93,70 @@ class TournamentFormat(ABC):
         return plural(self.planned, "match")
 
     def describe_progress(self) -> str:
-        return f"{self.scores.matches} of {self.planned} matches played"
+        return f"{self.played} of {self.planned} matches played"
+
+    @property
+    def played(self) -> int:
+        """How many matches the standings follow from."""
+        return self.scores.matches
+
+    @property
+    def repeats(self) -> int:
+        return self.scores.repeats
+
+    def standings_rows(self) -> list[StandingsRow]:
+        """Each entrant's row, by its number. The rows have no places or ratings yet."""
+        opponents = self.stored.table_size - 1
+        return [
+            {
+                **blank_row(name),
+                "played": outcomes.total(),
+                "wins": outcomes[Outcome.WIN],
+                "draws": outcomes[Outcome.DRAW],
+                "losses": outcomes[Outcome.LOSS],
+                "points": round(halves / 2 / opponents, 4),
+            }
+            for name, outcomes, halves in zip(
+                self.names, self.scores.outcomes, self.scores.half_points, strict=True
+            )
+        ]
+
+    def faults(self) -> dict[str, dict[str, int]]:
+        """How often each entrant has lost by each kind of fault."""
+        return {
+            self.names[number]: dict(sorted(faults.items()))
+            for number, faults in sorted(self.scores.faults.items())
+        }
+
+    def rating_fit(self, fresh: bool) -> Callable[[], Ratings]:
+        """Copy the scores, and return a function that fits ratings to them, for a thread.
+
+        Unless they must be `fresh`, a format may give ratings that are a moment old.
+        """
+        count, size, scores = len(self.names), self.stored.table_size, self.scores
+        totals = scores.pair_totals.copy()
+        without_repeats = scores.pair_totals_without_repeats.copy() if scores.repeats else None
+
+        def fit() -> Ratings:
+            ratings, errors = _fit_ratings(totals, count, size)
+            if without_repeats is not None:  # A repeated match is no new evidence.
+                _, errors = _fit_ratings(without_repeats, count, size)
+            return list(zip(ratings, errors, strict=True))
+
+        return fit
+
+    def finish_row(self, row: StandingsRow) -> None:  # noqa: B027 (it is optional)
+        """Add what depends on the row's rating. This may be called in a thread."""
+
+    def counts(self, record: Record) -> bool:
+        """Whether the standings or the final marks follow from this match."""
+        if record.purpose is not Purpose.MARKS:
+            return record.id in self._counted_ids
+        assert record.fixture
+        series, number, names = read_key(record.fixture.key)
+        version = self.version_of(names[number % len(names)])
+        is_good = record.status is Status.FINISHED and not record.replaced
+        return bool(is_good and version and self.marks.counts(str(series), number, version))
 
     def add_to_page(self, page: Page) -> None:  # noqa: B027 (it is optional)
         """Add the format's own figures. The page's rows are in the order of entrants' numbers."""
@@ -105,6 +184,37 @@ class TournamentFormat(ABC):
         """Whether an entrant can join without changing anyone else's matches."""
         in_pairs = stored.table_size == 2 and stored.matches_per_pairing % 2 == 0
         return cls.schedule_is_fixed and in_pairs
+
+    @cached_property
+    def marks(self) -> Marks:
+        return Marks(self.stored, self.tally, self.roster)
+
+    def listed(self) -> list[VersionId]:
+        """The entrants that play and weren't submitted."""
+        return [VersionId(one.name) for one in self.stored.playing_entrants if not one.version]
+
+    def field(self) -> list[VersionId]:
+        """Everyone who has a working bot now, as the version that is marked."""
+        return self.listed() + self.roster.playing()
+
+    def marking_matches(self, *, played: bool = False) -> int:
+        """How many matches the field's marks take, or how many of those have been `played`."""
+        sheets = (
+            (self.marks.sheet(one.name, one) for one in self.field())
+            if self.stored.baselines
+            else ()
+        )
+        results = (result for sheet in sheets for result in sheet["baselines"])
+        return sum(result["played" if played else "matches"] for result in results)
+
+    def version_of(self, name: str) -> VersionId | None:
+        if author := self.roster.authors.get(name):
+            return author.playing
+        return VersionId(name) if name in self.names else None
+
+    @cached_property
+    def _counted_ids(self) -> set[str]:
+        return self.counted_ids()
 
     @cached_property
     def planned(self) -> int:
@@ -190,3 +300,17 @@ class TournamentFormat(ABC):
             for round_, seats in pairings:
                 for shift in range(min(size, numbers.stop - first)):
                     yield Slot(round_, first // size, seats[shift:] + seats[:shift])
+
+
+def _fit_ratings(
+    totals: PairTotals, count: int, table_size: int
+) -> tuple[list[float], list[float]]:
+    """At a larger table, an entrant's results against all its opponents weigh as one match."""
+    from gamed.tournaments import elo  # It is slow to import.
+
+    opponents = table_size - 1
+    scores = {
+        pair: (played / opponents, halves / 2 / opponents, squares / 4 / opponents)
+        for pair, (played, halves, squares) in totals.items()
+    }
+    return elo.fit(count, scores)

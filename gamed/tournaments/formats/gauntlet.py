@@ -7,7 +7,7 @@ from gamed.tournaments import pairings
 from gamed.tournaments.formats.base import Merit
 from gamed.tournaments.formats.round_robin import RoundRobin
 from gamed.tournaments.pairings import Pairing
-from gamed.tournaments.stored import StoredTournament
+from gamed.tournaments.stored import StoredEntrant, StoredTournament
 
 
 class Gauntlet(RoundRobin):
@@ -16,14 +16,14 @@ class Gauntlet(RoundRobin):
     @classmethod
     def spoiling_changes(cls, old: StoredTournament, new: StoredTournament) -> Iterator[str]:
         yield from super().spoiling_changes(old, new)
-        first = old.entrants[0].name
+        first = _first(old).name
         # Where late entrants aren't accepted, any change of order is reported for all formats.
-        if cls.accepts_late_entrants(old) and new.entrants[0].name != first:
+        if cls.accepts_late_entrants(old) and _first(new).name != first:
             yield f"{first} is no longer the first entrant"
 
     def why_unplayable(self) -> str | None:
-        why, first = super().why_unplayable(), self.stored.entrants[0]
-        if first.withdrawn and not why:
+        why = super().why_unplayable()
+        if not why and (first := _first(self.stored)).withdrawn:
             return f"{first.name} runs the gauntlet, so it can't be played"
         return why
 
@@ -39,3 +39,7 @@ class Gauntlet(RoundRobin):
         rivals, seats = len(self.names) - 1, self.stored.table_size - 1
         for table in pairings.balanced(rivals, seats, rounds, rng):
             yield (0, *(rival + 1 for rival in table))
+
+
+def _first(stored: StoredTournament) -> StoredEntrant:
+    return next(entrant for entrant in stored.entrants if not entrant.baseline)

@@ -39,6 +39,8 @@ class _NewBotBody(Model):
     player_url: str
     name: str | None = None
     token: object = None  # Any type passes, because an error about its type would quote the token.
+    login: bool = False
+    """The browser's login stands for the token."""
 
 
 class LobbyRoutes:
@@ -70,7 +72,10 @@ class LobbyRoutes:
     async def _add_bot(self, request: WebRequest, lobby_id: str) -> Mapping[str, object]:
         lobby = await self._open_lobby(request, lobby_id)
         body = request.body(_NewBotBody)
-        account = _authenticate(lobby.arena, body.token)
+        if body.login:
+            request.required_account(lobby.arena.scheduler.accounts)
+        token = request.credential if body.login else body.token
+        account = _authenticate(lobby.arena, token)
         try:
             player = await lobby.add_bot(
                 body.player_url, self._guard, request.caller, body.name, account
@@ -78,7 +83,7 @@ class LobbyRoutes:
         except UrlRefused as error:
             status = _STATUS_OF_REFUSAL.get(type(error), 400)
             raise HttpError(status, f"player_url: {error}") from None
-        if account and _token_owner(lobby.arena, body.token) != account:
+        if account and _token_owner(lobby.arena, token) != account:
             player.revoke()
             raise HttpError(401, "token: it was revoked while the bot was being called")
         return introduce(player)

@@ -67,14 +67,15 @@ class MatchRoutes:
         query = request.query(_MatchesQuery)
         if query.kind and not query.player:
             raise HttpError(400, "kind: says which player of a name is meant, so it needs player")
+        account = request.account(self._scheduler.accounts)
         count = query.limit + 1  # The extra one shows whether there is another page.
         # The live ones are taken first. A match that ends while the store is being read is then
         # found twice, where in the other order it would be missed.
         records: list[Record] = []
         if query.status in (None, Status.LIVE):
-            records += self._newest_live(query, count)
+            records += self._newest_live(query, count, account)
         if query.status is not Status.LIVE:
-            records += await self._newest_stored(query, count)
+            records += await self._newest_stored(query, count, account)
         by_number = {record.number: record for record in records}
         page = sorted(by_number, reverse=True)[: query.limit]
         return {
@@ -82,15 +83,18 @@ class MatchRoutes:
             "next": str(page[-1]) if len(by_number) > len(page) else None,
         }
 
-    def _newest_live(self, query: _MatchesQuery, count: int) -> list[Record]:
+    def _newest_live(self, query: _MatchesQuery, count: int, account: str | None) -> list[Record]:
         selected = (
             match.public_record()
             for match in reversed(self._scheduler.matches.values())
             if match.options.stored and query.selects(match.record)
+            if match.record.private_to in (None, account)
         )
         return list(islice(selected, count))
 
-    async def _newest_stored(self, query: _MatchesQuery, count: int) -> list[Record]:
+    async def _newest_stored(
+        self, query: _MatchesQuery, count: int, account: str | None
+    ) -> list[Record]:
         return await self._store.read(
             reads.latest_records,
             arena=query.arena,
@@ -99,6 +103,8 @@ class MatchRoutes:
             status=query.status,
             before=query.before,
             limit=count,
+            public=True,
+            account=account,
         )
 
     async def _get_match(self, request: WebRequest, match_id: str) -> Response:

@@ -29,6 +29,7 @@ _PAGE_PATHS = (
     "/matches",
     "/player/<arena>/<name>",
     "/projector",
+    "/submit/<name>",
     "/tournament/<name>",
     "/tournaments",
 )
@@ -37,6 +38,8 @@ _PAGE_PATHS = (
 class _PlayQuery(BaseModel):
     ids: bool = False
     """Tell the player each match's id and its seat, so that the page can draw the board."""
+    login: bool = False
+    """Play as the account that the browser is logged in to."""
 
 
 class _GameJson(TypedDict):
@@ -103,8 +106,13 @@ class PageRoutes:
             raise HttpError(403, "this arena takes no players")
         if arena.closed:
             raise HttpError(503, arena.closed)
+        query = request.query(_PlayQuery)
+        if query.login:
+            request.required_account(arena.scheduler.accounts)
         protocol = games.load(arena.game.name).protocol(arena, self._limiter)
-        protocol.announces_match_ids = request.query(_PlayQuery).ids
+        protocol.announces_match_ids = query.ids
+        if query.login and request.credential:
+            protocol.slash_auth(request.credential)
         PlaySocket(request, protocol)
         return UPGRADED
 

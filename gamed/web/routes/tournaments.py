@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from pydantic import BaseModel
 
+from gamed.submissions.contests import Contests
 from gamed.tournaments.manager import TournamentManager
 from gamed.web.request import WebRequest
 from gamed.web.response import HttpError
@@ -18,8 +19,8 @@ class _TournamentQuery(BaseModel):
 class TournamentRoutes:
     """Serves running and stored tournaments alike."""
 
-    def __init__(self, manager: TournamentManager) -> None:
-        self._manager = manager
+    def __init__(self, manager: TournamentManager, contests: Contests) -> None:
+        self._manager, self._contests = manager, contests
 
     def add_to(self, router: Router) -> None:
         router.add("GET", "/api/tournaments", self._list_tournaments)
@@ -30,6 +31,7 @@ class TournamentRoutes:
 
     async def _get_tournament(self, request: WebRequest, name: str) -> Mapping[str, object]:
         query = request.query(_TournamentQuery)
+        await self._contests.wait_while_starting(lambda: self._manager.is_prepared(name))
         page = await self._manager.page(name)
         if not page:
             raise HttpError(404, "there is no such tournament")

@@ -28,13 +28,17 @@ async function read(response) {
   return data;
 }
 
-export async function send(method, where, body = {}) {
+async function request(where, options) {
   try {
-    return await read(await fetch(where, { method, body: JSON.stringify(body), headers: { "Content-Type": "application/json" } }));
+    return await read(await fetch(where, options));
   } catch (error) {
     throw error instanceof Refusal ? error : new Refusal("The daemon can't be reached.");
   }
 }
+
+export const send = (method, where, body = {}) => request(where, { method, body: JSON.stringify(body), headers: { "Content-Type": "application/json" } });
+
+export const upload = (where, file) => request(where, { method: "POST", body: file, headers: { "Content-Type": "application/octet-stream" } });
 
 /** Fetches JSON, and keeps trying until the daemon answers. A status from 502 up counts as no answer. */
 export async function get(where) {

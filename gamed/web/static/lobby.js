@@ -2,6 +2,7 @@
 
 import { get, keepUpdating, path, send } from "./api.js";
 import { h, put, refresh } from "./dom.js";
+import { loggedInAs } from "./login.js";
 import { card, copyable, empty, field, form, heading, playerName } from "./parts.js";
 
 export async function show(main, id) {
@@ -20,6 +21,7 @@ export async function show(main, id) {
   };
   await keepUpdating(update, 1500);
   if (lobby.started) return;
+  const account = await loggedInAs();
   const addBot = async (fields) => {
     await send("PUT", path`/game.addplayerurl/${id}`, Object.fromEntries(Object.entries(fields).filter(([, value]) => value)));
     await update();
@@ -35,7 +37,9 @@ export async function show(main, id) {
       h(".stack",
         card("Add a bot by its URL", form(addBot, h(".row.low",
           field("URL", h("input", { name: "player_url", required: true, inputmode: "url", placeholder: "http://localhost:8000" }), true),
-          field("Token, for an account", h("input", { name: "token", type: "password", autocomplete: "off" })), h("button", "Add bot")))),
+          account ? h("label.row", h("input", { name: "login", type: "checkbox", value: "true" }), "Play as ", h("b", account))
+            : field("Token, for an account", h("input", { name: "token", type: "password", autocomplete: "off" })),
+          h("button", "Add bot")))),
         card("Or from a terminal", copyable(curl), h("p.soft.small", "A bot on the arena's line port joins with:"), copyable(`/join ${id}`))),
       card("Players", players, form(act, h(".row", h("button", { value: "house" }, "Add a house bot"), h("button.primary", { value: "start" }, "Start")))))));
 }

@@ -63,7 +63,7 @@ export function seats(viewer) {
     const image = viewer.headImages && viewer.match.entries[seat]?.head_img_url;
     const parts = { mark: h("span"), clock: h("span.clock"), text: h("span.soft.small.clip"), time: h("span.soft.small.number") };
     const who = h("b.clip", /^https?:/.test(image) && h("img", { src: image, alt: "" }), playerName(player, viewer.match));
-    const version = player.version_hash && h("span.soft.small.version", "version ", h("code", { title: player.version_hash }, player.version_hash.slice(0, 12)));
+    const version = player.version_hash && h("span.soft.small.version", player.version ? `version ${player.version}, ` : "version ", h("code", { title: player.version_hash }, player.version_hash.slice(0, 12)));
     return { ...parts, element: h("li", parts.mark, who, parts.clock, parts.text, parts.time, version) };
   });
   const show = () => rows.forEach((row, seat) => {

@@ -26,6 +26,15 @@ export function ago(time) {
   return h("time.soft.small.nowrap", { datetime: time, title: new Date(time).toLocaleString() }, size ? `${Math.floor(seconds / size)} ${unit} ago` : "just now");
 }
 
+/** The deadline in the reader's own time zone. */
+export function deadlineText(deadline) {
+  if (!deadline) return "There is no deadline.";
+  const when = new Date(deadline).toLocaleString(undefined, { weekday: "long", year: "numeric", month: "long", day: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short" });
+  return [new Date(deadline) > Date.now() ? "The deadline is " : "The deadline was ", h("time", { datetime: deadline }, when), "."];
+}
+
+export const purposePill = (match) => match.purpose && match.purpose !== "ladder" && h("span.pill", words(match.purpose));
+
 export function copyable(text) {
   const code = h("code", text);
   const copy = async ({ target }) => {
@@ -98,7 +107,7 @@ export function matchTable(matches, { arena = true } = {}) {
   if (!matches.length) return empty("No matches yet.");
   const faults = (match) => [...new Set(match.players.filter((player) => "line" in player).map((player) => player.reason))];
   return table([
-    ["Match", (match) => h(".row", h("a", { href: path`/match/${match.id}` }, outcome(match)), statusPill(match), faults(match).map((reason) => h("span.pill.bad", words(reason))))],
+    ["Match", (match) => h(".row", h("a", { href: path`/match/${match.id}` }, outcome(match)), statusPill(match), purposePill(match), faults(match).map((reason) => h("span.pill.bad", words(reason))))],
     arena && ["Arena", (match) => match.arena, "roomy"],
     ["Turns", (match) => match.turns, "number roomy"],
     ["Started", (match) => ago(match.started), "number"],

@@ -17,27 +17,29 @@
 
 import { arenaNamed, games, path, Refusal, socket } from "./api.js";
 import { h, put } from "./dom.js";
+import { loggedInAs } from "./login.js";
 import { ending, seats } from "./panels.js";
 import { card, field, form, heading, UNPROTECTED } from "./parts.js";
 import { Viewer } from "./viewer.js";
 
 export async function show(main, name) {
-  const [arena, catalogue] = await Promise.all([arenaNamed(name), games()]);
+  const [arena, catalogue, account] = await Promise.all([arenaNamed(name), games(), loggedInAs()]);
   if (!arena || !catalogue.games[arena.game].play) throw new Refusal("there is no arena of that name that a person can play in");
   const game = await import(path`/games/${arena.game}/play.js`);
   if (game.page) return game.page(main, arena);
   const playArea = h(".stack");
   const { guests } = arena.settings;
   const start = form(async (fields, against) => {
-    localStorage.setItem("name", fields.name);
+    if (!account) localStorage.setItem("name", fields.name);
     start.hidden = true;
-    await playOneMatch(playArea, arena, game, fields, against === "house");
+    await playOneMatch(playArea, arena, game, account ? { name: account, login: true } : fields, against === "house");
     start.hidden = false;
   }, h(".card.row.low",
-    field("Your name", h("input", { name: "name", required: true, maxlength: 64, value: guestName() })),
-    field(guests ? "Your token, if you have an account" : "Your token", h("input", { name: "token", type: "password", required: !guests })),
+    account ? h("p", "You play as ", h("b", account), ".") : [
+      field("Your name", h("input", { name: "name", required: true, maxlength: 64, value: guestName() })),
+      field(guests ? "Your token, if you have an account" : "Your token", h("input", { name: "token", type: "password", required: !guests }))],
     h("button.primary", { value: "house" }, "Play the house"), h("button", { value: "queue" }, "Join the queue"),
-    h("p.soft.small", "Against the house there is no clock. The queue is timed and rated.", guests && ` ${UNPROTECTED}`)));
+    h("p.soft.small", "Against the house there is no clock. The queue is timed and rated.", guests && !account && ` ${UNPROTECTED}`)));
   put(main, h(".stack", heading(`Play ${arena.title}`), start, playArea));
 }
 
@@ -49,8 +51,8 @@ function guestName() {
   return chosen;
 }
 
-async function playOneMatch(playArea, arena, game, { name, token }, house) {
-  const connection = socket(path`/play/${arena.name}?ids=true`);
+async function playOneMatch(playArea, arena, game, { name, token, login }, house) {
+  const connection = socket(path`/play/${arena.name}?ids=true&login=${Boolean(login)}`);
   const notice = h("p.notice", { role: "status" }, "Waiting for an opponent…");
   const leave = h("button", { onclick: () => send("/quit") }, "Leave");
   const send = (text) => connection.readyState === WebSocket.OPEN && connection.send(text);

@@ -3,6 +3,8 @@
 import { h } from "./dom.js";
 import { empty, name, plural, table } from "./parts.js";
 
+const PROVISIONAL = "It has too few matches for its rating to be sure.";
+
 const signed = (value) => (value > 0 ? `+${Math.round(value)}` : `${Math.round(value)}`.replace("-", "−"));
 
 function attendance({ absent, walkovers, absences }) {
@@ -12,14 +14,17 @@ function attendance({ absent, walkovers, absences }) {
 }
 
 export function standings(rows, brief) {
-  if (!rows.length) return empty("No entrants.");
+  if (!rows.length) return empty("Nobody has a working bot yet.");
+  const isLadder = "provisional" in rows[0];
   return table([
     ["#", (row) => row.place, "soft"],
-    ["Entrant", (row) => [name(row.name), row.withdrawn && [" ", h("span.pill.bad", row.withdrawn)], attendance(row)]],
-    ["Points", (row) => h("b", +row.points.toFixed(2)), "number"],
+    ["Entrant", (row) => [name(row.name), row.withdrawn && [" ", h("span.pill.bad", row.withdrawn)], attendance(row),
+      row.down && [" ", h("span.pill.bad", "down")], !brief && row.provisional && [" ", h("span.pill", { title: PROVISIONAL }, "provisional")]]],
+    !brief && rows.some((row) => row.version) && ["Version", (row) => row.version ?? "", "number"],
+    !isLadder && ["Points", (row) => h("b", +row.points.toFixed(2)), "number"],
     !brief && "buchholz" in rows[0] && ["Buchholz", (row) => +row.buchholz.toFixed(2), "number roomy"],
     !brief && ["Played", (row) => row.played, "number roomy"],
     ["W–D–L", (row) => `${row.wins}–${row.draws}–${row.losses}`, "number"],
-    !brief && ["Elo", (row) => (row.played ? [signed(row.elo), h("span.soft.small", ` ±${Math.round(row.elo_error)}`)] : "–"), "number"],
+    (!brief || isLadder) && ["Elo", (row) => (row.played || row.provisional ? [signed(row.elo), h("span.soft.small", ` ±${Math.round(row.elo_error)}`)] : "–"), "number"],
   ].filter(Boolean), rows);
 }

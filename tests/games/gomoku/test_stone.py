@@ -8,7 +8,7 @@ import pytest
 
 from gamed.games.gomoku.game import GAME
 from gamed.games.testing import SimulatedHost
-from tests.support.bots import entrant, losses, program, run, write_tournament
+from tests.support.bots import entrant, program, run, write_tournament
 from tests.support.daemon import PATIENCE, ROOT, gamed, needs
 from tests.support.games import gomoku_config
 from tests.support.hand_ins import HOUSES, write_class
@@ -127,12 +127,12 @@ def test_gamed_gomoku_plays_a_starter_from_a_random_opening():
 
 
 @needs("bwrap")
-def test_a_tournament_with_openings_says_why_an_entrant_lost(tmp_path):
+def test_a_tournament_with_openings_says_so_at_an_entrants_check(tmp_path):
     entrants = [entrant(tmp_path, "old", DIES_AT_STONE), HOUSES[0]]
-    run(write_tournament(tmp_path, entrants, openings="random"))
-    first, second = losses(tmp_path / "cup-results", "old")
-    assert first["detail"] == second["detail"] and first["detail"].endswith(ADVICE)
-    assert first["detail"].startswith("it exited with status 0; this tournament has openings")
+    done = gamed("tournament", "run", write_tournament(tmp_path, entrants, openings="random"))
+    (cause,) = [line for line in done.stderr.splitlines() if "old: can't start" in line]
+    assert done.returncode == 78 and "it exited with status 0; " in cause and cause.endswith(ADVICE)
+    assert run(write_tournament(tmp_path, entrants))["matches"] == 2
 
 
 def test_gamed_try_shows_it_for_a_tournament_or_a_setting(tmp_path):

@@ -1,0 +1,263 @@
+"""Starting the daemon's tournaments: those that its config lists, those that the operator starts,
+those that a restart interrupted, and the stages that follow them.
+"""
+
+from collections.abc import Callable, Collection, Coroutine, Mapping
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from twisted.internet.defer import Deferred
+from twisted.internet.threads import deferToThread
+from twisted.logger import Logger
+
+from gamed.config.daemon_config import Config
+from gamed.config.listed_tournaments import check_fits_daemon, why_off
+from gamed.core.arena import Arena
+from gamed.engines.accounting import method as accounting
+from gamed.store import submissions
+from gamed.store.store import Store
+from gamed.submissions.contests import Contests
+from gamed.tournaments import storage, tournament_config
+from gamed.tournaments.manager import TournamentManager
+from gamed.tournaments.runner import TournamentRunner
+from gamed.tournaments.source import TournamentSource
+from gamed.tournaments.stored import State
+from gamed.tournaments.tournament_config import TournamentConfig
+from gamed.tournaments.tournament_keys import TournamentKeys, name_of, read_keys
+from gamed.util.user_file import BadFile
+
+log = Logger()
+
+_KEYS_THAT_A_RELOAD_TAKES = {"submissions", "matches_per_day"}
+
+
+class _Started(NamedTuple):
+    source: TournamentSource
+    is_listed: bool
+
+
+class TournamentStarter:
+    """`config` gives the daemon's config as it is now."""
+
+    def __init__(
+        self,
+        manager: TournamentManager,
+        contests: Contests,
+        store: Store,
+        arenas: Mapping[str, Arena],
+        config: Callable[[], Config],
+    ) -> None:
+        self._manager, self._contests, self._store = manager, contests, store
+        self._arenas, self._config = arenas, config
+        self._started: dict[str, _Started] = {}
+        """The first stages that are starting or running, by name."""
+        self._first_stages: dict[str, str] = {}
+        """For each later stage that has been started, the name of its first."""
+        self._sources: dict[str, TournamentSource] = {}
+
+    def how_to_start(self, name: str) -> str:
+        """The console's command that starts this tournament again, once it has been run."""
+        name = self._first_stages.get(name, name)
+        is_listed = name in self._config().tournaments
+        return f"tournament start {name if is_listed else self._sources[name].path}"
+
+    async def start(
+        self, source: TournamentSource, redo: Collection[str] = (), *, unasked: bool = False
+    ) -> TournamentRunner:
+        """Start a tournament or carry it on, and return once it is running. Raises `BadFile`.
+
+        If it is started `unasked`, its entrants keep their versions whatever their files now hold.
+        """
+        config = self._config()
+        file = await deferToThread(source.read)
+        name = name_of(file)
+        # A contest that has finished goes on running, so this is how its final is carried on.
+        if self._manager.is_prepared(name) and not redo:
+            runner = self._manager.runners[name]
+            if later := await self._start_next_stage(runner, (), unasked=False):
+                return later
+        begun = await self._store.read(storage.load_if_begun, name)
+        secrets = config.path.absolute(), self._store.folder
+        load = partial(tournament_config.load, file, secrets, dict(self._arenas), begun=begun)
+        tournament: TournamentConfig = await deferToThread(load)
+        check_fits_daemon(file, tournament.keys, config.sections)
+        file.check()
+        if name in self._started:
+            raise BadFile(f"{name} is running already")
+        is_listed = name in config.tournaments
+        self._started[name], self._sources[name] = _Started(source, is_listed), source
+        try:
+            resume_from = None if is_listed else str(source.path)
+            return await self._prepare_and_run(tournament, redo, resume_from, unasked)
+        except BaseException:
+            del self._started[name]
+            raise
+
+    async def start_all(self) -> None:
+        """Start what is listed, and what was running when the daemon last stopped."""
+        with self._contests.starting():
+            await self._store.write_with_retries(submissions.drop_unused_files)
+            listed = {one.source.path for one in self._config().tournaments.values()}
+            for path in map(Path, await self._store.read(storage.interrupted_files)):
+                if path not in listed:
+                    self._in_background(self.start(TournamentSource(path), unasked=True))
+            self._start_listed()
+
+    async def reloaded(self) -> list[str]:
+        """Follow the config's list, and take each contest's new keys. Returns any warnings."""
+        warnings, listed = [], self._config().tournaments
+        for name, (source, is_listed) in list(self._started.items()):
+            if is_listed and name not in listed:
+                self._stop_with_its_stages(name)
+                continue
+            source = listed[name].source if name in listed else source
+            try:
+                warnings += await self._take_new_keys(name, source)
+            except BadFile as error:
+                warnings += [f"{name} is as it was: {line}" for line in str(error).splitlines()]
+        self._start_listed()
+        return warnings
+
+    def _start_listed(self) -> None:
+        for name, (source, keys) in self._config().tournaments.items():
+            if name not in self._started:
+                self._in_background(self._start_if_needed(name, source, keys))
+
+    async def _start_if_needed(
+        self, name: str, source: TournamentSource, keys: TournamentKeys
+    ) -> None:
+        if why := await deferToThread(why_off, keys):
+            log.warn("tournament {name} is off, {why}", name=name, why=why)
+        elif await self._store.read(storage.needs_starting, name):
+            if name not in self._started:
+                await self.start(source, unasked=True)
+        elif not await self._store.read(storage.is_finished, name):
+            log.warn(
+                "tournament {name} was stopped; to carry on: tournament start {name}", name=name
+            )
+
+    def _in_background(self, starting: Coroutine[Deferred[object], object, object]) -> None:
+        async def start_or_log() -> None:
+            with self._contests.starting():
+                try:
+                    await starting
+                except BadFile as error:
+                    _log_each_line("a tournament can't carry on: {why}", error)
+                except Exception:
+                    log.failure("starting a tournament hit a bug")
+
+        Deferred.fromCoroutine(start_or_log())
+
+    def _stop_with_its_stages(self, name: str) -> None:
+        for other, runner in list(self._manager.runners.items()):
+            if self._first_stages.get(other, other) == name:
+                runner.stop("it was removed from the config")
+
+    async def _take_new_keys(self, name: str, source: TournamentSource) -> list[str]:
+        runner, contest = self._manager.runners.get(name), self._contests.running.get(name)
+        if not (runner and (contest or runner.ladder_player)):
+            return []
+        file = await deferToThread(source.read)
+        keys = read_keys(file)
+        check_fits_daemon(file, keys, self._config().sections)
+        file.check()
+        if name_of(file) != name or bool(keys.submissions) != bool(contest):
+            raise BadFile(f"{source.path.name} is now another tournament's file")
+        if contest:
+            contest.reconfigure(keys)
+        elif runner.ladder_player:
+            runner.ladder_player.matches_per_day = keys.most_matches_per_day
+        others = sorted(set(TournamentKeys.model_fields) - _KEYS_THAT_A_RELOAD_TAKES)
+        changed = [key for key in others if getattr(keys, key) != getattr(runner.config.keys, key)]
+        if not changed:
+            return []
+        return [
+            f"{name} takes its new {', '.join(changed)} only when it is stopped and started again"
+        ]
+
+    async def _prepare_and_run(
+        self,
+        config: TournamentConfig,
+        redo: Collection[str],
+        resume_from: str | None,
+        unasked: bool,
+    ) -> TournamentRunner:
+        manager, name = self._manager, config.name
+        manager.check_can_start(config)
+
+        def say(text: str) -> None:
+            log.info("tournament {name}: {text}", name=name, text=text)
+
+        def cluster_lost(why: str) -> None:
+            log.error("tournament {name}: {why}", name=name, why=why)
+            if name in manager.runners:
+                manager.runners[name].stop(why)
+
+        try:
+            contest = await self._contests.open(config) if config.keys.submissions else None
+            runner = await manager.prepare(
+                config,
+                await manager.executor(config, config.keys.cluster, say, cluster_lost),
+                redo,
+                file_to_resume=resume_from,
+                in_daemon=True,
+                contest=contest,
+                keep_versions=unasked,
+            )
+        except BaseException:
+            self._contests.running.pop(name, None)
+            manager.pages.forget(name)
+            raise
+        runner.on_played_out = partial(self._played_out, runner, redo, unasked)
+        Deferred.fromCoroutine(self._run(runner))
+        return runner
+
+    async def _run(self, runner: TournamentRunner) -> None:
+        name = runner.config.name
+        log.info(
+            "tournament {name} is {how}", name=name, how="paused" if runner.paused else "running"
+        )
+        if runner.config.cores_for_a_match and not runner.config.keys.cluster:
+            log.info("tournament {name}: {how}", name=name, how=accounting.describe())
+        try:
+            await self._manager.run(runner)
+        except BadFile as error:
+            _log_each_line("a tournament can't carry on: {why}", error)
+        except Exception:
+            log.failure("tournament {name} hit a bug", name=name)
+        self._contests.running.pop(name, None)
+        self._started.pop(name, None)
+        if not (runner.contest and runner.state is State.FINISHED):
+            runner.on_played_out()
+
+    def _played_out(self, runner: TournamentRunner, redo: Collection[str], unasked: bool) -> None:
+        name = runner.config.name
+        for failure in runner.failures:
+            log.error("tournament {name} has an unplayed match: {why}", name=name, why=failure)
+        runner.failures.clear()
+        log.info("tournament {name} has {state}", name=name, state=runner.state.value)
+        if runner.format.to_retry:
+            message = "to play the matches of {name} that the host failed: {command}"
+            log.error(message, name=name, command=self.how_to_start(name))
+        self._in_background(self._start_next_stage(runner, redo, unasked))
+
+    async def _start_next_stage(
+        self, runner: TournamentRunner, redo: Collection[str], unasked: bool
+    ) -> TournamentRunner | None:
+        """Start the stage after a finished one, unless it is running or needs no starting."""
+        stage, name = runner.config.next_stage, runner.config.name
+        if not stage or stage.name in self._manager.runners:
+            return None
+        if unasked and not await self._store.read(storage.needs_starting, stage.name):
+            return None
+        if not (config := await self._manager.next_stage(runner)):
+            return None
+        self._first_stages[config.name] = self._first_stages.get(name, name)
+        redone = [entrant.name for entrant in config.entrants if entrant.name in redo]
+        return await self._prepare_and_run(config, redone, None, unasked)
+
+
+def _log_each_line(message: str, error: BadFile) -> None:
+    for line in str(error).splitlines():
+        log.error(message, why=line)

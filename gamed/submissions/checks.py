@@ -1,0 +1,224 @@
+"""Checking a submission: it is built and started, and plays one match against the house.
+
+It fails by any fault, and never by an ordinary loss. If the host fails, the check is tried again
+for as long as it takes. Each author has one check under way at a time, so authors take turns.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import takewhile
+
+from twisted.internet.defer import Deferred, DeferredSemaphore
+from twisted.internet.task import deferLater
+from twisted.logger import Logger
+
+from gamed.core.game import HouseLevel
+from gamed.core.house import HOUSE
+from gamed.core.record import Purpose, Record
+from gamed.core.record_text import evidence
+from gamed.core.scheduler import Scheduler
+from gamed.engines.accounting import cores
+from gamed.engines.confined_process import PORT_IN_USE
+from gamed.engines.entrant import Entrant
+from gamed.engines.failures import EntrantFailed, HostFailed
+from gamed.store import submissions
+from gamed.store.store import Store
+from gamed.store.submissions import Submission
+from gamed.submissions.versions import Versions
+from gamed.tournaments.planned_match import Cause, PlannedMatch
+from gamed.tournaments.results import derive_seed, make_key
+from gamed.tournaments.roster import Author, VersionId
+from gamed.tournaments.runner import TournamentRunner
+from gamed.util.text import plural
+
+log = Logger()
+
+# Most of a check is waiting, and a bot that hangs must not hold up the rest.
+_CHECKS_AT_ONCE = 16
+_FIRST_RETRY_DELAY = 1.0
+_LONGEST_RETRY_DELAY = 60.0
+
+
+class _Progress:
+    """How far one check has got."""
+
+    def __init__(self, submission: Submission) -> None:
+        self.submission = submission
+        self.log = ""
+        self.doing = ""
+        self.match: PlannedMatch | None = None
+
+
+class Checks:
+    """Gives each of a tournament's submissions its verdict, and then calls `on_verdict`."""
+
+    def __init__(
+        self,
+        scheduler: Scheduler,
+        store: Store,
+        runner: TournamentRunner,
+        versions: Versions,
+        on_verdict: Callable[[Author], None],
+    ) -> None:
+        self._scheduler, self._store, self._runner = scheduler, store, runner
+        self._versions, self._on_verdict = versions, on_verdict
+        self._dispatcher = runner.dispatcher
+        self._places = DeferredSemaphore(_CHECKS_AT_ONCE)
+        self._building = DeferredSemaphore(max(cores.count(), runner.executor.matches_at_once))
+        self._authors: dict[str, _Progress | None] = {}
+        """The authors who have a check to come, in the order of their turns, with any under way."""
+
+    def check_any_of(self, author: Author) -> None:
+        if author.name not in self._authors and author.unchecked():
+            self._authors[author.name] = None
+            Deferred.fromCoroutine(self._check_all_of(author))
+
+    def progress(self, submission: Submission) -> tuple[str, str]:
+        """For a submission that has no verdict yet: its log so far, and what it is waiting for."""
+        progress = self._authors.get(submission.author)
+        if not progress:
+            ahead = takewhile(lambda name: name != submission.author, self._authors)
+            return "", f"waiting for its turn, behind {plural(len(list(ahead)), 'check')}"
+        if progress.submission is not submission:
+            return "", f"waiting for the check of version {progress.submission.version}"
+        if progress.match and not self._dispatcher.is_running(progress.match):
+            why = self._dispatcher.why_held or "it goes ahead of the ladder"
+            return progress.log, f"waiting to play its check ({why})"
+        return progress.log, progress.doing
+
+    async def _check_all_of(self, author: Author) -> None:
+        while author.unchecked() and not self._dispatcher.stopped:
+            async with self._places:
+                # The newest is the one that its author is waiting for.
+                progress = _Progress(max(author.unchecked(), key=lambda one: one.chosen))
+                self._authors[author.name] = progress
+                await self._check_until_decided(author, progress)
+            del self._authors[author.name]
+            self._authors[author.name] = None
+        del self._authors[author.name]
+
+    async def _check_until_decided(self, author: Author, progress: _Progress) -> None:
+        submission, delay = progress.submission, _FIRST_RETRY_DELAY
+        while not self._dispatcher.stopped:
+            try:
+                passed = await self._check(progress)
+            except HostFailed as error:
+                if not (self._dispatcher.stopped or self._scheduler.holds):
+                    which = f"version {submission.version} of {author.name}"
+                    self._runner.notify(f"{which} can't be checked yet: {error}")
+            except Exception:
+                log.failure("the check of a submission hit a bug")
+            else:
+                await self._store_verdict(submission, passed, progress.log)
+                self._on_verdict(author)
+                return
+            progress.log, progress.match = "", None
+            progress.doing = (
+                "waiting to be tried again, since the server failed; that is no fault of the bot's"
+            )
+            await deferLater(self._scheduler.reactor, delay)
+            delay = min(2 * delay, _LONGEST_RETRY_DELAY)
+
+    async def _store_verdict(self, submission: Submission, passed: bool, text: str) -> None:
+        change = partial(
+            submissions.change,
+            submission=submission,
+            passed=passed,
+            log=text,
+            check_match=submission.check_match,
+            version_hash=submission.version_hash,
+        )
+        await self._store.write_with_retries(change)
+        submission.passed = passed
+        log.info(
+            "tournament {name}: version {number} of {author!r} has {verdict} its check",
+            name=submission.tournament,
+            number=submission.version,
+            author=submission.author,
+            verdict="passed" if passed else "failed",
+        )
+
+    async def _check(self, progress: _Progress) -> bool:
+        """Return whether it passed, with the reason in the log. Raises `HostFailed`."""
+        submission = progress.submission
+        assert submission.version
+        version = VersionId(submission.author, submission.version)
+        progress.doing, submission.check_match = "being unpacked", None
+        try:
+            async with self._versions.using(version) as entrant:
+                submission.version_hash = entrant.program.version_hash if entrant.program else None
+                await self._build_and_start(entrant, progress)
+                record = await self._play(version, progress)
+        except EntrantFailed as error:
+            # Stopping the tournament or the daemon ends engines, which is no fault of theirs.
+            if self._dispatcher.stopped or self._scheduler.holds:
+                raise HostFailed("it was interrupted") from None
+            progress.log = _lines(
+                error.log if "It was run by" in error.log else progress.log + error.log,
+                f"It failed: {error}",
+            )
+            return False
+        submission.check_match = record.id
+        if fault := _first_fault(record):
+            progress.log += _lines(f"It failed, in match {record.id}: {fault[0]}", *fault[1:])
+        else:
+            progress.log += _lines(f"It passed: it played match {record.id} with no fault.")
+        return not fault
+
+    async def _build_and_start(self, entrant: Entrant, progress: _Progress) -> None:
+        program = entrant.program
+        if program:
+            progress.log = _lines(f"It is run by: {program.describe()}")
+        check = partial(self._runner.executor.check_entrant, entrant, {})
+        try:
+            if program and program.build:
+                progress.doing = "waiting for its turn to be built"
+                async with self._building:
+                    progress.doing = "being built"
+                    progress.log += _lines(await check())
+            else:
+                progress.doing = "being started"
+                await check()
+        except HostFailed as error:
+            if str(error) == PORT_IN_USE:  # Its port is its own choice.
+                raise EntrantFailed(f"can't start: {error}") from None
+            raise
+
+    async def _play(self, version: VersionId, progress: _Progress) -> Record:
+        config, seed = self._runner.config, self._runner.format.stored.seed
+        # The easiest house bot gives the longest match, in which most can go wrong.
+        level = HouseLevel.EASY if HouseLevel.EASY in config.game.house_levels else True
+        rival = Entrant(name=HOUSE, house=level) if config.game.think else version
+        seats = [version, *[rival] * (config.table_size - 1)]
+        key = make_key("check", version.number, [seat.name for seat in seats], {})
+        progress.doing = "playing its check"
+        progress.match = PlannedMatch(
+            seats=seats,
+            key=key,
+            seed=derive_seed(seed, key),
+            opening=version.number,
+            openings_seed=seed,
+            purpose=Purpose.CHECK,
+            private_to=version.name,
+        )
+        outcome = await self._dispatcher.play(progress.match)
+        if isinstance(outcome, Record):
+            return outcome
+        if outcome.cause is Cause.DESERTED:
+            raise EntrantFailed(outcome.why)
+        raise HostFailed(outcome.why)
+
+
+def _first_fault(record: Record) -> list[str]:
+    """Lines that describe a fault of the first seat, even one that it survived, if it had any."""
+    if fault := record.players[0].fault:
+        return [f"{fault.reason}: {fault.detail}", *evidence(fault, operator=True)]
+    for number, answers in enumerate(record.log.turns(), 1):
+        for answer in answers:
+            if answer.seat == 0 and answer.fault:
+                return [f"{answer.fault}: it missed its move of turn {number}"]
+    return []
+
+
+def _lines(*texts: str) -> str:
+    return "".join(f"{text.rstrip()}\n" for text in texts if text.strip())

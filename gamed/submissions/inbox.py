@@ -1,0 +1,332 @@
+"""Receiving a submission: checking its sender's budgets, storing it, and giving it its number.
+
+A file is streamed to a temporary file, so its size costs no memory. Once it has all come, it is
+copied into the store with the time of its last byte, and from then on no crash can lose it. Only
+then is it unpacked, to see whether it has the same files as an earlier version.
+"""
+
+import hashlib
+import re
+import shutil
+import tempfile
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from functools import partial
+from http import HTTPStatus
+from typing import IO, Protocol
+
+from pydantic import ByteSize
+from sqlalchemy import Connection
+from twisted.internet.defer import DeferredLock
+from twisted.internet.threads import deferToThread
+from twisted.logger import Logger
+
+from gamed.engines.failures import EntrantFailed, HostFailed
+from gamed.net.webhooks.guard import Guard, UrlForbidden
+from gamed.net.webhooks.url import UrlRefused, parse_url
+from gamed.store import submissions
+from gamed.store.errors import StoreError
+from gamed.store.store import Store
+from gamed.store.submissions import PART_SIZE, Submission
+from gamed.submissions.refusal import NotAccepted
+from gamed.submissions.rules import SubmissionRules
+from gamed.submissions.versions import Versions
+from gamed.tournaments.roster import Author, Roster
+from gamed.util.text import clean
+
+log = Logger()
+
+# Results wait for each commit of a file's parts, so a large file is stored in many small ones.
+_PARTS_IN_A_COMMIT = 4
+_LONGEST_FILE_NAME = 200
+_CANNOT_STORE = (
+    "the server can't store a submission now, and has not kept this one; tell the organiser"
+)
+# This is held while a file's parts have no submission, so that nobody drops them as unused.
+_file_locks: defaultdict[str, DeferredLock] = defaultdict(DeferredLock)
+
+
+class IncomingFile(Protocol):
+    """A file that is on its way."""
+
+    @property
+    def length(self) -> int | None:
+        """Its size, if the sender has said."""
+
+    @property
+    def completed_at(self) -> float | None:
+        """When its last byte came, or None until then."""
+
+    async def read(self) -> bytes:
+        """The next part of it, or nothing at its end."""
+
+
+class Inbox:
+    """Adds submissions to the roster, and calls `on_change` with each one's author."""
+
+    def __init__(
+        self,
+        store: Store,
+        guard: Guard,
+        rules: SubmissionRules,
+        roster: Roster,
+        versions: Versions,
+        largest_file: int,
+        on_change: Callable[[Author], None],
+    ) -> None:
+        self._store, self._guard, self._rules, self._roster = store, guard, rules, roster
+        self._versions, self.largest_file, self._on_change = versions, largest_file, on_change
+        self._under_way: list[Callable[[], float | None]] = []
+        """For each submission that isn't in the roster yet: when it came, if all of it has."""
+        self._reserved = Counter[str]()
+        """The bytes that each author's uploads under way may come to."""
+        self._author_locks: defaultdict[str, DeferredLock] = defaultdict(DeferredLock)
+
+    def is_handling_any_from_before(self, moment: float) -> bool:
+        times = (received() for received in self._under_way)
+        return any(at is not None and at <= moment for at in times)
+
+    async def receive_file(
+        self, name: str, file_name: str, incoming: IncomingFile, *, by_operator: bool = False
+    ) -> Submission:
+        """Raises `NotAccepted`, before reading any of the file where that can be known."""
+        file_name = _safe_file_name(file_name)
+        check_may_act = self._rules.check_name if by_operator else self._rules.check_may_act
+        check_may_act(name)
+        room = self.largest_file if by_operator else self._room_for(name)
+        self._check_size(incoming.length or 0, room)
+        if not by_operator:
+            self._check_free_space(incoming.length or room)
+            self._rules.spend(name, "upload", self._rules.keys.uploads_per_hour)
+        reserved = Counter({name: incoming.length or room})
+
+        def received() -> float | None:
+            return incoming.completed_at
+
+        self._under_way.append(received)
+        self._reserved += reserved
+        try:
+            with tempfile.TemporaryFile(dir=self._store.folder) as spool:
+                file_hash, size = await self._spool(incoming, spool, room)
+                assert incoming.completed_at
+                if not by_operator:
+                    self._rules.check_may_act(name, at=incoming.completed_at)
+                submission = self._new(name, incoming.completed_at)
+                submission.file_name, submission.file_hash, submission.size = (
+                    file_name,
+                    file_hash,
+                    size,
+                )
+                async with self._author_locks[name]:
+                    await self._store_file(submission, spool)
+                    await deferToThread(spool.close)  # Freeing a large file takes a while.
+                    return await self._give_number(submission)
+        except (OSError, StoreError) as error:
+            log.error("a submission of {name!r} couldn't be stored: {why}", name=name, why=error)
+            raise NotAccepted(HTTPStatus.SERVICE_UNAVAILABLE, _CANNOT_STORE) from None
+        finally:
+            self._reserved -= reserved
+            self._under_way.remove(received)
+
+    async def receive_url(
+        self, name: str, url: str, caller: str | None, *, by_operator: bool = False
+    ) -> Submission:
+        """Each URL is a new version, since nobody can tell whether its bot has changed."""
+        submission = self._new(name, time.time())
+        (self._rules.check_name if by_operator else self._rules.check_may_act)(name)
+        if not self._rules.keys.urls:
+            raise NotAccepted(HTTPStatus.FORBIDDEN, "this tournament takes files, and no URLs")
+        if not by_operator:
+            self._rules.spend(name, "upload", self._rules.keys.uploads_per_hour)
+        submission.url, submission.from_own_host = url.strip(), caller is None
+
+        def received() -> float:
+            return submission.received
+
+        self._under_way.append(received)
+        try:
+            async with self._author_locks[name]:
+                await self._guard.check(parse_url(submission.url), caller)
+                submission.id = await self._store.write(
+                    partial(submissions.add, submission=submission)
+                )
+                return await self._give_number(submission)
+        except UrlRefused as error:
+            status = (
+                HTTPStatus.FORBIDDEN if isinstance(error, UrlForbidden) else HTTPStatus.BAD_REQUEST
+            )
+            raise NotAccepted(status, f"url: {error}") from None
+        finally:
+            self._under_way.remove(received)
+
+    async def activate(self, name: str, number: int) -> Submission:
+        """Go back to an earlier version."""
+        now, author = time.time(), self._roster.authors.get(name)
+        self._rules.check_may_act(name)
+        if not author or number not in author.versions:
+            raise NotAccepted(HTTPStatus.NOT_FOUND, f"you have no version {number}")
+        submission = author.versions[number]
+        if not submission.passed:
+            why = "hasn't passed its check" if submission.passed is None else "failed its check"
+            raise NotAccepted(HTTPStatus.CONFLICT, f"version {number} {why}, so it can't play")
+
+        def received() -> float:
+            return now
+
+        self._under_way.append(received)
+        try:
+            async with self._author_locks[name]:
+                await self._store.write(
+                    partial(submissions.change, submission=submission, chosen=now)
+                )
+                submission.chosen = now
+                self._on_change(author)
+                return submission
+        finally:
+            self._under_way.remove(received)
+
+    async def recover(self) -> None:
+        """Give a number to each submission that was stored just before the daemon stopped."""
+        for submission in self._roster.unnumbered:
+            await self._give_number(submission)
+        self._roster.unnumbered.clear()
+
+    # The limits
+
+    def _room_for(self, name: str) -> int:
+        author = self._roster.authors.get(name)
+        used = sum(one.size for one in author.versions.values()) if author else 0
+        return min(self.largest_file, self._rules.keys.disk - used - self._reserved[name])
+
+    def _check_size(self, size: int, room: int) -> None:
+        if size > self.largest_file:
+            why = f"the file is larger than {_in_words(self.largest_file)} (hand_in_limits.packed)"
+        elif size > room:
+            most = _in_words(self._rules.keys.disk)
+            why = f"your files would take more than {most} in all (submissions.disk)"
+        else:
+            return
+        raise NotAccepted(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, why)
+
+    def _check_free_space(self, size: int) -> None:
+        disk = shutil.disk_usage(self._store.folder)
+        # An upload is in the temporary file, the store's log and the store all at once.
+        needed = 3 * (size + self._reserved.total())
+        if (
+            self._store.write_error
+            or disk.free - needed < self._guard.limiter.limits.least_free_space(disk.total)
+        ):
+            log.error("a submission was refused, as the disk is nearly full (limits.free_space)")
+            raise NotAccepted(HTTPStatus.SERVICE_UNAVAILABLE, _CANNOT_STORE)
+
+    # Storing
+
+    def _new(self, name: str, received: float) -> Submission:
+        tournament = self._roster.tournament
+        return Submission(tournament=tournament, author=name, received=received, chosen=received)
+
+    async def _spool(self, incoming: IncomingFile, spool: IO[bytes], room: int) -> tuple[str, int]:
+        """Write the file out as it comes, and return its hash and its size."""
+        digest, size = hashlib.sha256(), 0
+
+        def write(data: bytes) -> None:
+            digest.update(data)
+            spool.write(data)
+
+        while data := await incoming.read():
+            size += len(data)
+            self._check_size(size, room)
+            await deferToThread(write, data)
+        if not size:
+            raise NotAccepted(HTTPStatus.BAD_REQUEST, "the file is empty; send it as the body")
+        return digest.hexdigest(), size
+
+    async def _store_file(self, submission: Submission, spool: IO[bytes]) -> None:
+        file_hash, count = submission.file_hash, -(-submission.size // PART_SIZE)
+        assert file_hash
+
+        def store_some(first: int, db: Connection) -> None:
+            spool.seek(first * PART_SIZE)
+            last = min(first + _PARTS_IN_A_COMMIT, count)
+            for number in range(first, last):
+                submissions.add_part(db, file_hash, number, spool.read(PART_SIZE))
+            if last == count:
+                submission.id = submissions.add(db, submission)
+
+        try:
+            async with _file_locks[file_hash]:
+                for first in range(0, count, _PARTS_IN_A_COMMIT):
+                    await self._store.write(partial(store_some, first))
+        finally:
+            _forget_if_free(file_hash)
+
+    async def _give_number(self, submission: Submission) -> Submission:
+        """Return the version that a stored submission is: itself, or an earlier one."""
+        author = self._roster.author(submission.author)
+        try:
+            program = (await self._versions.frozen(submission)).program
+            submission.version_hash = program.version_hash if program else None
+        except (EntrantFailed, HostFailed):
+            pass  # Its check will say why, or try again.
+        earlier = next((one for one in author.versions.values() if _same(one, submission)), None)
+        if earlier:
+            await self._versions.delete(submission)
+            await self._choose_again(earlier, submission)
+        else:
+            number = max(author.versions, default=0) + 1
+            change = partial(
+                submissions.change, version=number, version_hash=submission.version_hash
+            )
+            await self._store.write_with_retries(lambda db: change(db, submission))
+            submission.version = number
+            author.versions[number] = submission
+        self._on_change(author)
+        return earlier or submission
+
+    async def _choose_again(self, earlier: Submission, copy: Submission) -> None:
+        """A version that failed is checked again, in case the organiser has changed something."""
+        chosen, file_hash = max(earlier.chosen, copy.chosen), copy.file_hash
+        has_failed = earlier.passed is False
+        assert file_hash
+
+        def merge(db: Connection) -> None:
+            submissions.change(
+                db, earlier, chosen=chosen, **({"passed": None} if has_failed else {})
+            )
+            submissions.remove(db, copy)
+            submissions.drop_unused_file(db, file_hash)
+
+        async with _file_locks[file_hash]:
+            await self._store.write_with_retries(merge)
+        _forget_if_free(file_hash)
+        earlier.chosen = chosen
+        if has_failed:
+            earlier.passed = None
+
+
+def _forget_if_free(file_hash: str) -> None:
+    if not _file_locks[file_hash].locked:
+        del _file_locks[file_hash]
+
+
+def _same(one: Submission, other: Submission) -> bool:
+    if one.version_hash and other.version_hash:
+        return one.version_hash == other.version_hash
+    return bool(one.file_hash) and (one.file_hash, one.file_name) == (
+        other.file_hash,
+        other.file_name,
+    )
+
+
+def _safe_file_name(text: str) -> str:
+    """The last part of a path. Its ending says what kind of file it is, so that must be kept."""
+    name = clean(re.split(r"[/\\]", text)[-1], 2 * _LONGEST_FILE_NAME).lstrip(". ")
+    if not name or len(name.encode()) > _LONGEST_FILE_NAME:
+        why = f"filename: should be a name such as bot.zip, of up to {_LONGEST_FILE_NAME} bytes"
+        raise NotAccepted(HTTPStatus.BAD_REQUEST, why)
+    return name
+
+
+def _in_words(size: int) -> str:
+    return ByteSize(size).human_readable(separator=" ")

@@ -1,0 +1,62 @@
+"""Writing out each author's last version, for the operator to read or to run."""
+
+import shutil
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from gamed.engines.hand_ins import wrappers
+from gamed.engines.hand_ins.limits import BadHandIn, HandInLimits
+from gamed.engines.hand_ins.listing import HandIn
+from gamed.engines.hand_ins.unpacking import Unpacker
+from gamed.store import submissions
+from gamed.store.submissions import Submission
+from gamed.tournaments.roster import Author, Roster
+from gamed.util.files import safe_file_names, scratch_folder
+
+
+def write(db: Connection, roster: Roster, target: Path) -> int:
+    """Make a folder in `target` for each author who has submitted, and return how many there are.
+
+    It has the version that is marked, or for an author with no working bot, their last try.
+    """
+    chosen = {
+        name: _last(author) for name, author in sorted(roster.authors.items()) if author.versions
+    }
+    for name, folder_name in safe_file_names(list(chosen)).items():
+        _write_one(db, chosen[name], target / folder_name)
+    return len(chosen)
+
+
+def _last(author: Author) -> Submission:
+    if good := author.latest_good():
+        return author.versions[good.number]
+    return max(author.versions.values(), key=lambda submission: submission.chosen)
+
+
+def _write_one(db: Connection, submission: Submission, folder: Path) -> None:
+    if not submission.file_name:
+        folder.mkdir(parents=True)
+        (folder / "url.txt").write_text(f"{submission.url}\n", "utf-8")
+        return
+    with scratch_folder(folder.parent) as scratch:
+        sent = scratch / "sent"
+        sent.mkdir()
+        file = sent / submission.file_name
+        submissions.write_file(db, submission, file)
+        unpacked, unpacker = scratch / "unpacked", Unpacker(HandInLimits())
+        try:
+            unpacker.write(HandIn.at(file).members(), unpacked, submission.author)
+            for _ in wrappers.layers(unpacked, unpacker, unpack_top=False):
+                pass  # Finding the bot opens the archives that wrap it.
+            files = _without_wrapping_folders(unpacked)
+        except BadHandIn:  # It is written as it was sent.
+            files = sent
+        shutil.move(files, folder)
+
+
+def _without_wrapping_folders(folder: Path) -> Path:
+    """Unlike a tournament, this keeps what lies beside the bot's folder, such as a report."""
+    inside = list(folder.iterdir())
+    only_wraps = len(inside) == 1 and inside[0].is_dir() and not inside[0].is_symlink()
+    return _without_wrapping_folders(inside[0]) if only_wraps else folder

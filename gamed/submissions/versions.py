@@ -1,0 +1,169 @@
+"""Unpacking submissions from the store when they are needed, and deleting those that aren't.
+
+Each submission has a folder of its own, for its frozen files and its build. The store has the file
+as it was sent, so the folder can always be made again, and only the versions in play take up disk.
+"""
+
+import shutil
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+from twisted.internet.defer import Deferred, DeferredLock, DeferredSemaphore
+from twisted.internet.threads import deferToThread
+
+from gamed.engines import versions
+from gamed.engines.command_line import CannotStart
+from gamed.engines.entrant import Entrant
+from gamed.engines.failures import EntrantFailed, HostFailed
+from gamed.engines.hand_ins.listing import HandIn
+from gamed.engines.program import digest
+from gamed.store import submissions
+from gamed.store.errors import StoreError
+from gamed.store.store import Store
+from gamed.store.submissions import Submission
+from gamed.tournaments.roster import Author, Roster, VersionId
+from gamed.tournaments.tournament_config import TournamentConfig
+from gamed.util.files import scratch_folder
+
+_UNPACKED_AT_ONCE = 2
+
+
+class Versions:
+    """One tournament's submissions as entrants. It implements `SubmittedVersions`."""
+
+    def __init__(self, config: TournamentConfig, store: Store, roster: Roster) -> None:
+        self.on_deleting: Callable[[Entrant], None] = lambda entrant: None
+        """This is told of a program just before its files are deleted."""
+        self._config, self._store, self._roster = config, store, roster
+        self._folder = store.submissions_folder / digest(config.name)
+        # The next three are by the id of a submission.
+        self._frozen: dict[int, Entrant] = {}
+        self._users = Counter[int]()
+        self._locks: defaultdict[int, DeferredLock] = defaultdict(DeferredLock)
+        self._unpacking = DeferredSemaphore(_UNPACKED_AT_ONCE)
+
+    def is_url(self, version: VersionId) -> bool:
+        return bool(self._roster.submission(version).url)
+
+    @asynccontextmanager
+    async def using(self, version: VersionId) -> AsyncIterator[Entrant]:
+        submission = self._roster.submission(version)
+        self._users[submission.id] += 1
+        try:
+            try:
+                entrant = await self.frozen(submission)
+            except (
+                EntrantFailed
+            ) as error:  # It was read once, so the tournament's file has changed.
+                if submission.passed:
+                    why = f"version {version.number} of {version.name} can no longer be read"
+                    raise HostFailed(f"{why} under the tournament's keys") from error
+                raise
+            yield entrant
+        finally:
+            self._users -= Counter([submission.id])
+            self.delete_unused(self._roster.authors[version.name])
+
+    async def frozen(self, submission: Submission) -> Entrant:
+        """The submission, ready to be built. Raises `EntrantFailed` or `HostFailed`."""
+        if submission.url:
+            return await self.unpacked(submission, self._folder)
+        async with self._locks[submission.id]:
+            if submission.id not in self._frozen:
+                self._frozen[submission.id] = await self._unpack_and_freeze(submission)
+            return replace(self._frozen[submission.id], version=submission.version or 0)
+
+    async def unpacked(self, submission: Submission, folder: Path) -> Entrant:
+        """Read the submission, with its files in a new `folder`. Raises as `frozen` does."""
+        name = submission.author
+        if submission.url:
+            caller = None if submission.from_own_host else f"the author {name}"
+            entrant = Entrant(name=name, url=submission.url, url_caller=caller)
+        else:
+            async with self._unpacking:
+                entrant = await self._read_file(submission, folder)
+        return replace(
+            entrant, name=name, author=name, version=submission.version or 0, is_hand_in=True
+        )
+
+    def delete_unused(self, author: Author) -> None:
+        """Delete the folders of this author's versions that no match or check will need."""
+        for submission in author.versions.values():
+            if submission.id in self._frozen and not self._is_needed(author, submission):
+                Deferred.fromCoroutine(self.delete(submission))
+
+    async def delete(self, submission: Submission) -> None:
+        async with self._locks[submission.id]:
+            entrant = self._frozen.get(submission.id)
+            author = self._roster.author(submission.author)
+            if submission.version and self._is_needed(author, submission):
+                return
+            if entrant and self._frozen.pop(submission.id).program:
+                self.on_deleting(replace(entrant, version=submission.version or 0))
+            await deferToThread(shutil.rmtree, self._folder_of(submission), ignore_errors=True)
+
+    async def delete_leftovers(self) -> None:
+        """Delete what an earlier run left behind. Call this before anything is unpacked."""
+        needed = {
+            self._folder_of(submission)
+            for author in self._roster.authors.values()
+            for submission in author.versions.values()
+            if self._is_needed(author, submission)
+        }
+
+        def delete_the_rest() -> None:
+            with suppress(FileNotFoundError):
+                for folder in set(self._folder.iterdir()) - needed:
+                    shutil.rmtree(folder, ignore_errors=True)
+
+        await deferToThread(delete_the_rest)
+
+    def _is_needed(self, author: Author, submission: Submission) -> bool:
+        is_playing = author.playing and author.playing.number == submission.version
+        return bool(is_playing or submission.passed is None or self._users[submission.id])
+
+    def _folder_of(self, submission: Submission) -> Path:
+        return self._folder / str(submission.id)
+
+    async def _unpack_and_freeze(self, submission: Submission) -> Entrant:
+        folder = self._folder_of(submission)
+        unpacked = folder / "unpacked"
+        try:
+            await deferToThread(shutil.rmtree, unpacked, ignore_errors=True)
+            entrant = await self.unpacked(submission, unpacked)
+            if entrant.program:
+                entrant.program = await deferToThread(
+                    versions.freeze, entrant.program, folder / "files"
+                )
+                entrant.builds_folder = str(folder / "builds")
+        except (EntrantFailed, HostFailed):
+            await deferToThread(shutil.rmtree, folder, ignore_errors=True)
+            raise
+        await deferToThread(shutil.rmtree, unpacked, ignore_errors=True)
+        return entrant
+
+    async def _read_file(self, submission: Submission, folder: Path) -> Entrant:
+        assert submission.file_name
+        try:
+            self._store.submissions_folder.mkdir(mode=0o700, exist_ok=True)
+            with scratch_folder(self._folder) as scratch:
+                file = scratch / submission.file_name
+                await self._store.read(submissions.write_file, submission, file)
+                entrant: Entrant = await deferToThread(self._make_entrant, file, folder)
+                await deferToThread(file.unlink)  # Deleting a large file takes a while.
+                return entrant
+        except (StoreError, OSError) as error:
+            raise HostFailed(f"a submission can't be unpacked: {error}") from None
+
+    def _make_entrant(self, file: Path, folder: Path) -> Entrant:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            entrant = self._config.maker.from_hand_in(HandIn.at(file), {}, folder)
+        except (ValueError, CannotStart) as error:
+            raise EntrantFailed(f"can't start: {error}".replace(f"{file.parent}/", "")) from None
+        if entrant.program:
+            entrant.program = self._config.private_paths.hide_from("", entrant.program)
+        return entrant

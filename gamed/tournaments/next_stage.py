@@ -1,0 +1,45 @@
+"""Choosing the entrants of the stage that follows a finished tournament."""
+
+from dataclasses import replace
+
+import msgspec
+
+from gamed.engines.hand_ins.scratch import Scratch
+from gamed.tournaments.page import Page
+from gamed.tournaments.roster import VersionId
+from gamed.tournaments.runner import TournamentRunner
+from gamed.tournaments.stored import StoredTournament
+from gamed.tournaments.tournament_config import TournamentConfig
+from gamed.tournaments.tournament_keys import StageKeys
+from gamed.util.user_file import BadFile
+
+
+async def with_entrants(
+    runner: TournamentRunner, page: Page, begun: StoredTournament | None
+) -> TournamentConfig:
+    """The runner's next stage, among the best of `page`, seeded by their places.
+
+    A stage that has `begun` keeps the entrants that it began with. Raises `BadFile`.
+    """
+    stage = runner.config.next_stage
+    assert stage and isinstance(stage.keys, StageKeys)
+    placed = (row for row in page["standings"] if not ("withdrawn" in row or row.get("absent")))
+    chosen = [VersionId(row["name"], row.get("version") or 0) for row in placed][: stage.keys.top]
+    if begun:
+        if begun.previous_stage != page["name"]:
+            raise BadFile(f"{stage.name} is the name of another tournament; give `then` a new name")
+        earlier = [VersionId(entrant.name, entrant.version) for entrant in begun.entrants]
+        if set(earlier) != set(chosen):
+            runner.notify(
+                f"the best are no longer those that {stage.name} began with, and it keeps those; "
+                "to play it among the best as they are now, give `then` a new name"
+            )
+        chosen = earlier
+    scratch = Scratch()
+    available = {VersionId(one.name, one.version): one for one in runner.config.entrants}
+    if runner.contest:
+        submitted = [version for version in chosen if version.number and version not in available]
+        entrants = await runner.contest.entrants(submitted, scratch)
+        available |= dict(zip(submitted, entrants, strict=True))
+    entrants = [msgspec.structs.replace(available[one]) for one in chosen if one in available]
+    return replace(stage, entrants=entrants, scratch=scratch, notes=[])

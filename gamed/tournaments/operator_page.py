@@ -1,0 +1,74 @@
+"""The operator's copy of a tournament's page, which has what the web port never shows."""
+
+from collections.abc import Sequence
+from typing import cast
+
+from gamed.store.accounts import StoredAccount
+from gamed.tournaments.formats.base import TournamentFormat
+from gamed.tournaments.page import Page, StandingsRow
+from gamed.tournaments.roster import Author
+from gamed.tournaments.standings import rows_of_those_left_out
+
+
+def for_operator(
+    page: Page, tournament: TournamentFormat, accounts: Sequence[StoredAccount] = ()
+) -> Page:
+    """Add each student's id, lateness and marks, and the whole cause for those left out.
+
+    Everyone who could have submitted gets a row. `accounts` are needed only for submissions.
+    """
+    stored = tournament.stored
+    entrants = {entrant.name: entrant for entrant in stored.entrants}
+    rows = [row.copy() for row in page["standings"]]
+    placed = [row for row in rows if "withdrawn" not in row]
+    rows += rows_of_those_left_out(_without_a_place(tournament, accounts, rows), placed)
+    student_ids = {account.name: account.student_id for account in accounts}
+    has_hand_ins_of_students = any(entrant.student_id for entrant in stored.entrants)
+    for row in rows:
+        name, entrant = row["name"], entrants.get(row["name"])
+        if entrant and entrant.withdrawn:
+            row["withdrawn"] = entrant.withdrawn
+        if has_hand_ins_of_students or stored.submissions or stored.baselines:
+            is_listed = entrant and not entrant.version
+            row["student_id"] = (
+                entrant.student_id if entrant and is_listed else student_ids.get(name)
+            )
+        if has_hand_ins_of_students:
+            row["late"] = entrant.late if entrant else None
+        if stored.submissions or stored.baselines:
+            _add_marks(row, tournament)
+    return {**page, "standings": rows}
+
+
+def _without_a_place(
+    tournament: TournamentFormat, accounts: Sequence[StoredAccount], rows: list[StandingsRow]
+) -> dict[str, str]:
+    """Why each of those who may submit isn't in the standings, by name."""
+    rules, authors = tournament.stored.submissions, tournament.roster.authors
+    names = set(authors)
+    if rules and not rules.sign_up:
+        names.update(account.name for account in accounts if not account.signed_up)
+    names.difference_update(row["name"] for row in rows)
+    names.difference_update(entrant.name for entrant in tournament.stored.baselines)
+    return {name: _why_no_place(authors.get(name), tournament) for name in sorted(names)}
+
+
+def _why_no_place(author: Author | None, tournament: TournamentFormat) -> str:
+    if author and author.stored.withdrawn:
+        return "withdrawn"
+    if not author or not author.versions:
+        return "no submission"
+    if author.playing:
+        return "after the deadline" if tournament.stored.closing else "waiting for the deadline"
+    return "being checked" if author.unchecked() else "no working bot"
+
+
+def _add_marks(row: StandingsRow, tournament: TournamentFormat) -> None:
+    """After an extension, the version that is marked may be later than the one that was placed."""
+    version = tournament.version_of(row["name"])
+    row["version"] = (version and version.number) or None
+    if tournament.stored.baselines:
+        sheet = tournament.marks.sheet(row["name"], version)
+        for result in sheet["baselines"]:
+            cast(dict[str, object], row)[f"score_{result['name']}"] = result["score"]
+        row["marks"], row["marks_final"] = sheet["marks"], sheet["final"]

@@ -1,0 +1,83 @@
+"""An author's way through the pages, from signing up to reading their own log."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.support.courses import CODE, CRASHES, Course, Student, bot
+from tests.support.daemon import needs
+from tests.support.games import gomoku_config
+
+CHATTY = "print('<b>thinking</b> with', len(taken), 'stones', file=sys.stderr)"
+
+
+def choose(page, source, name="bot.py"):
+    file = {"name": name, "mimeType": "text/plain", "buffer": source.encode()}
+    page.locator("input[type=file]").set_input_files(file)
+
+
+@needs("bwrap")
+def test_from_sign_up_to_ones_own_log(serve, visit, tmp_path):
+    staff = {"name": "staff", "house": True, "baseline": {"matches": 2, "score": 0, "marks": 5}}
+    course = Course(
+        serve,
+        tmp_path,
+        config={"arenas": gomoku_config()["arenas"]},
+        submissions={"deadline": "2040-03-01T17:00:00+01:00"},
+        entrants=[staff],
+        openings="none",
+    )
+    course.sign_up("bob").submit(bot(2))
+    address = course.daemon.address("web")
+    page = visit(address, "/tournament/course", timezone_id="Asia/Tokyo", locale="en-GB")
+    expect(page.locator("time")).to_contain_text(re.compile(r"2 March 2040 at 0?1:00"))
+    page.get_by_role("link", name="Your bot").click()
+    page.get_by_label("Your name").fill("Ann <i>")
+    page.get_by_label("Join code").fill("wrong")
+    page.get_by_role("button", name="Sign up").click()
+    expect(page.get_by_text("that isn't this tournament's join code")).to_be_visible()
+    page.errors.clear()
+    page.get_by_label("Join code").fill(CODE)
+    page.get_by_role("button", name="Sign up").click()
+    token = page.locator(".copy code", has_text="gamed_").inner_text()
+    assert page.evaluate("document.cookie") == ""
+
+    choose(page, bot(1, turn=CHATTY))
+    expect(page.locator("[data-version='1'] .pill")).to_have_text("playing")
+    dropped = page.evaluate_handle(
+        "source => { const data = new DataTransfer();"
+        " data.items.add(new File([source], 'bot.py')); return data; }",
+        CRASHES,
+    )
+    page.locator(".drop").dispatch_event("drop", {"dataTransfer": dropped})
+    expect(page.locator("[data-version='2'] pre")).to_contain_text("ValueError: no move")
+    expect(page.get_by_text("5 of 5")).to_be_visible()
+    choose(page, bot(3))
+    page.locator("[data-version='1']").get_by_role("button", name="Go back").click()
+    expect(page.locator("[data-version='3'] .pill")).to_have_text("replaced")
+    page.get_by_label("Opponent").fill("bob")
+    page.get_by_role("button", name="Challenge", exact=True).click()
+
+    page.locator("tr", has=page.locator(".pill", has_text="challenge")).get_by_role("link").click()
+    page.get_by_role("button", name="Turn 5", exact=True).click()
+    expect(page.locator(".board")).to_have_attribute("data-turn", "5")
+    expect(page.locator(".log .current")).to_contain_text("<b>thinking</b> with 4 stones")
+    page.get_by_label("First turn").click()
+    expect(page.locator(".log .current")).to_contain_text("NEW 15 5 BLACK")
+    match = page.url.partition(address)[2]
+
+    stranger = visit(address, match)
+    expect(stranger.get_by_text("Why it ended")).to_be_visible()
+    expect(stranger.get_by_text("Your log")).to_have_count(0)
+    stranger.goto("/submit/course")
+    stranger.get_by_label("Your token").fill(token)
+    stranger.get_by_role("button", name="Log in").click()
+    expect(stranger.locator(".submission")).to_have_count(3)
+    stranger.get_by_role("button", name="Log out").click()
+    expect(stranger.get_by_role("button", name="Log in")).to_be_visible()
+
+    page.goto("/play/gomoku")
+    page.get_by_role("button", name="Play the house").click()
+    expect(page.locator(".seats")).to_contain_text("Ann <i>")
+    (live,) = Student(course, "Ann <i>", token).get("/api/matches?arena=gomoku")["matches"]
+    assert ("Ann <i>", "account") in [(one["name"], one["kind"]) for one in live["players"]]
