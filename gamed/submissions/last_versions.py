@@ -1,13 +1,13 @@
 """Writing out each author's last version, for the operator to read or to run."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy import Connection
 
-from gamed.engines.hand_ins import wrappers
+from gamed.engines.hand_ins import file_kinds
 from gamed.engines.hand_ins.limits import BadHandIn, HandInLimits
-from gamed.engines.hand_ins.listing import HandIn
 from gamed.engines.hand_ins.unpacking import Unpacker
 from gamed.store import submissions
 from gamed.store.submissions import Submission
@@ -44,15 +44,11 @@ def _write_one(db: Connection, submission: Submission, folder: Path) -> None:
         sent.mkdir()
         file = sent / submission.file_name
         submissions.write_file(db, submission, file)
-        unpacked, unpacker = scratch / "unpacked", Unpacker(HandInLimits())
-        try:
-            unpacker.write(HandIn.at(file).members(), unpacked, submission.author)
-            for _ in wrappers.layers(unpacked, unpacker, unpack_top=False):
-                pass  # Finding the bot opens the archives that wrap it.
-            files = _without_wrapping_folders(unpacked)
-        except BadHandIn:  # It is written as it was sent.
-            files = sent
-        shutil.move(files, folder)
+        if file_kinds.is_readable_archive(file.name):
+            with suppress(BadHandIn):  # Then the archive stays as it was sent.
+                Unpacker(HandInLimits()).unpack(file)
+                file.unlink()
+        shutil.move(_without_wrapping_folders(sent), folder)
 
 
 def _without_wrapping_folders(folder: Path) -> Path:
