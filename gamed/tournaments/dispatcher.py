@@ -60,7 +60,7 @@ class Dispatcher:
         """`on_outcome` is told of every match, before whoever asked for the match is."""
         self.paused = False
         self.stopped = False
-        self.thinking_times = ThinkingTimes()
+        self.thinking_times = ThinkingTimes(scheduler, config.name)
         self._config, self._scheduler, self._executor = config, scheduler, executor
         self._lineup, self._on_outcome = lineup, on_outcome
         self._accounts = config.accounts
@@ -283,7 +283,8 @@ class Dispatcher:
                 else self._failed(plan, record.detail or "")
             )
         except UrlDown as error:
-            outcome = Unplayed(Cause.URL_DOWN, error.why, error.name)
+            cause = Cause.URL_DOWN if error.name else Cause.DESERTED
+            outcome = Unplayed(cause, error.why, error.name)
         except Postponed:
             self._queue_of(plan).appendleft(plan)
         except HostFailed as error:

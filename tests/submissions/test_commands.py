@@ -85,9 +85,8 @@ def test_the_example_course_runs_as_it_is(tmp_path):
         gamed("signup", page, "ann", "--join-code", "change-this-code", "--token-file", token)
         write(tmp_path, {"bot.py": gamed("starter", "gomoku").stdout})
         assert gamed("submit", page, tmp_path / "bot.py", "--token-file", token).returncode == 0
-        eventually(
-            lambda: "in 20 of 20 matches" in daemon.console().ask("submission list course ann")
-        )
+        ask = daemon.console().ask
+        eventually(lambda: "easy: 0 of 40, for a score of" in ask("submission list course ann"))
         # A bot from before openings is told what it lacks.
         write(
             tmp_path,

@@ -3,6 +3,7 @@
 import csv
 import json
 import time
+from contextlib import closing
 from datetime import UTC, datetime
 
 from tests.support.bots import program
@@ -38,7 +39,8 @@ class Course:
         (self.folder / "course.yaml").write_text(json.dumps(self.keys))
 
     def ask(self, command, fails=False):
-        return self.daemon.console().ask(command, fails)
+        with closing(self.daemon.console()) as console:
+            return console.ask(command, fails)
 
     def change(self, **rules):
         self.keys["submissions"] |= rules

@@ -53,9 +53,12 @@ class MatchJob(msgspec.Struct):
 
 
 class UrlDown(Exception):
-    """The match didn't start, since a URL didn't answer and the match was to count no forfeit."""
+    """The match didn't start, since a URL didn't answer and the match was to count no forfeit.
 
-    def __init__(self, name: str, why: str) -> None:
+    With no `name`, every entrant of the match was a URL that didn't answer.
+    """
+
+    def __init__(self, name: str | None, why: str) -> None:
         super().__init__(name, why)
         self.name, self.why = name, why
 

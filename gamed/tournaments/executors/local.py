@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
+import msgspec
 from twisted.internet.defer import Deferred, DeferredList
 from twisted.python.failure import Failure
 
@@ -77,6 +78,16 @@ class LocalExecutor:
         table = Table(self.arena, options)
         table.match_id = job.match_id or table.match_id
         players = await self._gather_players(job, accounts, table)
+
+        # A game may move for a missing player, so a URL that is down must be marked as absent.
+        seated = enumerate(zip(job.entrants, players, strict=True))
+        if down := [
+            seat for seat, (one, player) in seated if one.url and isinstance(player, AbsentPlayer)
+        ]:
+            if len(down) == len(players):
+                raise UrlDown(None, "none of their URLs answered")
+            absent = tuple(sorted([*job.fixture.absent, *down]))
+            options = replace(options, fixture=msgspec.structs.replace(job.fixture, absent=absent))
 
         def match_is_over() -> None:
             for player in players:

@@ -1,0 +1,29 @@
+"""A seat's log keeps its start and its end, within its size."""
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gamed.core.seat_log import LogRecorder, Source
+
+
+@given(st.lists(st.text("ab\n", min_size=1, max_size=900), max_size=30))
+def test_stderr_keeps_its_start_and_its_end_and_counts_the_rest(pieces):
+    recorder, whole = LogRecorder("ann", 1024), "".join(pieces)
+    for piece in pieces:
+        recorder.add_stderr(piece.encode())
+    entries = recorder.finish().stderr
+    kept = [entry.text for entry in entries if entry.source is Source.STDERR]
+    gaps = [entry.text for entry in entries if entry.source is Source.GAP]
+    if not gaps:
+        assert "".join(kept) == whole
+        return
+    start, end = kept
+    assert whole.startswith(start) and whole.endswith(end) and len(start + end) <= 1024
+    assert gaps == [f"\n[{len(whole) - len(start + end):,} bytes are left out here]\n"]
+
+
+def test_a_character_or_a_token_that_two_reads_split_is_whole():
+    recorder, text = LogRecorder(None, 1024), f"五 gamed_{'0' * 40}".encode()
+    for piece in (text[:1], text[1:12], text[12:]):
+        recorder.add_stderr(piece)
+    assert recorder.finish().as_json()["stderr_by_turn"] == [{"turn": 0, "text": "五 gamed_***"}]
