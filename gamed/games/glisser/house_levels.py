@@ -11,7 +11,8 @@ from gamed.games.glisser.rules import Glisser
 # The easy bot makes this share of its moves at random.
 _SLIP_CHANCE = 0.27
 # To the hard bot, the length of the rivals' routes counts this much beside that of its own.
-_HARD_RIVAL_WEIGHT = 2.0
+_WEIGHT_WHEN_AHEAD = 2.0
+_WEIGHTS_OTHERWISE = 0.3, 2.5
 
 
 def think_easy(rules: Glisser, seat: int, rng: Random) -> Steps[Move]:
@@ -33,8 +34,10 @@ def think_medium(rules: Glisser, seat: int, rng: Random) -> Steps[Move]:
 
 
 def think_hard(rules: Glisser, seat: int, rng: Random) -> Steps[Move]:
-    """Care much more than the usual bot does about spoiling the rivals' routes."""
-    return choose_move(rules.position, rules.teams[seat], rng, _HARD_RIVAL_WEIGHT)
+    """Spoil the rivals' routes. Until it leads, it varies how much, to break out of stalemates."""
+    is_ahead = sum(score >= rules.scores[seat] for score in rules.scores) == 1
+    weight = _WEIGHT_WHEN_AHEAD if is_ahead else rng.uniform(*_WEIGHTS_OTHERWISE)
+    return choose_move(rules.position, rules.teams[seat], rng, weight)
 
 
 HOUSE_LEVELS = {
