@@ -30,7 +30,7 @@ def _transitive(count: int, spread: float, rng: Random) -> Field:
 def _with_styles(count: int, spread: float, rng: Random) -> Field:
     """Each entrant also has a style on a circle, and gains up to 300 Elo against those ahead of it.
 
-    No order is true of every pair, so the truth is each one's expected score against all the others.
+    No order is true of every pair, so the truth is each one's expected score against the field.
     """
     strength = [rng.gauss(0, spread) for _ in range(count)]
     style = [rng.uniform(0, 2 * math.pi) for _ in range(count)]

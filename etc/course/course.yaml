@@ -9,7 +9,7 @@ submissions:
   join_code: change-this-code
   deadline: 2040-03-01T17:00:00+01:00
 entrants:
-  - {name: easy, house: easy, baseline: {matches: 20, score: 0.6, marks: 40}}
+  - {name: easy, house: easy, baseline: {matches: 20, score: 0.7, marks: 40}}
   - {name: medium, house: medium, baseline: {matches: 20, score: 0.6, marks: 35}}
   - {name: hard, house: hard, baseline: {matches: 20, score: 0.5, marks: 25}}
 then: {top: 8, format: knockout, matches_per_pairing: 4}

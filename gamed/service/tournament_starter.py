@@ -5,7 +5,6 @@ those that a restart interrupted, and the stages that follow them.
 from collections.abc import Callable, Collection, Coroutine, Mapping
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from twisted.internet.defer import Deferred
 from twisted.internet.threads import deferToThread
@@ -32,11 +31,6 @@ log = Logger()
 _KEYS_THAT_A_RELOAD_TAKES = {"submissions", "matches_per_day"}
 
 
-class _Started(NamedTuple):
-    source: TournamentSource
-    is_listed: bool
-
-
 class TournamentStarter:
     """`config` gives the daemon's config as it is now."""
 
@@ -50,8 +44,10 @@ class TournamentStarter:
     ) -> None:
         self._manager, self._contests, self._store = manager, contests, store
         self._arenas, self._config = arenas, config
-        self._started: dict[str, _Started] = {}
-        """The first stages that are starting or running, by name."""
+        self._started: set[str] = set()
+        """The first stages that are starting or running."""
+        self._listed: set[str] = set()
+        """The names that the config listed when it was last looked at."""
         self._first_stages: dict[str, str] = {}
         """For each later stage that has been started, the name of its first."""
         self._sources: dict[str, TournamentSource] = {}
@@ -85,13 +81,13 @@ class TournamentStarter:
         file.check()
         if name in self._started:
             raise BadFile(f"{name} is running already")
-        is_listed = name in config.tournaments
-        self._started[name], self._sources[name] = _Started(source, is_listed), source
+        self._started.add(name)
+        self._sources[name] = source
         try:
-            resume_from = None if is_listed else str(source.path)
+            resume_from = None if name in config.tournaments else str(source.path)
             return await self._prepare_and_run(tournament, redo, resume_from, unasked)
         except BaseException:
-            del self._started[name]
+            self._started.remove(name)
             raise
 
     async def start_all(self) -> None:
@@ -107,11 +103,12 @@ class TournamentStarter:
     async def reloaded(self) -> list[str]:
         """Follow the config's list, and take each contest's new keys. Returns any warnings."""
         warnings, listed = [], self._config().tournaments
-        for name, (source, is_listed) in list(self._started.items()):
-            if is_listed and name not in listed:
-                self._stop_with_its_stages(name)
-                continue
-            source = listed[name].source if name in listed else source
+        removed = self._listed.difference(listed)
+        for name, runner in list(self._manager.runners.items()):
+            if self._first_stages.get(name, name) in removed:
+                runner.stop("it was removed from the config")
+        for name in sorted(self._started - removed):
+            source = listed[name].source if name in listed else self._sources[name]
             try:
                 warnings += await self._take_new_keys(name, source)
             except BadFile as error:
@@ -120,8 +117,10 @@ class TournamentStarter:
         return warnings
 
     def _start_listed(self) -> None:
+        self._listed = set(self._config().tournaments)
+        under_way = self._started | {self._first_stages.get(one) for one in self._manager.runners}
         for name, (source, keys) in self._config().tournaments.items():
-            if name not in self._started:
+            if name not in under_way:
                 self._in_background(self._start_if_needed(name, source, keys))
 
     async def _start_if_needed(
@@ -149,11 +148,6 @@ class TournamentStarter:
 
         Deferred.fromCoroutine(start_or_log())
 
-    def _stop_with_its_stages(self, name: str) -> None:
-        for other, runner in list(self._manager.runners.items()):
-            if self._first_stages.get(other, other) == name:
-                runner.stop("it was removed from the config")
-
     async def _take_new_keys(self, name: str, source: TournamentSource) -> list[str]:
         runner, contest = self._manager.runners.get(name), self._contests.running.get(name)
         if not (runner and (contest or runner.ladder_player)):
@@ -164,17 +158,25 @@ class TournamentStarter:
         file.check()
         if name_of(file) != name or bool(keys.submissions) != bool(contest):
             raise BadFile(f"{source.path.name} is now another tournament's file")
+        warnings, stage = [], runner.config.next_stage
         if contest:
+            was_open = contest.rules.is_open()
             contest.reconfigure(keys)
+            is_reopened = contest.rules.is_open() and not was_open
+            begun = await self._store.read(storage.load_if_begun, stage.name) if stage else None
+            if is_reopened and begun:
+                warnings.append(
+                    f"{name} is open again, but {begun.name} keeps the entrants that it began "
+                    "with; to play it again after the new deadline, give `then` a new name"
+                )
         elif runner.ladder_player:
             runner.ladder_player.matches_per_day = keys.most_matches_per_day
         others = sorted(set(TournamentKeys.model_fields) - _KEYS_THAT_A_RELOAD_TAKES)
         changed = [key for key in others if getattr(keys, key) != getattr(runner.config.keys, key)]
-        if not changed:
-            return []
-        return [
-            f"{name} takes its new {', '.join(changed)} only when it is stopped and started again"
-        ]
+        if changed:
+            when = "only when it is stopped and started again"
+            warnings.append(f"{name} takes its new {', '.join(changed)} {when}")
+        return warnings
 
     async def _prepare_and_run(
         self,
@@ -206,7 +208,7 @@ class TournamentStarter:
                 keep_versions=unasked,
             )
         except BaseException:
-            self._contests.running.pop(name, None)
+            await self._contests.close(name)
             manager.pages.forget(name)
             raise
         runner.on_played_out = partial(self._played_out, runner, redo, unasked)
@@ -226,8 +228,8 @@ class TournamentStarter:
             _log_each_line("a tournament can't carry on: {why}", error)
         except Exception:
             log.failure("tournament {name} hit a bug", name=name)
-        self._contests.running.pop(name, None)
-        self._started.pop(name, None)
+        await self._contests.close(name)
+        self._started.discard(name)
         if not (runner.contest and runner.state is State.FINISHED):
             runner.on_played_out()
 
@@ -249,9 +251,10 @@ class TournamentStarter:
         stage, name = runner.config.next_stage, runner.config.name
         if not stage or stage.name in self._manager.runners:
             return None
-        if unasked and not await self._store.read(storage.needs_starting, stage.name):
-            return None
+        # This comes first, as it warns if the stage was played among other entrants.
         if not (config := await self._manager.next_stage(runner)):
+            return None
+        if unasked and not await self._store.read(storage.needs_starting, stage.name):
             return None
         self._first_stages[config.name] = self._first_stages.get(name, name)
         redone = [entrant.name for entrant in config.entrants if entrant.name in redo]

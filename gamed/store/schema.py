@@ -216,6 +216,7 @@ submissions = Table(
     Column("version", Integer),
     Column("received", Float, nullable=False),
     Column("chosen", Float, nullable=False),
+    Column("chosen_in_time", Float),
     Column("file_name", Text),
     Column("file_hash", Text),
     Column("size", Integer, nullable=False),

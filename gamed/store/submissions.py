@@ -32,6 +32,8 @@ class Submission(msgspec.Struct, kw_only=True):
     received: float
     chosen: float
     """When its author last sent it, or went back to it. The latest chosen that passed plays."""
+    chosen_in_time: float | None = None
+    """If it was chosen again during an extension, when it had last been chosen before that."""
     file_name: str | None = None
     file_hash: str | None = None
     size: int = 0
@@ -42,6 +44,10 @@ class Submission(msgspec.Struct, kw_only=True):
     passed: bool | None = None
     """The verdict of its check, or None while that is to come."""
     check_match: str | None = None
+
+    def last_chosen_by(self, moment: float) -> float | None:
+        times = (at for at in (self.chosen, self.chosen_in_time) if at and at <= moment)
+        return next(times, None)
 
 
 class StoredAuthor(msgspec.Struct, kw_only=True):

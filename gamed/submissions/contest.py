@@ -163,8 +163,9 @@ class Contest:
             await runner.play_to_the_end()
             if runner.state is not State.FINISHED:
                 return
-            runner.on_played_out()
-            await self._serve_extensions(runner)
+            if not self.rules.is_open():  # The deadline may have been moved meanwhile.
+                runner.on_played_out()
+                await self._serve_extensions(runner)
 
     def _apply_keys(self, runner: TournamentRunner) -> None:
         runner.format.stored.submissions = submission_rules(self._keys)
@@ -209,7 +210,7 @@ class Contest:
         if self.rules.is_open() or self.inbox.is_handling_any_from_before(self.rules.deadline):
             return False
         return not any(
-            submission.chosen <= self._last_moment_for_a_place(author)
+            submission.last_chosen_by(self._last_moment_for_a_place(author))
             for author in self.roster.authors.values()
             if not author.stored.withdrawn
             for submission in author.unchecked()

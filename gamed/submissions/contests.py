@@ -42,12 +42,16 @@ class Contests:
         self._starts_under_way = 0
 
     async def open(self, config: TournamentConfig) -> Contest:
-        """Take submissions from now on, until the name is removed from `running`."""
+        """Take submissions from now on, until `close`."""
         policy = self._manager.address_policy or PublicAddressesOnly()
         guard = Guard(self._scheduler.timekeeper, self._limiter, policy)
         contest = await Contest.open(config, self._scheduler, self._store, self._accounts, guard)
         self.running[config.name] = contest
         return contest
+
+    async def close(self, name: str) -> None:
+        if contest := self.running.pop(name, None):
+            await contest.inbox.close()
 
     @contextmanager
     def starting(self) -> Iterator[None]:

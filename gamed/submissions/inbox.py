@@ -11,10 +11,12 @@ import shutil
 import tempfile
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from functools import partial
 from http import HTTPStatus
 from typing import IO, Protocol
+from weakref import WeakValueDictionary
 
 from pydantic import ByteSize
 from sqlalchemy import Connection
@@ -43,8 +45,7 @@ _LONGEST_FILE_NAME = 200
 _CANNOT_STORE = (
     "the server can't store a submission now, and has not kept this one; tell the organiser"
 )
-# This is held while a file's parts have no submission, so that nobody drops them as unused.
-_file_locks: defaultdict[str, DeferredLock] = defaultdict(DeferredLock)
+_file_locks: WeakValueDictionary[str, DeferredLock] = WeakValueDictionary()
 
 
 class IncomingFile(Protocol):
@@ -82,6 +83,7 @@ class Inbox:
         self._reserved = Counter[str]()
         """The bytes that each author's uploads under way may come to."""
         self._author_locks: defaultdict[str, DeferredLock] = defaultdict(DeferredLock)
+        self._is_closed = False
 
     def is_handling_any_from_before(self, moment: float) -> bool:
         times = (received() for received in self._under_way)
@@ -118,7 +120,7 @@ class Inbox:
                     file_hash,
                     size,
                 )
-                async with self._author_locks[name]:
+                async with self._turn_of(name):
                     await self._store_file(submission, spool)
                     await deferToThread(spool.close)  # Freeing a large file takes a while.
                     return await self._give_number(submission)
@@ -146,7 +148,7 @@ class Inbox:
 
         self._under_way.append(received)
         try:
-            async with self._author_locks[name]:
+            async with self._turn_of(name):
                 await self._guard.check(parse_url(submission.url), caller)
                 submission.id = await self._store.write(
                     partial(submissions.add, submission=submission)
@@ -176,15 +178,29 @@ class Inbox:
 
         self._under_way.append(received)
         try:
-            async with self._author_locks[name]:
-                await self._store.write(
-                    partial(submissions.change, submission=submission, chosen=now)
-                )
-                submission.chosen = now
+            async with self._turn_of(name):
+                changes = self._choosing_again(submission, now)
+                await self._store.write(lambda db: submissions.change(db, submission, **changes))
+                _apply(submission, changes)
                 self._on_change(author)
                 return submission
         finally:
             self._under_way.remove(received)
+
+    async def close(self) -> None:
+        """Finish what is being stored, and refuse the rest, since a new inbox may take over."""
+        self._is_closed = True
+        for lock in list(self._author_locks.values()):
+            await lock.run(lambda: None)
+
+    @asynccontextmanager
+    async def _turn_of(self, name: str) -> AsyncIterator[None]:
+        """An author's submissions are stored one at a time, so they are numbered in order."""
+        async with self._author_locks[name]:
+            if self._is_closed:
+                why = "the tournament was stopped before this was stored; send it again"
+                raise NotAccepted(HTTPStatus.SERVICE_UNAVAILABLE, why)
+            yield
 
     async def recover(self) -> None:
         """Give a number to each submission that was stored just before the daemon stopped."""
@@ -254,12 +270,9 @@ class Inbox:
             if last == count:
                 submission.id = submissions.add(db, submission)
 
-        try:
-            async with _file_locks[file_hash]:
-                for first in range(0, count, _PARTS_IN_A_COMMIT):
-                    await self._store.write(partial(store_some, first))
-        finally:
-            _forget_if_free(file_hash)
+        async with _file_lock(file_hash):
+            for first in range(0, count, _PARTS_IN_A_COMMIT):
+                await self._store.write(partial(store_some, first))
 
     async def _give_number(self, submission: Submission) -> Submission:
         """Return the version that a stored submission is: itself, or an earlier one."""
@@ -269,10 +282,12 @@ class Inbox:
             submission.version_hash = program.version_hash if program else None
         except (EntrantFailed, HostFailed):
             pass  # Its check will say why, or try again.
+        except Exception:  # It is stored, so it must get a number whatever happens.
+            log.failure("reading a submission hit a bug")
         earlier = next((one for one in author.versions.values() if _same(one, submission)), None)
         if earlier:
             await self._versions.delete(submission)
-            await self._choose_again(earlier, submission)
+            await self._merge(earlier, submission)
         else:
             number = max(author.versions, default=0) + 1
             change = partial(
@@ -284,30 +299,47 @@ class Inbox:
         self._on_change(author)
         return earlier or submission
 
-    async def _choose_again(self, earlier: Submission, copy: Submission) -> None:
-        """A version that failed is checked again, in case the organiser has changed something."""
-        chosen, file_hash = max(earlier.chosen, copy.chosen), copy.file_hash
-        has_failed = earlier.passed is False
-        assert file_hash
+    def _choosing_again(self, submission: Submission, now: float) -> dict[str, object]:
+        """What an extension chooses must not undo what was chosen before the deadline."""
+        in_time = submission.last_chosen_by(self._rules.deadline)
+        return {"chosen": max(submission.chosen, now), "chosen_in_time": in_time}
+
+    async def _merge(self, earlier: Submission, copy: Submission) -> None:
+        """Make an earlier version the latest, with the file in which it has come again.
+
+        That file may have a newer report beside the bot. A version that failed is checked again,
+        in case the organiser has changed something.
+        """
+        old_hash = earlier.file_hash
+        assert old_hash
+        changes = self._choosing_again(earlier, copy.chosen)
+        changes |= {
+            key: getattr(copy, key) for key in ("received", "file_name", "file_hash", "size")
+        }
+        if earlier.passed is False:
+            changes["passed"] = None
 
         def merge(db: Connection) -> None:
-            submissions.change(
-                db, earlier, chosen=chosen, **({"passed": None} if has_failed else {})
-            )
+            submissions.change(db, earlier, **changes)
             submissions.remove(db, copy)
-            submissions.drop_unused_file(db, file_hash)
+            submissions.drop_unused_file(db, old_hash)
 
-        async with _file_locks[file_hash]:
+        async with _file_lock(old_hash):
             await self._store.write_with_retries(merge)
-        _forget_if_free(file_hash)
-        earlier.chosen = chosen
-        if has_failed:
-            earlier.passed = None
+        _apply(earlier, changes)
 
 
-def _forget_if_free(file_hash: str) -> None:
-    if not _file_locks[file_hash].locked:
-        del _file_locks[file_hash]
+def _apply(submission: Submission, changes: dict[str, object]) -> None:
+    for key, value in changes.items():
+        setattr(submission, key, value)
+
+
+@asynccontextmanager
+async def _file_lock(file_hash: str) -> AsyncIterator[None]:
+    """This is held while a file's parts have no submission, so that nobody drops them as unused."""
+    lock = _file_locks.setdefault(file_hash, DeferredLock())
+    async with lock:
+        yield
 
 
 def _same(one: Submission, other: Submission) -> bool:

@@ -64,6 +64,7 @@ class LadderPlayer:
         After a deadline, that is only the first matches of the versions that came just before it.
         """
         self._is_open = is_open
+        self._left_out_until.clear()
         self._field = set(self._ladder.ranked())
         self._finish_earlier_tables()
         while not self._dispatcher.stopped:
@@ -125,12 +126,16 @@ class LadderPlayer:
         slow = self._dispatcher.thinking_times.slow_among([one.name for one in self._seated])
         return {version for version in able if version.name not in slow}
 
+    def _is_closed(self) -> bool:
+        return bool(self._ladder.stored.submissions) and not self._is_open()
+
     def _only_new(self) -> bool:
-        is_closed = bool(self._ladder.stored.submissions) and not self._is_open()
         kept = (self.matches_per_day or 0) * _KEPT_FOR_NEW_VERSIONS
-        return is_closed or (self._is_open() and self._left_today() < kept)
+        return self._is_closed() or (self._is_open() and self._left_today() < kept)
 
     def _left_today(self) -> float:
+        if self._is_closed():  # No version may be placed unplayed, and each needs only a few.
+            return math.inf
         begun = self._ladder.tally.started_since(time.time() - DAY) + self._matches_to_come
         return (self.matches_per_day or math.inf) - begun
 
@@ -139,8 +144,7 @@ class LadderPlayer:
         return most - self._ladder.tally.matches - self._matches_to_come
 
     def _waits_for_the_next_day(self) -> bool:
-        """What follows a deadline doesn't wait. A fixed field has all the time that it needs."""
-        return bool(self._chosen and self._left_in_all() and not self._ladder.stored.submissions)
+        return bool(self._chosen and self._left_in_all())
 
     def _has_room(self) -> bool:
         # The one table more starts while the last match of another is being stored.
@@ -197,7 +201,7 @@ class LadderPlayer:
 
         def is_wanted() -> bool:
             is_catching_up = any(map(self._ladder.needs_to_catch_up, seats))
-            may_start = not stored.submissions or self._is_open() or is_catching_up
+            may_start = is_catching_up or not self._is_closed()
             return may_start and all(map(self._ladder.is_ranked, seats))
 
         return PlannedMatch(

@@ -40,11 +40,17 @@ class Lineup:
 
     def plays_one_match_at_a_time(self, seat: VersionId | Entrant) -> bool:
         """A connection or a web server can't be trusted to play two matches at once."""
-        if isinstance(seat, VersionId):
-            if seat.number:
-                return self.submitted.is_url(seat)
-            seat = self._enrolled[seat.name]
-        return bool(seat.account or seat.url)
+        found = self._enrolled_or_version(seat)
+        if isinstance(found, VersionId):
+            return self.submitted.is_url(found)
+        return bool(found.account or found.url)
+
+    def _enrolled_or_version(self, seat: VersionId | Entrant) -> VersionId | Entrant:
+        """A schedule names its entrants with no number, even those that were submitted."""
+        entrant = self._enrolled.get(seat.name)
+        if isinstance(seat, VersionId) and entrant and seat.number in (0, entrant.version):
+            return entrant
+        return seat
 
     @asynccontextmanager
     async def job(
@@ -53,13 +59,11 @@ class Lineup:
         """The job for one try of a match. `accounts` has the players of those that are accounts."""
         async with AsyncExitStack() as stack:
             entrants: list[Entrant] = []
-            for seat in plan.seats:
+            for seat in map(self._enrolled_or_version, plan.seats):
                 if isinstance(seat, Entrant):
                     entrants.append(seat)
-                elif seat.number:
-                    entrants.append(await stack.enter_async_context(self.submitted.using(seat)))
                 else:
-                    entrants.append(self._enrolled[seat.name])
+                    entrants.append(await stack.enter_async_context(self.submitted.using(seat)))
             yield self._make_job(plan, _with_distinct_names(entrants), accounts)
 
     def _make_job(

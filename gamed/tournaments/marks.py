@@ -61,9 +61,13 @@ class Marks:
         if not stored.submissions:
             return Marking(Purpose.MARKS, stored.seed)
         is_late = author and (author.unchecked() or (author.stored.extended_to or 0) > time.time())
-        if stored.closing and not is_late:
-            return Marking(Purpose.MARKS, stored.closing.seed)
-        return Marking(Purpose.PROVISIONAL_MARKS, stored.seed)
+        if is_late or not stored.closing:
+            return Marking(Purpose.PROVISIONAL_MARKS, stored.seed)
+        seed, version = stored.closing.seed, author.playing if author else None
+        if version and version.number != stored.closing.versions.get(name):
+            # It came after the others were marked, so its author may have seen their openings.
+            seed = derive_seed(seed, f"version {version.number} of {name}")
+        return Marking(Purpose.MARKS, seed)
 
     def sheet(self, name: str, version: VersionId | None) -> MarkSheet:
         """The marks of an entrant that plays as `version`, or that has no working bot."""

@@ -24,7 +24,11 @@ async def with_entrants(
     stage = runner.config.next_stage
     assert stage and isinstance(stage.keys, StageKeys)
     placed = (row for row in page["standings"] if not ("withdrawn" in row or row.get("absent")))
-    chosen = [VersionId(row["name"], row.get("version") or 0) for row in placed][: stage.keys.top]
+    withdrawn = runner.format.roster.withdrawn()  # They may have played before they were.
+    remaining = (row for row in placed if row["name"] not in withdrawn)
+    chosen = [VersionId(row["name"], row.get("version") or 0) for row in remaining][
+        : stage.keys.top
+    ]
     if begun:
         if begun.previous_stage != page["name"]:
             raise BadFile(f"{stage.name} is the name of another tournament; give `then` a new name")

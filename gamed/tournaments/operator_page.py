@@ -24,10 +24,13 @@ def for_operator(
     rows += rows_of_those_left_out(_without_a_place(tournament, accounts, rows), placed)
     student_ids = {account.name: account.student_id for account in accounts}
     has_hand_ins_of_students = any(entrant.student_id for entrant in stored.entrants)
+    withdrawn = tournament.roster.withdrawn()
     for row in rows:
         name, entrant = row["name"], entrants.get(row["name"])
         if entrant and entrant.withdrawn:
             row["withdrawn"] = entrant.withdrawn
+        elif name in withdrawn:
+            row["withdrawn"] = "withdrawn"
         if has_hand_ins_of_students or stored.submissions or stored.baselines:
             is_listed = entrant and not entrant.version
             row["student_id"] = (

@@ -1,5 +1,6 @@
 """Who has submitted what to a tournament, and which version of each author's plays."""
 
+import math
 from enum import StrEnum
 from typing import NamedTuple, Self
 
@@ -37,12 +38,12 @@ class Author:
     def choose_playing(self) -> None:
         self.playing = None if self.stored.withdrawn else self.latest_good()
 
-    def latest_good(self, by: float | None = None) -> VersionId | None:
+    def latest_good(self, by: float = math.inf) -> VersionId | None:
         """Of the versions that passed their checks, the one chosen last, or last `by` a time."""
         good = [
-            (submission.chosen, number)
+            (chosen, number)
             for number, submission in self.versions.items()
-            if submission.passed and (by is None or submission.chosen <= by)
+            if submission.passed and (chosen := submission.last_chosen_by(by))
         ]
         return VersionId(self.name, max(good)[1]) if good else None
 
@@ -89,6 +90,9 @@ class Roster:
 
     def playing(self) -> list[VersionId]:
         return [author.playing for author in self.authors.values() if author.playing]
+
+    def withdrawn(self) -> set[str]:
+        return {name for name, author in self.authors.items() if author.stored.withdrawn}
 
     def submission(self, version: VersionId) -> Submission:
         return self.authors[version.name].versions[version.number]

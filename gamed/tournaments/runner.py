@@ -156,8 +156,7 @@ class TournamentRunner:
     def stop(self, why: str, *, by_operator: bool = False) -> None:
         """Abort the running matches, and start no more."""
         if self.state is State.RUNNING:
-            self.state = State.STOPPED
-        self._halted |= by_operator
+            self.state, self._halted = State.STOPPED, by_operator
         self.dispatcher.stop(why)
 
     def process_is_ending(self) -> None:

@@ -52,7 +52,7 @@ def snapshot(tournament: TournamentFormat, state: State, *, fresh: bool) -> Call
         "next_stage": stored.next_stage,
     }
     tournament.add_to_page(page)
-    if any(entrant.version for entrant in stored.entrants):
+    if tournament.has_schedule and any(entrant.version for entrant in stored.entrants):
         for row, entrant in zip(page["standings"], stored.playing_entrants, strict=True):
             row["version"] = entrant.version or None
     if scores.attendance.absences:

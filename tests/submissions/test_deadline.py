@@ -32,6 +32,9 @@ def test_a_course_from_its_class_list_to_its_marks(open_course, tmp_path):
     ann, bob, cy, dee, _ = (Student(course, *row) for row in rows)
     ann.submit(bot(4))
     ann.submit(zipped({"hw/bot.py": bot(0), "report.pdf": "words"}), "hw.zip")
+    assert (
+        ann.submit(zipped({"hw/bot.py": bot(0), "report.pdf": "final"}), "hw.zip")["version"] == 2
+    )
     ann.submit(CRASHES)
     bob.submit(bot(3))
     cy.submit(bot(1))
@@ -80,9 +83,8 @@ def test_a_course_from_its_class_list_to_its_marks(open_course, tmp_path):
 
     config, out = course.daemon.config, tmp_path / "out"
     run("tournament", "export", "course", "-c", config, "--format", "submissions", "-o", out)
-    assert (out / "Ann_Lee/hw/bot.py").read_text() == bot(0) and (
-        out / "Ann_Lee/report.pdf"
-    ).exists()
+    assert (out / "Ann_Lee/hw/bot.py").read_text() == bot(0)
+    assert (out / "Ann_Lee/report.pdf").read_text() == "final"
     assert (out / "_dee/bot.py").read_text() == CRASHES
     run("tournament", "report", "course", "-c", config, "-o", tmp_path / "reports")
     assert "Marks: 10 (final)" in (tmp_path / "reports/Ann_Lee.txt").read_text()
@@ -107,10 +109,13 @@ def test_final_marks_are_played_on_openings_that_nobody_has_seen(open_course):
             (m["settings"]["opening"], names.index(name)) for m, names in seats if name in names
         )
 
-    assert course.close()["matches"] == 2  # That is all that `matches_per_day` allows.
+    eventually(lambda: course.page()["resting"] and course.page()["matches"] == 2)
+    # `matches_per_day` allows no more, but no version is placed on as few matches as that.
+    assert course.close()["matches"] >= 8
     provisional, final = openings("provisional_marks", "ann"), openings("marks", "ann")
     assert final == openings("marks", "bob") and provisional == openings("provisional_marks", "bob")
-    assert [seat for _, seat in final] == [0, 1, 0, 1] and all(openings("check", "ann")[0][:1])
+    assert [seat for _, seat in final] == [0, 1, 0, 1]
+    assert openings("check", "ann")[0][0]
     seen = {
         match["settings"]["opening"] for match in course.matches() if match["purpose"] != "marks"
     }
@@ -125,6 +130,13 @@ def test_final_marks_are_played_on_openings_that_nobody_has_seen(open_course):
     )
     course.close()
     assert len(set(openings("marks", "bob"))) == 8
+
+    # He has seen his openings by now, so a version that comes by an extension gets others.
+    course.ask("tournament extend course bob 1h")
+    students[1].submit(bot(3))
+    course.ask(f"tournament extend course bob {moment(0)}")
+    eventually(lambda: students[1].page()["marks"]["final"])
+    assert len(set(openings("marks", "bob"))) == 12
 
 
 def test_what_came_before_the_deadline_counts_through_a_crash(open_course, tmp_path_factory):
@@ -215,3 +227,30 @@ def test_a_schedule_is_drawn_at_the_deadline_among_those_who_remain(open_course,
     course.restart()
     assert course.finished("course")["standings"] == page["standings"]
     assert ann.upload(bot(0))[0] == 403
+
+
+def test_what_is_sent_during_an_extension_leaves_a_place_alone(open_course, tmp_path_factory):
+    permits = Permits(tmp_path_factory.mktemp("permits"))
+    then = {"format": "ladder", "matches": 4}
+    course = open_course(share=permits.share, then=then, concurrency=2, defaults={"reuse": True})
+    ann, bob = course.sign_up("ann"), course.sign_up("bob")
+    ann.submit(bot(0))
+    ann.submit(bot(3))
+    ann.http("POST", f"{API}/submissions/1/activate")
+    bob.upload(bot(2, as_black=permits.take))
+    course.ask("tournament extend course ann 1h")
+    course.change(deadline=moment(0))
+    assert ann.upload(bot(0))[0] == 202 and ann.submit(bot(4))["status"] == "playing"
+    permits.give()
+    final = course.finished("course-final")
+    assert [(row["name"], row["version"], row["wins"]) for row in final["standings"]] == [
+        ("ann", 1, 4),
+        ("bob", 1, 0),
+    ]
+
+    assert "course-final keeps the entrants that it began with" in course.change(
+        deadline=moment(600)
+    )
+    course.close()
+    course.daemon.logs("the best are no longer those that course-final began with")
+    permits.close()

@@ -66,9 +66,7 @@ def test_a_url_is_guarded_hidden_and_left_out_while_it_is_down(open_course, spaw
     check = bob.submit(snake("left"))["check_match"]
     assert "asked for /move" in bob.get(f"/api/matches/{check}/log")["stderr"]
     # The rules would move this snake on, and it might even win, but it has made a fault.
-    assert (
-        "protocol_error" in cy.submit(snake("sideways"))["log"] or "illegal" in cy.verdict(1)["log"]
-    )
+    assert "It failed, in match" in cy.submit(snake("sideways"))["log"]
     assert cy.statuses() == {1: "failed"}
     eventually(lambda: any(row["down"] for row in course.page()["standings"]))
     assert course.close()["matches"] == 0

@@ -237,6 +237,14 @@ def test_an_upload_is_judged_by_its_headers_first_and_dated_by_its_last_byte(ope
     chunked.send(b"%x\r\n%s\r\n0\r\n\r\n" % (len(source), source))
     assert "202" in chunked.until("HTTP")
 
+    across_a_stop = start_upload(course, ann.token, len(source) + 2, "Expect: 100-continue")
+    assert "100 Continue" in across_a_stop.line()
+    course.ask("tournament stop course")
+    course.daemon.logs("tournament course has stopped")
+    course.ask("tournament start course")
+    across_a_stop.send(source + b"\n\n")
+    assert "503" in across_a_stop.until("HTTP")
+
     too_late = start_upload(course, ann.token, len(source) + 1)
     too_late.send(source)
     course.change(deadline=moment(0))

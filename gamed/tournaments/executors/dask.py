@@ -15,7 +15,7 @@ from typing import Self
 import msgspec
 from distributed import Client, LocalCluster
 from msgspec.structs import replace
-from twisted.internet.defer import Deferred
+from twisted.internet.defer import Deferred, DeferredLock
 from twisted.internet.task import deferLater
 from twisted.internet.threads import deferToThread
 
@@ -51,7 +51,9 @@ class DaskExecutor:
         self._scheduler, self._store, self._config, self._client = scheduler, store, config, client
         self._run_id = secrets.token_hex(8)
         self._setup = msgspec.json.encode(MatchSetup.of(config))
-        self._datasets: set[str] = set()
+        self._datasets: dict[str, set[str]] = {}
+        """For each dataset that is published, the folders of the versions that have its files."""
+        self._publishing = DeferredLock()
         self._closed = False
 
     @classmethod
@@ -129,7 +131,7 @@ class DaskExecutor:
         return record
 
     def forget(self, entrant: Entrant) -> None:
-        """The cluster keeps its copy of the files until the run ends, as others may share it."""
+        Deferred.fromCoroutine(self._unpublish(entrant))
 
     def abort(self, why: str) -> None:
         self.workers.stop()
@@ -145,22 +147,32 @@ class DaskExecutor:
         program = entrant.program
         if not (program and program.files and program.version_hash):
             return
-        name, files = (
-            dask_tasks.dataset_name(self._run_id, program.version_hash),
-            Path(program.files),
-        )
+        name, files = dask_tasks.dataset_name(self._run_id, program.version_hash), program.files
         if name not in self._datasets:
-            await deferToThread(
-                lambda: self._client.publish_dataset(bundles.pack(files), name=name, override=True)
-            )
-            self._datasets.add(name)
+            async with self._publishing:
+                packed = await deferToThread(bundles.pack, Path(files))
+                await deferToThread(self._client.publish_dataset, packed, name=name, override=True)
+        self._datasets.setdefault(name, set()).add(files)
+
+    async def _unpublish(self, entrant: Entrant) -> None:
+        """The Dask scheduler holds the files in its memory, so take away those that nobody has."""
+        program = entrant.program
+        assert program and program.files and program.version_hash
+        name = dask_tasks.dataset_name(self._run_id, program.version_hash)
+        if self._datasets.get(name) == {program.files}:
+            del self._datasets[name]
+            async with self._publishing:
+                with suppress(OSError, RuntimeError):  # The cluster may be gone.
+                    await deferToThread(self._client.unpublish_dataset, name)
+        elif name in self._datasets:
+            self._datasets[name].discard(program.files)
 
     def _disconnect(self, addresses: list[str]) -> None:
         client, local_cluster = self._client, self._client.cluster
         with suppress(Exception):  # The cluster may be gone, and then there is nothing to tidy.
             if addresses:
                 self.workers.run_on(addresses, dask_tasks.leave, self._run_id, timeout=1)
-            for name in self._datasets:
+            for name in list(self._datasets):
                 client.unpublish_dataset(name)
         with suppress(Exception):
             client.close(timeout=2)

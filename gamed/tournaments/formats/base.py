@@ -190,8 +190,9 @@ class TournamentFormat(ABC):
         return Marks(self.stored, self.tally, self.roster)
 
     def listed(self) -> list[VersionId]:
-        """The entrants that play and weren't submitted."""
-        return [VersionId(one.name) for one in self.stored.playing_entrants if not one.version]
+        """The entrants that play, apart from those that were submitted to this tournament."""
+        enrolled = (VersionId(one.name, one.version) for one in self.stored.playing_entrants)
+        return [version for version in enrolled if version.name not in self.roster.authors]
 
     def field(self) -> list[VersionId]:
         """Everyone who has a working bot now, as the version that is marked."""

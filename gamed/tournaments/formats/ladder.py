@@ -59,7 +59,7 @@ class Ladder(TournamentFormat):
 
     def is_ranked(self, version: VersionId) -> bool:
         """Whether a version that was once among `ranked` still is."""
-        if not version.number:
+        if version.name not in self.roster.authors:
             return True
         author, closing = self.roster.authors[version.name], self.stored.closing
         if closing and not author.stored.withdrawn:

@@ -21,7 +21,7 @@ CREATE TABLE authors (
 ) WITHOUT ROWID;
 CREATE TABLE submissions (
     id INTEGER NOT NULL PRIMARY KEY, tournament TEXT NOT NULL, author TEXT NOT NULL,
-    version INTEGER, received FLOAT NOT NULL, chosen FLOAT NOT NULL,
+    version INTEGER, received FLOAT NOT NULL, chosen FLOAT NOT NULL, chosen_in_time FLOAT,
     file_name TEXT, file_hash TEXT, size INTEGER NOT NULL, url TEXT, from_own_host BOOLEAN NOT NULL,
     version_hash TEXT, passed BOOLEAN, check_match TEXT, log TEXT NOT NULL
 );
