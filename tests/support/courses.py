@@ -7,7 +7,7 @@ from contextlib import closing
 from datetime import UTC, datetime
 
 from tests.support.bots import program
-from tests.support.daemon import eventually
+from tests.support.daemon import PATIENCE, eventually
 from tests.support.dumps import run
 
 CODE = "plum-river-42"
@@ -52,12 +52,12 @@ class Course:
         self.change(deadline=moment(0))
         return self.finished("course")
 
-    def finished(self, name):
+    def finished(self, name, patience=PATIENCE):
         def page():
             status, page = self.daemon.http("GET", f"/api/tournaments/{name}")
             return status == 200 and page["state"] == "finished" and page
 
-        return eventually(page, f"the end of {name}")
+        return eventually(page, f"the end of {name}", patience)
 
     def restart(self):
         self.daemon.stop()
