@@ -256,6 +256,20 @@ def test_an_http_channel_reports_each_step_of_a_request():
     assert not is_connected(http.requests[1])
 
 
+def test_a_requests_method_and_path_are_known_before_its_body_is_streamed():
+    http, heads, parts = HttpConnection(), [], []
+
+    def stream_body(request, length):
+        heads.append((request.method, request.path, request.uri, length))
+        return parts.append
+
+    http.channel.stream_body = stream_body
+    http.channel.dataReceived(b"POST /up?x=1 HTTP/1.1\r\nContent-Length: 4\r\n\r\nab")
+    assert (heads, parts, http.events) == ([(b"POST", b"/up", b"/up?x=1", 4)], [b"ab"], [])
+    http.channel.dataReceived(b"cd")
+    assert (parts, http.events) == ([b"ab", b"cd"], ["received", b""])
+
+
 @pytest.mark.parametrize("refused", [False, True])
 def test_a_request_that_is_refused_by_its_length_gets_no_100_and_is_not_handled(refused):
     http = HttpConnection()
