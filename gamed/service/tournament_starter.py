@@ -2,11 +2,12 @@
 those that a restart interrupted, and the stages that follow them.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Coroutine, Mapping
 from functools import partial
 from pathlib import Path
 
-from twisted.internet.defer import Deferred
+from twisted.internet.defer import Deferred, DeferredLock
 from twisted.internet.threads import deferToThread
 from twisted.logger import Logger
 
@@ -51,6 +52,7 @@ class TournamentStarter:
         self._first_stages: dict[str, str] = {}
         """For each later stage that has been started, the name of its first."""
         self._sources: dict[str, TournamentSource] = {}
+        self._while_running: defaultdict[str, DeferredLock] = defaultdict(DeferredLock)
 
     def how_to_start(self, name: str) -> str:
         """The console's command that starts this tournament again, once it has been run."""
@@ -100,13 +102,18 @@ class TournamentStarter:
                     self._in_background(self.start(TournamentSource(path), unasked=True))
             self._start_listed()
 
+    async def stop(self, runner: TournamentRunner, why: str, *, by_operator: bool = False) -> None:
+        """Return once the stop is stored, and the tournament can be started again."""
+        runner.stop(why, by_operator=by_operator)
+        await self._while_running[runner.config.name].run(lambda: None)
+
     async def reloaded(self) -> list[str]:
         """Follow the config's list, and take each contest's new keys. Returns any warnings."""
         warnings, listed = [], self._config().tournaments
         removed = self._listed.difference(listed)
         for name, runner in list(self._manager.runners.items()):
             if self._first_stages.get(name, name) in removed:
-                runner.stop("it was removed from the config")
+                await self.stop(runner, "it was removed from the config")
         for name in sorted(self._started - removed):
             source = listed[name].source if name in listed else self._sources[name]
             try:
@@ -212,7 +219,7 @@ class TournamentStarter:
             manager.pages.forget(name)
             raise
         runner.on_played_out = partial(self._played_out, runner, redo, unasked)
-        Deferred.fromCoroutine(self._run(runner))
+        self._while_running[name].run(self._run, runner)
         return runner
 
     async def _run(self, runner: TournamentRunner) -> None:

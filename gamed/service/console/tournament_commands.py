@@ -27,13 +27,14 @@ async def _start(console: ConsoleSession, words: str) -> str:
     return standings_text.preview(runner.config, runner.format, runner.matches_at_once)
 
 
-def _stop(console: ConsoleSession, name: str) -> str:
+async def _stop(console: ConsoleSession, name: str) -> str:
     """Abort its running matches, and start no more."""
     runner = console.daemon.tournaments.runners.get(name)
     if not runner:
         raise CommandRefused("no tournament of that name is running; see tournament list")
-    runner.stop("the operator stopped the tournament", by_operator=True)
-    return f"Stopped {name}. To carry on: {console.daemon.starter.how_to_start(name)}"
+    starter = console.daemon.starter
+    await starter.stop(runner, "the operator stopped the tournament", by_operator=True)
+    return f"Stopped {name}. To carry on: {starter.how_to_start(name)}"
 
 
 async def _list(console: ConsoleSession, _: str) -> str:
