@@ -18,6 +18,8 @@ from gamed.config import daemon_config, sections
 from gamed.games.testing import SimulatedHost
 from gamed.net.limits import Limits
 from gamed.tournaments import tournament_config
+from gamed.tournaments.contest_keys import SubmissionKeys
+from gamed.tournaments.tournament_keys import TournamentKeys
 from tests.support.bots import entrant
 from tests.support.daemon import BIN, ROOT, Daemon, gamed, needs
 from tests.support.games import Pair, gomoku_config
@@ -32,6 +34,14 @@ def blocks(language, pages=PAGES):
 
 def page(name):
     return (ROOT / f"docs/{name}.md").read_text()
+
+
+def run_script(script, folder):
+    variables = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"}
+    done = subprocess.run(
+        ["sh", "-ec", script], cwd=folder, env=variables, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
@@ -57,11 +67,8 @@ def test_every_key_is_in_the_reference():
         games.load("gomoku").settings.__base__,
     )
     assert [key for key in config_keys if key not in page("config")] == []
-    assert [
-        key
-        for key in keys(tournament_config.TournamentKeys)
-        if f"`{key}`" not in page("tournaments")
-    ] == []
+    assert [key for key in keys(TournamentKeys) if f"`{key}`" not in page("tournaments")] == []
+    assert [key for key in keys(SubmissionKeys) if f"`{key}" not in page("courses")] == []
     for name in games.names():
         settings = keys(games.load(name).settings)
         assert [key for key in settings if key not in page(name) + page("config")] == []
@@ -87,6 +94,8 @@ def test_the_example_files_are_valid(tmp_path):
             host = SimulatedHost(games.load("gomoku"))
             host.scheduler.accounts.load({name: name for name in ("red", "Fox, Blue")})
             assert tournament_config.load(path, [], host.arenas).accounts
+        elif "submissions:" in example:
+            assert tournament_config.load(path, [], {}).keys.submissions
         elif "pbrain" not in example or "pbrain-mine" in example:
             assert tournament_config.load(path, []).entrants
     assert len(examples) >= 4
@@ -115,13 +124,25 @@ def test_the_first_steps_of_an_author_and_of_an_instructor(serve, tmp_path):
     script += "python3 -m zipfile -c submissions.zip lee_1_8_bot.py wu_2_9_bot.py\n"
     script += blocks("sh", [ROOT / "docs/tournaments.md"])[0]
     (tmp_path / "class.yaml").write_text(blocks("yaml", [ROOT / "docs/tournaments.md"])[0])
-    variables = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"}
-    done = subprocess.run(
-        ["sh", "-ec", script], cwd=tmp_path, env=variables, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
+    run_script(script, tmp_path)
     heading, *rows = (tmp_path / "standings.csv").read_text().splitlines()
     assert "student_id" in heading and len(rows) == 2
+
+
+@needs("bwrap")
+def test_the_steps_of_a_teacher_and_of_a_student(serve, tmp_path):
+    teacher, student = ([ROOT / f"docs/{name}.md"] for name in ("courses", "students"))
+    course, config = blocks("yaml", teacher)
+    (tmp_path / "course.yaml").write_text(course)
+    (tmp_path / "class.csv").write_text("name,student id\nann,007\n")
+    daemon = serve(yaml.safe_load(config) | {"web": {"listen": 0}, "console": {"listen": 0}})
+    accounts, exports = blocks("sh", teacher)
+    submitting = re.sub(
+        "gamed signup .*", "grep ^ann class-tokens.csv > token.txt", blocks("sh", student)[0]
+    ).replace("localhost:7180/tournament/practice", f"{daemon.address('web')}/tournament/course")
+    run_script(accounts + submitting + exports, tmp_path)
+    assert ",007," in (tmp_path / "marks.csv").read_text()
+    assert (tmp_path / "submitted/ann/bot.py").read_text() == (tmp_path / "bot.py").read_text()
 
 
 def test_the_example_games_own_tests_are_on_its_page_and_pass():
