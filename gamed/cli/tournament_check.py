@@ -54,6 +54,8 @@ def check_command(file: Path, data_dir: Path | None, config: Path | None, start:
     plan = (
         f"SPRT, up to {each}" if checked.keys.sprt else f"{checked.keys.format}, {each} a pairing"
     )
+    if checked.table_size > 2:
+        plan = f"{checked.keys.format}, {each} at each table of {checked.table_size}"
     if checked.keys.format is FormatName.LADDER:
         plan = "a ladder"
     if checked.openings:

@@ -7,12 +7,11 @@ from itertools import count
 from twisted.internet.defer import DeferredLock
 
 from gamed.core.chance import new_seed
-from gamed.core.house import HOUSE
 from gamed.core.record import Purpose
 from gamed.engines.entrant import Entrant
 from gamed.submissions.refusal import NotAccepted
 from gamed.submissions.rules import SubmissionRules
-from gamed.tournaments.planned_match import PlannedMatch
+from gamed.tournaments.planned_match import PlannedMatch, filled_up
 from gamed.tournaments.results import make_key
 from gamed.tournaments.roster import Author, VersionId
 from gamed.tournaments.runner import TournamentRunner
@@ -41,8 +40,7 @@ class Challenges:
         takes_first_seat = number % 2 == 0 or rival.name == name
         seats: list[VersionId | Entrant] = [rival]
         seats.insert(0 if takes_first_seat else 1, author.playing)
-        filler = Entrant(name=HOUSE, house=True) if config.game.think else rival
-        seats += [filler] * (config.smallest_table - len(seats))
+        seats = filled_up(seats, config.smallest_table)
         plan = PlannedMatch(
             seats=seats,
             key=make_key("challenge", number, [seat.name for seat in seats], {}),

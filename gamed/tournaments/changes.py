@@ -37,6 +37,8 @@ def spoiling_changes(
 
 def _changed_schedule(old: StoredTournament, new: StoredTournament) -> Iterator[str]:
     yield from FORMATS[old.format].spoiling_changes(old, new)
+    if old.going_on != new.going_on:
+        yield f"advance has changed from {old.going_on}"
     before = {entrant.name: entrant for entrant in old.entrants if not entrant.baseline}
     after = {entrant.name: entrant for entrant in new.entrants if not entrant.baseline}
     for name in (entrant.name for entrant in old.playing_entrants):

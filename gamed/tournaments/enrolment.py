@@ -246,6 +246,7 @@ def _to_stored(config: TournamentConfig, old: StoredTournament | None) -> Stored
         deserted=old.deserted if old else [],
         packages=keys.packages.offered,
         only_folders=bool(old and old.only_folders),
+        advance=keys.advance,
         most_matches=keys.matches,
         submissions=submission_rules(keys),
         previous_stage=config.previous_stage,

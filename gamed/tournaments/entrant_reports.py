@@ -37,7 +37,7 @@ def _summary(tournament: TournamentFormat, row: StandingsRow, placed: int, log: 
     lines = [f"{name} in {tournament.stored.name}"]
     if "withdrawn" in row:
         lines.append(f"It did not play: {row['withdrawn']}")
-    elif placed >= tournament.stored.table_size and not (
+    elif placed >= tournament.fewest_entrants(tournament.stored.table_size) and not (
         tournament.has_schedule and tournament.why_unplayable()
     ):
         lines.append(

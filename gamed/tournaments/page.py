@@ -62,6 +62,19 @@ class BracketTie(TypedDict):
     waiting: bool
 
 
+class BracketHeat(TypedDict):
+    """One table of a knockout at larger tables. Once it is decided, `names` are in their order."""
+
+    names: list[str]
+    points: list[float]
+    advancing: list[str]
+    winner: str | None
+    matches: list[str]
+    play_off: list[str]
+    absent: list[str]
+    decided: bool
+
+
 class SprtSummary(TypedDict):
     """The state of a sequential test between two engines."""
 
@@ -111,7 +124,7 @@ class Page(TypedDict):
     repeats: int
     faults: dict[str, dict[str, int]]
     cross_table: CrossTable | None
-    bracket: list[list[BracketTie]] | None
+    bracket: list[list[BracketTie | BracketHeat]] | None
     sprt: NotRequired[SprtSummary]
     standings: list[StandingsRow]
     baselines: list[BaselineSummary]
@@ -120,6 +133,10 @@ class Page(TypedDict):
     next_stage: str | None
     resting: NotRequired[bool]
     paused: NotRequired[bool]
+    next_table: NotRequired[list[str]]
+    """With `pace: manual`, the entrants who wait for the operator's word."""
+    missing: NotRequired[list[str]]
+    """The accounts that aren't connected."""
 
 
 class ListedTournament(TypedDict):

@@ -23,6 +23,7 @@ _PAGES_KEPT = 8
 class _CachedPage(NamedTuple):
     page: Page
     tournament: TournamentFormat
+    stages_begun: int
     made_at: float
 
 
@@ -66,11 +67,18 @@ class PageCache:
         else:
             async with self._making_page:
                 if not self._cached_page_will_do(tournament, state, fresh):
+                    stages_begun = tournament.stages_begun
                     page = await deferToThread(standings.snapshot(tournament, state, fresh=fresh))
-                    self._pages[name] = _CachedPage(page, tournament, self._now())
+                    self._pages[name] = _CachedPage(page, tournament, stages_begun, self._now())
                 page = self._pages[name].page
         rules = standings.submissions_summary(tournament.stored)
-        return {**page, "submissions": rules, "paused": bool(runner and runner.paused)}
+        return {
+            **page,
+            "submissions": rules,
+            "paused": bool(runner and runner.paused),
+            "next_table": runner.manual_pace.waiting if runner and runner.manual_pace else [],
+            "missing": runner.dispatcher.unconnected_accounts if runner else [],
+        }
 
     def _cached_page_will_do(self, tournament: TournamentFormat, state: State, fresh: bool) -> bool:
         cached = self._pages.get(tournament.stored.name)
@@ -78,5 +86,6 @@ class PageCache:
             return False
         counts = tournament.played, len(tournament.unplayed_slots)
         is_current = (cached.page["matches"], cached.page["unplayed"]) == counts
+        is_current &= cached.stages_begun == tournament.stages_begun
         is_recent = self._now() - cached.made_at < _PAGE_LIFETIME
         return is_current or (is_recent and not fresh)

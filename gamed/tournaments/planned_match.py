@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
+from gamed.core.house import HOUSE
 from gamed.core.record import Purpose
 from gamed.engines.entrant import Entrant
 from gamed.tournaments.roster import VersionId
@@ -34,6 +35,11 @@ class PlannedMatch:
     @property
     def names(self) -> list[str]:
         return [seat.name for seat in self.seats]
+
+
+def filled_up(seats: Sequence[VersionId | Entrant], fewest: int) -> list[VersionId | Entrant]:
+    """These seats, and after them as many house bots as the game needs to start."""
+    return [*seats, *[Entrant(name=HOUSE, house=True)] * (fewest - len(seats))]
 
 
 class Cause(Enum):

@@ -5,6 +5,7 @@ With submissions, a `Contest` first keeps it open until the deadline. Every matc
 one `Dispatcher`.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from typing import Protocol
@@ -30,7 +31,8 @@ from gamed.tournaments.formats.base import PendingPairings, TournamentFormat
 from gamed.tournaments.formats.ladder import Ladder
 from gamed.tournaments.ladder_player import LadderPlayer
 from gamed.tournaments.lineup import Lineup, SubmittedVersions
-from gamed.tournaments.planned_match import Cause, PlannedMatch, Unplayed
+from gamed.tournaments.manual_pace import ManualPace, Table
+from gamed.tournaments.planned_match import Cause, PlannedMatch, Unplayed, filled_up
 from gamed.tournaments.results import MatchResult, Slot, derive_seed
 from gamed.tournaments.roster import Roster, VersionId
 from gamed.tournaments.same_field import keep_field
@@ -91,6 +93,8 @@ class TournamentRunner:
         if contest:
             self._lineup.submitted = contest.versions
         self.dispatcher = Dispatcher(config, scheduler, executor, self._lineup, self._count)
+        is_manual = config.keys.pace == "manual"
+        self.manual_pace = ManualPace(scheduler.reactor, self.dispatcher) if is_manual else None
         self._scheduler, self._store, self._reactor = scheduler, store, scheduler.reactor
         self._file_to_resume, self._in_daemon = file_to_resume, in_daemon
         self._halted = self._needs_saving = self._has_told_of_repeats = False
@@ -100,9 +104,11 @@ class TournamentRunner:
     @property
     def matches_at_once(self) -> int:
         most, entrants = self.executor.matches_at_once, self.config.entrants
+        if self.manual_pace:
+            return 1
         if self.contest or not all(map(self._lineup.plays_one_match_at_a_time, entrants)):
             return most
-        return min(most, len(self.format.names) // self.config.table_size)
+        return min(most, max(1, len(self.format.names) // self.config.table_size))
 
     @property
     def paused(self) -> bool:
@@ -158,6 +164,8 @@ class TournamentRunner:
         if self.state is State.RUNNING:
             self.state, self._halted = State.STOPPED, by_operator
         self.dispatcher.stop(why)
+        if self.manual_pace:
+            self.manual_pace.stop()
 
     def process_is_ending(self) -> None:
         """Start no more matches, but leave the tournament stored as running, to be carried on."""
@@ -193,6 +201,8 @@ class TournamentRunner:
             if isinstance(stage, PendingPairings):
                 stage.accept(await deferToThread(stage.compute))
                 await self.save()
+            elif self.manual_pace:
+                await self.manual_pace.play(self._missing_tables(stage))
             else:
                 await self.dispatcher.play_all(self._missing_slots(stage))
         if self.state is not State.STOPPED:
@@ -297,6 +307,13 @@ class TournamentRunner:
         if isinstance(outcome, Unplayed) and outcome.cause is not Cause.DROPPED:
             self.format.stored.host_failed.append(plan.key)
 
+    def _missing_tables(self, stage: Iterable[Slot]) -> list[Table]:
+        tables: defaultdict[tuple[int, frozenset[int]], list[Slot]] = defaultdict(list)
+        for slot in stage:
+            tables[slot.round, frozenset(slot.seats)].append(slot)
+        missing = (list(filter(None, self._missing_slots(slots))) for slots in tables.values())
+        return list(filter(None, missing))
+
     def _missing_slots(self, stage: Iterable[Slot]) -> Iterator[tuple[PlannedMatch, OnDone] | None]:
         results, seed = self.format.results, self.format.stored.seed
         for slot in stage:
@@ -305,8 +322,9 @@ class TournamentRunner:
             if self.format.recall(slot):
                 yield None
                 continue
+            seats = list(map(VersionId, results.names(slot)))
             plan = PlannedMatch(
-                seats=list(map(VersionId, results.names(slot))),
+                seats=filled_up(seats, self.config.smallest_table),
                 key=results.key(slot),
                 seed=derive_seed(seed, results.seed_name(slot)),
                 opening=slot.opening,

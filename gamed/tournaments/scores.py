@@ -1,6 +1,7 @@
 """A tournament's running totals, which are the same for every format. Entrants are numbers."""
 
 from collections import Counter, defaultdict
+from fractions import Fraction
 from itertools import permutations
 from typing import NamedTuple
 
@@ -29,12 +30,13 @@ PairTotals = dict[tuple[int, int], PairTotal]
 class Scores:
     """Adds up the results that count. Points are kept in halves, so that sums are exact."""
 
-    def __init__(self, entrants: int) -> None:
+    def __init__(self, entrants: int, table_size: int) -> None:
         self.matches = 0
         self.repeats = 0
         """How many matches repeated an earlier one move for move."""
-        self.half_points = [0] * entrants
-        """Each entrant's total. A match is scored against each opponent in it."""
+        self.half_points: list[int | Fraction] = [0] * entrants
+        """Each entrant's total. A match is scored against each opponent in it, and one at a smaller
+        table is scaled up to be worth as much as any other."""
         self.outcomes = [Counter[Outcome]() for _ in range(entrants)]
         self.faults: defaultdict[int, Counter[str]] = defaultdict(Counter)
         """How often each entrant has lost by each kind of fault."""
@@ -44,6 +46,11 @@ class Scores:
         self.meetings: defaultdict[tuple[int, int], list[Slot]] = defaultdict(list)
         """The counted slots in which each pair has met."""
         self._moves_hashes: set[str] = set()
+        self._opponents = table_size - 1
+
+    def points(self) -> list[float]:
+        """Each entrant's total, in which coming first in a match is worth 1."""
+        return [float(halves / 2 / self._opponents) for halves in self.half_points]
 
     def add(self, slot: Slot, result: MatchResult) -> None:
         is_repeat = result.moves_hash in self._moves_hashes
@@ -54,12 +61,15 @@ class Scores:
         for entrant, reason in zip(slot.seats, result.faults, strict=False):
             if reason:
                 self.faults[entrant][reason] += 1
-        ranked = list(zip(slot.seats, result.ranks, strict=True))
+        # Any further seats are those of house bots that made up the numbers.
+        ranks, opponents = result.ranks[: len(slot.seats)], len(slot.seats) - 1
+        ranked = list(zip(slot.seats, ranks, strict=True))
+        weight = 1 if opponents == self._opponents else Fraction(self._opponents, opponents)
         for entrant, rank in ranked:
-            self.outcomes[entrant][Outcome.of(rank, result.ranks)] += 1
+            self.outcomes[entrant][Outcome.of(rank, ranks)] += 1
         for (entrant, rank), (rival, rival_rank) in permutations(ranked, 2):
             won, pair = half_points(rank, rival_rank), (entrant, rival)
-            self.half_points[entrant] += won
+            self.half_points[entrant] += won * weight
             if entrant < rival:
                 self.meetings[pair].append(slot)
                 _add_to(self.pair_totals, pair, won)

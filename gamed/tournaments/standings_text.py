@@ -2,10 +2,11 @@
 
 import math
 from datetime import timedelta
+from typing import cast
 
 from gamed.tournaments.formats.base import TournamentFormat
 from gamed.tournaments.marks import MarkSheet
-from gamed.tournaments.page import BracketTie, CrossTable, Page, StandingsRow
+from gamed.tournaments.page import BracketHeat, BracketTie, CrossTable, Page, StandingsRow
 from gamed.tournaments.stored import FormatName, State
 from gamed.tournaments.tournament_config import TournamentConfig
 from gamed.util.text import columns, excerpt, plural
@@ -110,10 +111,10 @@ def pairings(page: Page) -> str:
     """The bracket of a knockout, or else the cross table if it fits in a terminal."""
     if page["bracket"]:
         return "\n".join(
-            f"Round {number}: {' v '.join(filter(None, tie['names']))}, {_tie_outcome(tie)}"
+            f"Round {number}: {text}"
             for number, ties in enumerate(page["bracket"], 1)
             for tie in ties
-            if tie["results"] or tie["walkover"]
+            if (text := _heat(cast(BracketHeat, tie)) if "decided" in tie else _tie(tie))
         )
     if not page["cross_table"] or not 2 < len(page["cross_table"]) <= _LARGEST_CROSS_TABLE:
         return ""
@@ -149,6 +150,25 @@ def _remark(row: StandingsRow) -> str:
         return "absent"
     counts = {"walkover": row.get("walkovers"), "absence": row.get("absences")}
     return ", ".join(plural(count, noun) for noun, count in counts.items() if count)
+
+
+def _heat(heat: BracketHeat) -> str:
+    if not (heat["matches"] or heat["decided"]):
+        return ""
+    results = (
+        f"{name} {'absent' if name in heat['absent'] else f'{round(points, 2):g}'}"
+        for name, points in zip(heat["names"], heat["points"], strict=True)
+    )
+    parts = [", ".join(results), "with a play-off" if heat["play_off"] else ""]
+    if heat["advancing"]:
+        parts.append(f"through: {', '.join(heat['advancing'])}")
+    return "; ".join(filter(None, parts))
+
+
+def _tie(tie: BracketTie) -> str:
+    if not (tie["results"] or tie["walkover"]):
+        return ""
+    return f"{' v '.join(filter(None, tie['names']))}, {_tie_outcome(tie)}"
 
 
 def _tie_outcome(tie: BracketTie) -> str:

@@ -1,5 +1,6 @@
 """Reading and writing tournaments in the store. Each function here runs on a store's thread."""
 
+import math
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -66,14 +67,19 @@ def load_if_begun(db: Connection, name: str) -> StoredTournament | None:
     return msgspec.json.decode(text, type=StoredTournament) if text else None
 
 
-def load(db: Connection, name: str) -> tuple[StoredTournament | None, dict[str, MatchResult]]:
-    """The tournament, if it has been stored, and its results by their keys."""
+def load(
+    db: Connection, name: str, through: float = math.inf
+) -> tuple[StoredTournament | None, dict[str, MatchResult]]:
+    """The tournament, if it has been stored, and its results by their keys.
+
+    The results are those of the matches with a `number` up to `through`.
+    """
     text = db.scalar(select(_JSON).where(tournaments.c.name == name))
     if not text:
-        return None, _results(db, name)
+        return None, _results(db, name, through)
     fields = msgspec.json.decode(text)
     stored = msgspec.convert(fields, StoredTournament)
-    results = _results(db, name) if FORMATS[stored.format].has_schedule else {}
+    results = _results(db, name, through) if FORMATS[stored.format].has_schedule else {}
     if "scoring" not in fields:
         resume.upgrade(stored, results, finished=is_finished(db, name))
     return stored, results
@@ -174,12 +180,12 @@ def is_finished(db: Connection, name: str) -> bool:
     return state == State.FINISHED
 
 
-def _results(db: Connection, name: str) -> dict[str, MatchResult]:
+def _results(db: Connection, name: str, through: float) -> dict[str, MatchResult]:
     query = (
         select(matches.c.id, matches.c.fixture, seats.c.rank, _FAULT, _DID_NOT_COME)
         .join(seats)
         .where(matches.c.tournament == name, matches.c.status == "finished")
-        .where(matches.c.purpose.is_(None))
+        .where(matches.c.purpose.is_(None), matches.c.number <= through)
         .order_by(matches.c.number, seats.c.seat)
     )
     results: dict[str, MatchResult] = {}

@@ -114,6 +114,8 @@ class StoredTournament(Struct, kw_only=True):
     """The packages that were on offer in the latest run."""
     only_folders: bool = True
     """It was begun by gamed 0.2, which made entrants only of folders that had a command."""
+    advance: int | None = None
+    """How many go on from each heat of a knockout. With None, half of a full table do."""
     most_matches: int | None = None
     """The key `matches` of a ladder."""
     submissions: StoredSubmissionRules | None = None
@@ -122,6 +124,10 @@ class StoredTournament(Struct, kw_only=True):
     next_stage: str | None = None
     halted: bool = False
     """The operator stopped it, so the daemon doesn't start it again unasked."""
+
+    @property
+    def going_on(self) -> int:
+        return self.advance or self.table_size // 2
 
     @property
     def redo_counts(self) -> dict[str, int]:

@@ -19,6 +19,7 @@ from gamed.engines.hand_ins.scratch import Scratch
 from gamed.engines.privacy import PrivatePaths
 from gamed.hosted import EngineOptions, HostedGame, Openings, OrderedOpenings
 from gamed.tournaments import stage_file
+from gamed.tournaments.formats import FORMATS
 from gamed.tournaments.stored import FormatName, StoredTournament
 from gamed.tournaments.tournament_keys import (
     StageKeys,
@@ -69,7 +70,7 @@ class TournamentConfig:
 
     @property
     def smallest_table(self) -> int:
-        """The number of seats in a marking match."""
+        """The fewest seats that a match may have."""
         return max(2, self.settings.seats()[0])
 
     @property
@@ -155,7 +156,20 @@ def load(
     check_format(file, keys, settings, _count_of_entrants(file, keys, entrants, settings))
     options = _options_for_openings(game, keys, settings, entrants)
     config = _make_config(file, keys, game, arena, settings, reader, entrants, options)
-    return _with_later_stages(config, file, reader, options, [config.name, *(arenas or ())])
+    config = _with_later_stages(config, file, reader, options, [config.name, *(arenas or ())])
+    if arenas is None:
+        _refuse_manual_pace(file, config)
+    return config
+
+
+def _refuse_manual_pace(
+    file: UserFile, config: TournamentConfig, where: tuple[str, ...] = ()
+) -> None:
+    if config.keys.pace == "manual":
+        file.add_problem((*where, "pace"), f"manual needs the daemon's console; {_IN_THE_DAEMON}")
+        file.check()
+    if config.next_stage:
+        _refuse_manual_pace(file, config.next_stage, (*where, "then"))
 
 
 def load_for_trial(file: UserFile, hand_in: Path) -> TournamentConfig:
@@ -220,7 +234,7 @@ def _make_config(
     matches_per_pairing = keys.matches_per_pairing or (
         _MOST_MATCHES_OF_A_TEST if keys.sprt else size
     )
-    has_rounds = size > 2 and keys.format is not FormatName.LADDER
+    has_rounds = size > 2 and FORMATS[keys.format].schedule_is_fixed
     return TournamentConfig(
         file.path.absolute(),
         name_of(file),

@@ -2,7 +2,7 @@
 
 import math
 import re
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import ByteSize, Field, PositiveInt
 
@@ -34,6 +34,8 @@ class TournamentKeys(CommonEngineKeys):
     table_size: Annotated[int, Field(ge=2)] | None = None
     matches_per_pairing: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
     rounds: Annotated[int, Field(ge=1, le=1000)] | None = None
+    advance: PositiveInt | None = None
+    pace: Literal["auto", "manual"] = "auto"
     matches: PositiveInt | None = None
     matches_per_day: PositiveInt | None = None
     concurrency: Annotated[PositiveInt, Field(le=2000)] | None = None
@@ -105,18 +107,22 @@ def check_format(
         takes = f"{fewest} to {most}" if fewest < most else most
         file.add_problem(("table_size",), f"with these settings a match takes {takes} players")
     format_class = FORMATS[keys.format]
-    if size > 2 and format_class.tables_of_two_only:
-        file.add_problem(
-            ("format",), f"{keys.format} is for tables of 2; use round_robin or gauntlet"
-        )
-    if count is not None and not size <= count <= MOST_ENTRANTS:
+    needed = format_class.fewest_entrants(size)
+    if count is not None and not needed <= count <= MOST_ENTRANTS:
         where = ("top",) if isinstance(keys, StageKeys) else ("entrants",)
-        file.add_problem(where, f"there are {count}, and it takes {size} to {MOST_ENTRANTS}")
-    if keys.rounds and keys.format is not FormatName.SWISS and size == 2:
+        file.add_problem(where, f"there are {count}, and it takes {needed} to {MOST_ENTRANTS}")
+    if keys.advance and keys.format is not FormatName.KNOCKOUT:
+        file.add_problem(("advance",), "is only for format: knockout; a later stage has top")
+    elif keys.advance and keys.advance >= size:
+        file.add_problem(("advance",), f"should be less than table_size, which is {size}")
+    if keys.rounds and keys.format is FormatName.KNOCKOUT:
+        file.add_problem(("rounds",), "isn't for a knockout; you may want matches_per_pairing")
+    elif keys.rounds and keys.format is not FormatName.SWISS and size == 2:
         file.add_problem(
             ("rounds",), "is for swiss and larger tables; you may want matches_per_pairing"
         )
-    if count and keys.format is FormatName.SWISS and (keys.rounds or 0) > Swiss.most_rounds(count):
+    is_swiss_in_pairs = keys.format is FormatName.SWISS and size == 2
+    if count and is_swiss_in_pairs and (keys.rounds or 0) > Swiss.most_rounds(count):
         file.add_problem(
             ("rounds",), f"is more than {count} entrants can play without meeting twice"
         )
@@ -137,6 +143,8 @@ def _check_ladder(file: UserFile, keys: TournamentKeys) -> None:
                 else "is only for format: ladder"
             )
             file.add_problem((key,), why)
+    if keys.pace == "manual" and (is_ladder or keys.sprt):
+        file.add_problem(("pace",), "is for a schedule of tables, such as a final under `then`")
 
 
 def _check_submissions(file: UserFile, keys: TournamentKeys, rules: SubmissionKeys) -> None:

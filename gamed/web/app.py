@@ -9,6 +9,7 @@ from gamed.net.webhooks.guard import Guard
 from gamed.store.store import Store
 from gamed.submissions.contests import Contests
 from gamed.tournaments.manager import TournamentManager
+from gamed.tournaments.story import Stories
 from gamed.web.exhibitions import Exhibitions
 from gamed.web.feeds import Feeds
 from gamed.web.lobby import OpenLobbies
@@ -52,7 +53,7 @@ def make_site(
     ArenaRoutes(arenas, policy).add_to(router)
     MatchRoutes(scheduler, store, replays, feeds).add_to(router)
     LadderRoutes(arenas, store).add_to(router)
-    TournamentRoutes(tournaments, contests).add_to(router)
+    TournamentRoutes(tournaments, contests, Stories(scheduler, store, tournaments)).add_to(router)
     LoginRoutes(scheduler.accounts).add_to(router)
     SubmissionRoutes(scheduler.accounts, store, contests).add_to(router)
     LobbyRoutes(arenas, OpenLobbies(limiter), lobby_states, guard).add_to(router)

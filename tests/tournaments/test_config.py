@@ -30,7 +30,6 @@ def test_the_examples_are_valid(path):
         ({"game": "chess"}, "game: unknown game"),
         ({"format": "league"}, "format: should be 'round_robin'"),
         ({"table_size": 3}, "a match takes 2 players"),
-        ({"game": "sirpent", "table_size": 4, "format": "swiss"}, "swiss is for tables of 2"),
         ({"game": "sirpent", "table_size": 5}, "there are 4"),
         ({"format": "swiss", "rounds": 4}, "without meeting twice"),
         ({"rounds": 4}, "matches_per_pairing"),

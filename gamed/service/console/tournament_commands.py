@@ -37,6 +37,25 @@ async def _stop(console: ConsoleSession, name: str) -> str:
     return f"Stopped {name}. To carry on: {starter.how_to_start(name)}"
 
 
+async def _next(console: ConsoleSession, name: str) -> str:
+    """With pace: manual, play the next table. The name of an earlier stage will do."""
+    runners = console.daemon.tournaments.runners
+    stage = runners.get(name)
+    if not stage:
+        raise CommandRefused("no tournament of that name is running; see tournament list")
+    while (later := stage.config.next_stage) and later.name in runners:
+        stage = runners[later.name]
+    name, pace = stage.config.name, stage.manual_pace
+    if not pace:
+        raise CommandRefused(f"{name} plays by itself, as it doesn't have pace: manual")
+    if why := stage.dispatcher.why_held:
+        raise CommandRefused(f"no match can start, since {why}")
+    if not (names := await pace.release()):
+        why = "its last table is still playing" if pace.is_playing else "it has no table waiting"
+        raise CommandRefused(f"{name} can't go on, since {why}; see tournament show {name}")
+    return f"Playing: {' v '.join(names)}"
+
+
 async def _list(console: ConsoleSession, _: str) -> str:
     """List the tournaments."""
     tournaments = console.daemon.tournaments
@@ -53,15 +72,17 @@ async def _show(console: ConsoleSession, name: str) -> str:
     if not page:
         raise CommandRefused("there is no such tournament; see tournament list")
     lines = [standings_text.standings(page), standings_text.progress(page)]
-    runner = console.daemon.tournaments.runners.get(name)
-    if runner and (missing := runner.dispatcher.unconnected_accounts):
-        lines.append(f"Not connected: {listed(missing)}")
+    if page["missing"]:
+        lines.append(f"Not connected: {listed(page['missing'])}")
+    if page["next_table"]:
+        lines.append(f"Waiting for tournament next {name}: {' v '.join(page['next_table'])}")
     return "\n".join(filter(None, lines))
 
 
 COMMANDS = [
     Command("tournament start FILE", _start),
     Command("tournament stop NAME", _stop),
+    Command("tournament next NAME", _next),
     Command("tournament list", _list),
     Command("tournament show NAME", _show),
 ]

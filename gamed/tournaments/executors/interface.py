@@ -22,6 +22,8 @@ class MatchSetup(msgspec.Struct):
     ponder: bool
     startup_time: float
     log_size: int
+    is_paced: bool
+    """Its turns are slowed to a speed that people can follow."""
 
     @classmethod
     def of(cls, config: TournamentConfig) -> Self:
@@ -33,6 +35,7 @@ class MatchSetup(msgspec.Struct):
             keys.ponder,
             keys.startup_time,
             keys.kept_log_size,
+            keys.pace == "manual",
         )
 
 

@@ -62,7 +62,7 @@ class LocalExecutor:
         )
         self._pool = self._players.pool
         self._why_aborted: str | None = None
-        self._log_size = setup.log_size
+        self._log_size, self._pace = setup.log_size, game.pace if setup.is_paced else 0.0
 
     async def check_entrant(self, entrant: Entrant, opening: JsonObject) -> str:
         table = Table(self.arena, self._match_options(opening))
@@ -75,6 +75,8 @@ class LocalExecutor:
         self, job: MatchJob, accounts: Mapping[str, Player], free_capacity: Callable[[], None]
     ) -> Record:
         options = replace(self._match_options(job.opening), seed=int(job.seed), fixture=job.fixture)
+        if not job.fixture.purpose:
+            options = replace(options, pace=self._pace)
         table = Table(self.arena, options)
         table.match_id = job.match_id or table.match_id
         players = await self._gather_players(job, accounts, table)

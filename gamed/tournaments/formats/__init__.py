@@ -5,6 +5,7 @@ To add one, subclass `TournamentFormat`, give it a `FormatName`, and list it her
 
 from gamed.tournaments.formats.base import TournamentFormat
 from gamed.tournaments.formats.gauntlet import Gauntlet
+from gamed.tournaments.formats.heats import Heats
 from gamed.tournaments.formats.knockout import Knockout
 from gamed.tournaments.formats.ladder import Ladder
 from gamed.tournaments.formats.round_robin import RoundRobin
@@ -31,6 +32,11 @@ def make_format(
     roster: Roster | None = None,
 ) -> TournamentFormat:
     """The format of a tournament with these results, none of which it has counted yet."""
-    tournament = (SprtMatch if stored.sprt else FORMATS[stored.format])(stored, results)
+    format_class = FORMATS[stored.format]
+    if stored.sprt:
+        format_class = SprtMatch
+    elif format_class is Knockout and stored.table_size > 2:
+        format_class = Heats
+    tournament = format_class(stored, results)
     tournament.tally, tournament.roster = tally or tournament.tally, roster or tournament.roster
     return tournament

@@ -48,7 +48,8 @@ def blank_row(name: str) -> StandingsRow:
 class TournamentFormat(ABC):
     """A tournament's schedule and scores, worked out from what is stored and nothing else."""
 
-    tables_of_two_only: ClassVar[bool] = False
+    takes_smaller_tables: ClassVar[bool] = False
+    """Where the entrants don't fill its tables, it seats fewer than `table_size` at some."""
     schedule_is_fixed: ClassVar[bool] = False
     """No pairing depends on a result."""
     has_schedule: ClassVar[bool] = True
@@ -61,8 +62,9 @@ class TournamentFormat(ABC):
         self.names = [entrant.name for entrant in stored.playing_entrants]
         """The name of each entrant, by its number."""
         self.results = SlotResults(stored, results)
-        self.scores = Scores(len(self.names))
+        self.scores = Scores(len(self.names), stored.table_size)
         self.unplayed_slots: list[Slot] = []
+        self.stages_begun = 0
         self.verdict: str | None = None
         """A format sets this to end the tournament early, and it says why."""
 
@@ -86,7 +88,7 @@ class TournamentFormat(ABC):
 
     def why_unplayable(self) -> str | None:
         """Why the tournament can't be played without its withdrawn entrants, if it can't."""
-        size = self.stored.table_size
+        size = self.fewest_entrants(self.stored.table_size)
         return f"that leaves fewer than {size} entrants" if len(self.names) < size else None
 
     def describe_length(self) -> str:
@@ -106,7 +108,6 @@ class TournamentFormat(ABC):
 
     def standings_rows(self) -> list[StandingsRow]:
         """Each entrant's row, by its number. The rows have no places or ratings yet."""
-        opponents = self.stored.table_size - 1
         return [
             {
                 **blank_row(name),
@@ -114,10 +115,10 @@ class TournamentFormat(ABC):
                 "wins": outcomes[Outcome.WIN],
                 "draws": outcomes[Outcome.DRAW],
                 "losses": outcomes[Outcome.LOSS],
-                "points": round(halves / 2 / opponents, 4),
+                "points": round(points, 4),
             }
-            for name, outcomes, halves in zip(
-                self.names, self.scores.outcomes, self.scores.half_points, strict=True
+            for name, outcomes, points in zip(
+                self.names, self.scores.outcomes, self.scores.points(), strict=True
             )
         ]
 
@@ -185,6 +186,10 @@ class TournamentFormat(ABC):
         in_pairs = stored.table_size == 2 and stored.matches_per_pairing % 2 == 0
         return cls.schedule_is_fixed and in_pairs
 
+    @classmethod
+    def fewest_entrants(cls, table_size: int) -> int:
+        return 2 if cls.takes_smaller_tables else table_size
+
     @cached_property
     def marks(self) -> Marks:
         return Marks(self.stored, self.tally, self.roster)
@@ -231,7 +236,9 @@ class TournamentFormat(ABC):
 
     def stages(self) -> Iterator[Stage]:
         if not self.why_unplayable():
-            yield from self._stages()
+            for stage in self._stages():
+                self.stages_begun += 1
+                yield stage
 
     def record(self, slot: Slot, result: MatchResult) -> None:
         """Count the result of a match that has just been played."""
@@ -299,8 +306,9 @@ class TournamentFormat(ABC):
         numbers = numbers or range(self.stored.matches_per_pairing)
         for first in numbers[::size]:
             for round_, seats in pairings:
-                for shift in range(min(size, numbers.stop - first)):
-                    yield Slot(round_, first // size, seats[shift:] + seats[:shift])
+                for number in range(first, min(first + size, numbers.stop)):
+                    opening, shift = divmod(number, len(seats))
+                    yield Slot(round_, opening, seats[shift:] + seats[:shift])
 
 
 def _fit_ratings(

@@ -1,10 +1,11 @@
-"""The knockout, in which the loser of each tie is out."""
+"""The knockout at tables of two, in which the loser of each tie is out."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from gamed.tournaments import pairings
-from gamed.tournaments.formats.base import Merit, Stage, TournamentFormat
+from gamed.tournaments.formats.base import Merit, Stage
+from gamed.tournaments.formats.elimination import Elimination
 from gamed.tournaments.page import BracketTie, Page
 from gamed.tournaments.results import MatchResult, Slot
 from gamed.tournaments.stored import Scoring, StoredTournament
@@ -30,19 +31,14 @@ class Tie:
         return self.round > 0 and None in self.sides
 
 
-class Knockout(TournamentFormat):
+class Knockout(Elimination):
     """Seeds follow the file. A level tie gets two more matches. Then the higher seed wins."""
-
-    tables_of_two_only = True
 
     def __init__(self, stored: StoredTournament, results: dict[str, MatchResult]) -> None:
         super().__init__(stored, results)
         self.bracket: list[list[Tie]] = []
         """The ties of each round that has at least one tie whose sides are known."""
         self._counts_absence = stored.scoring is not Scoring.ORIGINAL
-
-    def describe_length(self) -> str:
-        return f"{super().describe_length()} before tie-breaks"
 
     def add_to_page(self, page: Page) -> None:
         page["bracket"] = [list(map(self._describe, ties)) for ties in self.bracket] or None
@@ -62,15 +58,6 @@ class Knockout(TournamentFormat):
                     elif tie.winner == side:
                         reached[side], came[side] = tie.round + 1, True
         return lambda number, row: (reached[number], came[number], row["points"], row["elo"])
-
-    def dropped_results(self) -> list[str]:
-        """A redo may send another entrant through, so that later ties are no longer in the draw."""
-        if not any(entrant.redo_count for entrant in self.stored.playing_entrants):
-            return []
-        counted = self.counted_ids()
-        return sorted(
-            key for key, result in self.results.by_key.items() if result.id not in counted
-        )
 
     def _count_pairings(self) -> int:
         return len(self.names) - 1

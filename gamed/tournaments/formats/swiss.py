@@ -7,9 +7,10 @@ from functools import partial
 from itertools import chain
 from multiprocessing import get_context
 from random import Random
+from statistics import fmean
 
 from gamed.core.chance import generator
-from gamed.tournaments import pairings
+from gamed.tournaments import larger_tables, pairings
 from gamed.tournaments.formats.base import Merit, PendingPairings, Stage, TournamentFormat
 from gamed.tournaments.page import Page
 from gamed.tournaments.pairings import Pairing
@@ -22,7 +23,7 @@ _MOST_PAIRED_IN_PROCESS = 49
 class Swiss(TournamentFormat):
     """Plays a round at a time. Pairings are stored, so that a redo doesn't change who met whom."""
 
-    tables_of_two_only = True
+    takes_smaller_tables = True
 
     def __init__(self, stored: StoredTournament, results: dict[str, MatchResult]) -> None:
         super().__init__(stored, results)
@@ -31,7 +32,7 @@ class Swiss(TournamentFormat):
 
     @staticmethod
     def most_rounds(entrants: int) -> int:
-        """How many rounds there can be before two entrants must meet again."""
+        """How many rounds there can be, at tables of two, before a pair must meet again."""
         return entrants - 1 + entrants % 2
 
     @classmethod
@@ -49,10 +50,12 @@ class Swiss(TournamentFormat):
     @property
     def _rounds(self) -> int:
         count = len(self.names)
-        return min(self.stored.rounds or math.ceil(math.log2(count)), self.most_rounds(count))
+        rounds = self.stored.rounds or math.ceil(math.log2(count))
+        return rounds if self.stored.table_size > 2 else min(rounds, self.most_rounds(count))
 
     def _count_pairings(self) -> int:
-        return self._rounds * (len(self.names) // 2)
+        count, size = len(self.names), self.stored.table_size
+        return self._rounds * (len(larger_tables.sizes(count, size)) if size > 2 else count // 2)
 
     def _stages(self) -> Iterator[Stage]:
         stored, scores, scheduled = self.stored, self.scores, 0
@@ -79,10 +82,11 @@ class Swiss(TournamentFormat):
 
         history = list(chain.from_iterable(self._begun_rounds))
         rng = generator(int(self.stored.seed), f"round {round_}")
-        return PendingPairings(partial(_pair, self._points(), history, rng), accept)
-
-    def _points(self) -> list[float]:
-        return [halves / 2 for halves in self.scores.half_points]
+        points, size = self.scores.points(), self.stored.table_size
+        if size == 2:
+            return PendingPairings(partial(_pair, points, history, rng), accept)
+        scores = [total / self.stored.matches_per_pairing for total in points]
+        return PendingPairings(partial(larger_tables.swiss, scores, size, history, rng), accept)
 
     def _buchholz(self) -> list[float]:
         """Each entrant's Buchholz score, as FIDE's tie-break rules (C.07, March 2026) define it.
@@ -90,8 +94,9 @@ class Swiss(TournamentFormat):
         It is the sum, over the rounds, of the opponent's points. A round that wasn't played counts
         the entrant's own points in their place, up to a limit. For a walkover, the limit is the
         points of the scheduled opponent. For a bye, it is what drawing every round would give.
+        At a larger table, a round adds the mean of the opponents' points.
         """
-        points = self._points()
+        points = self.scores.points()
         buchholz = [0.0] * len(points)
         if self.stored.scoring is Scoring.ORIGINAL:
             for one, rival in self.scores.pair_totals:
@@ -104,10 +109,11 @@ class Swiss(TournamentFormat):
                 if len(pairing) == 1:
                     buchholz[pairing[0]] += min(points[pairing[0]], all_drawn)
                     continue
-                unplayed = self.scores.attendance.never_met(round_, pairing)
-                for one, rival in (pairing, pairing[::-1]):
-                    buchholz[one] += min(points[one], points[rival]) if unplayed else points[rival]
-        return buchholz
+                unplayed = len(pairing) == 2 and self.scores.attendance.never_met(round_, pairing)
+                for one in pairing:
+                    rivals = fmean(points[rival] for rival in pairing if rival != one)
+                    buchholz[one] += min(points[one], rivals) if unplayed else rivals
+        return [round(score, 4) for score in buchholz]
 
 
 def _pair(points: list[float], history: list[Pairing], rng: Random) -> list[Pairing]:

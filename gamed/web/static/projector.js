@@ -1,62 +1,75 @@
-// The projector's page, which shows one match after another beside the standings. With ?arena=NAME
-// it shows only that arena or tournament.
+// The projector's page. It tells a tournament's story, or else shows one match of an arena after
+// another. With ?arena=NAME it keeps to that arena or tournament.
 
-import { get, path, query } from "./api.js";
-import { h, put, refresh, sleep } from "./dom.js";
-import { seats } from "./panels.js";
-import { card, empty, ladder, outcome, statusPill } from "./parts.js";
+import { get, path, query, whenVisible } from "./api.js";
+import { h, sleep, useStyles } from "./dom.js";
+import { ladder } from "./parts.js";
+import { optional, showMatch, showScreen } from "./projector_layout.js";
 import { nextViewer } from "./screen.js";
-import { standings } from "./standings.js";
+import { Story } from "./story.js";
 
-const LONGEST_MATCH_MS = 90000;
 const LONGEST_EXHIBITION_MS = 30000;
 const RECENT_MS = 900000;
 
 export async function show(main) {
   document.body.className = "projector";
   document.title = "Projector · gamed";
-  const only = new URLSearchParams(location.search).get("arena");
+  await useStyles("/static/projector.css");
+  const options = new URLSearchParams(location.search);
+  const only = options.get("arena");
+  let story, awake;
   for (;;) {
-    const [{ arenas }, { tournaments }] = await Promise.all([get("/api/arenas"), get("/api/tournaments")]);
-    const running = tournaments.filter((each) => each.state === "running").map((each) => each.name);
-    const busy = arenas.filter((arena) => arena.live).map((arena) => arena.name);
-    // A tournament that has just finished stays on show for a while. Idle arenas are shown only if nothing was played lately.
-    const [final, lately] = await Promise.all([tournaments[0]?.state === "finished" ? playedLately(tournaments[0].name) : [], playedLately()]);
-    const all = [...arenas, ...tournaments.slice(0, 1)].map((each) => each.name);
-    let shown = false;
-    for (const name of only ? [only] : [running, final, busy, lately, all].find((names) => names.length) ?? []) {
-      const viewer = await nextViewer(name, true);
-      if (viewer) await present(main, viewer);
-      shown ||= Boolean(viewer);
+    await whenVisible();
+    // This keeps the screen from sleeping. The browser lets go of it whenever the page is hidden.
+    if (awake?.released !== false) awake = await navigator.wakeLock?.request("screen").catch(() => undefined);
+    if (!story || (story.isIdle && !only)) {
+      const { tournaments } = await get("/api/tournaments");
+      const name = only ? tournaments.find((each) => each.name === only)?.name : await tournamentToShow(tournaments, story?.hasWinner);
+      if (name && !story?.covers(name)) story = new Story(main, name, options.get("from") === "start");
+      else if (!name && !story?.hasWinner) story = undefined;
     }
-    if (!shown) {
-      const unknown = only && ![...arenas, ...tournaments].some((each) => each.name === only);
-      put(main, h(".card.board", empty(unknown ? `There is no arena or tournament called ${only} yet.` : "Waiting for a match.")));
-      await sleep(2000);
-    }
+    await (story ? story.showNext() : showArenas(main, only));
   }
 }
 
-async function playedLately(arena) {
-  const [latest] = (await get(`/api/matches${query({ arena, status: "finished", limit: 1 })}`)).matches;
-  return latest && Date.now() - new Date(latest.ended) < RECENT_MS ? [latest.arena] : [];
+/** A schedule that is under way comes first. Only that takes the place of a winner. */
+async function tournamentToShow(tournaments, hasWinner) {
+  const running = tournaments.filter((each) => each.state === "running");
+  for (const { name } of running.filter((each) => each.format !== "ladder")) {
+    const { submissions } = await get(path`/api/tournaments/${name}?brief=true`);
+    if (!submissions || new Date(submissions.deadline) < Date.now()) return name;
+  }
+  for (const { name } of hasWinner ? [] : new Set([...tournaments.slice(0, 1), ...running])) {
+    if (await latestMatch(name)) return name;
+  }
+  return undefined;
 }
 
-async function present(main, viewer) {
-  const { arena, tournament, origin } = viewer.match;
-  const [table, title] = [h(""), h(".row")];
-  const update = async () => refresh(table, tournament
-    ? standings((await get(path`/api/tournaments/${tournament}?brief=true`)).standings.slice(0, 10), true)
-    : ladder(arena, (await get(path`/api/leaderboard/${arena}?limit=10`)).players, { brief: true }));
-  await update();
-  put(main, h(".split", h("section.card.stack.tight", h(".row.apart", h("h1", h("a.plain", { href: "/" }, arena)), title), viewer.element),
-    h(".stack", card("Players", seats(viewer)), card(tournament ? "Standings" : "Ladder", table))));
-  viewer.listen(() => refresh(title, viewer.done ? h("span", outcome(viewer.match)) : [h("span.soft", `turn ${viewer.turn}`), statusPill(viewer.match) || h("span.pill", "replay")]));
-  const longest = origin === "exhibition" ? LONGEST_EXHIBITION_MS : LONGEST_MATCH_MS;
-  // A long replay is sped up, so that its end is seen.
-  if (!viewer.frames.live) viewer.speed = Math.max(1, (viewer.frames.turns * viewer.game.pace * 1000) / (0.6 * longest));
-  const updating = setInterval(update, 4000);
-  await Promise.race([viewer.playToEnd(4000), sleep(longest)]);
-  clearInterval(updating);
-  viewer.close();
+/** The latest match in an arena or a tournament, or in any, if it is live or has ended lately. */
+async function latestMatch(arena) {
+  const [latest] = (await get(`/api/matches${query({ arena, limit: 1 })}`)).matches;
+  return latest && (!latest.ended || Date.now() - new Date(latest.ended) < RECENT_MS) ? latest : undefined;
+}
+
+/** Shows one match of each arena that is busy. Idle arenas are shown only if nothing was played lately. */
+async function showArenas(main, only) {
+  const [{ arenas }, latest] = await Promise.all([get("/api/arenas"), latestMatch()]);
+  const choices = only ? [arenas.filter((arena) => arena.name === only)]
+    : [arenas.filter((arena) => arena.live), arenas.filter((arena) => arena.name === latest?.arena), arenas];
+  const chosen = choices.find((some) => some.length) ?? [];
+  let shown = false;
+  for (const { name } of chosen) {
+    const viewer = await nextViewer(name, true);
+    if (!viewer) continue;
+    const table = ladder(name, (await get(path`/api/leaderboard/${name}?limit=10`)).players, { brief: true });
+    table.querySelectorAll("tbody tr").forEach(optional);
+    const label = viewer.match.status !== "live" && "Replay";
+    await showMatch(main, viewer, name, label, table, viewer.match.origin === "exhibition" && LONGEST_EXHIBITION_MS);
+    shown = true;
+  }
+  if (!shown) {
+    const why = only && !chosen.length ? `There is no arena or tournament called ${only} yet.` : "Waiting for a match.";
+    showScreen(main, "overview", only ?? "gamed", null, h("p.headline", why));
+    await sleep(2000);
+  }
 }

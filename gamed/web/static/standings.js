@@ -5,7 +5,7 @@ import { empty, name, plural, table } from "./parts.js";
 
 const PROVISIONAL = "It has too few matches for its rating to be sure.";
 
-const signed = (value) => (value > 0 ? `+${Math.round(value)}` : `${Math.round(value)}`.replace("-", "−"));
+export const signed = (value) => (value > 0 ? `+${Math.round(value)}` : `${Math.round(value)}`.replace("-", "−"));
 
 function attendance({ absent, walkovers, absences }) {
   if (absent) return [" ", h("span.pill.bad", "absent")];

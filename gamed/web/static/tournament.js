@@ -1,14 +1,12 @@
 // The page of one tournament: its standings, and its cross table or its bracket.
 
 import { get, keepUpdating, path } from "./api.js";
+import { bracket, scoreLink } from "./bracket.js";
 import { h, put, refresh } from "./dom.js";
 import { card, deadlineText, heading, name, plural, table, words } from "./parts.js";
 import { standings } from "./standings.js";
 
-const SCORES = { 0: "0", 0.5: "½", 1: "1" };
 const LINKS_IN_A_CELL = 6;
-
-const result = ({ id, score }, title) => h("a", { href: path`/match/${id}`, title }, SCORES[score] ?? +score.toFixed(2));
 
 export async function show(main, id) {
   const page = h(".stack");
@@ -24,6 +22,7 @@ export async function show(main, id) {
         tournament.resting && tournament.state === "running" && ". It is resting until there is more to learn."),
       tournament.submissions && h("p.soft", deadlineText(tournament.submissions.deadline)),
       stages(tournament),
+      tournament.next_table.length > 0 && h("p", "Next, when the organiser starts it: ", tournament.next_table.flatMap((who, at) => [at > 0 && " v ", name(who)])),
       tournament.repeats > 0 && h("p.soft", `${plural(tournament.repeats, "match", "matches")} repeated an earlier one move for move. The tournament's key openings varies them.`),
       tournament.to_retry > 0 && h("p", `The host failed ${plural(tournament.to_retry, "match", "matches")}, so these places aren't final.`),
       tournament.state === "running" && hasEnd && h("progress", { max: tournament.planned, value: tournament.matches }),
@@ -51,25 +50,10 @@ function crossTable({ name: id, standings: rows, cross_table: cells }) {
   const cell = (row, other) => {
     const { points, played, results } = cells[row.name]?.[other.name] ?? {};
     if (!played) return null;
-    if (played <= LINKS_IN_A_CELL) return results.map((each) => result(each, `${row.name} v ${other.name}`));
+    if (played <= LINKS_IN_A_CELL) return results.map((each) => scoreLink(each, `${row.name} v ${other.name}`));
     return h("a", { href: path`/matches?arena=${id}&player=${row.name}` }, `${+points.toFixed(1)}/${played}`);
   };
   return h(".scroll", h("table.cross", h("thead", h("tr", h("th"), rows.map((row, at) => h("th", { title: row.name }, at + 1)))),
     h("tbody", rows.map((row, at) => h("tr", h("td", h("span.soft", `${at + 1} `), name(row.name)),
       rows.map((other) => h("td", { class: other === row && "self" }, cell(row, other))))))));
-}
-
-function bracket(rounds) {
-  const outcome = (tie, at) => {
-    const links = tie.results.map((each) => result({ id: each.id, score: at ? 1 - each.score : each.score }));
-    if (tie.absent.includes(tie.names[at])) return [links, h("span.pill.bad", "absent")];
-    return [links, tie.walkover && h("span.pill", "walkover")];
-  };
-  const side = (tie, at) => h(".row.apart",
-    h(tie.winner && tie.winner === tie.names[at] ? "b" : "span",
-      tie.names[at] ? name(tie.names[at]) : h("span.soft", tie.waiting ? "undecided" : "bye")),
-    h("span", outcome(tie, at)));
-  const title = (ties, at) => ({ 1: "Final", 2: "Semi-finals", 4: "Quarter-finals" })[ties.length] ?? `Round ${at + 1}`;
-  return h(".scroll", h(".bracket", rounds.map((ties, at) =>
-    h("", h("h3", title(ties, at)), h(".ties", ties.map((tie) => h(".tie", side(tie, 0), side(tie, 1))))))));
 }

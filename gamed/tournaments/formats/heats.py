@@ -1,0 +1,158 @@
+"""The knockout at tables of more than two, in which the best of each heat go on."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from gamed.tournaments import larger_tables
+from gamed.tournaments.formats.base import Merit, Stage
+from gamed.tournaments.formats.elimination import Elimination
+from gamed.tournaments.page import BracketHeat, Page
+from gamed.tournaments.pairings import Pairing
+from gamed.tournaments.results import MatchResult, Slot
+from gamed.tournaments.stored import StoredTournament
+
+
+@dataclass
+class Heat:
+    """One table in the bracket, with all the matches that decide it."""
+
+    round: int
+    entrants: Pairing
+    going_on: int
+    """How many of them advance. In the final it is 1, for the winner."""
+    slots: list[Slot]
+    play_off: list[Slot] = field(default_factory=list)
+    places: dict[int, int] = field(default_factory=dict)
+    """Once it is decided, each entrant's place in it, the best first."""
+
+    @property
+    def advancing(self) -> list[int]:
+        return list(self.places)[: self.going_on]
+
+
+class Heats(Elimination):
+    """Seeds follow the file. Each later round is seeded by the places in the heats before it."""
+
+    def __init__(self, stored: StoredTournament, results: dict[str, MatchResult]) -> None:
+        super().__init__(stored, results)
+        self.bracket: list[list[Heat]] = []
+        """The heats of each round that has been drawn."""
+
+    def add_to_page(self, page: Page) -> None:
+        page["bracket"] = [list(map(self._describe, heats)) for heats in self.bracket] or None
+
+    def merit(self) -> Merit:
+        """Order by the round reached, and then by the place in the last heat.
+
+        One who misses a heat may go on by seed, if too few came. It has reached nothing by that.
+        """
+        reached = [(0, True, 0)] * len(self.names)
+        for heats in self.bracket:
+            for heat in heats:
+                for entrant, place in heat.places.items():
+                    if not self._came(heat, entrant):
+                        reached[entrant] = reached[entrant][0], False, 0
+                    elif entrant in heat.advancing:
+                        reached[entrant] = heat.round + 1, True, 0
+                    else:
+                        reached[entrant] = heat.round, True, -place
+        return lambda number, row: (*reached[number], row["points"], row["elo"])
+
+    def _rounds(self) -> list[list[tuple[int, int]]]:
+        return larger_tables.heats(len(self.names), self.stored.table_size, self.stored.going_on)
+
+    def _count_pairings(self) -> int:
+        return sum(map(len, self._rounds()))
+
+    def _stages(self) -> Iterator[Stage]:
+        seeds = list(range(len(self.names)))
+        for round_, shapes in enumerate(self._rounds()):
+            tables = larger_tables.spread_seeds(seeds, len(shapes))
+            going_on = dict(shapes)
+            heats = [
+                Heat(round_, table, going_on[len(table)], list(self._slots([(round_, table)])))
+                for table in tables
+            ]
+            self.bracket.append(heats)
+            yield self._slots([(round_, table) for table in tables])
+            for heat in filter(self._is_over, heats):
+                heat.play_off = self._play_off(heat)
+            yield [slot for heat in heats for slot in heat.play_off]
+            for heat in filter(self._is_over, heats):
+                heat.places = self._places(heat)
+            if not all(heat.places for heat in heats):
+                return
+            placed = ((at, one) for heat in heats for at, one in enumerate(heat.advancing))
+            seeds = [entrant for _, entrant in sorted(placed)]
+
+    def _is_over(self, heat: Heat) -> bool:
+        return all(map(self.results.is_settled, heat.slots + heat.play_off))
+
+    def _came(self, heat: Heat, entrant: int) -> bool:
+        return not self.scores.attendance.missed_round(heat.round, entrant)
+
+    def _half_points(self, slots: list[Slot], entrant: int) -> int:
+        return sum(
+            self.results.half_points_won(slot, entrant, rival)
+            for slot in slots
+            if entrant in slot.seats and self.results.get(slot)
+            for rival in slot.seats
+            if rival != entrant
+        )
+
+    def _result(self, heat: Heat, entrant: int) -> tuple[bool, int]:
+        """How well it did before any play-off. Whoever came is ahead of whoever didn't."""
+        results = ((slot, self.results.get(slot)) for slot in heat.slots)
+        came = any(one and slot.seats.index(entrant) not in one.absent for slot, one in results)
+        return came, self._half_points(heat.slots, entrant) if came else 0
+
+    def _level_for_last_place(self, heat: Heat) -> list[int]:
+        """Those who are level with each other, if only some of them can go on."""
+        results = {entrant: self._result(heat, entrant) for entrant in heat.entrants}
+        ordered = sorted(results.values(), reverse=True)
+        last_in = ordered[heat.going_on - 1]
+        if last_in not in ordered[heat.going_on :]:
+            return []
+        return [entrant for entrant, result in results.items() if result == last_in]
+
+    def _play_off(self, heat: Heat) -> list[Slot]:
+        """Those who are level play from a new opening, and change seats if the heat did."""
+        level, regular = tuple(self._level_for_last_place(heat)), self.stored.matches_per_pairing
+        if not level or not self._result(heat, level[0])[0]:
+            return []
+        shifts = range(min(regular, len(level)))
+        return [Slot(heat.round, regular, level[shift:] + level[:shift]) for shift in shifts]
+
+    def _places(self, heat: Heat) -> dict[int, int]:
+        """Those who are level share a place, unless it decides who goes on."""
+        level = self._level_for_last_place(heat)
+        strength = {
+            entrant: (
+                *self._result(heat, entrant),
+                self._half_points(heat.play_off, entrant),
+                -entrant if entrant in level else 0,
+            )
+            for entrant in sorted(heat.entrants)
+        }
+        order = sorted(strength, key=strength.__getitem__, reverse=True)
+        strengths = [strength[entrant] for entrant in order]
+        return {entrant: strengths.index(strength[entrant]) + 1 for entrant in order}
+
+    def _describe(self, heat: Heat) -> BracketHeat:
+        order, opponents = list(heat.places or heat.entrants), len(heat.entrants) - 1
+        is_final = len(self.bracket[heat.round]) == 1
+        has_winner = list(heat.places.values()).count(1) == 1 and self._came(heat, order[0])
+
+        def ids(slots: list[Slot]) -> list[str]:
+            return [result.id for slot in slots if (result := self.results.get(slot))]
+
+        return {
+            "names": [self.names[one] for one in order],
+            "points": [round(self._result(heat, one)[1] / 2 / opponents, 4) for one in order],
+            "advancing": [] if is_final else [self.names[one] for one in heat.advancing],
+            "winner": self.names[order[0]] if has_winner else None,
+            "matches": ids(heat.slots),
+            "play_off": ids(heat.play_off),
+            "absent": [self.names[one] for one in order if not self._came(heat, one)],
+            "decided": bool(heat.places),
+        }

@@ -1,0 +1,119 @@
+"""A tournament told one match at a time, in the order in which they began, for the projector.
+
+The reader keeps its place as the `number` of the last match that it has shown. Each step has the
+match that comes next, and the tournament as it stood before that one, so nothing is given away.
+"""
+
+import time
+from typing import NamedTuple, TypedDict
+
+from msgspec.structs import replace
+from sqlalchemy import Connection, select
+from twisted.internet.defer import DeferredLock
+
+from gamed.core.record import Purpose, Record, Status
+from gamed.core.scheduler import Scheduler
+from gamed.store.schema import matches
+from gamed.store.store import Store
+from gamed.tournaments import standings, storage
+from gamed.tournaments.formats import make_format
+from gamed.tournaments.manager import TournamentManager
+from gamed.tournaments.page import Page
+from gamed.tournaments.results import read_key
+from gamed.tournaments.stored import FormatName, Scoring, State
+
+# A reader that has no place yet begins with the matches that ended in this many seconds.
+_RECENT = 900.0
+# A reader falls no further behind than this many matches. On a ladder it keeps to the latest.
+_MOST_BEHIND = 100
+
+
+class StoryStep(TypedDict):
+    """docs/api.md explains each field."""
+
+    after: int
+    match: str | None
+    number: int | None
+    tournament: Page
+
+
+class _Told(NamedTuple):
+    """A match that the story has. `ended` is None while it is live."""
+
+    number: int
+    id: str
+    ended: float | None
+
+
+class Stories:
+    """Tells the story of any tournament, running or stored."""
+
+    def __init__(self, scheduler: Scheduler, store: Store, manager: TournamentManager) -> None:
+        self._scheduler, self._store, self._manager = scheduler, store, manager
+        self._recounting = DeferredLock()
+
+    async def step(self, name: str, after: int | None) -> StoryStep | None:
+        """What follows the match with the number `after`. None means no such tournament."""
+        # In this order, the page has no result that the list lacks, and the list misses no match.
+        if not (current := await self._manager.page(name, fresh=True)):
+            return None
+        page: Page = current
+        is_ladder = page["format"] is FormatName.LADDER
+        kept = 1 if is_ladder else _MOST_BEHIND
+        live = self._live(name)
+        stored = await self._store.read(_latest_finished, name, kept + 1)
+        known = sorted({told.number: told for told in live + stored}.values())
+        if after is None or after > (known[-1].number if known else 0):  # It is from other data.
+            runner = self._manager.runners.get(name)
+            after = _first_place(known, 0 if runner and runner.manual_pace else _RECENT)
+        if len(stored) > kept:
+            after = max(after, stored[-1].number)
+        following = next((told for told in known if told.number > after), None)
+        if following and not is_ladder:
+            async with self._recounting:  # It reads every result, so take one thread at most.
+                page = await self._store.read(_page_through, name, after)
+        return StoryStep(
+            after=after,
+            match=following.id if following else None,
+            number=following.number if following else None,
+            tournament={**page, "cross_table": None},
+        )
+
+    def _live(self, name: str) -> list[_Told]:
+        def is_told(record: Record) -> bool:
+            is_public = record.purpose in (None, Purpose.LADDER)
+            return bool(record.fixture) and record.arena == name and is_public
+
+        records = (match.record for match in self._scheduler.matches.values())
+        return [_Told(record.number, record.id, None) for record in records if is_told(record)]
+
+
+def _first_place(known: list[_Told], recent: float) -> int:
+    """The place just before the first match that is live or recent, or else after the last."""
+    since = time.time() - recent
+    fresh = (told.number - 1 for told in known if told.ended is None or told.ended > since)
+    return next(fresh, known[-1].number if known else 0)
+
+
+def _latest_finished(db: Connection, name: str, count: int) -> list[_Told]:
+    query = (
+        select(matches.c.number, matches.c.id, matches.c.ended)
+        .where(matches.c.tournament == name, matches.c.status == Status.FINISHED.value)
+        .where(matches.c.purpose.is_(None) | (matches.c.purpose == Purpose.LADDER.value))
+        .where(~matches.c.replaced)
+    )
+    return list(map(_Told._make, db.execute(query.order_by(matches.c.number.desc()).limit(count))))
+
+
+def _page_through(db: Connection, name: str, number: int) -> Page:
+    """The page of a schedule that has only its results up to the match with this number."""
+    stored, results = storage.load(db, name, through=number)
+    assert stored
+    rounds_begun = max((int(read_key(key)[0]) + 1 for key in results), default=0)
+    # The original scoring decides a knockout's pairing before all its matches are played.
+    earlier = replace(
+        stored, swiss_rounds=stored.swiss_rounds[:rounds_begun], scoring=Scoring.CURRENT
+    )
+    tournament = make_format(earlier, results)
+    tournament.catch_up(finished=False)
+    return standings.make_page(tournament, State.RUNNING)
