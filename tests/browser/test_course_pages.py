@@ -6,14 +6,16 @@ from playwright.sync_api import expect
 
 from tests.support.courses import CODE, CRASHES, Course, Student, bot
 from tests.support.daemon import needs
+from tests.support.dumps import run
 from tests.support.games import gomoku_config
+from tests.support.hand_ins import write
 
 CHATTY = "print('<b>thinking</b> with', len(taken), 'stones', file=sys.stderr)"
 
 
 def choose(page, source, name="bot.py"):
     file = {"name": name, "mimeType": "text/plain", "buffer": source.encode()}
-    page.locator("input[type=file]").set_input_files(file)
+    page.get_by_label("Choose a file").set_input_files(file)
 
 
 @needs("bwrap")
@@ -81,3 +83,35 @@ def test_from_sign_up_to_ones_own_log(serve, visit, tmp_path):
     expect(page.locator(".seats")).to_contain_text("Ann <i>")
     (live,) = Student(course, "Ann <i>", token).get("/api/matches?arena=gomoku")["matches"]
     assert ("Ann <i>", "account") in [(one["name"], one["kind"]) for one in live["players"]]
+
+
+@needs("bwrap")
+def test_a_folder_is_sent_as_a_zip_without_its_clutter(serve, visit, tmp_path, tmp_path_factory):
+    course, folder = Course(serve, tmp_path), tmp_path_factory.mktemp("home") / "mÿ bot"
+    files = {"main.py": "import helper\n" + bot(0), "helper.py": "", "data/é.txt": "kept"}
+    clutter = ("token.txt", ".git/HEAD", "env/pyvenv.cfg", "env/lib/big.py")
+    write(folder, files | dict.fromkeys(clutter, "x"))
+    page = visit(course.daemon.address("web"), "/")
+    page.get_by_role("link", name="course").click()
+    page.get_by_role("link", name="Your bot").click()
+    page.get_by_label("Your token").fill(course.sign_up("ann").token)
+    page.get_by_role("button", name="Log in").click()
+    page.get_by_label("Choose a folder").set_input_files(folder)
+    expect(page.locator(".submission .pill")).to_have_text("playing")
+
+    # Only the browser's own protocol can drop a real folder.
+    box, tools = page.locator(".drop").bounding_box(), page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(folder)], "dragOperationsMask": 1}
+    files["more.py"] = ""
+    write(folder, files)
+    for kind in ("dragEnter", "dragOver", "drop"):
+        where = {"x": box["x"] + 9, "y": box["y"] + 9}
+        tools.send("Input.dispatchDragEvent", {"type": kind, "data": data} | where)
+    expect(page.locator(".submission .pill")).to_have_text(["playing", "replaced"])
+    export = "tournament", "export", "course", "-c", course.daemon.config
+    run(*export, "--format", "submissions", "-o", tmp_path / "out")
+    sent = (path for path in (tmp_path / "out/ann").rglob("*") if path.is_file())
+    assert {str(path.relative_to(tmp_path / "out/ann")) for path in sent} == set(files)
+
+    course.close()
+    expect(page.locator(".drop")).to_be_hidden()

@@ -3,8 +3,10 @@
 
 import { get, keepUpdating, path, query, Refusal, send, upload } from "./api.js";
 import { h, put, refresh } from "./dom.js";
+import { asOneFile, chosenFiles, droppedFiles, withoutClutter } from "./folders.js";
 import { joining, loggedInAs, logOutButton, waysIn } from "./login.js";
 import { ago, card, copyable, deadlineText, empty, field, form, heading, matchTable, name, table } from "./parts.js";
+import { signed } from "./standings.js";
 
 export async function show(main, id) {
   const tournament = await get(path`/api/tournaments/${id}?brief=true`);
@@ -26,11 +28,14 @@ export async function show(main, id) {
 async function authorPanels(tournament, account) {
   const base = path`/api/tournaments/${tournament.name}`;
   const [deadline, versions, marks, matches] = [h("p.soft"), h(".stack"), h(".stack.tight"), h("")];
-  const rows = new Map();
+  const [rows, place] = [new Map(), h("p")];
+  const [submitCard, challengeCard] = [h(""), card("Challenge", challenging(tournament, base, account))];
   const update = async () => {
     const own = await get(`${base}/submissions`);
     refresh(deadline, own.withdrawn ? "The organiser has withdrawn you from this tournament." : deadlineText(own.deadline));
     const isOpen = !own.withdrawn && (!own.deadline || new Date(own.deadline) > Date.now());
+    submitCard.hidden = !isOpen;
+    challengeCard.hidden = !isOpen || !own.submissions.some((each) => each.status === "playing");
     for (const submission of own.submissions.toReversed()) {
       if (!rows.has(submission.version)) {
         rows.set(submission.version, versionRow(base, submission.version, update, submission === own.submissions[0]));
@@ -45,27 +50,34 @@ async function authorPanels(tournament, account) {
   const filters = query({ arena: tournament.name, player: account });
   await Promise.all([
     keepUpdating(update, 1000),
+    keepUpdating(async () => refresh(place, placeText((await get(`${base}?brief=true`)).standings, account)), 5000),
     keepUpdating(async () => refresh(matches, matchTable((await get(`/api/matches${filters}&limit=15`)).matches, { arena: false }))),
   ]);
-  return [deadline, h(".split",
-    h(".stack", card("Submit", submitting(tournament, base, update)), card("Your versions", versions)),
-    h(".stack", tournament.baselines.length > 0 && card("Marks", marks),
-      card("Your latest matches", h("p.soft.small", "Each has your bot's log beside its board."), matches, h("a.small", { href: `/matches${filters}` }, "All of them")),
-      card("Challenge", challenging(tournament, base, account))))];
+  put(submitCard, card("Submit", submitting(tournament, base, update)));
+  return [h(".stack.tight", deadline, place), h(".split",
+    h(".stack", submitCard, card("Your versions", versions)),
+    h(".stack", tournament.baselines.length > 0 && card("Marks", marks), challengeCard,
+      card("Your latest matches", h("p.soft.small", "Each has your bot's log beside its board."), matches, h("a.small", { href: `/matches${filters}` }, "All of them"))))];
+}
+
+function placeText(standings, account) {
+  const row = standings.find((each) => each.name === account && each.played);
+  return row && ["You are in place ", h("b", row.place), ` of ${standings.length}, with ${signed(row.elo)} Elo${row.provisional ? ", which is provisional" : ""}.`];
 }
 
 function submitting(tournament, base, update) {
   const { largest_file: largest, urls } = tournament.submissions;
   const [status, error] = [h("p", { role: "status" }), h("p.error", { role: "alert" })];
-  const sendFiles = async (files, isFolder) => {
+  const sendFiles = async (reading) => {
     put(error);
     try {
-      if (isFolder || files.length !== 1) throw new Refusal("Send one file. Make a zip of a folder or of several files, or use gamed submit.");
-      const [file] = files;
-      if (file.size > largest) throw new Refusal(`${file.name} is larger than the ${+(largest / 2 ** 20).toFixed(2)} MiB that a hand-in may be.`);
+      const files = withoutClutter(await reading);
+      if (!files.length) throw new Refusal("That has no file to send.");
+      if (files.reduce((size, file) => size + file.input.size, 0) > largest) throw new Refusal(`That is larger than the ${+(largest / 2 ** 20).toFixed(2)} MiB that a hand-in may be.`);
+      const file = await asOneFile(files);
       put(status, "Sending ", name(file.name), "…");
       const { version } = await upload(`${base}/submissions${query({ filename: file.name })}`, file);
-      put(status, name(file.name), ` was received. It is version ${version}.`);
+      put(status, name(file.name), ` was received. It is version ${version}, and its verdict is below.`);
       await update();
     } catch (refusal) {
       put(status);
@@ -73,17 +85,20 @@ function submitting(tournament, base, update) {
     }
   };
   // Clearing the choice lets the same file be chosen again after it has been edited.
-  const chooser = h("input", { type: "file", onchange: () => chooser.files.length && sendFiles([...chooser.files]).then(() => (chooser.value = "")) });
-  const zone = h("label.drop", h("b", "Drop your bot here, or choose it"), h("span.soft.small", "One source file, a zip or a tar.gz"), chooser);
+  const chooser = (label, attributes) => h("label.button", label, h("input", {
+    type: "file", ...attributes, onchange: ({ target }) => target.files.length && sendFiles(chosenFiles(target)).then(() => (target.value = "")),
+  }));
+  const zone = h(".drop", h("b", "Drop your bot here"), h("span.soft.small", "One source file, a folder, a zip or a tar.gz"),
+    h(".row", chooser("Choose a file", { multiple: true }), chooser("Choose a folder", { webkitdirectory: true })));
   // A file that is dropped beside the zone would otherwise take the place of the page.
   addEventListener("dragover", (event) => event.preventDefault());
   addEventListener("drop", (event) => {
     if (!event.dataTransfer.files.length) return;
     event.preventDefault();
-    if (zone.contains(event.target)) sendFiles([...event.dataTransfer.files], event.dataTransfer.items[0].webkitGetAsEntry?.()?.isDirectory);
+    if (zone.contains(event.target)) sendFiles(droppedFiles(event.dataTransfer));
   });
   const sendUrl = async (fields) => {
-    put(status, `The URL was received. It is version ${(await send("POST", `${base}/submissions`, fields)).version}.`);
+    put(status, `The URL was received. It is version ${(await send("POST", `${base}/submissions`, fields)).version}, and its verdict is below.`);
     await update();
   };
   const plainHttp = location.protocol === "http:" && !/^(localhost|127\.|\[::1)/.test(location.hostname) ? " --no-tls" : "";
@@ -96,14 +111,15 @@ function submitting(tournament, base, update) {
 /** A version's row is kept and changed in place, so that an open log stays open. */
 function versionRow(base, version, update, isNewest) {
   const [summary, progress, log, checkLink] = [h(".row"), h("p.soft.small"), h("pre.output"), h("p.small")];
+  const challenged = h("p.soft.small", { role: "status" });
   const act = async (fields, what) => {
     if (what === "activate") await send("POST", `${base}/submissions/${version}/activate`);
-    else await challenge(base, { version });
+    else await challenge(base, { version }, challenged);
     await update();
   };
   const actions = form(act, h(".row", h("button", { value: "activate" }, "Go back to this version"), h("button", { value: "challenge" }, "Challenge it")));
   const element = h(".stack.tight.submission", { "data-version": version }, summary, progress,
-    h("details", { open: isNewest }, h("summary.soft.small", "Its build and its check"), log, checkLink), actions);
+    h("details", { open: isNewest }, h("summary.soft.small", "Its build and its check"), log, checkLink), actions, challenged);
   const show = ({ status, received, filename, wins, draws, losses, ...more }, isOpen) => {
     refresh(summary, h("b", `Version ${version}`), h("span.pill", { class: { checking: "live", failed: "bad", playing: "good" }[status] }, status),
       h("span.soft.clip", name(filename ?? "a URL")), ago(received), wins + draws + losses > 0 && h("span.small", `${wins} won, ${draws} drawn, ${losses} lost`));
@@ -129,16 +145,22 @@ function markSheet({ baselines, marks, final }) {
   ];
 }
 
-const challenge = (base, rival) => send("POST", `${base}/challenges`, rival);
+/** The match has a page only once it has begun, so the link to it waits for that. */
+async function challenge(base, rival, status) {
+  const { match } = await send("POST", `${base}/challenges`, rival);
+  const filters = query({ arena: decodeURIComponent(base.split("/").at(-1)), player: await loggedInAs(), limit: 200 });
+  put(status, "It is waiting for its turn.");
+  keepUpdating(async () => {
+    if (!(await get(`/api/matches${filters}`)).matches.some((each) => each.id === match)) return true;
+    put(status, h("a", { href: path`/match/${match}` }, "Watch the challenge"));
+    return false;
+  }, 1000);
+}
 
 function challenging(tournament, base, account) {
   const rivals = [...tournament.baselines, ...tournament.standings].filter((each) => each.name !== account && !each.withdrawn);
   const status = h("p.soft.small", { role: "status" }, "A challenge is one match, which isn't rated.");
-  const sendChallenge = async (fields) => {
-    await challenge(base, fields);
-    put(status, "It is waiting for its turn, and will appear among your latest matches.");
-  };
-  return form(sendChallenge,
-    h(".row.low", field("Opponent", h("input", { name: "opponent", required: true, list: "rivals", autocomplete: "off" }), true), h("button", "Challenge")),
+  return form((fields) => challenge(base, fields, status),
+    h(".row.low", field("Opponent", h("input", { name: "opponent", required: true, list: "rivals", placeholder: "Type or pick a name", autocomplete: "off" }), true), h("button", "Challenge")),
     h("datalist", { id: "rivals" }, rivals.map((each) => h("option", { value: each.name }))), status);
 }
