@@ -2,7 +2,6 @@
 
 import re
 import sys
-import time
 from subprocess import PIPE
 
 import pytest
@@ -232,10 +231,10 @@ def test_the_projector_still_shows_a_tournament_that_ended_long_ago(serve, visit
     write_tournament(daemon.folder, [{"name": name, "house": True} for name in ("x" * 60, "y")])
     daemon.console().ask("tournament start cup.yaml")
     daemon.logs("cup has finished")
-    projector = visit(daemon.address("web"), "/")
-    projector.clock.set_fixed_time(time.time() + 3600)
-    projector.goto("/projector?arena=cup")
-    expect(projector.locator("tbody tr")).to_have_count(2)
+    daemon.stop()
+    edit(daemon.folder / "data", "UPDATE matches SET ended = ended - 3600")
+    projector = visit(daemon.start().address("web"), "/projector?arena=cup")
+    expect(projector.locator(".winner .places li")).to_have_count(2)
     assert fits_the_width(projector)
 
 

@@ -30,7 +30,7 @@ def send():
     router, files = Router(limiter, policy), FileRoutes(policy)
     files.add_to(router)
     PageRoutes({}, limiter, policy, files, exhibitions=None).add_to(router)
-    TournamentRoutes(OneTournament(), OneTournament()).add_to(router)
+    TournamentRoutes(OneTournament(), OneTournament(), None).add_to(router)
     router.add("GET", "/echo/<name>", lambda request, name: {"name": name})
     router.add("PUT", "/put.only", lambda request: {})
 

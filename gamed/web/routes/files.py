@@ -16,7 +16,7 @@ _CONTENT_TYPES = {
     "svg": "image/svg+xml",
 }
 # Only names like these are served, so a path can't reach a game's Python or leave its folder.
-_FILE_NAME = re.compile(rf"[a-z]+\.({'|'.join(_CONTENT_TYPES)})")
+_FILE_NAME = re.compile(rf"[a-z_]+\.({'|'.join(_CONTENT_TYPES)})")
 _FOLDER_NAME = re.compile(r"[\w-]+")
 _NO_SUCH_FILE = "there is no such file"
 

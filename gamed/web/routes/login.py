@@ -39,7 +39,7 @@ class LoginRoutes:
         token = TOKEN.search(str(request.body(_LoginBody).token))
         name = token and self._accounts.owner(token[0])
         if not name:
-            raise HttpError(401, "token: it belongs to no account")
+            raise HttpError(401, "that token belongs to no account; check that you have all of it")
         return logged_in(request, self._accounts.new_login(name), {"name": name})
 
     def _log_out(self, request: WebRequest) -> Response:

@@ -36,5 +36,10 @@ function heat({ names, points, advancing, winner, decided, matches, play_off: pl
 
 export const bracketTable = (table) => h(".tie", "decided" in table ? heat(table) : tie(table));
 
+const KEY = "Each figure is a match: 1 for a win, ½ for a draw and 0 for a loss. A pairing that stays level goes to the higher seed.";
+const KEY_OF_HEATS = "In each match, first place earns 1 point and last place 0. A tie for the last place that goes on is played off, and then goes to the higher seed.";
+
+export const bracketKey = ([[first]]) => h("p.soft.small", "decided" in first ? KEY_OF_HEATS : KEY);
+
 export const bracket = (rounds) => h(".scroll", h(".bracket", rounds.map((tables, at) =>
   h("", h("h3", roundTitle(tables, at)), h(".ties", tables.map(bracketTable))))));

@@ -9,16 +9,18 @@ import { nextViewer } from "./screen.js";
 export async function show(main) {
   const catalogue = await games();
   const cards = new Map();
-  const grid = h(".cards");
-  put(main, h(".stack", heading("Arenas"), grid));
+  const [grid, running] = [h(".cards"), h(".row")];
+  put(main, h(".stack", h(".row.apart", heading("Arenas"), running), grid));
   await keepUpdating(async () => {
-    const { arenas } = await get("/api/arenas");
+    const [{ arenas }, { tournaments }] = await Promise.all([get("/api/arenas"), get("/api/tournaments")]);
+    const shown = tournaments.filter((each) => each.state === "running" || !arenas.length).slice(0, 6);
+    refresh(running, shown.length > 0 && h("span.soft", "Tournaments:"), shown.map((each) => h("a.button", { href: path`/tournament/${each.name}` }, each.name)));
     for (const arena of arenas) {
       if (!cards.has(arena.name)) cards.set(arena.name, arenaCard(arena, catalogue.games[arena.game]));
     }
     for (const key of cards.keys()) if (!arenas.some((arena) => arena.name === key)) cards.delete(key);
     const wanted = arenas.map((arena) => cards.get(arena.name).element);
-    if (!wanted.length) put(grid, empty("No arena is open. Add one to the config."));
+    if (!wanted.length) put(grid, empty(shown.length ? "This server has only tournaments, and no arena." : "No arena is open. Add one to the config."));
     else if (wanted.length !== grid.children.length || wanted.some((card, at) => card !== grid.children[at])) put(grid, wanted);
     await Promise.all(arenas.map((arena) => cards.get(arena.name).update(arena)));
   });

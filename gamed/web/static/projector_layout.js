@@ -72,5 +72,7 @@ export async function showMatch(main, viewer, title, label, context, longestMs) 
 function resultOf(match) {
   if (match.status === "aborted") return h("p", `It was aborted, with no result: ${match.detail}.`);
   const faults = match.players.filter((player) => "line" in player);
-  return [h("p", outcome(match)), faults.map((player) => optional(h("p.soft.small", name(player.name), `: ${words(player.reason)}`), 0))];
+  // At a larger table, second place may be enough to go on.
+  const runnersUp = match.players.length > 2 ? match.players.filter((player) => player.rank === 2 && !faults.includes(player)) : [];
+  return [h("p", outcome(match)), runnersUp.map((player) => optional(h("p.small", h("span.soft", "Second: "), name(player.name)), 0)), faults.map((player) => optional(h("p.soft.small", name(player.name), `: ${words(player.reason)}`), 0))];
 }

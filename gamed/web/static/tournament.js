@@ -1,7 +1,7 @@
 // The page of one tournament: its standings, and its cross table or its bracket.
 
 import { get, keepUpdating, path } from "./api.js";
-import { bracket, scoreLink } from "./bracket.js";
+import { bracket, bracketKey, scoreLink } from "./bracket.js";
 import { h, put, refresh } from "./dom.js";
 import { card, deadlineText, heading, name, plural, table, words } from "./parts.js";
 import { standings } from "./standings.js";
@@ -34,7 +34,7 @@ export async function show(main, id) {
       ], tournament.baselines)),
       Object.keys(tournament.faults).length > 0 && card("Faults", h("ul.lines", Object.entries(tournament.faults).map(([who, counts]) =>
         h("li", name(who), h("span.soft", Object.entries(counts).map(([reason, count]) => `${words(reason)} ${count}`).join(", ")))))),
-      tournament.bracket ? card("Bracket", bracket(tournament.bracket)) : tournament.cross_table && card("Cross table", crossTable(tournament)));
+      tournament.bracket ? card("Bracket", bracket(tournament.bracket), bracketKey(tournament.bracket)) : tournament.cross_table && card("Cross table", crossTable(tournament)));
     return tournament.state !== "finished";
   }, 3000);
   put(main, page);

@@ -1,0 +1,75 @@
+"""`pace: manual`, and the story that the projector is told of a tournament."""
+
+from datetime import datetime
+
+from gamed import games
+from tests.support.daemon import eventually
+from tests.support.games import gomoku_config
+from tests.support.tournaments import write_cup
+
+SNAKES = {"game": "battlesnake", "settings": {"max_turns": 2}}
+
+
+def test_each_table_waits_for_the_operator_even_through_a_restart(serve):
+    daemon = serve(gomoku_config())
+    final = {"format": "swiss", "table_size": 3, "rounds": 1, "matches_per_pairing": 2}
+    write_cup(daemon.folder, "abcdef", then=final | {"pace": "manual"}, **SNAKES)
+    daemon.console().ask("tournament start cup.yaml")
+
+    def waiting():
+        status, page = daemon.http("GET", "/api/tournaments/cup-final")
+        return status == 200 and page["next_table"] and page
+
+    first = eventually(waiting)
+    assert first["matches"] == 0
+    assert " v ".join(first["next_table"]) in daemon.console().ask("tournament show cup-final")
+    daemon.console().ask("pause cup-final")
+    assert "paused" in daemon.console().ask("tournament next cup-final", fails=True)
+    daemon.console().ask("resume cup-final")
+    assert daemon.console().ask("tournament next cup").endswith(" v ".join(first["next_table"]))
+    second = eventually(waiting)
+    assert not set(first["next_table"]) & set(second["next_table"])
+    later, earlier = daemon.get("/api/matches?arena=cup-final")["matches"]
+    began, ended = (datetime.fromisoformat(earlier[key]) for key in ("started", "ended"))
+    assert (ended - began).total_seconds() >= 1.9 * games.load("battlesnake").pace
+    assert later["started"] >= earlier["ended"]
+
+    daemon.stop()
+    daemon.start()
+    assert eventually(waiting)["next_table"] == second["next_table"]
+    daemon.console().ask("tournament next cup-final")
+    daemon.logs("cup-final has finished")
+    assert daemon.get("/api/tournaments/cup-final")["matches"] == 4
+    assert "no tournament of that name" in daemon.console().ask("tournament next cup", fails=True)
+
+
+def test_a_waiting_tournament_can_be_stopped(serve):
+    daemon = serve(gomoku_config())
+    write_cup(daemon.folder, "ab", pace="manual")
+    console = daemon.console()
+    console.ask("tournament start cup.yaml")
+    console.ask("tournament stop cup")
+    page = daemon.get("/api/tournaments/cup")
+    assert (page["state"], page["matches"], page["next_table"]) == ("stopped", 0, [])
+
+
+def test_the_story_has_each_match_with_only_what_came_before_it(serve):
+    daemon = serve(gomoku_config())
+    for name, form in [("cup", "knockout"), ("swiss", "swiss")]:
+        write_cup(daemon.folder, "abcde", name=name, format=form)
+        daemon.console().ask("tournament start cup.yaml")
+        daemon.logs(f"{name} has finished")
+        steps = [daemon.get(f"/api/tournaments/{name}/story")]
+        while steps[-1]["match"]:
+            steps.append(daemon.get(f"/api/tournaments/{name}/story?after={steps[-1]['number']}"))
+        played = daemon.get(f"/api/matches?arena={name}")["matches"][::-1]
+        *during, end = (step["tournament"] for step in steps)
+        assert [step["match"] for step in steps] == [*(match["id"] for match in played), None]
+        assert [page["matches"] for page in during] == list(range(len(played)))
+        assert {page["state"] for page in during} == {"running"} and end["state"] == "finished"
+        assert not any(row["points"] for row in during[0]["standings"])
+        for page in during if form == "knockout" else ():
+            assert not any(len(ties) == 1 and ties[0]["winner"] for ties in page["bracket"])
+        assert daemon.get(f"/api/tournaments/{name}/story?after=9999") == steps[0]
+    assert daemon.http("GET", "/api/tournaments/cup/story?after=x")[0] == 400
+    assert daemon.http("GET", "/api/tournaments/nothing/story")[0] == 404
