@@ -27,6 +27,8 @@ def import_accounts(
     names = list(student_ids)
     sample = names if len(names) <= 3 else [*names[:3], "..."]
     click.echo(f"{class_list} has {plural(len(names), 'name')}: {listed(sample)}")
+    if not any(student_ids.values()):
+        click.echo("It has no student ids. They are read from a column headed: student id")
     tokens_file = tokens_file or class_list.with_name(f"{class_list.stem}-tokens.csv")
     with closing(ConsoleClient(data_folder)) as console:
         _heading, *rows = console.ask("account list")

@@ -22,7 +22,7 @@ _ROWS_SEARCHED_FOR_HEADING = 10
 _NAME_HEADINGS = [["account"], ["fullname"], ["studentname"], ["firstname", "lastname"], ["name"]]
 _FALLBACK_HEADINGS = ("student", "player", "team", "username", "email")
 # The second and third are Moodle's and Canvas's.
-_ID_HEADINGS = ("studentid", "idnumber", "sisuserid", "studentnumber")
+_ID_HEADINGS = ("studentid", "idnumber", "sisuserid", "studentnumber", "matriculationnumber")
 
 _NUMBERING = re.compile(r"\d+[.)] ")
 _TOTAL = re.compile(
@@ -37,7 +37,7 @@ _TITLE = re.compile(
     r"(?i:\b(class|course|group|list|roster|section|period|grade|year|club|pupils|participants"
     r"|members|entrants|login|id|20\d\d)\b|names?$)|[A-Z]{2} ?\d{3}\b"
 )
-_MARKUP_OR_ERROR = re.compile(r"^([-*#\u2022\u2013] |sep=)|\||#(N/A|[A-Z/0]+[!?])")
+_MARKUP_OR_ERROR = re.compile(r"^([-*#\u2022\u2013] |sep=|```)|\||#(N/A|[A-Z/0]+[!?])")
 
 
 class _Row(NamedTuple):

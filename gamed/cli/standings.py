@@ -23,7 +23,7 @@ from gamed.tournaments.formats.base import TournamentFormat, blank_row
 from gamed.tournaments.operator_page import for_operator
 from gamed.tournaments.page import CrossTable, Page
 from gamed.tournaments.tournament_keys import name_of
-from gamed.util.text import plural
+from gamed.util.text import listed, plural
 from gamed.util.user_file import UserFile, data_folder
 
 
@@ -45,6 +45,8 @@ def _name_and_folder(file: Path, data_dir: Path | None, config: Path | None) -> 
             data_folder(config) if config else tournament_config.default_results_folder(file)
         )
         by_name = (data_dir or config) and ARENA_NAME.fullmatch(str(file)) and not file.is_file()
+        if not (by_name or file.suffix or file.exists()):
+            raise click.ClickException(f"there is no file {file}. For a daemon's, add -c CONFIG.")
         name = str(file) if by_name else name_of(UserFile(file))
     if not (data_dir or config or folder.exists()):
         raise click.ClickException(f"there is no {folder}. If a daemon ran it, add -c CONFIG.")
@@ -56,7 +58,8 @@ def _load(db: Connection, name: str) -> tuple[TournamentFormat, Page]:
     found = storage.load_counted(db, name)
     if not found:
         raise click.ClickException(f"{name} hasn't been run with this data folder")
-    page = for_operator(standings.make_page(*found), found[0], accounts.listing(db))
+    public = standings.make_page(*found)
+    page = for_operator(public, found[0], accounts.listing(db), accounts.student_ids(db))
     if note := standings_text.progress(page):
         click.echo(note, err=True)
     return found[0], page
@@ -104,8 +107,9 @@ def export_command(
         if form == "submissions":
             _write_submissions(db, tournament, target or Path(f"{name}-submissions"))
             return
-    if provisional := sum(row.get("marks_final") is False for row in page["standings"]):
-        click.echo(f"The marks of {plural(provisional, 'entrant')} aren't final yet.", err=True)
+    if waiting := [row["name"] for row in page["standings"] if row.get("marks_final") is False]:
+        who = listed(waiting) if len(waiting) <= 10 else plural(len(waiting), "entrant")
+        click.echo(f"The marks of {who} aren't final yet.", err=True)
     cross = standings.cross_table(tournament, whole=True) or {}
     with open_output(target, folder) as out:
         if "json" in (form, suffix):

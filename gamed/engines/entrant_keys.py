@@ -4,7 +4,14 @@ from contextlib import suppress
 from functools import cache
 from typing import Annotated, cast
 
-from pydantic import AfterValidator, Field, PlainValidator, TypeAdapter, create_model
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    TypeAdapter,
+    create_model,
+)
 
 from gamed.core.game import HouseLevel
 from gamed.core.settings import Model
@@ -37,11 +44,20 @@ class DefaultKeys(Allowance, BotFileKeys):
     """The keys of a tournament's `defaults`. Only the organiser may set an allowance."""
 
 
+def _read_share(value: object) -> object:
+    if isinstance(value, str) and value.endswith("%"):
+        with suppress(ValueError):
+            return float(value[:-1]) / 100
+    if isinstance(value, int | float) and value > 1:
+        raise ValueError("should be a share of the points, such as 0.7 or 70%")
+    return value
+
+
 class BaselineKeys(Model):
     """The value of the key `baseline`."""
 
     matches: Annotated[int, Field(ge=1, le=10_000)] = 20
-    score: Annotated[float, Field(ge=0, le=1)] = 0.5
+    score: Annotated[float, BeforeValidator(_read_share), Field(ge=0, le=1)] = 0.5
     marks: Annotated[float, Field(ge=0)] = 1
 
 

@@ -60,6 +60,12 @@ class TournamentStarter:
         is_listed = name in self._config().tournaments
         return f"tournament start {name if is_listed else self._sources[name].path}"
 
+    def running_stage(self, name: str) -> TournamentRunner | None:
+        """The runner of the latest stage that began with this tournament, or else its own."""
+        runners = self._manager.runners
+        later = (one for one in reversed(runners) if self._first_stages.get(one) == name)
+        return runners.get(next(later, name))
+
     async def start(
         self, source: TournamentSource, redo: Collection[str] = (), *, unasked: bool = False
     ) -> TournamentRunner:
@@ -182,7 +188,7 @@ class TournamentStarter:
         changed = [key for key in others if getattr(keys, key) != getattr(runner.config.keys, key)]
         if changed:
             when = "only when it is stopped and started again"
-            warnings.append(f"{name} takes its new {', '.join(changed)} {when}")
+            warnings.append(f"{name} takes the changes under {', '.join(changed)} {when}")
         return warnings
 
     async def _prepare_and_run(

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, delete, exists, insert, select, update
 
 from gamed.core.accounts import appearance
 from gamed.core.record import Kind
-from gamed.store.schema import accounts, authors, seats
+from gamed.store.schema import accounts, authors, removed_students, seats
 
 
 class StoredAccount(NamedTuple):
@@ -31,7 +31,19 @@ def change(db: Connection, name: str, **values: str | None) -> None:
 
 
 def remove(db: Connection, name: str) -> None:
+    is_author = exists().where(authors.c.name == name)
+    student = select(accounts.c.name, accounts.c.student_id).where(
+        accounts.c.name == name, accounts.c.student_id.is_not(None), is_author
+    )
+    keep = insert(removed_students).prefix_with("OR REPLACE")
+    db.execute(keep.from_select(["name", "student_id"], student))
     db.execute(delete(accounts).where(accounts.c.name == name))
+
+
+def student_ids(db: Connection) -> dict[str, str]:
+    """By name, the id of each account that has one, and of each removed author that had one."""
+    removed = {row.name: row.student_id for row in db.execute(select(removed_students))}
+    return removed | {one.name: one.student_id for one in listing(db) if one.student_id}
 
 
 def listing(db: Connection) -> list[StoredAccount]:

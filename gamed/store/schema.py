@@ -196,6 +196,14 @@ accounts = Table(
     Column("signed_up", Boolean, nullable=False, server_default=text("0")),
 )
 
+# An author's marks outlast the account, and must still say whose they are.
+removed_students = Table(
+    "removed_students",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("student_id", Text, nullable=False),
+)
+
 # `submissions.StoredAuthor` and `submissions.Submission` describe the next two tables.
 authors = Table(
     "authors",

@@ -14,7 +14,7 @@ from twisted.logger import Logger
 
 from gamed.core.game import HouseLevel
 from gamed.core.house import HOUSE
-from gamed.core.record import Purpose, Record
+from gamed.core.record import Purpose, Reason, Record
 from gamed.core.record_text import evidence
 from gamed.core.scheduler import Scheduler
 from gamed.engines.accounting import cores
@@ -37,6 +37,7 @@ log = Logger()
 _CHECKS_AT_ONCE = 16
 _FIRST_RETRY_DELAY = 1.0
 _LONGEST_RETRY_DELAY = 60.0
+_DEBUG_TEXT = "If that line was debug text, print it to stderr."
 
 
 class _Progress:
@@ -212,7 +213,8 @@ class Checks:
 def _first_fault(record: Record) -> list[str]:
     """Lines that describe a fault of the first seat, even one that it survived, if it had any."""
     if fault := record.players[0].fault:
-        return [f"{fault.reason}: {fault.detail}", *evidence(fault, operator=True)]
+        hint = [_DEBUG_TEXT] if fault.reason is Reason.PROTOCOL_ERROR and fault.line else []
+        return [f"{fault.reason}: {fault.detail}", *evidence(fault, operator=True), *hint]
     for number, answers in enumerate(record.log.turns(), 1):
         for answer in answers:
             if answer.seat == 0 and answer.fault:

@@ -57,7 +57,9 @@ class SubmissionRules:
             raise NotAccepted(HTTPStatus.UNAUTHORIZED, "the account has been removed")
         if not self.has_joined(name):
             how = (
-                "give its join code" if self.keys.join_code else "ask the organiser for an account"
+                "give its join code, on its page or with gamed signup"
+                if self.keys.join_code
+                else "ask the organiser for an account"
             )
             raise NotAccepted(HTTPStatus.FORBIDDEN, f"{name} hasn't joined this tournament; {how}")
         self.check_name(name)

@@ -81,6 +81,8 @@ class SignUps:
 
     def _check_code(self, right: str, given: str, caller: str | None) -> None:
         """Once the wrong codes are used up, the right one is refused too, or it would show."""
+        if not given.strip():
+            raise NotAccepted(HTTPStatus.FORBIDDEN, "this needs the organiser's join code")
         own = self._wrong_codes.setdefault(caller, TokenBucket(*_WRONG_CODES_OF_AN_ADDRESS))
         if wait := max(own.wait(), self._all_wrong_codes.wait()):
             why = f"too many wrong join codes have been tried; try again in {math.ceil(wait)} s"

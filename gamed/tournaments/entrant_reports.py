@@ -5,11 +5,12 @@ from textwrap import indent
 
 from sqlalchemy import Connection
 
-from gamed.core.record import Participant, Record
+from gamed.core.record import Participant, Purpose, Record
 from gamed.core.record_text import evidence
 from gamed.tournaments import standings_text, storage
 from gamed.tournaments.formats.base import TournamentFormat
 from gamed.tournaments.page import Page, StandingsRow
+from gamed.tournaments.roster import VersionId
 from gamed.util.files import safe_file_names
 from gamed.util.text import listed, quoted
 
@@ -26,16 +27,35 @@ def write(db: Connection, tournament: TournamentFormat, page: Page, folder: Path
         paths[row["name"]].write_text(summary, "utf-8")
     for record in filter(tournament.counts, storage.records(db, tournament.stored.name)):
         for player in record.players:
-            if player.rank != 1 and player.name in paths:
+            if (
+                player.rank != 1
+                and player.name in paths
+                and _is_of_note(tournament, record, player)
+            ):
                 with paths[player.name].open("a", encoding="utf-8") as file:
                     file.write(_loss(record, player))
     return len(paths)
 
 
+def _is_of_note(tournament: TournamentFormat, record: Record, player: Participant) -> bool:
+    """A ladder has too many losses to list, so only the last version's faults are of note."""
+    if record.purpose is not Purpose.LADDER:
+        return True
+    assert record.fixture
+    played_as = VersionId(player.name, record.fixture.versions[record.names.index(player.name)])
+    return bool(player.fault) and played_as == tournament.version_of(player.name)
+
+
 def _summary(tournament: TournamentFormat, row: StandingsRow, placed: int, log: str) -> str:
     name = row["name"]
     lines = [f"{name} in {tournament.stored.name}"]
-    if "withdrawn" in row:
+    if student_id := row.get("student_id"):
+        lines.append(f"Student id: {student_id}")
+    if version := row.get("version"):
+        lines.append(f"Version: {version}")
+    if "withdrawn" in row and version:
+        lines.append(f"It has no place in the standings: {row['withdrawn']}")
+    elif "withdrawn" in row:
         lines.append(f"It did not play: {row['withdrawn']}")
     elif placed >= tournament.fewest_entrants(tournament.stored.table_size) and not (
         tournament.has_schedule and tournament.why_unplayable()

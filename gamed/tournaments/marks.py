@@ -1,8 +1,9 @@
 """Marks: what each entrant earns by its matches against the baselines.
 
 A *series* is one version's matches against one baseline. Every series of a *marking* has the same
-openings. The provisional marking is played as versions come, and the final one after the deadline,
-with a seed that is only drawn then. A tournament with no submissions has only the final marking.
+openings and the same luck. The provisional marking is played as versions come, and the final one
+after the deadline, with a seed that is only drawn then. A tournament with no submissions has only
+the final marking.
 """
 
 import time
@@ -115,7 +116,7 @@ class Marks:
                 yield PlannedMatch(
                     seats=table,
                     key=make_key(series, number, names, self._redo_counts),
-                    seed=derive_seed(marking.seed, make_key(series, number, names, {})),
+                    seed=derive_seed(marking.seed, f"match {number} against {baseline.name}"),
                     opening=first_opening + number // seats,
                     openings_seed=marking.seed,
                     purpose=marking.purpose,

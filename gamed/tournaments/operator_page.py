@@ -1,6 +1,7 @@
 """The operator's copy of a tournament's page, which has what the web port never shows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import cast
 
 from gamed.store.accounts import StoredAccount
@@ -11,18 +12,20 @@ from gamed.tournaments.standings import rows_of_those_left_out
 
 
 def for_operator(
-    page: Page, tournament: TournamentFormat, accounts: Sequence[StoredAccount] = ()
+    page: Page,
+    tournament: TournamentFormat,
+    accounts: Sequence[StoredAccount] = (),
+    student_ids: Mapping[str, str] = MappingProxyType({}),
 ) -> Page:
     """Add each student's id, lateness and marks, and the whole cause for those left out.
 
-    Everyone who could have submitted gets a row. `accounts` are needed only for submissions.
+    Everyone who could have submitted gets a row. The last two are needed only for submissions.
     """
     stored = tournament.stored
     entrants = {entrant.name: entrant for entrant in stored.entrants}
     rows = [row.copy() for row in page["standings"]]
     placed = [row for row in rows if "withdrawn" not in row]
     rows += rows_of_those_left_out(_without_a_place(tournament, accounts, rows), placed)
-    student_ids = {account.name: account.student_id for account in accounts}
     has_hand_ins_of_students = any(entrant.student_id for entrant in stored.entrants)
     withdrawn = tournament.roster.withdrawn()
     for row in rows:

@@ -1,5 +1,6 @@
 """Reading and checking a tournament's YAML file. docs/tournaments.md describes its keys."""
 
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from pathlib import Path
 from gamed import games
 from gamed.core.arena import Arena
 from gamed.core.chance import generator
+from gamed.core.record_json import timestamp
 from gamed.core.settings import Settings
 from gamed.engines.accounting import method as accounting
 from gamed.engines.entrant import Entrant, OnProgress
@@ -157,6 +159,8 @@ def load(
     options = _options_for_openings(game, keys, settings, entrants)
     config = _make_config(file, keys, game, arena, settings, reader, entrants, options)
     config = _with_later_stages(config, file, reader, options, [config.name, *(arenas or ())])
+    if (deadline := keys.submissions and keys.submissions.deadline) and deadline < time.time():
+        config.notes.append(f"Its deadline has already passed: it was {timestamp(deadline)}.")
     if arenas is None:
         _refuse_manual_pace(file, config)
     return config

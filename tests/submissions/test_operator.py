@@ -1,6 +1,7 @@
 """What the operator does to a course: ids, stopping it, and taking it off the config's list."""
 
 import json
+from collections import Counter
 
 import pytest
 
@@ -25,6 +26,29 @@ def test_only_an_account_that_the_operator_made_can_have_an_id(open_course):
     eventually(lambda: "Ann Lee" in course.marks())
     ids = {name: row["student_id"] for name, row in course.marks().items()}
     assert ids == {"Ann Lee": "007", "stranger": ""}
+
+
+def test_an_id_is_one_students_alone_and_outlasts_the_account(open_course):
+    course = open_course(submissions={"join_code": None})
+    course.enrol("ann").submit(bot(0))
+    course.enrol("bob")
+    course.ask("account id ann 007")
+    assert "as ann has it" in course.ask("account id bob 007", fails=True)
+    assert "spreadsheet has rounded" in course.ask("account id bob 2.02301E+11", fails=True)
+    course.ask("account remove ann")
+    assert course.marks()["ann"]["student_id"] == "007"
+
+
+def test_bots_that_play_alike_get_the_same_luck_for_their_marks(open_course):
+    easy = {"name": "easy", "house": "easy", "baseline": {"matches": 2, "score": "70%"}}
+    course = open_course(entrants=[easy], matches_per_day=2)
+    students = [course.sign_up(name) for name in ("ann", "bob")]
+    for student in students:
+        student.submit(bot(0) + f"# {student.name}")
+    assert course.close()["baselines"][0]["score"] == 0.7
+    marking = [match for match in course.matches() if match["purpose"] == "marks"]
+    played = Counter(str([move["move"] for move in match["moves"]]) for match in marking)
+    assert list(played.values()) == [2, 2]
 
 
 def test_a_stop_outlasts_a_restart_and_loses_no_version(open_course):

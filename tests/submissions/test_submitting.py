@@ -117,7 +117,7 @@ def test_signing_up(open_course):
     made_by_operator = course.enrol("cy")
     assert message(made_by_operator.upload(bot(1))) == (
         403,
-        "cy hasn't joined this tournament; give its join code",
+        "cy hasn't joined this tournament; give its join code, on its page or with gamed signup",
     )
     assert sign_up(None, "wrong", made_by_operator.token)[0] == 403
     assert sign_up("new", CODE, "gamed_" + "0" * 40)[0] == 401

@@ -4,6 +4,7 @@ A new token is shown only once, because only its hash is stored. It is always th
 reply, so that a script can pick it out.
 """
 
+import re
 from functools import partial
 
 from gamed.core.record_json import timestamp
@@ -14,6 +15,7 @@ from gamed.store.account_editor import NameInUse
 from gamed.util.text import clean, columns
 
 _LONGEST_STUDENT_ID = 200
+_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?[Ee]\+\d+")
 
 
 def _existing_name(console: ConsoleSession, name: str) -> str:
@@ -68,6 +70,14 @@ async def _set_student_id(console: ConsoleSession, words: str) -> str:
         raise CommandRefused(
             f"{name} signed up by itself, so it could be anyone; remove it, and add it yourself"
         )
+    if _ROUNDED_NUMBER.fullmatch(student_id):
+        raise CommandRefused(
+            f"the id of {name} is {student_id}, which a spreadsheet has rounded; "
+            "format that column as text, and type or export the ids again"
+        )
+    for other in await console.daemon.store.read(accounts.listing):
+        if other.student_id == student_id and other.name != name:
+            raise CommandRefused(f"{name} can't have the id {student_id}, as {other.name} has it")
     await console.daemon.store.write(partial(accounts.change, name=name, student_id=student_id))
     return f"The student_id of {name} is {student_id}."
 

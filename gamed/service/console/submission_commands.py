@@ -56,7 +56,7 @@ async def _list(console: ConsoleSession, words: str) -> str:
     if not rest:
         rows = [_author_row(author) for _, author in sorted(roster.authors.items())]
         heading = ("author", "playing", "latest", "status", "received", "")
-        return columns([heading, *rows]) if rows else "None."
+        return columns([heading, *rows]) if rows else "Nobody has submitted yet."
     account, _ = split_account(console, rest, *roster.authors)
     page = await console.daemon.contests.author_page(name, account)
     versions = [
@@ -151,11 +151,12 @@ async def _extend(console: ConsoleSession, words: str) -> str:
     deadline = contest.rules.keys.deadline
     if not deadline:
         raise CommandRefused("this tournament has no deadline")
+    is_length = typed[-1:].isalpha() and "-" not in typed
     try:
-        is_length = typed[-1:].isalpha() and "-" not in typed
         until = deadline + parse_duration(typed) if is_length else parse_time(typed)
     except ValueError as error:
-        raise CommandRefused(f"the time {error}") from None
+        why = "should be a length such as 3d or 12h, or a date" if is_length else error
+        raise CommandRefused(f"the time {why}") from None
     if until < deadline:
         raise CommandRefused(f"that is before the deadline, which is {timestamp(deadline)}")
     contest.rules.check_name(account)

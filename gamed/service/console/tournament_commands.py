@@ -24,7 +24,11 @@ async def _start(console: ConsoleSession, words: str) -> str:
         runner = await daemon.starter.start(source, redo)
     except BadFile as error:
         raise CommandRefused(str(error)) from None
-    return standings_text.preview(runner.config, runner.format, runner.matches_at_once)
+    preview = standings_text.preview(runner.config, runner.format, runner.matches_at_once)
+    if first := runner.config.previous_stage:
+        why = "so only a later stage was started. To take changes to its file, stop it first"
+        return f"{first} is running already, {why}.\n{preview}"
+    return preview
 
 
 async def _stop(console: ConsoleSession, name: str) -> str:
@@ -38,13 +42,10 @@ async def _stop(console: ConsoleSession, name: str) -> str:
 
 
 async def _next(console: ConsoleSession, name: str) -> str:
-    """With pace: manual, play the next table. The name of an earlier stage will do."""
-    runners = console.daemon.tournaments.runners
-    stage = runners.get(name)
+    """With pace: manual, play the next table. The name of the first stage will do."""
+    stage = console.daemon.starter.running_stage(name)
     if not stage:
         raise CommandRefused("no tournament of that name is running; see tournament list")
-    while (later := stage.config.next_stage) and later.name in runners:
-        stage = runners[later.name]
     name, pace = stage.config.name, stage.manual_pace
     if not pace:
         raise CommandRefused(f"{name} plays by itself, as it doesn't have pace: manual")

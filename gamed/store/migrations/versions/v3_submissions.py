@@ -35,6 +35,7 @@ CREATE TABLE seat_logs (
     "match" INTEGER NOT NULL REFERENCES matches (number), seat INTEGER NOT NULL, data BLOB NOT NULL
 );
 CREATE INDEX seat_logs_by_match ON seat_logs ("match");
+CREATE TABLE removed_students (name TEXT NOT NULL PRIMARY KEY, student_id TEXT NOT NULL);
 CREATE TABLE tallies (tournament TEXT NOT NULL PRIMARY KEY, data BLOB NOT NULL)
 """
 
