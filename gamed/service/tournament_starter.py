@@ -56,15 +56,17 @@ class TournamentStarter:
 
     def how_to_start(self, name: str) -> str:
         """The console's command that starts this tournament again, once it has been run."""
-        name = self._first_stages.get(name, name)
+        name = self.first_stage(name)
         is_listed = name in self._config().tournaments
         return f"tournament start {name if is_listed else self._sources[name].path}"
 
-    def running_stage(self, name: str) -> TournamentRunner | None:
-        """The runner of the latest stage that began with this tournament, or else its own."""
-        runners = self._manager.runners
-        later = (one for one in reversed(runners) if self._first_stages.get(one) == name)
-        return runners.get(next(later, name))
+    def running_stages(self, name: str) -> list[TournamentRunner]:
+        """The runners of this tournament and, if it is a first stage, of those that follow it."""
+        runners = self._manager.runners.items()
+        return [runner for one, runner in runners if name in (one, self._first_stages.get(one))]
+
+    def first_stage(self, name: str) -> str:
+        return self._first_stages.get(name, name)
 
     async def start(
         self, source: TournamentSource, redo: Collection[str] = (), *, unasked: bool = False
@@ -118,7 +120,7 @@ class TournamentStarter:
         warnings, listed = [], self._config().tournaments
         removed = self._listed.difference(listed)
         for name, runner in list(self._manager.runners.items()):
-            if self._first_stages.get(name, name) in removed:
+            if self.first_stage(name) in removed:
                 await self.stop(runner, "it was removed from the config")
         for name in sorted(self._started - removed):
             source = listed[name].source if name in listed else self._sources[name]
@@ -233,6 +235,8 @@ class TournamentStarter:
         log.info(
             "tournament {name} is {how}", name=name, how="paused" if runner.paused else "running"
         )
+        for note in runner.config.notes:
+            log.info("tournament {name}: {note}", name=name, note=note)
         if runner.config.cores_for_a_match and not runner.config.keys.cluster:
             log.info("tournament {name}: {how}", name=name, how=accounting.describe())
         try:
@@ -269,7 +273,7 @@ class TournamentStarter:
             return None
         if unasked and not await self._store.read(storage.needs_starting, stage.name):
             return None
-        self._first_stages[config.name] = self._first_stages.get(name, name)
+        self._first_stages[config.name] = self.first_stage(name)
         redone = [entrant.name for entrant in config.entrants if entrant.name in redo]
         return await self._prepare_and_run(config, redone, None, unasked)
 

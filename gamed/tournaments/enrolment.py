@@ -100,6 +100,8 @@ class Enrolment:
         self._old, self._redo = old, redo
         self._earlier = {entrant.name: entrant for entrant in old.entrants} if old else {}
         self._problems: list[str] = []
+        self._down: dict[str, str] = {}
+        """For each listed URL that doesn't answer, why."""
         self._building = DeferredSemaphore(max(cores.count(), executor.matches_at_once))
         self._trying = DeferredSemaphore(_TRIED_AT_ONCE)
 
@@ -113,6 +115,7 @@ class Enrolment:
         pairs = zip(config.entrants, stored.entrants, strict=True)
         enrolling = [Deferred.fromCoroutine(self._enrol_and_count(*pair)) for pair in pairs]
         await gatherResults(enrolling, consumeErrors=True)
+        self._tell_of_urls_that_are_down(stored)
         self._raise_problems()
         has_other_work = stored.submissions or (stored.baselines and stored.playing_entrants)
         if (why := make_format(stored, {}).why_unplayable()) and not has_other_work:
@@ -120,6 +123,15 @@ class Enrolment:
             lines += [why, "gamed tournament report writes out each entrant's log"]
             raise TooFewEntrants(_message(config, lines), stored)
         return stored
+
+    def _tell_of_urls_that_are_down(self, stored: StoredTournament) -> None:
+        """If they all are, every match would be used up unplayed, so that is an error."""
+        down = sorted(self._down.items())
+        if stored.submissions or any(one.name not in self._down for one in stored.playing_entrants):
+            note = "{} is down, and misses its matches until it answers: {}"
+            self._config.notes.extend(note.format(*entry) for entry in down)
+        else:
+            self._problems += [f"{name}: can't start: {why}" for name, why in down]
 
     def _check_changes(self, new: StoredTournament) -> None:
         entrants = self._config.entrants
@@ -166,6 +178,9 @@ class Enrolment:
         try:
             stored.log = await self._build_and_try(entrant)
         except EntrantFailed as error:
+            if entrant.url:  # It may come up at any time.
+                self._down[entrant.name] = str(error).removeprefix("can't start: ")
+                return
             stored.withdrawn, stored.log = str(error), error.log
             if not entrant.is_hand_in or (earlier and not earlier.withdrawn):
                 log = quoted(error.log, _LOG_LINES_SHOWN)

@@ -6,7 +6,7 @@ from twisted.internet.defer import DeferredLock
 from twisted.internet.interfaces import IReactorTime
 
 from gamed.tournaments.dispatcher import Dispatcher, OnDone
-from gamed.tournaments.planned_match import PlannedMatch
+from gamed.tournaments.planned_match import Cause, PlannedMatch, Unplayed
 from gamed.util.wakeup import Wakeup
 
 # When a table has just ended, the next may take this many seconds to be drawn.
@@ -23,22 +23,34 @@ class ManualPace:
         self.waiting: list[str] = []
         """The entrants of the table that waits for the operator, if one does."""
         self.is_playing = False
+        self.nobody_came = False
+        """The table has been released once, and none of its entrants answered."""
         self._reactor, self._dispatcher = reactor, dispatcher
         self._released, self._table_drawn = Wakeup(reactor), Wakeup(reactor)
         self._releasing = DeferredLock()
 
     async def play(self, tables: Iterable[Table]) -> None:
         for table in tables:
-            self.waiting = table[0][0].names
-            self._table_drawn.wake()
-            while self.waiting and not self._dispatcher.stopped:
-                await self._released.wait()
-            if self._dispatcher.stopped:
-                self.waiting = []
-                return
+            await self._wait_for_the_operator(table[0][0])
             for plan, on_done in table:
-                on_done(await self._dispatcher.play(plan))
-            self.is_playing = False
+                outcome = await self._dispatcher.play(plan)
+                # The room's network may have dropped, so the operator gets one more try.
+                is_deserted = isinstance(outcome, Unplayed) and outcome.cause is Cause.DESERTED
+                if is_deserted and not self.nobody_came:
+                    self.nobody_came = True
+                    await self._wait_for_the_operator(plan)
+                    outcome = await self._dispatcher.play(plan)
+                on_done(outcome)
+            self.is_playing = self.nobody_came = False
+            if self._dispatcher.stopped:
+                return
+
+    async def _wait_for_the_operator(self, plan: PlannedMatch) -> None:
+        self.waiting, self.is_playing = plan.names, False
+        self._table_drawn.wake()
+        while self.waiting and not self._dispatcher.stopped:
+            await self._released.wait()
+        self.waiting = []
 
     async def release(self) -> list[str]:
         """Let the next table play, and return its entrants, or nobody if none is waiting."""

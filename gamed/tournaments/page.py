@@ -71,6 +71,8 @@ class BracketHeat(TypedDict):
     winner: str | None
     matches: list[str]
     play_off: list[str]
+    in_play_off: bool
+    by_seed: bool
     absent: list[str]
     decided: bool
 
@@ -116,6 +118,7 @@ class Page(TypedDict):
     name: str
     game: str
     format: FormatName
+    table_size: int
     state: State
     planned: int
     matches: int
@@ -136,7 +139,7 @@ class Page(TypedDict):
     next_table: NotRequired[list[str]]
     """With `pace: manual`, the entrants who wait for the operator's word."""
     missing: NotRequired[list[str]]
-    """The accounts that aren't connected."""
+    """The accounts that aren't connected, or those of `next_table` if none of them answered."""
 
 
 class ListedTournament(TypedDict):

@@ -71,13 +71,15 @@ class PageCache:
                     page = await deferToThread(standings.snapshot(tournament, state, fresh=fresh))
                     self._pages[name] = _CachedPage(page, tournament, stages_begun, self._now())
                 page = self._pages[name].page
+        pace = runner.manual_pace if runner else None
+        unconnected = runner.dispatcher.unconnected_accounts if runner else []
         rules = standings.submissions_summary(tournament.stored)
         return {
             **page,
             "submissions": rules,
             "paused": bool(runner and runner.paused),
-            "next_table": runner.manual_pace.waiting if runner and runner.manual_pace else [],
-            "missing": runner.dispatcher.unconnected_accounts if runner else [],
+            "next_table": pace.waiting if pace else [],
+            "missing": pace.waiting if pace and pace.nobody_came else unconnected,
         }
 
     def _cached_page_will_do(self, tournament: TournamentFormat, state: State, fresh: bool) -> bool:

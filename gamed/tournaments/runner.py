@@ -93,8 +93,9 @@ class TournamentRunner:
         if contest:
             self._lineup.submitted = contest.versions
         self.dispatcher = Dispatcher(config, scheduler, executor, self._lineup, self._count)
-        is_manual = config.keys.pace == "manual"
-        self.manual_pace = ManualPace(scheduler.reactor, self.dispatcher) if is_manual else None
+        self.manual_pace: ManualPace | None = None
+        if config.keys.pace == "manual":
+            self.manual_pace = ManualPace(scheduler.reactor, self.dispatcher)
         self._scheduler, self._store, self._reactor = scheduler, store, scheduler.reactor
         self._file_to_resume, self._in_daemon = file_to_resume, in_daemon
         self._halted = self._needs_saving = self._has_told_of_repeats = False
@@ -222,6 +223,8 @@ class TournamentRunner:
         store, config = self._store, self.config
         old, results = await store.read(storage.load, config.name)
         closing = old.closing if old and self.contest else None
+        if closing and config.next_stage and not FORMATS[config.keys.format].has_schedule:
+            redo = [name for name in redo if name not in closing.versions]  # It is for the final.
         has_begun = bool(results or await store.read(storage.load_if_begun, config.name))
         if closing and FORMATS[config.keys.format].has_schedule:
             await self._add_submitted_entrants(closing)

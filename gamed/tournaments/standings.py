@@ -36,6 +36,7 @@ def snapshot(tournament: TournamentFormat, state: State, *, fresh: bool) -> Call
         "name": stored.name,
         "game": stored.game,
         "format": stored.format,
+        "table_size": stored.table_size,
         "state": state,
         "planned": max(tournament.planned, tournament.played),
         "matches": tournament.played,

@@ -160,6 +160,7 @@ def _heat(heat: BracketHeat) -> str:
         for name, points in zip(heat["names"], heat["points"], strict=True)
     )
     parts = [", ".join(results), "with a play-off" if heat["play_off"] else ""]
+    parts.append("decided by seed" if heat["by_seed"] else "")
     if heat["advancing"]:
         parts.append(f"through: {', '.join(heat['advancing'])}")
     return "; ".join(filter(None, parts))

@@ -8,10 +8,10 @@ import time
 from typing import NamedTuple, TypedDict
 
 from msgspec.structs import replace
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 from twisted.internet.defer import DeferredLock
 
-from gamed.core.record import Purpose, Record, Status
+from gamed.core.record import Purpose, Status
 from gamed.core.scheduler import Scheduler
 from gamed.store.schema import matches
 from gamed.store.store import Store
@@ -43,6 +43,7 @@ class _Told(NamedTuple):
     number: int
     id: str
     ended: float | None
+    key: str
 
 
 class Stories:
@@ -64,14 +65,13 @@ class Stories:
         stored = await self._store.read(_latest_finished, name, kept + 1)
         known = sorted({told.number: told for told in live + stored}.values())
         if after is None or after > (known[-1].number if known else 0):  # It is from other data.
-            runner = self._manager.runners.get(name)
-            after = _first_place(known, 0 if runner and runner.manual_pace else _RECENT)
+            after = _first_place(known, 0 if self._begins_at_the_present(page) else _RECENT)
         if len(stored) > kept:
             after = max(after, stored[-1].number)
         following = next((told for told in known if told.number > after), None)
         if following and not is_ladder:
             async with self._recounting:  # It reads every result, so take one thread at most.
-                page = await self._store.read(_page_through, name, after)
+                page = await self._store.read(_page_before, name, after, following)
         return StoryStep(
             after=after,
             match=following.id if following else None,
@@ -79,13 +79,18 @@ class Stories:
             tournament={**page, "cross_table": None},
         )
 
-    def _live(self, name: str) -> list[_Told]:
-        def is_told(record: Record) -> bool:
-            is_public = record.purpose in (None, Purpose.LADDER)
-            return bool(record.fixture) and record.arena == name and is_public
+    def _begins_at_the_present(self, page: Page) -> bool:
+        """A room has seen what the operator has paced, and needn't see a ladder that is over."""
+        runners = map(self._manager.runners.get, (page["name"], page["next_stage"] or ""))
+        is_over = page["format"] is FormatName.LADDER and page["state"] is State.FINISHED
+        return is_over or any(runner and runner.manual_pace for runner in runners)
 
-        records = (match.record for match in self._scheduler.matches.values())
-        return [_Told(record.number, record.id, None) for record in records if is_told(record)]
+    def _live(self, name: str) -> list[_Told]:
+        return [
+            _Told(record.number, record.id, None, record.fixture.key)
+            for record in (match.record for match in self._scheduler.matches.values())
+            if record.fixture and record.arena == name and record.purpose in (None, Purpose.LADDER)
+        ]
 
 
 def _first_place(known: list[_Told], recent: float) -> int:
@@ -96,8 +101,9 @@ def _first_place(known: list[_Told], recent: float) -> int:
 
 
 def _latest_finished(db: Connection, name: str, count: int) -> list[_Told]:
+    key = func.json_extract(matches.c.fixture, "$.key")
     query = (
-        select(matches.c.number, matches.c.id, matches.c.ended)
+        select(matches.c.number, matches.c.id, matches.c.ended, key)
         .where(matches.c.tournament == name, matches.c.status == Status.FINISHED.value)
         .where(matches.c.purpose.is_(None) | (matches.c.purpose == Purpose.LADDER.value))
         .where(~matches.c.replaced)
@@ -105,14 +111,19 @@ def _latest_finished(db: Connection, name: str, count: int) -> list[_Told]:
     return list(map(_Told._make, db.execute(query.order_by(matches.c.number.desc()).limit(count))))
 
 
-def _page_through(db: Connection, name: str, number: int) -> Page:
+def _round(key: str) -> int:
+    return int(read_key(key)[0])
+
+
+def _page_before(db: Connection, name: str, number: int, following: _Told) -> Page:
     """The page of a schedule that has only its results up to the match with this number."""
     stored, results = storage.load(db, name, through=number)
     assert stored
-    rounds_begun = max((int(read_key(key)[0]) + 1 for key in results), default=0)
-    # The original scoring decides a knockout's pairing before all its matches are played.
     earlier = replace(
-        stored, swiss_rounds=stored.swiss_rounds[:rounds_begun], scoring=Scoring.CURRENT
+        stored,
+        swiss_rounds=stored.swiss_rounds[: max(map(_round, results), default=-1) + 1],
+        deserted=[key for key in stored.deserted if _round(key) < _round(following.key)],
+        scoring=Scoring.CURRENT,  # The original decides a tie before all its matches are played.
     )
     tournament = make_format(earlier, results)
     tournament.catch_up(finished=False)

@@ -126,6 +126,9 @@ def test_while_it_waits_it_names_who_is_missing_and_a_tie_for_first_is_said(serv
     write_cup(daemon.folder, "xy", name="level", game="glisser", settings={"max_turns": 1})
     console.ask("tournament start cup.yaml")
     expect(page.locator(".champion")).to_have_text("Tied for firstx and y")
+    write_cup(daemon.folder, "pq", name="later", format="knockout")
+    console.ask("tournament start cup.yaml")
+    expect(page.locator(".winner h1")).to_have_text("later")
 
 
 @needs("bwrap")

@@ -20,14 +20,17 @@ STEPS = {"up": (0, 1), "down": (0, -1), "left": (-1, 0), "right": (1, 0)}
 class TeamServer(ThreadingHTTPServer):
     """A team's own server. Its snake steps to a free cell, until the turn in which it gives up."""
 
-    def __init__(self, gives_up_at):
-        super().__init__(("127.0.0.1", 0), _Snake)
+    def __init__(self, gives_up_at, port=0):
+        super().__init__(("127.0.0.1", port), _Snake)
         self.gives_up_at, self.url = gives_up_at, f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def go_down(self):
         self.shutdown()
         self.server_close()
+
+    def come_back(self):
+        return TeamServer(self.gives_up_at, self.server_port)
 
     def move(self, state):
         head, board = state["you"]["head"], state["board"]

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from gamed.tournaments import larger_tables, standings_text, tournament_config
 from gamed.tournaments.formats import make_format
+from gamed.tournaments.results import MatchResult
 from gamed.util.user_file import BadFile
 from tests.support.schedules import by_luck, by_number, page, play, stored_tournament
 from tests.support.tournaments import counted, exported_page, places, run_cup, write_cup
@@ -82,6 +83,33 @@ def test_a_tie_for_the_last_place_is_played_off_and_then_goes_by_seed(play_off, 
     assert [slot.seats for slot in slots if len(slot.seats) == 2] == [(3, 4)]
     assert first["advancing"] == ["e0", through]
     assert (len(first["play_off"]), second["play_off"]) == (1, [])
+    assert (first["by_seed"], second["by_seed"]) == (play_off == (1, 1), False)
+
+
+@pytest.mark.parametrize("size", [2, 4])
+def test_a_table_is_decided_while_the_rest_of_its_round_waits(size):
+    tournament = make_format(heats(2 * size, size), {})
+    slot = next(iter(next(tournament.stages())))
+    tournament.record(slot, MatchResult("id", tuple(by_number(slot)), ""))
+    assert [table["winner"] for table in page(tournament)["bracket"][0]] == ["e0", None]
+
+
+def test_a_final_that_nobody_comes_to_has_no_winner():
+    tournament, _ = play(heats(8), away=lambda slot: slot.seats if slot.round else ())
+    assert page(tournament)["bracket"][-1][0]["winner"] is None
+
+
+@pytest_twisted.ensureDeferred
+async def test_a_listed_url_that_is_down_from_the_start_forfeits(tmp_path, reserved_port):
+    dead = {"name": "dead", "url": f"http://127.0.0.1:{reserved_port}"}
+    entrants = [dead, *({"name": name, "house": True} for name in "abcd")]
+    keys = {"format": "knockout", "table_size": 3, "matches_per_pairing": 1} | SNAKES
+    result = (await run_cup(write_cup(tmp_path, "", entrants=entrants, **keys))).page
+    assert result["state"] == "finished" and result["standings"][-1]["absent"]
+    assert places(result)["dead"] == 5
+    write_cup(tmp_path, "", name="none", entrants=[dead, dead | {"name": "too"}], **keys)
+    with pytest.raises(BadFile, match="too: can't start"):
+        await run_cup(tmp_path / "cup.yaml")
 
 
 def test_those_who_dont_come_get_no_play_off_and_share_the_last_place():

@@ -3,8 +3,9 @@
 from datetime import datetime
 
 from gamed import games
-from tests.support.daemon import eventually
+from tests.support.daemon import eventually, needs
 from tests.support.games import gomoku_config
+from tests.support.hackathon import Hackathon
 from tests.support.tournaments import write_cup
 
 SNAKES = {"game": "battlesnake", "settings": {"max_turns": 2}}
@@ -41,6 +42,41 @@ def test_each_table_waits_for_the_operator_even_through_a_restart(serve):
     daemon.logs("cup-final has finished")
     assert daemon.get("/api/tournaments/cup-final")["matches"] == 4
     assert "no tournament of that name" in daemon.console().ask("tournament next cup", fails=True)
+
+
+@needs("bwrap")
+def test_a_final_is_managed_by_its_first_stages_name_and_a_missed_heat_is_replayed(serve, tmp_path):
+    hackathon = Hackathon(serve, tmp_path, pace="manual")
+    daemon, console = hackathon.daemon, hackathon.daemon.console()
+    hackathon.enter(["a", "b"], uploads=0)
+    assert "hasn't begun" in console.ask("tournament next hackathon", fails=True)
+    hackathon.let_the_deadline_pass()
+    daemon.logs("hackathon-final is running")
+    assert console.ask("pause hackathon") == "Paused hackathon, hackathon-final."
+    console.ask("resume hackathon")
+    assert "tournament show hackathon-final" in console.ask("tournament show hackathon")
+
+    def final():
+        return daemon.get("/api/tournaments/hackathon-final")
+
+    hackathon.close()
+    console.ask("tournament next hackathon")
+    assert eventually(lambda: final()["missing"]) == final()["next_table"] == ["a", "b"]
+    hackathon.servers["b"] = hackathon.servers["b"].come_back()
+    console.ask("tournament next hackathon")
+    daemon.logs("hackathon-final has finished")
+    assert final()["bracket"][0][0]["absent"] == ["a"]
+
+    hackathon.servers["a"] = hackathon.servers["a"].come_back()
+    console.ask("tournament stop hackathon")
+    console.ask("tournament start hackathon --redo a")
+    eventually(lambda: final()["next_table"])
+    assert "hackathon-final" in console.ask("tournament stop hackathon")
+    console.ask("tournament start hackathon-final")
+    eventually(lambda: final()["next_table"])
+    console.ask("tournament next hackathon")
+    eventually(lambda: final()["matches"] and not final()["bracket"][0][0]["absent"])
+    hackathon.close()
 
 
 def test_a_waiting_tournament_can_be_stopped(serve):

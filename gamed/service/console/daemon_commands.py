@@ -68,7 +68,8 @@ async def _set_paused(console: ConsoleSession, name: str, paused: bool) -> str:
         raise CommandRefused(
             f"there is no such arena or running tournament; {nearest(name, pausables)}"
         )
-    names = [name] if name else list(pausables)
+    stages = [stage.config.name for stage in daemon.starter.running_stages(name)]
+    names = (stages or [name]) if name else list(pausables)
     runners = daemon.tournaments.runners
     for tournament in runners.keys() & names:
         runners[tournament].paused = paused

@@ -126,7 +126,8 @@ async def _add(console: ConsoleSession, words: str) -> str:
         )
     number, name = (await adding).version, contest.roster.tournament
     command = f"submission log {name} {account} {number}"
-    return f"It is version {number} of {account}. For its check: {command}"
+    late = "" if contest.rules.is_open() else " It is marked, but changes no place and no final."
+    return f"It is version {number} of {account}.{late} For its check: {command}"
 
 
 async def _add_file(

@@ -4,6 +4,7 @@ import os
 
 from gamed.service.console.command import Command, CommandRefused, ConsoleSession
 from gamed.tournaments import standings_text
+from gamed.tournaments.runner import TournamentRunner
 from gamed.tournaments.source import TournamentSource
 from gamed.util.text import columns, listed
 from gamed.util.user_file import BadFile
@@ -14,7 +15,7 @@ async def _start(console: ConsoleSession, words: str) -> str:
     daemon = console.daemon
     file, *redo = (part.strip() for part in words.split(" --redo "))
     path = daemon.config.path.absolute().parent / file
-    if listed := daemon.config.tournaments.get(file):
+    if listed := daemon.config.tournaments.get(daemon.starter.first_stage(file)):
         source = listed.source
     elif os.path.exists(path):
         source = TournamentSource(path)
@@ -31,23 +32,29 @@ async def _start(console: ConsoleSession, words: str) -> str:
     return preview
 
 
-async def _stop(console: ConsoleSession, name: str) -> str:
-    """Abort its running matches, and start no more."""
-    runner = console.daemon.tournaments.runners.get(name)
-    if not runner:
+def _running_stages(console: ConsoleSession, name: str) -> list[TournamentRunner]:
+    if not (stages := console.daemon.starter.running_stages(name)):
         raise CommandRefused("no tournament of that name is running; see tournament list")
-    starter = console.daemon.starter
-    await starter.stop(runner, "the operator stopped the tournament", by_operator=True)
-    return f"Stopped {name}. To carry on: {starter.how_to_start(name)}"
+    return stages
+
+
+async def _stop(console: ConsoleSession, name: str) -> str:
+    """Abort its running matches, and start no more. That goes for its later stages too."""
+    stages, starter = _running_stages(console, name), console.daemon.starter
+    for stage in stages:
+        await starter.stop(stage, "the operator stopped the tournament", by_operator=True)
+    names = listed([stage.config.name for stage in stages])
+    return f"Stopped {names}. To carry on: {starter.how_to_start(name)}"
 
 
 async def _next(console: ConsoleSession, name: str) -> str:
     """With pace: manual, play the next table. The name of the first stage will do."""
-    stage = console.daemon.starter.running_stage(name)
-    if not stage:
-        raise CommandRefused("no tournament of that name is running; see tournament list")
+    stage = _running_stages(console, name)[-1]
     name, pace = stage.config.name, stage.manual_pace
     if not pace:
+        later = stage.config.next_stage
+        if later and later.keys.pace == "manual":
+            raise CommandRefused(f"{later.name} hasn't begun, or has ended; see tournament list")
         raise CommandRefused(f"{name} plays by itself, as it doesn't have pace: manual")
     if why := stage.dispatcher.why_held:
         raise CommandRefused(f"no match can start, since {why}")
@@ -77,6 +84,9 @@ async def _show(console: ConsoleSession, name: str) -> str:
         lines.append(f"Not connected: {listed(page['missing'])}")
     if page["next_table"]:
         lines.append(f"Waiting for tournament next {name}: {' v '.join(page['next_table'])}")
+    for stage in console.daemon.starter.running_stages(name):
+        if stage.config.name != name:
+            lines.append(f"A later stage is under way: tournament show {stage.config.name}")
     return "\n".join(filter(None, lines))
 
 

@@ -39,16 +39,19 @@ class Heats(Elimination):
         """The heats of each round that has been drawn."""
 
     def add_to_page(self, page: Page) -> None:
+        self._decide_heats()
         page["bracket"] = [list(map(self._describe, heats)) for heats in self.bracket] or None
 
     def merit(self) -> Merit:
-        """Order by the round reached, and then by the place in the last heat.
+        """Order by the round reached, the place in the last heat, and the points but for play-offs.
 
         One who misses a heat may go on by seed, if too few came. It has reached nothing by that.
         """
-        reached = [(0, True, 0)] * len(self.names)
+        reached, points = [(0, True, 0)] * len(self.names), [0.0] * len(self.names)
         for heats in self.bracket:
             for heat in heats:
+                for entrant in heat.entrants:
+                    points[entrant] += self._points(heat, entrant)
                 for entrant, place in heat.places.items():
                     if not self._came(heat, entrant):
                         reached[entrant] = reached[entrant][0], False, 0
@@ -56,7 +59,7 @@ class Heats(Elimination):
                         reached[entrant] = heat.round + 1, True, 0
                     else:
                         reached[entrant] = heat.round, True, -place
-        return lambda number, row: (*reached[number], row["points"], row["elo"])
+        return lambda number, row: (*reached[number], round(points[number], 6), row["elo"])
 
     def _rounds(self) -> list[list[tuple[int, int]]]:
         return larger_tables.heats(len(self.names), self.stored.table_size, self.stored.going_on)
@@ -75,15 +78,21 @@ class Heats(Elimination):
             ]
             self.bracket.append(heats)
             yield self._slots([(round_, table) for table in tables])
-            for heat in filter(self._is_over, heats):
-                heat.play_off = self._play_off(heat)
+            self._decide_heats()
             yield [slot for heat in heats for slot in heat.play_off]
-            for heat in filter(self._is_over, heats):
-                heat.places = self._places(heat)
+            self._decide_heats()
             if not all(heat.places for heat in heats):
                 return
             placed = ((at, one) for heat in heats for at, one in enumerate(heat.advancing))
             seeds = [entrant for _, entrant in sorted(placed)]
+
+    def _decide_heats(self) -> None:
+        """Give each heat of the latest round its play-off or its places, once they are known."""
+        for heat in self.bracket[-1] if self.bracket else ():
+            if not heat.places and self._is_over(heat):
+                heat.play_off = self._play_off(heat)
+                if self._is_over(heat):
+                    heat.places = self._places(heat)
 
     def _is_over(self, heat: Heat) -> bool:
         return all(map(self.results.is_settled, heat.slots + heat.play_off))
@@ -105,6 +114,9 @@ class Heats(Elimination):
         results = ((slot, self.results.get(slot)) for slot in heat.slots)
         came = any(one and slot.seats.index(entrant) not in one.absent for slot, one in results)
         return came, self._half_points(heat.slots, entrant) if came else 0
+
+    def _points(self, heat: Heat, entrant: int) -> float:
+        return self._result(heat, entrant)[1] / 2 / (len(heat.entrants) - 1)
 
     def _level_for_last_place(self, heat: Heat) -> list[int]:
         """Those who are level with each other, if only some of them can go on."""
@@ -139,20 +151,27 @@ class Heats(Elimination):
         return {entrant: strengths.index(strength[entrant]) + 1 for entrant in order}
 
     def _describe(self, heat: Heat) -> BracketHeat:
-        order, opponents = list(heat.places or heat.entrants), len(heat.entrants) - 1
+        order = list(heat.places or heat.entrants)
         is_final = len(self.bracket[heat.round]) == 1
         has_winner = list(heat.places.values()).count(1) == 1 and self._came(heat, order[0])
+        last_in_and_first_out = order[heat.going_on - 1 : heat.going_on + 1]
+        results = [
+            (self._result(heat, one), self._half_points(heat.play_off, one))
+            for one in last_in_and_first_out
+        ]
 
         def ids(slots: list[Slot]) -> list[str]:
             return [result.id for slot in slots if (result := self.results.get(slot))]
 
         return {
             "names": [self.names[one] for one in order],
-            "points": [round(self._result(heat, one)[1] / 2 / opponents, 4) for one in order],
+            "points": [round(self._points(heat, one), 4) for one in order],
             "advancing": [] if is_final else [self.names[one] for one in heat.advancing],
             "winner": self.names[order[0]] if has_winner else None,
             "matches": ids(heat.slots),
             "play_off": ids(heat.play_off),
+            "in_play_off": bool(heat.play_off and not heat.places),
+            "by_seed": bool(heat.places) and results[:1] == results[1:],
             "absent": [self.names[one] for one in order if not self._came(heat, one)],
             "decided": bool(heat.places),
         }

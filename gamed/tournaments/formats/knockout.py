@@ -131,11 +131,13 @@ class Knockout(Elimination):
         absent = self._absent_from(tie)
         # If neither came, the higher seed stays in the draw, but it has won nothing.
         winner = None if len(absent) == 2 and self._counts_absence else tie.winner
+        if tie.winner is None and tie.slots and self._is_over(tie) and self._lead(tie):
+            winner = self._winner(tie)  # The rest of its round is still being played.
         return {
             "names": [None if side is None else self.names[side] for side in tie.sides],
             "winner": None if winner is None else self.names[winner],
             "results": self.match_scores(tie.slots, *tie.entrants) if tie.slots else [],
             "absent": [self.names[side] for side in absent],
-            "walkover": bool(absent) and tie.winner is not None,
+            "walkover": bool(absent) and (tie.winner, winner) != (None, None),
             "waiting": tie.waiting,
         }

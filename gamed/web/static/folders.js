@@ -28,7 +28,8 @@ async function filesUnder(entry) {
 
 /** Leaves out what is no part of a bot, such as a Python environment. */
 export function withoutClutter(files) {
-  const environments = files.filter(({ name }) => /\/.*\/pyvenv\.cfg$/.test(name)).map(({ name }) => name.slice(0, -"pyvenv.cfg".length));
+  const environments = files.filter(({ name }) => name.endsWith("/pyvenv.cfg")).map(({ name }) => name.slice(0, -"pyvenv.cfg".length))
+    .filter((folder) => files.some(({ name }) => !name.startsWith(folder))); // The daemon sorts out one that holds the bot too.
   return files.filter(({ name }) => !name.split("/").some((part) => LEFT_OUT.includes(part)) && !environments.some((folder) => name.startsWith(folder)));
 }
 

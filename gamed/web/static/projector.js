@@ -17,32 +17,35 @@ export async function show(main) {
   await useStyles("/static/projector.css");
   const options = new URLSearchParams(location.search);
   const only = options.get("arena");
-  let story, awake;
+  let [story, awake, fromStart] = [undefined, undefined, options.get("from") === "start"];
+  options.delete("from"); // So a reload carries on.
+  history.replaceState(null, "", `?${options}`);
   for (;;) {
     await whenVisible();
     // This keeps the screen from sleeping. The browser lets go of it whenever the page is hidden.
     if (awake?.released !== false) awake = await navigator.wakeLock?.request("screen").catch(() => undefined);
     if (!story || (story.isIdle && !only)) {
       const { tournaments } = await get("/api/tournaments");
-      const name = only ? tournaments.find((each) => each.name === only)?.name : await tournamentToShow(tournaments, story?.hasWinner);
-      if (name && !story?.covers(name)) story = new Story(main, name, options.get("from") === "start");
+      const name = only ? tournaments.find((each) => each.name === only)?.name : await tournamentToShow(tournaments, story);
+      if (name && !story?.covers(name)) [story, fromStart] = [new Story(main, name, fromStart), false];
       else if (!name && !story?.hasWinner) story = undefined;
     }
     await (story ? story.showNext() : showArenas(main, only));
   }
 }
 
-/** A schedule that is under way comes first. Only that takes the place of a winner. */
-async function tournamentToShow(tournaments, hasWinner) {
+/** A schedule that is under way comes first. Only that, or a newer one, takes the place of a winner. */
+async function tournamentToShow(tournaments, story) {
   const running = tournaments.filter((each) => each.state === "running");
   for (const { name } of running.filter((each) => each.format !== "ladder")) {
     const { submissions } = await get(path`/api/tournaments/${name}?brief=true`);
     if (!submissions || new Date(submissions.deadline) < Date.now()) return name;
   }
-  for (const { name } of hasWinner ? [] : new Set([...tournaments.slice(0, 1), ...running])) {
+  if (story?.hasWinner) return tournaments.slice(0, tournaments.findIndex((each) => story.covers(each.name))).findLast((each) => each.format !== "ladder")?.name;
+  for (const { name } of new Set([...tournaments.slice(0, 1), ...running])) {
     if (await latestMatch(name)) return name;
   }
-  return undefined;
+  return (await get("/api/arenas")).arenas.length ? undefined : running[0]?.name;
 }
 
 /** The latest match in an arena or a tournament, or in any, if it is live or has ended lately. */
@@ -63,8 +66,7 @@ async function showArenas(main, only) {
     if (!viewer) continue;
     const table = ladder(name, (await get(path`/api/leaderboard/${name}?limit=10`)).players, { brief: true });
     table.querySelectorAll("tbody tr").forEach(optional);
-    const label = viewer.match.status !== "live" && "Replay";
-    await showMatch(main, viewer, name, label, table, viewer.match.origin === "exhibition" && LONGEST_EXHIBITION_MS);
+    await showMatch(main, viewer, name, null, table, viewer.match.origin === "exhibition" && LONGEST_EXHIBITION_MS);
     shown = true;
   }
   if (!shown) {

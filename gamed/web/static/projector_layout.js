@@ -1,5 +1,5 @@
 // The projector's screens. Each fills the window exactly, and never cuts a name short. What doesn't
-// fit is made a little smaller, and then its least important items are left out.
+// fit is made smaller, and then its least important items are left out.
 
 import { h, put, refresh, sleep } from "./dom.js";
 import { seats } from "./panels.js";
@@ -29,7 +29,7 @@ function fit(panel) {
   };
   const items = [...panel.querySelectorAll("[data-optional]")].sort((a, b) => a.dataset.optional - b.dataset.optional);
   items.forEach((item) => (item.hidden = false));
-  panel.style.fontSize = "100%";
+  panel.style.fontSize = `${panel.dataset.largest ?? 100}%`;
   shrinkTo(panel.dataset.smallest);
   while (items.length && overflows()) items.pop().hidden = true;
   shrinkTo(50);
@@ -42,7 +42,7 @@ const header = (title, ...beside) => h("header.row.apart", h("h1", h("a.plain", 
 
 /** Shows a screen with no match on it. `kind` is a class for its styles. */
 export function showScreen(main, kind, title, beside, ...content) {
-  put(main, h(".screen", { class: kind }, header(title, beside), h(".fitted", { "data-smallest": 80 }, content)));
+  put(main, h(".screen", { class: kind }, header(title, beside), h(".fitted", { "data-smallest": 80, "data-largest": kind === "overview" ? 140 : 100 }, content)));
   fitAll();
 }
 
@@ -52,13 +52,14 @@ export function showScreen(main, kind, title, beside, ...content) {
  */
 export async function showMatch(main, viewer, title, label, context, longestMs) {
   const [status, result] = [h(".row"), h(".result", { role: "status" })];
+  const wasLive = viewer.frames.live;
   put(main, h(".screen.match", { "data-match": viewer.match.id }, header(title, label && h("b", label), status),
     h(".beside", viewer.element, h(".fitted", { "data-smallest": 90 }, result, seats(viewer), context))));
   viewer.listen(() => {
     const { frames, match, game } = viewer;
     const isNearTheEnd = frames.turns - viewer.turn <= LAST_TURNS;
     viewer.speed = speed * (isNearTheEnd ? 1 : Math.min(FASTEST, Math.max(1, (frames.turns * game.pace) / LONG_MATCH_SECONDS)));
-    refresh(status, h("span.soft.number", `turn ${viewer.turn}`), match.status === "live" && statusPill(match));
+    refresh(status, h("span.soft.number", `turn ${viewer.turn}`), match.status === "live" ? statusPill(match) : !wasLive && h("span.pill", "replay"));
     if (viewer.done && !result.hasChildNodes()) {
       put(result, resultOf(match));
       fitAll();

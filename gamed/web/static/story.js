@@ -60,7 +60,7 @@ export class Story {
   #moveTo(place) {
     this.#place = place;
     this.#stagesSeen.add(place.stage);
-    sessionStorage.setItem(`story ${this.#first}`, JSON.stringify(place));
+    for (const key of [this.#first, place.stage]) sessionStorage.setItem(`story ${key}`, JSON.stringify(place));
   }
 
   async #showMatch({ match: id, number, tournament }) {
@@ -77,11 +77,9 @@ export class Story {
   }
 
   #showWaiting(tournament) {
-    const { next_table: names, missing, state, paused } = tournament;
+    const names = tournament.next_table;
     this.#announced = String(names.toSorted());
-    const why = state === "stopped" ? "The tournament is stopped." : paused ? "The tournament is paused."
-      : missing.length > 0 ? ["Waiting for ", joined(missing.slice(0, 8), ", "), missing.length > 8 && ` and ${missing.length - 8} more`, " to connect."]
-      : !names.length && !isOpen(tournament) && "Waiting for the next match.";
+    const why = whyWaiting(tournament);
     this.#showOverview(tournament, names, [names.length > 0 && nextUp(names), why && h("p.headline", why), invitation(tournament)]);
   }
 
@@ -91,8 +89,10 @@ export class Story {
       this.hasWinner = true;
       return showScreen(this.#main, "winner", tournament.name, h("b", "Final result"), winners(tournament), standingsList(tournament, []));
     }
-    this.#showOverview(tournament, [], h("p.headline", "The best go on to ", name(next), "."));
-    if (!(await exists(next))) return;
+    const hasBegun = await exists(next);
+    const names = hasBegun ? (await get(path`/api/tournaments/${next}?brief=true`)).standings.map((row) => row.name) : [];
+    this.#showOverview(tournament, names, h("p.headline", `The best ${names.length || ""} go on to `, name(next), "."));
+    if (!hasBegun) return;
     if (this.#hasFollowed) await pause(END_OF_STAGE_MS);
     this.#moveTo({ stage: next, after: this.#hasFollowed ? 0 : undefined });
     this.isIdle = false;
@@ -111,6 +111,15 @@ const nextUp = (names) => h("p.headline.next", h("span.soft", "Next: "), joined(
 
 const isOpen = ({ submissions, state }) => submissions && state === "running" && (!submissions.deadline || new Date(submissions.deadline) > Date.now());
 
+function whyWaiting(tournament) {
+  const { next_table: names, missing, state, paused, standings, table_size: size } = tournament;
+  if (state === "stopped") return "The tournament is stopped.";
+  if (paused) return "The tournament is paused.";
+  if (missing.length) return ["Waiting for ", joined(missing.slice(0, 8), ", "), missing.length > 8 && ` and ${missing.length - 8} more`, " to connect."];
+  if (!isOpen(tournament)) return !names.length && "Waiting for the next match.";
+  return tournament.format === "ladder" && standings.length < size && `It begins once ${size} bots have been entered.`;
+}
+
 const invitation = (tournament) => isOpen(tournament)
   && h("p", "Enter your bot at ", h("b", `${location.host}/submit/${tournament.name}`), ". ", deadlineText(tournament.submissions.deadline));
 
@@ -126,8 +135,7 @@ function progress({ bracket, matches, planned, format, sprt }, names) {
   if (!bracket) return format === "ladder" || sprt ? `${plural(matches, "match", "matches")} played` : `${matches} of ${planned} played`;
   const at = currentRound(bracket, names);
   const table = bracket[at].find((each) => isTableOf(each, names));
-  const isPlayOff = table?.advancing && table.names.some((who) => !names.includes(who));
-  return roundTitle(bracket[at], at) + (isPlayOff ? ", play-off" : "");
+  return roundTitle(bracket[at], at) + (table?.in_play_off ? ", play-off" : "");
 }
 
 /** The bracket or the standings, in which those with these names stand out. */
@@ -158,9 +166,10 @@ function standingsList({ standings, format, bracket }, names) {
   }));
 }
 
-function winners({ standings, format, sprt }) {
+function winners({ standings, format, sprt, bracket }) {
   const placed = standings.filter((row) => !row.withdrawn && !row.absent);
   const first = placed.filter((row) => row.place === 1);
+  if (bracket && !bracket.at(-1)[0].winner) return h("p.headline", "Nobody came to the final, so there is no winner.");
   if (!first.length) return h("p.headline", "Nobody played, so there is no winner.");
   const level = ["round_robin", "swiss"].includes(format) ? placed.filter((row) => row.place > 1 && row.points === first[0].points) : [];
   return h(".champion",
