@@ -80,6 +80,14 @@ class Settings(Model):
         """A copy with these changes. Raises `ValidationError` if the result is not valid."""
         return self.model_validate({**self.model_dump(mode="json"), **changes})
 
+    @classmethod
+    def with_absolute_paths(cls, flags: Mapping[str, object]) -> dict[str, object]:
+        """Settings from a command line, made fit to be merged into a file in another folder.
+
+        A game overrides this if one of its settings can name a file.
+        """
+        return dict(flags)
+
     def most_turns(self, seats: int) -> float:
         """The most turns that a match can last."""
         return float(getattr(self, "max_turns", math.inf))

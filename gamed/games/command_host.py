@@ -5,6 +5,7 @@ passes a `RunHost` as click's context object, which a command receives with `@cl
 """
 
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import Protocol, TypeVar
 
 import click
@@ -58,7 +59,7 @@ def from_flags(model: type[ModelT], **flags: object) -> ModelT:
     """Make settings from the flags that were given, and check them as a config's would be."""
     given = {key: value for key, value in flags.items() if value is not None}
     try:
-        return model.model_validate(given)
+        return model.model_validate(given, context={"folder": Path.cwd()})
     except ValidationError as error:
         faults = [
             f"--{dotted(where).replace('_', '-')} {why}" if where else why

@@ -53,7 +53,7 @@ def load(
     data["game"] = game.name
     if data.pop("arena", None):
         click.echo(f"{like} takes some settings from a daemon's arena. Give those as flags.")
-    _merge(data, "settings", settings)
+    _merge(data, "settings", game.settings.with_absolute_paths(settings))
     _merge(data, "defaults", options)
     _merge(data, "packages", _offered_packages(packages, data.get("packages")))
     if startup_time:
