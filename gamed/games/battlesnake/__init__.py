@@ -1,1 +1,1 @@
-"""Battlesnake, API version 1 with the standard rules: the successor of Snakewithus."""
+"""Battlesnake, API version 1, with its rulesets and maps: the successor of Snakewithus."""

@@ -9,13 +9,14 @@ from functools import lru_cache
 from gamed.games.snakes.grid import Cell, Point, Rectangle
 
 DIRECTIONS = ("up", "right", "down", "left")
+SMALLEST_SIDE, LARGEST_SIDE = 3, 100
 
 
 class BattlesnakeGrid(Rectangle):
     """A grid that knows the API's coordinates. Get one from `battlesnake_grid`, to share it."""
 
-    def __init__(self, width: int, height: int) -> None:
-        super().__init__(width, height, DIRECTIONS)
+    def __init__(self, width: int, height: int, wraps: bool = False) -> None:
+        super().__init__(width, height, DIRECTIONS, wraps)
         self.centre: Point = ((width - 1) // 2, (height - 1) // 2)
         """The centre, in the API's coordinates."""
 

@@ -1,5 +1,6 @@
 """The JSON that a Battlesnake bot is sent, how its replies are read, and what the lobby shows."""
 
+from typing import cast
 from weakref import WeakKeyDictionary
 
 from msgspec.json import decode
@@ -63,8 +64,8 @@ def _read_info_reply(reply: JsonObject) -> Greeting:
 
 def _waiting_state(table: Table) -> bytes:
     """What the lobby shows before the start: an empty board, and who has joined."""
-    settings = table.options.settings.model_dump(mode="json")
-    size = {"height": settings["height"], "width": settings["width"]}
+    settings = cast(BattlesnakeSettings, table.options.settings)
+    size = {"height": settings.height, "width": settings.width}
     state = {
         "game": describe_game(table.match_id, settings, table.options.origin),
         "turn": 0,

@@ -1,7 +1,8 @@
 """Writes a match's positions as the JSON that Battlesnake bots read.
 
 This runs on every turn of every match, so all that can't change is encoded once: the game, each
-snake's name and customizations, and each point of the board. The pieces are joined as bytes.
+snake's name and customizations, and each point of the board. Hazards are encoded when they change.
+The pieces are joined as bytes.
 
 Each bot gets the same state with its own snake added under the key `you`. So the state is written
 once without its closing brace, and `with_you` completes it for each bot.
@@ -14,9 +15,9 @@ from gamed import __version__
 from gamed.core.player import Player
 from gamed.core.record import TICKS_PER_SECOND, Log, Origin, Participant, Reason, Record
 from gamed.games.battlesnake.grid import BattlesnakeGrid, battlesnake_grid
-from gamed.games.battlesnake.settings import DEFAULT_MOVE_TIME
+from gamed.games.battlesnake.settings import DEFAULT_MOVE_TIME, BattlesnakeSettings
 from gamed.games.snakes.grid import Cell
-from gamed.games.snakes.position import Position, Snake
+from gamed.games.snakes.position import Hazards, Position, Snake
 from gamed.net.json_codec import encode
 from gamed.net.webhooks.calls import player_id
 from gamed.util.json_types import JsonObject
@@ -26,11 +27,11 @@ DEFAULT_CUSTOMIZATIONS = {"color": "#888888", "head": "default", "tail": "defaul
 
 _TICKS_PER_MS = TICKS_PER_SECOND // 1000
 _SNAKE_TEMPLATE = b'%b,"health":%d,"body":[%b],"head":%b,"length":%d,"latency":"%d","shout":%b}'
-_STATE_TEMPLATE = b'{"game":%b,"turn":%d,"board":{%b,"food":[%b],"hazards":[],"snakes":[%b]}'
+_STATE_TEMPLATE = b'{"game":%b,"turn":%d,"board":{%b,"food":[%b],"hazards":[%b],"snakes":[%b]}'
 _SQUAD_FLAGS = ("allowBodyCollisions", "sharedElimination", "sharedHealth", "sharedLength")
 
 
-def describe_game(match_id: str, settings: JsonObject, origin: Origin) -> JsonObject:
+def describe_game(match_id: str, settings: BattlesnakeSettings, origin: Origin) -> JsonObject:
     """The API's `game` object.
 
     Bots plan their thinking by `timeout`, so when there is no limit they are given the default.
@@ -38,21 +39,20 @@ def describe_game(match_id: str, settings: JsonObject, origin: Origin) -> JsonOb
     return {
         "id": match_id,
         "ruleset": {
-            "name": "standard",
+            "name": settings.ruleset,
             "version": f"gamed-{__version__}",
             "settings": {
-                "foodSpawnChance": settings["food_spawn_chance"],
-                "minimumFood": settings["minimum_food"],
-                # These have no effect here. They are the usual values, which a bot may divide by.
-                "hazardDamagePerTurn": 14,
+                "foodSpawnChance": settings.food_spawn_chance,
+                "minimumFood": settings.minimum_food,
+                "hazardDamagePerTurn": settings.hazard_damage,
                 "hazardMap": "",
                 "hazardMapAuthor": "",
-                "royale": {"shrinkEveryNTurns": 25},
+                "royale": {"shrinkEveryNTurns": settings.shrink_every},
                 "squad": dict.fromkeys(_SQUAD_FLAGS, False),
             },
         },
-        "map": "standard",
-        "timeout": max(1, round((settings["move_time"] or DEFAULT_MOVE_TIME) * 1000)),
+        "map": settings.game_map.name,
+        "timeout": max(1, round((settings.move_time or DEFAULT_MOVE_TIME) * 1000)),
         "source": {Origin.QUEUE: "arena", Origin.TOURNAMENT: "tournament"}.get(origin, "custom"),
     }
 
@@ -79,13 +79,13 @@ class StateEncoder:
     """Encodes the positions of one match, which must be given in the order they were played."""
 
     def __init__(self, record: Record) -> None:
-        settings = record.settings
+        settings = BattlesnakeSettings.model_validate(record.settings)
         game = describe_game(record.id, settings, record.origin)
         self.game = encode(game)
         self._timeout: int = game["timeout"]
-        self._has_time_limit = bool(settings["move_time"]) and record.origin is not Origin.PRACTICE
-        self._size = b'"height":%d,"width":%d' % (settings["height"], settings["width"])
-        self._encode_point = _point_encoder(battlesnake_grid(settings["width"], settings["height"]))
+        self._has_time_limit = bool(settings.move_time) and record.origin is not Origin.PRACTICE
+        self._size = b'"height":%d,"width":%d' % (settings.height, settings.width)
+        self._encode_point = _point_encoder(battlesnake_grid(settings.width, settings.height))
         self._snake_prefixes = [
             encode(describe_snake(player, seat))[:-1] for seat, player in enumerate(record.players)
         ]
@@ -94,6 +94,8 @@ class StateEncoder:
         self._last_answers: dict[int, int] = {}
         """By seat, where its last answer is in the log."""
         self._answers_read = 0
+        self._hazards: Hazards = {}
+        self._encoded_hazards = b""
 
     def encode_position(
         self, position: Position, extra_seats: Sequence[int] = ()
@@ -113,12 +115,21 @@ class StateEncoder:
         for seat in extra_seats:
             if seat not in snakes:
                 snakes[seat] = self._encode_snake(seat, position.snakes[seat])
-        return _STATE_TEMPLATE % (self.game, position.turn, self._size, food, living), snakes
+        if position.hazards is not self._hazards:
+            self._encode_hazards(position.hazards)
+        fields = (self.game, position.turn, self._size, food, self._encoded_hazards, living)
+        return _STATE_TEMPLATE % fields, snakes
 
     def encode_request(self, position: Position, seat: int) -> bytes:
         """The whole body that this seat is sent, even if its snake is dead."""
         state, snakes = self.encode_position(position, [seat])
         return with_you(state, snakes[seat])
+
+    def _encode_hazards(self, hazards: Hazards) -> None:
+        """The API repeats a point for each hazard that is stacked on it."""
+        point = self._encode_point
+        stacks = [(point(cell) + b",") * count for cell, count in hazards.items()]
+        self._hazards, self._encoded_hazards = hazards, b"".join(stacks)[:-1]
 
     def _encode_snake(self, seat: int, snake: Snake) -> bytes:
         log, latency, shout = self._log, 0, b'""'

@@ -2,7 +2,7 @@
 
 A point is a pair of coordinates, and a cell is an index into a flat array that has a wall round
 it. So a step is one addition, and a bounds check is one look-up. A head that has just left the grid
-is on the wall, and is still a cell.
+is on the wall, and is still a cell. On a grid that wraps, `landing` then takes it to the far side.
 
 A grid is also seen as rings, one inside another. The ring at depth 0 is the rim.
 """
@@ -36,6 +36,8 @@ class Grid:
     """
 
     ring_count: int
+    wraps = False
+    """Whether a head that leaves by one edge comes in at the opposite one."""
 
     def __init__(self, rows: Mapping[int, range], directions: Mapping[str, Point]) -> None:
         """`rows` gives the range of x for each y, and `directions` what each adds to a point."""
@@ -55,6 +57,8 @@ class Grid:
             inside[row.start : row.stop] = b"\1" * len(row)
         self.inside = bytes(inside)
         """By cell: 1 on the grid, and 0 on the wall."""
+        self.landing: Sequence[Cell] = range(len(inside))
+        """By cell, where a step onto it ends. That is the same cell, unless the grid wraps."""
 
     def cell(self, x: int, y: int) -> Cell:
         return (y - self._top) * self._stride + x - self._left
@@ -77,7 +81,8 @@ class Grid:
         return self._row_cells[row][index - self._cells_before_row[row]]
 
     def neighbours(self, cell: Cell) -> list[Cell]:
-        return [cell + step for step in self.steps.values() if self.inside[cell + step]]
+        inside, landing = self.inside, self.landing
+        return [end for step in self.steps.values() if inside[end := landing[cell + step]]]
 
     def distance(self, one: Cell, other: Cell) -> int:
         """The fewest steps from one to the other."""
@@ -95,15 +100,22 @@ class Grid:
 class Rectangle(Grid):
     """A grid of squares, with 0,0 at the top left."""
 
-    def __init__(self, width: int, height: int, names: Sequence[str]) -> None:
+    def __init__(self, width: int, height: int, names: Sequence[str], wraps: bool = False) -> None:
         directions = dict(zip(names, ((0, -1), (1, 0), (0, 1), (-1, 0)), strict=True))
         super().__init__(dict.fromkeys(range(height), range(width)), directions)
         self.width, self.height = width, height
         self.ring_count = (min(width, height) + 1) // 2
+        self.wraps = wraps
+        if wraps:
+            points = map(self.point, self.landing)
+            self.landing = [self.cell(x % width, y % height) for x, y in points]
 
     def distance(self, one: Cell, other: Cell) -> int:
         stride = self._stride
-        return abs(one % stride - other % stride) + abs(one // stride - other // stride)
+        across, down = abs(one % stride - other % stride), abs(one // stride - other // stride)
+        if self.wraps:
+            return min(across, self.width - across) + min(down, self.height - down)
+        return across + down
 
     def ring(self, depth: int) -> list[Cell]:
         x_steps, y_steps = self.width - 1 - 2 * depth, self.height - 1 - 2 * depth
@@ -118,7 +130,8 @@ class Rectangle(Grid):
         return sum(self.point(cell)) % 2 == 0
 
     def describe(self) -> JsonObject:
-        return {"tiling": "square", "width": self.width, "height": self.height}
+        shape: JsonObject = {"tiling": "square", "width": self.width, "height": self.height}
+        return shape | {"wraps": True} if self.wraps else shape
 
 
 class Hexagon(Grid):

@@ -1,12 +1,15 @@
 """Snakes and food on a grid, with the parts of `Rules` that are the same in every snake game."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from gamed.core.rules import ABSENT, Move, Standing, ranks
 from gamed.games.snakes.grid import Cell, Grid
 from gamed.util.json_types import JsonObject
+
+Hazards = Mapping[Cell, int]
+"""How many hazards are stacked on each cell that has any."""
 
 
 @dataclass(slots=True)
@@ -38,6 +41,12 @@ class Position:
 
     has_health = False
     """Whether snakes lose health and can starve."""
+    hazard_damage = 0
+    """The health that one hazard takes from a head that ends its move there. Below 0, it heals."""
+    tails_stay = False
+    """Whether every snake grows on every turn, so that no cell is ever freed."""
+    last_snake_plays_on = False
+    """Whether the match goes on until no snake lives, however many began it."""
 
     def __init__(self, grid: Grid, bodies: Iterable[Iterable[Cell]], max_turns: int) -> None:
         self.grid = grid
@@ -47,6 +56,8 @@ class Position:
         """The living snakes by seat, in the order of the seats."""
         self.food: dict[Cell, None] = {}
         """The cells that have food, the oldest first. It is a dict so as to keep that order."""
+        self.hazards: Hazards = {}
+        """This is replaced and never changed, so that what is worked out from it can be kept."""
         self.turn = 0
         """How many turns have been played."""
         self.max_turns = max_turns
@@ -60,6 +71,10 @@ class Position:
             return None
         return f"the direction should be one of {', '.join(self.grid.steps)}"
 
+    def damage_at(self, cell: Cell) -> int:
+        """The health that hazards would take from a head on this cell. Food cancels them."""
+        return 0 if cell in self.food else self.hazards.get(cell, 0) * self.hazard_damage
+
     def kill(self, seat: int, cause: str, detail: str, absent: bool = False) -> None:
         """Mark a snake as dead. With `absent`, the result's reason is the player's fault."""
         snake = self.living.pop(seat)
@@ -69,7 +84,8 @@ class Position:
     def end_turn(self) -> None:
         """Count the turn, and see whether it was the last. A snake that began alone plays on."""
         self.turn += 1
-        self.over = len(self.living) < min(2, len(self.snakes)) or self.turn >= self.max_turns
+        fewest = 1 if self.last_snake_plays_on else min(2, len(self.snakes))
+        self.over = len(self.living) < fewest or self.turn >= self.max_turns
 
     def winners(self) -> list[int]:
         """The seats of the longest living snakes."""
@@ -96,7 +112,10 @@ class Position:
         return list(map(standing, self.snakes, ranks(scores)))
 
     def view(self) -> JsonObject:
-        """The data that board.js draws. A point is [x, y], and a dead snake has no body."""
+        """The data that board.js draws. A point is [x, y], and a dead snake has no body.
+
+        A hazard is [x, y, how many are stacked there].
+        """
         point = self.grid.point
         snakes = [
             {
@@ -110,9 +129,13 @@ class Position:
         if self.has_health:
             for shown, snake in zip(snakes, self.snakes, strict=True):
                 shown["health"] = snake.health
-        return {
+        view: JsonObject = {
             "grid": self.grid.describe(),
             "turn": self.turn,
             "food": list(map(point, self.food)),
             "snakes": snakes,
         }
+        if self.hazards:
+            view["hazards"] = [(*point(cell), count) for cell, count in self.hazards.items()]
+            view["hazard_damage"] = self.hazard_damage
+        return view

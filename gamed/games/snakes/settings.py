@@ -42,11 +42,15 @@ class BoardSettings(SnakeSettings):
         """How many snakes can start on the board."""
         return dark_squares(self.width, self.height)
 
+    def describe_board(self) -> str:
+        """What it is that sets the capacity, in words."""
+        return f"a board of {self.width} by {self.height}"
+
     @model_validator(mode="after")
     def _snakes_fit(self) -> Self:
         if self.min_players > self.capacity():
             raise ValueError(
-                f"a board of {self.width} by {self.height} has room for {self.capacity()} snakes, "
+                f"{self.describe_board()} has room for {self.capacity()} snakes, "
                 f"and min_players is {self.min_players}"
             )
         return self
