@@ -20,6 +20,7 @@ from gamed.net.limits import Limits
 from gamed.net.webhooks.client import NO_SOCKET
 from gamed.net.webhooks.guard import CheckedUrl
 from gamed.net.webhooks.player import GreetingFailed, WebhookPlayer
+from gamed.net.webhooks.redirects import own_port_only
 from gamed.net.webhooks.url import parse_url
 from gamed.util.reactor import cancel_timer
 
@@ -171,7 +172,7 @@ class ServerPlayer(WebhookPlayer):
         family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
         make_socket = self._sockets.supply(family) if self._sockets else None
         url = parse_url(f"http://{address.authority}")
-        self.call_at(CheckedUrl(url, (address.host,), make_socket))
+        self.call_at(CheckedUrl(url, (address.host,), make_socket), own_port_only)
 
     async def _fail_by_host(self, error: OSError) -> None:
         await self._wait_for_exit()  # The error may only show that the process has ended.

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 from msgspec.json import decode
 
 from gamed.core.record import Record, Status
+from gamed.core.rules import Move
 from gamed.core.seat import MatchView, Seat
 from gamed.core.table import Table
 from gamed.games.battlesnake.grid import DIRECTIONS
@@ -51,7 +52,19 @@ def _end_body(seat: BattlesnakeSeat) -> bytes:
     return _encoder_of(seat.match).encode_request(seat.match.rules, seat.index)
 
 
+def _with_small_keys(reply: JsonObject) -> JsonObject:
+    """The official client reads keys in any letter case, so a snake in Go or C# may send Move."""
+    return {key.lower(): value for key, value in reply.items()}
+
+
+def _read_move_reply(reply: JsonObject) -> tuple[Move, object]:
+    if not "".join(reply).islower():
+        reply = _with_small_keys(reply)
+    return read_direction(reply, DIRECTIONS), reply.get("shout")
+
+
 def _read_info_reply(reply: JsonObject) -> Greeting:
+    reply = _with_small_keys(reply)
     if reply.get("apiversion") not in ("1", 1):
         raise BadReply('the reply should give the API\'s version, as in {"apiversion": "1"}')
     entry = {}
@@ -96,7 +109,7 @@ CALLS: Calls[BattlesnakeSettings, Battlesnake] = Calls(
     move=BotCall("move", _move_body),
     end=BotCall("end", _end_body),
     read_greeting=_read_info_reply,
-    read_move=lambda reply: (read_direction(reply, DIRECTIONS), reply.get("shout")),
+    read_move=_read_move_reply,
     typed_greeting=lambda text: {"apiversion": "1", "author": text},
     typed_move=lambda text: {"move": _DIRECTION_OF_INITIAL.get(text.lower(), text)},
     survives_a_miss=True,

@@ -20,6 +20,7 @@ from gamed.net.twisted_private.own_socket import connect_with
 from gamed.net.webhooks.connection import Connection
 from gamed.net.webhooks.guard import CheckedUrl
 from gamed.net.webhooks.tls import TlsPeer
+from gamed.net.webhooks.url import BotUrl
 
 Replied = Callable[[int, bytes], None]
 Failed = Callable[[Fault], None]
@@ -33,8 +34,14 @@ _UNREACHABLE = Fault(Reason.DISCONNECTED, "its host can't be reached")
 _NEXT_ADDRESS_AFTER = 2.0
 
 
+def request_head(method: str, url: BotUrl, target: str) -> bytes:
+    """A request's first line, and the headers that don't depend on its body."""
+    head = f"{method} {target} HTTP/1.1\r\nHost: {url.authority}\r\n"
+    return f"{head}User-Agent: gamed/{__version__}\r\n".encode()
+
+
 class WebhookClient:
-    """Makes one call at a time to a checked URL."""
+    """Makes one call at a time to a checked URL. `RedirectingClient` also follows redirects."""
 
     def __init__(
         self, timekeeper: Timekeeper, target: CheckedUrl, reply_limit: int, lap: Callable[[], None]
@@ -53,12 +60,12 @@ class WebhookClient:
         self._attempt: _ConnectAttempt | None = None
 
     def request_head(self, method: str, path: str) -> bytes:
-        """The part of a request that is the same each time, to give to `call`."""
-        head = (
-            f"{method} {self._url.under(path)} HTTP/1.1\r\nHost: {self._url.authority}\r\n"
-            f"User-Agent: gamed/{__version__}\r\n"
-        )
-        return head.encode()
+        """The part of a request that is the same each time, to give to `call`.
+
+        `path` lies beneath the URL. If it is empty, the request is for the URL just as it was given.
+        """
+        url = self._url
+        return request_head(method, url, url.under(path.lstrip("/")) if path else url.target)
 
     def call(
         self, request_head: bytes, body: bytes | None, replied: Replied, failed: Failed
@@ -94,6 +101,9 @@ class WebhookClient:
         assert self._connection
         self._connection.send(self._request)
         self.lap()
+
+    def redirected(self, status: int, location: bytes) -> None:
+        self.replied(status, b"")
 
     def broken(self, fault: Fault, stale: bool) -> None:
         if stale:

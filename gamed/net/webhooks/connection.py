@@ -24,6 +24,7 @@ from gamed.net import arrival
 from gamed.net.sockets import tune
 from gamed.net.twisted_private.immediate_writer import socket_writer
 from gamed.net.twisted_private.transports import deliver, flush, socket_transport
+from gamed.net.webhooks.reply_forms import RepeatedLengthFilter, gunzip, repeats_length
 from gamed.net.webhooks.tls import TlsPeer
 
 P = ParamSpec("P")
@@ -32,6 +33,9 @@ _READ_SIZE = 64 * 1024
 _READS_IN_A_ROW = 32
 _QUICKACK = getattr(socket, "TCP_QUICKACK", None)
 _REQUEST_TIMEOUT = 408
+_REDIRECTS = (301, 302, 303, 307, 308)
+_HEADERS_READ = {b"location", b"content-encoding"}
+_GZIP = (b"gzip", b"x-gzip")
 
 _CLOSED = Fault(Reason.DISCONNECTED, "it closed the connection with no reply")
 _NOT_HTTP = Fault(Reason.PROTOCOL_ERROR, "its reply isn't HTTP; check the URL's scheme and port")
@@ -53,6 +57,8 @@ class ConnectionOwner(typing.Protocol):
 
     def replied(self, status: int, body: bytes) -> None: ...
 
+    def redirected(self, status: int, location: bytes) -> None: ...
+
     def broken(self, fault: Fault, stale: bool) -> None:
         """The call failed. If `stale`, the bot may have closed an idle connection just before."""
 
@@ -71,8 +77,11 @@ class Connection(Protocol):
         self._timekeeper, self._reply_limit, self._tls = timekeeper, reply_limit, tls
         self._chunks: list[bytes] = []
         self.on_body = self._chunks.append
-        self._parser = HttpResponseParser(self)
-        self._parser.set_dangerous_leniencies(lenient_optional_cr_before_lf=True)
+        self._headers: dict[bytes, bytes] = {}
+        self._input: list[bytes] = []
+        """All that has come of this reply, in case it has to be parsed again."""
+        self._length_filter: RepeatedLengthFilter | None = None
+        self._make_parser()
         self._in_tls_handshake = bool(tls)
         self._request_pending = self._reused = self._keep_alive = self._reading_ahead = False
         self._received = self._status = 0
@@ -124,17 +133,12 @@ class Connection(Protocol):
             return
         self._received += len(data)
         if self._received > self._reply_limit:
-            detail = f"its reply is larger than {self._reply_limit} bytes (limits.request_size)"
-            self._fail(Fault(Reason.PROTOCOL_ERROR, detail))
+            self._fail(self._too_large())
             return
-        try:
-            self._parser.feed_data(data)
-        except (HttpParserError, HttpParserUpgrade):
-            if self._body is None:
-                self._fail(_NOT_HTTP)
-                return
-            self._keep_alive = False
-        if self._body is not None:
+        self._input.append(data)
+        if not self._parse(data):
+            self._fail(_NOT_HTTP)
+        elif self._body is not None:
             self._deliver(self._body)
         elif not self._tls:
             self.handle_pending_io()
@@ -148,6 +152,10 @@ class Connection(Protocol):
         del self._parser  # It refers back to this object, and that cycle would be freed late.
 
     # httptools calls these, and `on_body`.
+
+    def on_header(self, name: bytes, value: bytes) -> None:
+        if self._body is None and name.lower() in _HEADERS_READ:
+            self._headers[name.lower()] = value
 
     def on_headers_complete(self) -> None:
         if self._body is None:
@@ -177,6 +185,38 @@ class Connection(Protocol):
                 self._read_ahead()
             finally:
                 self._reading_ahead = False
+
+    def _make_parser(self) -> None:
+        self._parser = HttpResponseParser(self)
+        # With the second of these, chunked encoding overrides a Content-Length.
+        self._parser.set_dangerous_leniencies(
+            lenient_optional_cr_before_lf=True, lenient_chunked_length=True
+        )
+
+    def _parse(self, data: bytes) -> bool:
+        """Give data to the parser, and return whether the reply can still be read."""
+        try:
+            self._parser.feed_data(
+                self._length_filter.filter(data) if self._length_filter else data
+            )
+        except (HttpParserError, HttpParserUpgrade):
+            if self._body is None:
+                return self._parse_again_with_one_length()
+            self._keep_alive = False
+        return True
+
+    def _parse_again_with_one_length(self) -> bool:
+        reply = b"".join(self._input)
+        if self._length_filter or not repeats_length(reply):
+            return False
+        self._length_filter = RepeatedLengthFilter()
+        self._chunks.clear()
+        self._make_parser()
+        return self._parse(reply)
+
+    def _too_large(self) -> Fault:
+        detail = f"its reply is larger than {self._reply_limit} bytes (limits.request_size)"
+        return Fault(Reason.PROTOCOL_ERROR, detail)
 
     def _open(self) -> None:
         if self._owner:
@@ -225,12 +265,34 @@ class Connection(Protocol):
             return
         self._request_pending, self._reused, self._body = False, True, None
         self._received = self._status = 0
+        self._length_filter = None
+        self._input.clear()
         if self._keep_alive:
             self.usable = True
         else:
             self.close()
-        if self._timekeeper.poll_was_late:
+        if self._headers:
+            self._call_with_arrival_time(self._report_by_headers, owner, status, body)
+        elif self._timekeeper.poll_was_late:
             self._call_with_arrival_time(owner.replied, status, body)
+        else:
+            owner.replied(status, body)
+
+    def _report_by_headers(self, owner: ConnectionOwner, status: int, body: bytes) -> None:
+        """Report a reply that may be a redirect, or compressed."""
+        headers, self._headers = self._headers, {}
+        if status in _REDIRECTS and b"location" in headers:
+            owner.redirected(status, headers[b"location"])
+            return
+        if body and headers.get(b"content-encoding", b"").strip().lower() in _GZIP:
+            try:
+                body = gunzip(body, self._reply_limit)
+            except ValueError as error:
+                detail = f"its reply's Content-Encoding is gzip, but {error}"
+                owner.broken(Fault(Reason.PROTOCOL_ERROR, detail), False)
+                return
+        if len(body) > self._reply_limit:
+            owner.broken(self._too_large(), False)
         else:
             owner.replied(status, body)
 

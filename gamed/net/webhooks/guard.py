@@ -6,7 +6,7 @@ ever connected to, so a name that changes its answer gains nothing.
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from ipaddress import IPv4Address, IPv4Network, IPv6Network
+from ipaddress import IPv4Address, IPv4Network, IPv6Network, ip_address
 from typing import Protocol
 
 import psutil
@@ -89,6 +89,12 @@ def is_public(address: Address) -> bool:
     )
 
 
+def _privacy(text: str) -> int:
+    """0 for a public address, 2 for a loopback one, and 1 for any other."""
+    address = ip_address(text)
+    return (not is_public(address)) + address.is_loopback
+
+
 class Guard:
     """Resolves URLs, and refuses those that lead where the policy doesn't allow."""
 
@@ -117,6 +123,17 @@ class Guard:
         # Many hosts have an IPv6 address and no route for it.
         addresses.sort(key=lambda address: address.version)
         return CheckedUrl(url, tuple(map(str, addresses[:_MOST_ADDRESSES])))
+
+    async def check_redirect(self, bot: CheckedUrl, url: BotUrl, caller: str | None) -> CheckedUrl:
+        """Check where a bot has redirected a call to, as if `caller` had given that URL.
+
+        Whoever allows private addresses means those of their own bots. So a redirect may also not
+        lead from a public address to a private one, or from any other to this host's loopback.
+        """
+        target = await self.check(url, caller)
+        if max(map(_privacy, target.addresses)) > min(map(_privacy, bot.addresses)):
+            raise UrlForbidden("it leads to an address that is more private than the bot's own")
+        return target
 
     def _allowed(self, address: Address) -> bool:
         return any(address in network for network in self._policy.allow)

@@ -1,5 +1,8 @@
 """A player that is a web server, and `enlist`, which makes one from a URL."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import cast
 from weakref import WeakKeyDictionary
 
@@ -22,8 +25,9 @@ from gamed.net.webhooks.calls import (
     read_object,
     required_calls,
 )
-from gamed.net.webhooks.client import NO_SOCKET, Failed, Replied, WebhookClient
+from gamed.net.webhooks.client import NO_SOCKET, Failed, Replied
 from gamed.net.webhooks.guard import CheckedUrl, Guard
+from gamed.net.webhooks.redirects import RedirectCheck, RedirectingClient
 from gamed.net.webhooks.url import UrlRefused, parse_url
 from gamed.util.json_types import JsonObject
 from gamed.util.text import blank_tokens, clean_name, excerpt, unique_name
@@ -55,14 +59,15 @@ async def enlist(
     name: str | None = None,
     account: str | None = None,
     trace: Trace | None = None,
+    make_player: "Callable[[ArenaView, Limits], WebhookPlayer] | None" = None,
 ) -> "WebhookPlayer":
     """Check a URL and greet its bot, for the table's next match. Raises `UrlRefused`.
 
     The player is named, by `account`, `name` or its own wish, and is ready for `table.add`.
     """
     target = await guard.check(parse_url(url), caller)
-    player = WebhookPlayer(table.arena, guard.limiter.limits)
-    player.call_at(target)
+    player = (make_player or WebhookPlayer)(table.arena, guard.limiter.limits)
+    player.call_at(target, partial(guard.check_redirect, caller=caller))
     player.address, player.trace = caller, trace
     greeting = await player.greet(table, min(GREETING_TIME, guard.limiter.limits.handshake))
     if account:
@@ -94,9 +99,10 @@ class WebhookPlayer(Player):
         self._idle_timer: Deadline | None = None
         self._end_call_due = self._end_call_under_way = False
 
-    def call_at(self, target: CheckedUrl) -> None:
-        reply_limit = int(self._limits.request_size)
-        self._client = WebhookClient(self._timekeeper, target, reply_limit, self._lap)
+    def call_at(self, target: CheckedUrl, check_redirect: RedirectCheck) -> None:
+        limit = int(self._limits.request_size)
+        self._client = RedirectingClient(self._timekeeper, target, limit, self._lap, check_redirect)
+        self._url_has_final_slash = target.url.target == target.url.under("")
 
     async def greet(self, table: Table, limit: float) -> Greeting:
         """Greet the bot for the table's next match, within `limit` seconds."""
@@ -111,9 +117,18 @@ class WebhookPlayer(Player):
         def failed(fault: Fault) -> None:
             answer.errback(BadReply(fault.detail, fault.reason))
 
+        def replied(status: int, reply: bytes) -> None:
+            # A bot at /snake may serve its greeting only at /snake/.
+            if status in _NO_SUCH_PATH and not (_path(call) or self._url_has_final_slash):
+                with_slash = replace(call, path="/")
+                self._call(with_slash, body, lambda *reply: answer.callback(reply), failed)
+            else:
+                answer.callback((status, reply))
+
+        body = call.body(table, self.id)
         late = Fault(Reason.TIMEOUT, f"no reply within {show_duration(limit)}")
         deadline = Deadline(self._timekeeper, limit, lambda: failed(late))
-        self._call(call, call.body(table, self.id), lambda *reply: answer.callback(reply), failed)
+        self._call(call, body, replied, failed)
         try:
             greeting = self._calls.read_greeting(self._read(*await answer))
         except BaseException as error:
@@ -245,7 +260,7 @@ class WebhookPlayer(Player):
 
     def _read(self, status: int, body: bytes) -> JsonObject:
         if status >= 300:
-            hint = ", and redirects are not followed" if status < 400 else ""
+            hint = ", with no redirect to follow" if status < 400 else ""
             raise BadReply(f"the status should be 200, but is {status}{hint}")
         return read_object(body, self._limits.json_depth)
 
@@ -256,7 +271,7 @@ def _path(call: BotCall[object]) -> str:
 
 def _traced(trace: Trace, method: str, path: str, body: bytes, replied: Replied) -> Replied:
     """Trace a call now, and return a callback that traces its reply before passing it on."""
-    trace(True, f"{method} /{path} {blank_tokens(body.decode())}")
+    trace(True, f"{method} /{path.lstrip('/')} {blank_tokens(body.decode())}")
 
     def heard(status: int, reply: bytes) -> None:
         trace(False, f"{status} {excerpt(reply[:8000].decode(errors='replace').strip(), 2000)}")

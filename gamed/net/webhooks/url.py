@@ -3,7 +3,7 @@
 import re
 import socket
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from ipaddress import IPv4Address
 from urllib.parse import quote, urlsplit
 
@@ -31,6 +31,17 @@ class BotUrl:
     prefix: str
     """The path, with no final slash."""
     query: str
+    path: str = field(compare=False)
+    """The path as it was given."""
+
+    @property
+    def origin(self) -> str:
+        return f"{'https' if self.secure else 'http'}://{self.authority}"
+
+    @property
+    def target(self) -> str:
+        """The target of a request for the URL itself."""
+        return self._with_query(self.path or "/")
 
     @property
     def authority(self) -> str:
@@ -40,7 +51,10 @@ class BotUrl:
 
     def under(self, path: str) -> str:
         """The target of a request for this path beneath the URL."""
-        return f"{self.prefix}/{path}?{self.query}" if self.query else f"{self.prefix}/{path}"
+        return self._with_query(f"{self.prefix}/{path}")
+
+    def _with_query(self, path: str) -> str:
+        return f"{path}?{self.query}" if self.query else path
 
 
 def parse_url(text: str) -> BotUrl:
@@ -65,12 +79,14 @@ def parse_url(text: str) -> BotUrl:
         port = 0
     if not port:
         raise UrlRefused("the URL's port should be a number from 1 to 65535")
+    path = quote(parts.path, _NEEDS_NO_QUOTING)
     return BotUrl(
         secure=parts.scheme == "https",
         host=_host(parts.hostname or ""),
         port=port,
-        prefix=quote(parts.path.rstrip("/"), _NEEDS_NO_QUOTING),
+        prefix=path.rstrip("/"),
         query=quote(parts.query, _NEEDS_NO_QUOTING),
+        path=path,
     )
 
 

@@ -56,7 +56,7 @@ def test_a_webhook_a_line_client_and_the_house_share_a_stored_match(serve, web_b
     eventually(lambda: "/one/end" in bot.paths())
     calls = [(call.method, call.path) for call in bot.requests if call.path.startswith("/one")]
     posts = ["/one/start", *["/one/move"] * 4, "/one/end"]
-    assert calls == [("GET", "/one/"), *(("POST", path) for path in posts)]
+    assert calls == [("GET", "/one"), *(("POST", path) for path in posts)]
     final = daemon.get(f"/game/{game_id}")
     daemon.stop()
     assert serve(config()).get(f"/game/{game_id}") == final

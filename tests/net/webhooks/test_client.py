@@ -1,3 +1,4 @@
+import gzip
 import ssl
 import threading
 from itertools import chain, repeat
@@ -19,6 +20,8 @@ from tests.support.daemon import PATIENCE
 
 LARGEST_REPLY = 300_000
 OK = (200, b"{}")
+CHUNKS = b"\r\n2\r\n{}\r\n0\r\n\r\n"
+GZIP = "Content-Encoding: gzip\r\n"
 
 
 class Caller:
@@ -113,10 +116,18 @@ async def test_a_get_has_no_body(web_bot, caller):
         [response() + b"and more"],
         [response() + response(b"[]")],
         [response(), CLOSE],
+        [response(headers="content-length:  2\r\n")],
+        [bytes([byte]) for byte in response(headers="Content-Length: 2\r\n" * 2)],
+        [b"HTTP/1.1 100 Continue\r\n\r\n", response(headers="Content-Length: 2\r\n")],
+        [b"HTTP/1.1 200 OK\r\nContent-Length: 1\r\nTransfer-Encoding: chunked\r\n" + CHUNKS],
+        [b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\nContent-Length: 99\r\n" + CHUNKS],
+        [response(gzip.compress(b"{}"), headers="Content-Encoding: GZip\r\n")],
+        [response(headers="Content-Encoding: identity\r\nLocation: /made\r\n")],
     ],
     ids=[
         *("no length", "1.0", "close", "chunked", "continue", "bare LF", "dripped", "junk after"),
-        *("two replies", "closes unannounced"),
+        *("two replies", "closes unannounced", "length twice", "length thrice, dripped"),
+        *("continue, length twice", "length, chunked", "chunked, length", "gzip", "identity"),
     ],
 )
 @ensureDeferred
@@ -167,8 +178,28 @@ async def test_a_bad_reply_is_a_fault_that_does_not_quote_it(
     assert "secret" not in repr(fault).lower() and str(server.port) not in repr(fault)
 
 
+@pytest.mark.parametrize(
+    ("reply", "detail"),
+    [
+        (response(headers="Content-Length: 3\r\n"), "isn't HTTP"),
+        (response(gzip.compress(bytes(LARGEST_REPLY + 1)), headers=GZIP), "limits.request_size"),
+        (response(b"{}", headers=GZIP), "is gzip, but it isn't gzip"),
+        (response(gzip.compress(b"{}")[:-5], headers=GZIP), "it is cut short"),
+    ],
+    ids=["two lengths", "too large unpacked", "not gzip", "cut gzip"],
+)
 @ensureDeferred
-async def test_a_redirect_is_not_followed(web_bot, caller):
+async def test_an_unreadable_body_is_a_fault_and_the_next_call_works(
+    web_bot, caller, reply, detail
+):
+    bot = caller(web_bot(lambda request: reply if request.body == b"1" else response()).url)
+    fault = await bot.call(b"1")
+    assert fault.reason is Reason.PROTOCOL_ERROR and detail in fault.detail
+    assert await bot.call(b"2") == OK
+
+
+@ensureDeferred
+async def test_the_plain_client_follows_no_redirect(web_bot, caller):
     elsewhere = web_bot(lambda request: response())
     server = web_bot(lambda _: response(status=307, headers=f"Location: {elsewhere.url}/\r\n"))
     assert (await caller(server.url).call())[0] == 307
