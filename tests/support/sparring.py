@@ -4,6 +4,7 @@ Each is a plain function of the position, its seat and a `Random`, and returns a
 """
 
 import random
+from collections import Counter
 from functools import partial
 from math import inf
 
@@ -159,9 +160,15 @@ def starter_battlesnake(position, seat, rng):
         "width": grid.width,
         "height": grid.height,
         "food": _points(grid.api_point, position.food),
+        "hazards": _points(grid.api_point, Counter(position.hazards).elements()),
         "snakes": [{"body": body} for body in bodies.values()],
     }
-    return battlesnake_starter.choose({"board": board, "you": {"head": bodies[seat][0]}})
+    ruleset = {
+        "name": "wrapped" if grid.wraps else "standard",
+        "settings": {"hazardDamagePerTurn": position.hazard_damage},
+    }
+    you = {"head": bodies[seat][0], "health": position.snakes[seat].health}
+    return battlesnake_starter.choose({"game": {"ruleset": ruleset}, "board": board, "you": you})
 
 
 _SNAKES = {"random": random_snake, "wanderer": wandering_snake, "simple": simple_snake}

@@ -6,6 +6,7 @@ python3 bot.py [PORT]  serves http://127.0.0.1:PORT, by default on $PORT or 8000
 import json
 import os
 import sys
+from collections import Counter
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
@@ -15,20 +16,31 @@ STEPS = {"up": (0, 1), "right": (1, 0), "down": (0, -1), "left": (-1, 0)}
 
 
 def choose(state: dict[str, Any]) -> str:
-    """Keep off walls and snakes, and head for the nearest food. Your ideas go here."""
+    """Keep off walls, snakes and hazards, and head for the nearest food. Your ideas go here."""
     board, head = state["board"], state["you"]["head"]
+    ruleset, health = state["game"]["ruleset"], state["you"]["health"]
+    hazards = Counter((point["x"], point["y"]) for point in board["hazards"])
     food = [(point["x"], point["y"]) for point in board["food"]]
     # The last segment of every snake moves away on this turn.
     taken = {(point["x"], point["y"]) for snake in board["snakes"] for point in snake["body"][:-1]}
 
-    def is_free(x: int, y: int) -> bool:
-        return 0 <= x < board["width"] and 0 <= y < board["height"] and (x, y) not in taken
+    def step(x: int, y: int, move: str) -> tuple[int, int]:
+        x, y = x + STEPS[move][0], y + STEPS[move][1]
+        return (x % board["width"], y % board["height"]) if "wrapped" in ruleset["name"] else (x, y)
 
-    def score(move: str) -> tuple[bool, bool, int]:
-        x, y = head["x"] + STEPS[move][0], head["y"] + STEPS[move][1]
-        way_out = any(is_free(x + dx, y + dy) for dx, dy in STEPS.values())
+    def damage(x: int, y: int) -> int:
+        each: int = ruleset["settings"]["hazardDamagePerTurn"]
+        return 0 if (x, y) in food else max(0, each * hazards[x, y])
+
+    def is_free(x: int, y: int) -> bool:
+        is_inside = 0 <= x < board["width"] and 0 <= y < board["height"]
+        return is_inside and (x, y) not in taken and damage(x, y) < max(1, health - 1)
+
+    def score(move: str) -> tuple[bool, bool, int, int]:
+        x, y = step(head["x"], head["y"], move)
+        way_out = any(is_free(*step(x, y, onward)) for onward in STEPS)
         distance = min((abs(x - food_x) + abs(y - food_y) for food_x, food_y in food), default=0)
-        return is_free(x, y), way_out, -distance
+        return is_free(x, y), way_out, -damage(x, y), -distance
 
     return max(STEPS, key=score)
 

@@ -4,21 +4,27 @@ The bot scores each cell that its head can move to. It wants, in this order: roo
 a cell that no other head can reach on this move, a way onward that no other head can cut off, and
 food. As its health runs out, food moves up that list.
 
+Some rules change what it wants. Among hazards, it keeps out of those that it needn't cross. Where
+tails never move, it ignores food and wastes as little room as it can. Where the match goes on until
+the last snake dies, it eats only when it must, so as to stay short.
+
 The searches count moves from now, starting at 1, so they know that a cell under a tail will be
 free by the time the head gets there. Each search stops after a fixed number of cells, so a bigger
 grid makes it no slower.
 """
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from heapq import heappop, heappush
 from itertools import islice
+from math import inf
 from random import Random
 from typing import NamedTuple
 
 from gamed.core.rules import Move
 from gamed.core.steps import Steps
 from gamed.games.snakes.grid import Cell, Grid
+from gamed.games.snakes.house_hazards import Way, deadly_cells, find_way, has_hazards
 from gamed.games.snakes.position import Position
 
 FreeOnMove = dict[Cell, int]
@@ -31,7 +37,7 @@ _MOST_ROOM_CELLS = 1000
 _MOST_PATH_CELLS = 400
 _MOST_FOOD_CELLS = 500
 _RIVAL_MOVES_AHEAD = 4
-_NEVER = 2 * _MOST_ROOM_CELLS  # No search gets as far as this move.
+NEVER = 2 * _MOST_ROOM_CELLS  # No search gets as far as this move.
 
 # The searches yield to the reactor this often.
 _CELLS_IN_A_STEP = 150
@@ -45,6 +51,8 @@ _GIVE_WAY_CHANCE = 0.25
 # requires only that a cell has enough room, and a starving one takes any risk.
 _HUNGRY = 10
 _STARVING = 1
+# A snake that wants to stay short, or must cross hazards to eat, waits until it is down to this.
+_TIME_TO_EAT = 25
 
 
 class _Safety(NamedTuple):
@@ -61,31 +69,31 @@ _ALL_SAFETY_FIELDS = len(_Safety._fields)
 
 def think(position: Position, seat: int, rng: Random) -> Steps[Move]:
     """Choose a direction for the snake in this seat."""
-    grid, body = position.grid, position.snakes[seat].body
-    head = body[0]
-    free_on = yield from when_cells_are_free(position)
+    grid, head = position.grid, position.snakes[seat].body[0]
+    free_on = yield from when_cells_are_free(position, seat)
     direction_to = free_directions(grid, free_on, head)
     if not direction_to:
         return rng.choice(list(grid.steps))
 
     heads = other_heads(position, seat)
     rivals = [cell for cell in heads if grid.distance(head, cell) <= 2 * _RIVAL_MOVES_AHEAD]
-    arrivals = yield from _rival_arrivals(grid, free_on, rivals)
-    enough = min(2 * len(body) + 4, _MOST_ROOM_CELLS, grid.area)
-    safety = {}
-    for cell in direction_to:
-        room = yield from measure_room(grid, free_on, {}, cell, enough)
-        room_ahead = 0
-        if rivals:
-            room_ahead = yield from measure_room(grid, free_on, arrivals, cell, enough // 2)
-        has_enough_room = room >= min(len(body), enough)
-        safety[cell] = _Safety(has_enough_room, arrivals.get(cell) != 1, room_ahead, room)
+    safety = yield from _measure_safety(position, seat, free_on, rivals, direction_to)
+    if position.tails_stay:
+        return direction_to[_choose_to_fill(position, free_on, safety, rng)]
+    if has_hazards(position):
+        return direction_to[(yield from _choose_by_ways(position, seat, free_on, safety, rng))]
 
     food = nearest_food(position, head)
     fields = _safety_fields_that_count(position, seat, food)
     best = max(safety.values())[:fields]
     safest = [cell for cell in direction_to if safety[cell][:fields] == best]
     rng.shuffle(safest)
+    if (
+        food is not None
+        and position.last_snake_plays_on
+        and _spare_health(position, seat, food) > _TIME_TO_EAT
+    ):
+        return direction_to[min(safest, key=position.food.__contains__)]
     if food is not None and len(safest) > 1:
         is_hungry = fields < _ALL_SAFETY_FIELDS
         is_contested = grid.distance(head, food) <= 2 and any(
@@ -97,13 +105,69 @@ def think(position: Position, seat: int, rng: Random) -> Steps[Move]:
     return direction_to[safest[0]]
 
 
+def _measure_safety(
+    position: Position, seat: int, free_on: FreeOnMove, rivals: list[Cell], cells: Iterable[Cell]
+) -> Steps[dict[Cell, _Safety]]:
+    grid, body = position.grid, position.snakes[seat].body
+    arrivals = yield from _rival_arrivals(grid, free_on, rivals)
+    wanted_room = grid.area if position.tails_stay else 2 * len(body) + 4
+    enough = min(wanted_room, _MOST_ROOM_CELLS, grid.area)
+    if has_hazards(position) and position.hazard_damage > 0 and body[0] not in position.hazards:
+        # A hazard that it could cross is still no place to live, so it doesn't count as room.
+        free_on = free_on | dict.fromkeys(position.hazards, NEVER)
+    safety = {}
+    for cell in cells:
+        room = yield from measure_room(grid, free_on, {}, cell, enough)
+        room_ahead = 0
+        if rivals:
+            room_ahead = yield from measure_room(grid, free_on, arrivals, cell, enough // 2)
+        has_enough_room = room >= min(len(body), enough)
+        safety[cell] = _Safety(has_enough_room, arrivals.get(cell) != 1, room_ahead, room)
+    return safety
+
+
+def _choose_to_fill(
+    position: Position, free_on: FreeOnMove, safety: dict[Cell, _Safety], rng: Random
+) -> Cell:
+    """Take the most room, and then keep to its edge, which leaves the rest in one piece."""
+
+    def merit(cell: Cell) -> tuple[float, ...]:
+        _, avoids_other_heads, room_ahead_of_rivals, room = safety[cell]
+        exits = sum(other not in free_on for other in position.grid.neighbours(cell))
+        is_no_trap = 2 * room >= most_room
+        return is_no_trap, avoids_other_heads, room_ahead_of_rivals, room, -exits, rng.random()
+
+    most_room = max(one.room for one in safety.values())
+    return max(safety, key=merit)
+
+
+def _choose_by_ways(
+    position: Position, seat: int, free_on: FreeOnMove, safety: dict[Cell, _Safety], rng: Random
+) -> Steps[Cell]:
+    """Choose among hazards. Damage is worth taking only to stay alive, or to eat when hungry."""
+    health = position.snakes[seat].health
+    ways: dict[Cell, Way] = {}
+    for cell in safety:
+        ways[cell] = yield from find_way(position, free_on, health, cell)
+    cheapest = min(ways.values(), key=lambda way: way.to_food)
+    spare_health = health - cheapest.to_food
+    fields = _fields_that_count_at(spare_health)
+    needs_food = 0 <= spare_health <= _TIME_TO_EAT and health <= 2 * _TIME_TO_EAT
+    stays_short = position.last_snake_plays_on and not needs_food
+
+    def merit(cell: Cell) -> tuple[object, ...]:
+        way, counted = ways[cell], safety[cell][:fields]
+        harm = 0 if needs_food and way.to_food <= cheapest.to_food else way.to_safety
+        to_food = cell in position.food if stays_short else way.to_food
+        return way.to_safety < inf, counted[:2], -harm, counted[2:], -to_food, rng.random()
+
+    return max(safety, key=merit)
+
+
 def free_directions(grid: Grid, free_on: FreeOnMove, head: Cell) -> dict[Cell, Move]:
     """The cells that this head can move to now, each with its direction."""
-    return {
-        head + step: name
-        for name, step in grid.steps.items()
-        if grid.inside[head + step] and free_on.get(head + step, 0) <= 1
-    }
+    ends = ((grid.landing[head + step], name) for name, step in grid.steps.items())
+    return {cell: name for cell, name in ends if grid.inside[cell] and free_on.get(cell, 0) <= 1}
 
 
 def other_heads(position: Position, seat: int) -> list[Cell]:
@@ -111,8 +175,8 @@ def other_heads(position: Position, seat: int) -> list[Cell]:
 
 
 def newest_food(position: Position) -> Iterator[Cell]:
-    """As much of the food as there is time to look at."""
-    return islice(reversed(position.food), _MOST_FOOD_CELLS)
+    """As much of the food as there is time to look at. Where snakes always grow, none matters."""
+    return islice(reversed(position.food), 0 if position.tails_stay else _MOST_FOOD_CELLS)
 
 
 def nearest_food(position: Position, head: Cell) -> Cell | None:
@@ -124,29 +188,41 @@ def _safety_fields_that_count(position: Position, seat: int, food: Cell | None) 
     """How many of the leading fields of `_Safety` matter more than reaching this food."""
     if food is None or not position.has_health:
         return _ALL_SAFETY_FIELDS
+    return _fields_that_count_at(_spare_health(position, seat, food))
+
+
+def _spare_health(position: Position, seat: int, food: Cell) -> int:
+    """The health that would be left on reaching this food by the straight way."""
     snake = position.snakes[seat]
-    spare_health = snake.health - position.grid.distance(snake.body[0], food)
+    return snake.health - position.grid.distance(snake.body[0], food)
+
+
+def _fields_that_count_at(spare_health: float) -> int:
     # Food that is out of reach is worth no risk, because a rival may yet die first.
     if spare_health < 0 or spare_health > _HUNGRY:
         return _ALL_SAFETY_FIELDS
     return 1 if spare_health > _STARVING else 0
 
 
-def when_cells_are_free(position: Position) -> Steps[FreeOnMove]:
+def when_cells_are_free(position: Position, seat: int) -> Steps[FreeOnMove]:
+    """Hazards that would kill the snake in this seat are never free."""
     free_on: FreeOnMove = {}
     pause_at = _SEGMENTS_IN_A_STEP
     for snake in position.living.values():
         head = snake.body[0]
         # In some games a snake grows on the move that eats, so its tail may stay if food is near.
-        may_eat = any(head + step in position.food for step in position.grid.steps.values())
+        may_eat = any(cell in position.food for cell in position.grid.neighbours(head))
         tail_may_stay = snake.growing or (may_eat and len(snake.body) > 1)
         for move, cell in enumerate(reversed(snake.body), 2 if tail_may_stay else 1):
-            free_on[cell] = move
+            free_on[cell] = NEVER if position.tails_stay else move
             if len(free_on) == pause_at:
                 pause_at += _SEGMENTS_IN_A_STEP
                 yield
         # Stepping where a head is now is safe only against some snakes, so never count on it.
         free_on[head] = max(2, free_on[head])
+    if position.hazards:
+        yield
+        free_on |= dict.fromkeys(deadly_cells(position, position.snakes[seat].health), NEVER)
     return free_on
 
 
@@ -171,17 +247,17 @@ def measure_room(
     grid: Grid, free_on: FreeOnMove, arrivals: RivalArrivals, start: Cell, enough: int
 ) -> Steps[int]:
     """Count the cells, up to `enough`, that can be reached from `start` before a rival arrives."""
-    steps, inside = grid.steps.values(), grid.inside
+    steps, inside, landing = grid.steps.values(), grid.inside, grid.landing
     seen = {start}
     frontier = deque([(start, 2)])  # Each cell is paired with the move that would leave it.
     visited = 0
     while frontier and len(seen) < enough:
         cell, move = frontier.popleft()
         for step in steps:
-            neighbour = cell + step
+            neighbour = landing[cell + step]
             if neighbour in seen or not inside[neighbour]:
                 continue
-            if free_on.get(neighbour, 0) <= move < arrivals.get(neighbour, _NEVER):
+            if free_on.get(neighbour, 0) <= move < arrivals.get(neighbour, NEVER):
                 seen.add(neighbour)
                 frontier.append((neighbour, move + 1))
         visited += 1

@@ -7,13 +7,14 @@ each head can reach before the other. Any further snakes are only obstacles.
 A set of cells is kept as the bits of one number, so that a few shifts grow it by a step.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from math import inf
 from typing import NamedTuple
 
 from gamed.core.steps import Steps
 from gamed.games.snakes.grid import Cell, Grid
+from gamed.games.snakes.house_hazards import deadly_cells, has_hazards
 from gamed.games.snakes.position import Position, Snake
 
 Cells = int
@@ -60,7 +61,21 @@ def _all_cells(grid: Grid) -> Cells:
     return int(grid.inside[::-1].translate(bytes.maketrans(b"\0\1", b"01")), 2)
 
 
-def _duellist(snake: Snake, moves: int) -> Steps[_Duellist]:
+@lru_cache(maxsize=64)
+def _wall_crossings(grid: Grid) -> dict[int, Cells]:
+    """For a grid that wraps, the cells of the wall, by what `landing` adds to each."""
+    crossings: dict[int, Cells] = {}
+    for cell, end in enumerate(grid.landing if grid.wraps else ()):
+        if end != cell:
+            crossings[end - cell] = crossings.get(end - cell, 0) | 1 << cell
+    return crossings
+
+
+def _as_bits(cells: Iterable[Cell]) -> Cells:
+    return sum(1 << cell for cell in cells)
+
+
+def _duellist(snake: Snake, moves: int, tail_stays: bool) -> Steps[_Duellist]:
     """A snake as it is now, with what its tail will free in this many moves."""
     body = [*snake.body, snake.body[-1]] if snake.growing else list(snake.body)
     covered = 0
@@ -71,31 +86,46 @@ def _duellist(snake: Snake, moves: int) -> Steps[_Duellist]:
             free_on.append(~covered)
         if count % _SEGMENTS_IN_A_STEP == 0:
             yield
+    if tail_stays:
+        free_on = [~covered] * len(free_on)
     return _Duellist(body[0], len(body), free_on[::-1])
 
 
 class Duel:
     """One search, for the snake in `seat` against the one in `rival`.
 
-    In each method, `free` holds the cells that are not under a third snake and that no head has
-    entered during the line. Scores outside `floor` and `ceiling` needn't be exact.
+    In each method, `free` holds the cells that are not under a third snake or a deadly hazard, and
+    that no head has entered during the line.
+    Scores outside `floor` and `ceiling` needn't be exact.
     """
 
     def __init__(self, position: Position, seat: int, rival: int, outlook: Outlook) -> None:
         self._position, self._seats, self._outlook = position, (seat, rival), outlook
-        self._grid, self._food = position.grid, position.food
+        self._grid = position.grid
+        self._food = {} if position.tails_stay else position.food
+        self._crossings = _wall_crossings(self._grid).items()
+        self._harmless: Cells = ~0
+        """Only these cells count as territory."""
         self._shifts = [step for step in self._grid.steps.values() if step > 0]
 
     def best_cell(self, bonuses: Mapping[Cell, float]) -> Steps[Cell]:
         """Choose among these cells, each with a bonus to its score. The first wins a tie."""
-        snakes, outlook = self._position.living, self._outlook
+        position, outlook = self._position, self._outlook
+        snakes = position.living
         moves = outlook.depth + outlook.horizon
-        me = yield from _duellist(snakes[self._seats[0]], moves)
-        rival = yield from _duellist(snakes[self._seats[1]], moves)
+        tails_stay = position.tails_stay
+        me = yield from _duellist(snakes[self._seats[0]], moves, tails_stay)
+        rival = yield from _duellist(snakes[self._seats[1]], moves, tails_stay)
         free = _all_cells(self._grid)
+        if position.hazards and position.hazard_damage > 0:
+            health = max(snakes[seat].health for seat in self._seats)
+            free &= ~_as_bits(deadly_cells(position, health))
+            yield
+            if has_hazards(position):
+                self._harmless = ~_as_bits(position.hazards)
         for seat, snake in snakes.items():
             if seat not in self._seats:
-                free &= (yield from _duellist(snake, 1)).free_on[1]
+                free &= (yield from _duellist(snake, 1, tails_stay)).free_on[1]
                 yield
         is_duel = len(snakes) == 2 and self._grid.distance(me.head, rival.head) <= _NEAR
         depth = outlook.depth if is_duel else 1
@@ -158,6 +188,7 @@ class Duel:
         outlook, winner = self._outlook, self._head_on_winner(me, rival)
         my_edge, their_edge = 1 << me.head, 1 << rival.head
         mine = theirs = 0
+        free &= self._harmless
         for move in range(1, outlook.horizon + 1):
             free_now = free & me.free_on[move] & rival.free_on[move]
             my_reach = self._around(my_edge) & free_now
@@ -184,6 +215,9 @@ class Duel:
         around = 0
         for shift in self._shifts:
             around |= cells << shift | cells >> shift
+        for offset, wall in self._crossings:
+            on_wall = around & wall
+            around |= on_wall << offset if offset > 0 else on_wall >> -offset
         return around
 
     def _next_cells(self, mover: _Duellist, other: _Duellist, free: Cells) -> list[Cell]:

@@ -12,12 +12,13 @@ from gamed.games.snakes.house import (
     other_heads,
     when_cells_are_free,
 )
+from gamed.games.snakes.house_hazards import find_way, has_hazards
 from gamed.games.snakes.position import Position
 
 
 @dataclass(frozen=True, kw_only=True)
 class Dawdler:
-    """Wants a little room, then a cell that no other head can reach, and then food."""
+    """Wants a little room, then a cell that no other head can reach, little damage, and food."""
 
     enough_room: int
     """It will enter any dead end that has this many cells."""
@@ -25,14 +26,19 @@ class Dawdler:
     """On this share of its moves, it pays no attention to food."""
 
     def think(self, position: Position, seat: int, rng: Random) -> Steps[Move]:
-        grid, head = position.grid, position.snakes[seat].body[0]
-        free_on = yield from when_cells_are_free(position)
+        grid, snake = position.grid, position.snakes[seat]
+        head = snake.body[0]
+        free_on = yield from when_cells_are_free(position, seat)
         food = None if rng.random() < self.dawdle_chance else nearest_food(position, head)
         rivals = set(other_heads(position, seat))
         scored = []
         for cell, direction in free_directions(grid, free_on, head).items():
             room = yield from measure_room(grid, free_on, {}, cell, self.enough_room)
             avoids_heads = rivals.isdisjoint(grid.neighbours(cell))
-            to_food = 0 if food is None else grid.distance(cell, food)
-            scored.append((room, avoids_heads, -to_food, rng.random(), direction))
+            harm: float = 0
+            to_food: float = 0 if food is None else grid.distance(cell, food)
+            if has_hazards(position):
+                way = yield from find_way(position, free_on, snake.health, cell)
+                harm, to_food = way.to_safety, 0 if food is None else way.to_food
+            scored.append((room, avoids_heads, -harm, -to_food, rng.random(), direction))
         return max(scored)[-1] if scored else rng.choice(list(grid.steps))

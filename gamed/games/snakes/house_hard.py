@@ -3,6 +3,8 @@
 It heads for the nearest food that no rival is nearer to. If it would lose every race, it waits
 between the food and the centre, where it is well placed for the next. A search of its duel with
 the nearest rival, in `house_duel`, overrules that plan when another move is clearly better.
+
+Among hazards, or where tails never move, its plan is the usual bot's move.
 """
 
 from dataclasses import dataclass
@@ -15,6 +17,7 @@ from gamed.core.steps import Steps
 from gamed.games.snakes import house
 from gamed.games.snakes.grid import Cell, Grid
 from gamed.games.snakes.house_duel import Duel, Outlook
+from gamed.games.snakes.house_hazards import find_way, has_hazards
 from gamed.games.snakes.position import Position
 
 # The search slows as the grid grows, so on a grid of more cells than this the usual bot plays.
@@ -30,6 +33,9 @@ _WAITING_SHARE = 0.6
 # of a cell that a third snake's head can reach.
 _MOST_NOISE = 3
 _THIRD_HEAD_COST = 500
+# So are these: the cost of one point of damage, and the worth of the plan where tails never move.
+_DAMAGE_COST = 5
+_FILLING_WORTH = 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,28 +49,47 @@ class Fighter:
     def think(self, position: Position, seat: int, rng: Random) -> Steps[Move]:
         grid, snake = position.grid, position.snakes[seat]
         head = snake.body[0]
-        free_on = yield from house.when_cells_are_free(position)
+        free_on = yield from house.when_cells_are_free(position, seat)
         direction_to = house.free_directions(grid, free_on, head)
         is_weak = position.has_health and snake.health < _LOW_HEALTH
-        if is_weak or not direction_to or len(position.living) < 2 or grid.area > _LARGEST_AREA:
+        has_no_duel = len(position.living) < 2 or position.last_snake_plays_on
+        if is_weak or has_no_duel or not direction_to or grid.area > _LARGEST_AREA:
             return (yield from house.think(position, seat, rng))
 
         seat_at = {
             rival.body[0]: other for other, rival in position.living.items() if other != seat
         }
         rivals = nsmallest(_RIVALS_WATCHED, seat_at, key=partial(grid.distance, head))
-        goal = _choose_goal(position, head, rivals)
-        yield
         cells = rng.sample(list(direction_to), len(direction_to))
-        planned = yield from house.first_cell_toward(grid, free_on, cells, goal)
+        plan_worth = self.plan_worth
+        if position.tails_stay or has_hazards(position):
+            usual_move = yield from house.think(position, seat, rng)
+            planned = grid.landing[head + grid.steps[usual_move]]
+            if position.tails_stay:
+                plan_worth = _FILLING_WORTH
+            elif (yield from _needs_food_soon(position, free_on, snake.health, planned)):
+                return usual_move
+        else:
+            goal = _choose_goal(position, head, rivals)
+            yield
+            planned = yield from house.first_cell_toward(grid, free_on, cells, goal)
         # The planned cell comes first, since the search is quickest if it starts with the best.
-        bonuses = {planned: self.plan_worth}
+        bonuses = {planned: plan_worth}
         for cell in cells:
             bonuses[cell] = bonuses.get(cell, 0) + rng.uniform(0, _MOST_NOISE)
             if any(grid.distance(cell, third) == 1 for third in rivals[1:]):
                 bonuses[cell] -= _THIRD_HEAD_COST
+            if has_hazards(position) and cell != planned:
+                bonuses[cell] -= _DAMAGE_COST * max(0, position.damage_at(cell))
         duel = Duel(position, seat, seat_at[rivals[0]], self.outlook)
         return direction_to[(yield from duel.best_cell(bonuses))]
+
+
+def _needs_food_soon(
+    position: Position, free_on: house.FreeOnMove, health: int, start: Cell
+) -> Steps[bool]:
+    way = yield from find_way(position, free_on, health, start)
+    return 0 <= health - way.to_food < _LOW_HEALTH
 
 
 def _choose_goal(position: Position, head: Cell, rivals: list[Cell]) -> Cell:

@@ -6,7 +6,9 @@ from pydantic import Field, model_validator
 
 from gamed.core.settings import Settings
 
-PlayerCount = Annotated[int, Field(ge=1, le=1000)]
+MOST_PLAYERS = 1000
+
+PlayerCount = Annotated[int, Field(ge=1, le=MOST_PLAYERS)]
 
 
 def dark_squares(width: int, height: int) -> int:

@@ -62,7 +62,7 @@ class WebhookClient:
     def request_head(self, method: str, path: str) -> bytes:
         """The part of a request that is the same each time, to give to `call`.
 
-        `path` lies beneath the URL. If it is empty, the request is for the URL just as it was given.
+        `path` lies beneath the URL. If it is empty, the request is for the URL as it was given.
         """
         url = self._url
         return request_head(method, url, url.under(path.lstrip("/")) if path else url.target)

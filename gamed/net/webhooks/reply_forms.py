@@ -35,7 +35,8 @@ class RepeatedLengthFilter:
         self._in_body = False
 
     def filter(self, data: bytes) -> bytes:
-        passed, start = [], 0
+        passed: list[bytes] = []
+        start = 0
         while not self._in_body:
             end = data.find(b"\n", start) + 1
             if not end:
