@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from http.client import HTTPConnection
-from itertools import pairwise
+from itertools import pairwise, product
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
@@ -30,10 +30,13 @@ SIDE = 11
 # Long enough for the bots to hold a move while the other matches start.
 TIMEOUT_MS = 30_000
 PATIENCE = 60
+RULESETS = ("standard", "royale", "wrapped")
+# The bots ignore hazards, so these do no damage. They are still sent, and looked for under heads.
+_ARENA = {"game": "battlesnake", "listen": 0, "move_time": f"{TIMEOUT_MS}ms", "hazard_damage": 0}
 CONFIG = {
     "web": {"listen": 0},
     "webhooks": {"allow": ["127.0.0.0/8"]},
-    "arenas": {"battlesnake": {"listen": 0, "move_time": f"{TIMEOUT_MS}ms"}},
+    "arenas": {ruleset: _ARENA | {"ruleset": ruleset} for ruleset in RULESETS},
 }
 
 _LENGTH = re.compile(rb"Content-Length: (\d+)")
@@ -143,7 +146,9 @@ Referee = Callable[[list[str], int, ExitStack], list[psutil.Process]]
 """Starts a number of matches between the URLs, and returns the processes that play them."""
 
 
-def _gamed(server: Server, urls: list[str], matches: int, stack: ExitStack) -> list[psutil.Process]:
+def _gamed(
+    server: Server, ruleset: str, urls: list[str], matches: int, stack: ExitStack
+) -> list[psutil.Process]:
     web = stack.enter_context(closing(HTTPConnection("127.0.0.1", server.ports["web"])))
 
     def ask(method: str, path: str, **body: str) -> Any:
@@ -153,15 +158,18 @@ def _gamed(server: Server, urls: list[str], matches: int, stack: ExitStack) -> l
         return json.load(reply)
 
     for _ in range(matches):
-        game_id = ask("POST", "/game")["id"]
+        game_id = ask("POST", "/game", arena=ruleset)["id"]
         for url in urls:
             ask("PUT", f"/game.addplayerurl/{game_id}", player_url=url)
         ask("PUT", f"/game.start/{game_id}")
     return [server.process]
 
 
-def _peer(path: str, urls: list[str], matches: int, stack: ExitStack) -> list[psutil.Process]:
+def _peer(
+    path: str, ruleset: str, urls: list[str], matches: int, stack: ExitStack
+) -> list[psutil.Process]:
     command = [path, "play", f"--timeout={TIMEOUT_MS}", *(f"--url={url}" for url in urls)]
+    command += [f"--gametype={ruleset}", "--hazardDamagePerTurn=0"]
     children = []
     for _ in range(matches):
         children.append(psutil.Popen(command, stderr=subprocess.DEVNULL))
@@ -212,20 +220,24 @@ def _further_match(referee: Referee, bots: Bots, matches: int) -> float:
     return (_memory(referee, bots, matches) - one) / (matches - 1)
 
 
+def _referees(server: Server, path: str | None, ruleset: str) -> dict[str, Referee]:
+    ours: dict[str, Referee] = {"gamed": partial(_gamed, server, ruleset)}
+    return ours | {"the CLI": partial(_peer, path, ruleset)} if path else ours
+
+
 def run() -> None:
-    referees: dict[str, Referee] = {}
-    if path := peer("BATTLESNAKE_PEER"):
-        referees["the CLI"] = partial(_peer, path)
+    path = peer("BATTLESNAKE_PEER")
     with _bots() as bots, daemon(CONFIG) as server:
-        referees = {"gamed": partial(_gamed, server)} | referees
+        referees = _referees(server, path, "standard")
         _play(referees["gamed"], bots, 1)
         # Before any other load, which would leave the daemon with memory to spare.
         sizes = [_further_match(referee, bots, 20) / 1e6 for referee in referees.values()]
         beside = f", {sizes[0] / sizes[1]:.3f} x the CLI ({sizes[1]:.1f} MB)" if path else ""
         report("Battlesnake, memory for each further match", f"{sizes[0]:.2f} MB{beside}")
-        for at_once in (1, 20):
+        for ruleset, at_once in product(RULESETS, (1, 20)):
+            referees = _referees(server, path, ruleset)
             runs = [[_speed(one, bots, at_once) for one in referees.values()] for _ in range(RUNS)]
-            what = f"Battlesnake, 4 instant bots, {at_once} at once"
+            what = f"Battlesnake, {ruleset}, 4 instant bots, {at_once} at once"
             for name, speeds in zip(referees, zip(*runs, strict=True), strict=True):
                 turns, busy = map(statistics.median, zip(*speeds, strict=True))
                 report(f"{what}: {name}", f"{turns:,.0f} turns a second, bots {busy:.0%} busy")

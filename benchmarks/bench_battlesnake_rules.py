@@ -70,7 +70,9 @@ def _start_like(settings: BattlesnakeSettings, board: JsonObject) -> Battlesnake
     bodies, food = [_cells(first, snake["body"]) for snake in snakes], _cells(first, board["food"])
     rules = Battlesnake(settings, bodies, food, chance)
     rules.hazards = _hazards(rules, board)
-    _expect("the first hazards are possible", any(s.hazards == rules.hazards for s in samples), True)
+    _expect(
+        "the first hazards are possible", any(s.hazards == rules.hazards for s in samples), True
+    )
     _expect("the lengths", {START_LENGTH}, set(map(len, bodies)))
     if len(snakes) <= 8 and (settings.width == settings.height or settings.game_map.sizes):
         starts = {snake.body[0] for sample in samples for snake in sample.snakes}

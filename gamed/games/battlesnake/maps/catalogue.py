@@ -26,6 +26,8 @@ MAPS = {
             ArcadeMaze, "arcade_maze", "A maze of hazards, meant for wrapped and a damage of 100."
         ),
         _with_layout(Islands, "hz_islands_bridges", "Four islands in hazard, joined by bridges."),
-        _with_layout(Bridges, "hz_rivers_bridges", "Two rivers of hazard that cross, with bridges."),
+        _with_layout(
+            Bridges, "hz_rivers_bridges", "Two rivers of hazard that cross, with bridges."
+        ),
     )
 }

@@ -55,7 +55,7 @@ def read_choice(value: object, folder: Path | None) -> str | Picture:
     try:
         return _checked_picture(path.stem, as_text(read_bytes(path, _MOST_FILE_MIB)))
     except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+        raise ValueError(f"names a file that can't be used: {error}") from None
 
 
 def chosen_map(choice: str | Picture) -> GameMap:

@@ -82,7 +82,9 @@ class SnailMode(GameMap):
         heads = {body[0] for body in bodies}
         hazards = Counter({cell: n - 1 for cell, n in position.hazards.items() if n > 1})
         # A head that follows right behind a tail is spared.
-        hazards.update({cell: n for cell, n in position.coming_hazards.items() if cell not in heads})
+        hazards.update(
+            {cell: n for cell, n in position.coming_hazards.items() if cell not in heads}
+        )
         position.hazards = hazards
         # A doubled tail won't leave its cell on the next turn.
         position.coming_hazards = {body[-1]: len(body) for body in bodies if body[-1] != body[-2]}
