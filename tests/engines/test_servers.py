@@ -66,6 +66,18 @@ def is_running(file):
     return any(file in (one.info["cmdline"] or []) for one in psutil.process_iter(["cmdline"]))
 
 
+def test_a_server_may_redirect_only_to_its_own_port(tmp_path):
+    def redirecting(port):
+        location = f"f'http://localhost:{{{port}}}/again'"
+        steps = ("send_response(307)", f"send_header('Location', {location})", "end_headers()")
+        return server(move=f"return [{', '.join(f'self.{step}' for step in steps)}]")
+
+    bots = {"own.py": redirecting("address[1]"), "other.py": redirecting("address[1] + 1")}
+    run(snakes(tmp_path, bots))
+    [own], [other] = seats(tmp_path, "own"), seats(tmp_path, "other")
+    assert "missed" not in own["detail"] and "only to its own port" in other["detail"]
+
+
 @needs("node")
 def test_servers_play_wherever_they_listen_and_line_bots_still_do(tmp_path):
     debugger_first = (

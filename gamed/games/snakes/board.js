@@ -10,6 +10,8 @@ const ROOT3 = Math.sqrt(3);
 // Each seat has a pattern along its body, so that snakes differ in more than colour.
 const DASH_PATTERNS = [null, "0.01 0.7", "0.45 0.55", "3 0.01"];
 const HIGHEST_STACK_SHOWN = 7;
+// A body that wraps is drawn this share of a step onward, which takes its round end to the edge.
+const STUB = 0.3;
 
 const square = (x, y) => `M${x - 0.47} ${y - 0.47}h.94v.94h-.94z`;
 
@@ -59,7 +61,7 @@ function nearImage(from, to, { wraps, width, height }) {
 function bodyPath(points, grid) {
   const pieces = points.slice(1).map((to, index) => {
     const from = points[index], image = nearImage(from, to, grid);
-    return String(image) === String(to) ? `L${to}` : `L${image}M${nearImage(to, from, grid)}L${to}`;
+    return String(image) === String(to) ? `L${to}` : `L${interpolate(from, image, STUB)}M${interpolate(to, nearImage(to, from, grid), STUB)}L${to}`;
   });
   return `M${points[0]}${pieces.join("")}`;
 }
