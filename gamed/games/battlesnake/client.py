@@ -4,6 +4,7 @@ from collections import Counter
 from functools import partial
 
 from gamed.games.battlesnake.grid import battlesnake_grid
+from gamed.games.battlesnake.maps.catalogue import MAPS
 from gamed.games.battlesnake.payloads import CALLS
 from gamed.games.battlesnake.rulesets import RULESETS
 from gamed.games.snakes.client import SnakeClient
@@ -23,6 +24,7 @@ def _read_position(state: JsonObject) -> tuple[Position, int]:
     position.hazards = Counter(grid.cell_from_api(**point) for point in board["hazards"])
     position.hazard_damage = described["settings"]["hazardDamagePerTurn"]
     position.tails_stay = ruleset.tails_stay
+    position.leaves_trails = MAPS.get(state["game"]["map"], MAPS["standard"]).leaves_trails
     position.last_snake_plays_on = ruleset.last_snake_plays_on
     position.has_health = True
     position.snakes[seat].health = you["health"]

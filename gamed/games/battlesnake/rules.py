@@ -40,6 +40,7 @@ class Battlesnake(BattlesnakePosition):
         self.food.update(dict.fromkeys(food))
         self.ruleset, self.map = RULESETS[settings.ruleset], settings.game_map
         self.tails_stay = self.ruleset.tails_stay
+        self.leaves_trails = self.map.leaves_trails
         self.last_snake_plays_on = self.ruleset.last_snake_plays_on
 
     def play(self, moves: Moves) -> None:

@@ -8,15 +8,15 @@ Each bot gets the same state with its own snake added under the key `you`. So th
 once without its closing brace, and `with_you` completes it for each bot.
 """
 
-from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from collections.abc import Sequence
+from functools import lru_cache
+from operator import itemgetter
 
 from gamed import __version__
 from gamed.core.player import Player
 from gamed.core.record import TICKS_PER_SECOND, Log, Origin, Participant, Reason, Record
 from gamed.games.battlesnake.grid import BattlesnakeGrid, battlesnake_grid
 from gamed.games.battlesnake.settings import DEFAULT_MOVE_TIME, BattlesnakeSettings
-from gamed.games.snakes.grid import Cell
 from gamed.games.snakes.position import Hazards, Position, Snake
 from gamed.net.json_codec import encode
 from gamed.net.webhooks.calls import player_id
@@ -71,8 +71,9 @@ def describe_snake(player: Participant | Player, seat: int) -> JsonObject:
 
 
 @lru_cache(maxsize=16)
-def _point_encoder(grid: BattlesnakeGrid) -> Callable[[Cell], bytes]:
-    return cache(lambda cell: b'{"x":%d,"y":%d}' % grid.api_point(cell))
+def _encoded_points(grid: BattlesnakeGrid) -> list[bytes]:
+    """By cell, its JSON. That includes the wall, where a dead snake's head may be."""
+    return [b'{"x":%d,"y":%d}' % grid.api_point(cell) for cell in range(len(grid.inside))]
 
 
 class StateEncoder:
@@ -85,7 +86,7 @@ class StateEncoder:
         self._timeout: int = game["timeout"]
         self._has_time_limit = bool(settings.move_time) and record.origin is not Origin.PRACTICE
         self._size = b'"height":%d,"width":%d' % (settings.height, settings.width)
-        self._encode_point = _point_encoder(battlesnake_grid(settings.width, settings.height))
+        self._points = _encoded_points(battlesnake_grid(settings.width, settings.height))
         self._snake_prefixes = [
             encode(describe_snake(player, seat))[:-1] for seat, player in enumerate(record.players)
         ]
@@ -104,13 +105,13 @@ class StateEncoder:
 
         The snakes are the living ones, and any dead ones in `extra_seats`.
         """
-        log = self._log
+        log, points = self._log, self._points
         answers_played = log.ends[position.turn - 1] if position.turn else 0
         for index in range(self._answers_read, answers_played):
             self._last_answers[log.seats[index]] = index
         self._answers_read = answers_played
         snakes = {seat: self._encode_snake(seat, snake) for seat, snake in position.living.items()}
-        food = b",".join(map(self._encode_point, position.food))
+        food = b",".join([points[cell] for cell in position.food])
         living = b",".join(snakes.values())
         for seat in extra_seats:
             if seat not in snakes:
@@ -127,8 +128,7 @@ class StateEncoder:
 
     def _encode_hazards(self, hazards: Hazards) -> None:
         """The API repeats a point for each hazard that is stacked on it."""
-        point = self._encode_point
-        stacks = [(point(cell) + b",") * count for cell, count in hazards.items()]
+        stacks = [(self._points[cell] + b",") * count for cell, count in hazards.items()]
         self._hazards, self._encoded_hazards = hazards, b"".join(stacks)[:-1]
 
     def _encode_snake(self, seat: int, snake: Snake) -> bytes:
@@ -144,7 +144,7 @@ class StateEncoder:
                 latency = self._timeout - 1
             if index in log.notes:
                 shout = encode(log.notes[index])
-        body = list(map(self._encode_point, snake.body))
+        body = itemgetter(*snake.body)(self._points)
         prefix = self._snake_prefixes[seat]
         return _SNAKE_TEMPLATE % (
             prefix,

@@ -112,7 +112,10 @@ def _measure_safety(
     arrivals = yield from _rival_arrivals(grid, free_on, rivals)
     wanted_room = grid.area if position.tails_stay else 2 * len(body) + 4
     enough = min(wanted_room, _MOST_ROOM_CELLS, grid.area)
-    if has_hazards(position) and position.hazard_damage > 0 and body[0] not in position.hazards:
+    is_harmful = has_hazards(position) and position.hazard_damage > 0
+    if is_harmful and position.leaves_trails:
+        free_on = _when_trails_have_faded(position)
+    elif is_harmful and body[0] not in position.hazards:
         # A hazard that it could cross is still no place to live, so it doesn't count as room.
         free_on = free_on | dict.fromkeys(position.hazards, NEVER)
     safety = {}
@@ -124,6 +127,15 @@ def _measure_safety(
         has_enough_room = room >= min(len(body), enough)
         safety[cell] = _Safety(has_enough_room, arrivals.get(cell) != 1, room_ahead, room)
     return safety
+
+
+def _when_trails_have_faded(position: Position) -> FreeOnMove:
+    """The first move on which each cell is both free and harmless."""
+    free_on = {cell: count + 1 for cell, count in position.hazards.items()}
+    for snake in position.living.values():
+        for move, cell in enumerate(reversed(snake.body), len(snake.body) + 2):
+            free_on[cell] = move
+    return free_on
 
 
 def _choose_to_fill(

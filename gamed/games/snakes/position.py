@@ -45,6 +45,8 @@ class Position:
     """The health that one hazard takes from a head that ends its move there. Below 0, it heals."""
     tails_stay = False
     """Whether every snake grows on every turn, so that no cell is ever freed."""
+    leaves_trails = False
+    """Whether a tail leaves as many hazards as its snake is long, which go at one a turn."""
     last_snake_plays_on = False
     """Whether the match goes on until no snake lives, however many began it."""
 

@@ -26,6 +26,8 @@ class GameMap:
 
     sizes: Sequence[Size] = ()
     """The boards that it can be played on. If there are none, any will do."""
+    leaves_trails = False
+    """This tells the house bots what `after_turn` does. See `Position.leaves_trails`."""
 
     def __init__(self, name: str, summary: str) -> None:
         self.name, self.summary = name, summary
@@ -75,6 +77,8 @@ class Royale(GameMap):
 
 class SnailMode(GameMap):
     """A tail leaves as many hazards as its snake is long, and every stack loses one each turn."""
+
+    leaves_trails = True
 
     def after_turn(self, position: BattlesnakePosition) -> None:
         super().after_turn(position)
