@@ -21,7 +21,7 @@ from gamed.games.battlesnake.settings import BattlesnakeSettings
 from gamed.games.snakes.grid import Cell
 from gamed.util.json_types import JsonObject
 
-MATCHES = int(os.environ.get("MATCHES", "20"))
+MATCHES = int(os.environ.get("MATCHES", "25"))
 
 _SIZES = [(11, 11), (11, 11), (7, 7), (19, 19), (9, 6)]
 _MOST_DRAWS = 5000

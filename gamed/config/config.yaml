@@ -89,6 +89,8 @@ arenas:
   battlesnake:
     listen: 7106
     exhibition: true
+    # ruleset: standard     # or solo, wrapped, constrictor, wrapped_constrictor, royale
+    # map: standard         # one from `gamed battlesnake map list`, or the path of a file
     # width: 11
     # height: 11
     # min_players: 2
@@ -96,6 +98,8 @@ arenas:
     # move_time: 500ms
     # food_spawn_chance: 15
     # minimum_food: 1
+    # hazard_damage: 14     # a negative figure heals
+    # shrink_every: 25
     # max_turns: 2000
 
   # A game can have several arenas. `game` defaults to the arena's name.

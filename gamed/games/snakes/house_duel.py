@@ -113,7 +113,8 @@ class Duel:
         position, outlook = self._position, self._outlook
         snakes = position.living
         moves = outlook.depth + outlook.horizon
-        tails_stay = position.tails_stay
+        # A trail takes longer to fade than a search looks ahead.
+        tails_stay = position.tails_stay or position.leaves_trails
         me = yield from _duellist(snakes[self._seats[0]], moves, tails_stay)
         rival = yield from _duellist(snakes[self._seats[1]], moves, tails_stay)
         free = _all_cells(self._grid)
