@@ -37,7 +37,7 @@ _MOST_ROOM_CELLS = 1000
 _MOST_PATH_CELLS = 400
 _MOST_FOOD_CELLS = 500
 _RIVAL_MOVES_AHEAD = 4
-NEVER = 2 * _MOST_ROOM_CELLS  # No search gets as far as this move.
+_NEVER = 2 * _MOST_ROOM_CELLS  # No search gets as far as this move.
 
 # The searches yield to the reactor this often.
 _CELLS_IN_A_STEP = 150
@@ -88,11 +88,8 @@ def think(position: Position, seat: int, rng: Random) -> Steps[Move]:
     best = max(safety.values())[:fields]
     safest = [cell for cell in direction_to if safety[cell][:fields] == best]
     rng.shuffle(safest)
-    if (
-        food is not None
-        and position.last_snake_plays_on
-        and _spare_health(position, seat, food) > _TIME_TO_EAT
-    ):
+    can_wait = food is not None and _spare_health(position, seat, food) > _TIME_TO_EAT
+    if can_wait and position.last_snake_plays_on:
         return direction_to[min(safest, key=position.food.__contains__)]
     if food is not None and len(safest) > 1:
         is_hungry = fields < _ALL_SAFETY_FIELDS
@@ -117,7 +114,7 @@ def _measure_safety(
         free_on = _when_trails_have_faded(position)
     elif is_harmful and body[0] not in position.hazards:
         # A hazard that it could cross is still no place to live, so it doesn't count as room.
-        free_on = free_on | dict.fromkeys(position.hazards, NEVER)
+        free_on = free_on | dict.fromkeys(position.hazards, _NEVER)
     safety = {}
     for cell in cells:
         room = yield from measure_room(grid, free_on, {}, cell, enough)
@@ -226,7 +223,7 @@ def when_cells_are_free(position: Position, seat: int) -> Steps[FreeOnMove]:
         may_eat = any(cell in position.food for cell in position.grid.neighbours(head))
         tail_may_stay = snake.growing or (may_eat and len(snake.body) > 1)
         for move, cell in enumerate(reversed(snake.body), 2 if tail_may_stay else 1):
-            free_on[cell] = NEVER if position.tails_stay else move
+            free_on[cell] = _NEVER if position.tails_stay else move
             if len(free_on) == pause_at:
                 pause_at += _SEGMENTS_IN_A_STEP
                 yield
@@ -234,7 +231,7 @@ def when_cells_are_free(position: Position, seat: int) -> Steps[FreeOnMove]:
         free_on[head] = max(2, free_on[head])
     if position.hazards:
         yield
-        free_on |= dict.fromkeys(deadly_cells(position, position.snakes[seat].health), NEVER)
+        free_on |= dict.fromkeys(deadly_cells(position, position.snakes[seat].health), _NEVER)
     return free_on
 
 
@@ -269,7 +266,7 @@ def measure_room(
             neighbour = landing[cell + step]
             if neighbour in seen or not inside[neighbour]:
                 continue
-            if free_on.get(neighbour, 0) <= move < arrivals.get(neighbour, NEVER):
+            if free_on.get(neighbour, 0) <= move < arrivals.get(neighbour, _NEVER):
                 seen.add(neighbour)
                 frontier.append((neighbour, move + 1))
         visited += 1

@@ -24,7 +24,13 @@ from gamed.net import arrival
 from gamed.net.sockets import tune
 from gamed.net.twisted_private.immediate_writer import socket_writer
 from gamed.net.twisted_private.transports import deliver, flush, socket_transport
-from gamed.net.webhooks.reply_forms import RepeatedLengthFilter, gunzip, repeats_length
+from gamed.net.webhooks.reply_forms import (
+    GZIP_MAGIC,
+    RepeatedLengthFilter,
+    find_location,
+    gunzip,
+    repeats_length,
+)
 from gamed.net.webhooks.tls import TlsPeer
 
 P = ParamSpec("P")
@@ -34,8 +40,6 @@ _READS_IN_A_ROW = 32
 _QUICKACK = getattr(socket, "TCP_QUICKACK", None)
 _REQUEST_TIMEOUT = 408
 _REDIRECTS = (301, 302, 303, 307, 308)
-_HEADERS_READ = {b"location", b"content-encoding"}
-_GZIP = (b"gzip", b"x-gzip")
 
 _CLOSED = Fault(Reason.DISCONNECTED, "it closed the connection with no reply")
 _NOT_HTTP = Fault(Reason.PROTOCOL_ERROR, "its reply isn't HTTP; check the URL's scheme and port")
@@ -77,9 +81,8 @@ class Connection(Protocol):
         self._timekeeper, self._reply_limit, self._tls = timekeeper, reply_limit, tls
         self._chunks: list[bytes] = []
         self.on_body = self._chunks.append
-        self._headers: dict[bytes, bytes] = {}
         self._input: list[bytes] = []
-        """All that has come of this reply, in case it has to be parsed again."""
+        """All that has come of this reply, in case it has to be read again."""
         self._length_filter: RepeatedLengthFilter | None = None
         self._make_parser()
         self._in_tls_handshake = bool(tls)
@@ -136,9 +139,16 @@ class Connection(Protocol):
             self._fail(self._too_large())
             return
         self._input.append(data)
-        if not self._parse(data):
-            self._fail(_NOT_HTTP)
-        elif self._body is not None:
+        if self._length_filter:
+            data = self._length_filter.filter(data)
+        try:
+            self._parser.feed_data(data)
+        except (HttpParserError, HttpParserUpgrade):
+            if self._body is None:
+                self._parse_again_with_one_length()
+                return
+            self._keep_alive = False
+        if self._body is not None:
             self._deliver(self._body)
         elif not self._tls:
             self.handle_pending_io()
@@ -152,10 +162,6 @@ class Connection(Protocol):
         del self._parser  # It refers back to this object, and that cycle would be freed late.
 
     # httptools calls these, and `on_body`.
-
-    def on_header(self, name: bytes, value: bytes) -> None:
-        if self._body is None and name.lower() in _HEADERS_READ:
-            self._headers[name.lower()] = value
 
     def on_headers_complete(self) -> None:
         if self._body is None:
@@ -193,26 +199,16 @@ class Connection(Protocol):
             lenient_optional_cr_before_lf=True, lenient_chunked_length=True
         )
 
-    def _parse(self, data: bytes) -> bool:
-        """Give data to the parser, and return whether the reply can still be read."""
-        try:
-            self._parser.feed_data(
-                self._length_filter.filter(data) if self._length_filter else data
-            )
-        except (HttpParserError, HttpParserUpgrade):
-            if self._body is None:
-                return self._parse_again_with_one_length()
-            self._keep_alive = False
-        return True
-
-    def _parse_again_with_one_length(self) -> bool:
-        reply = b"".join(self._input)
-        if self._length_filter or not repeats_length(reply):
-            return False
-        self._length_filter = RepeatedLengthFilter()
+    def _parse_again_with_one_length(self) -> None:
+        """The parser has refused a reply, which may be only because it gives its length twice."""
+        if self._length_filter or not repeats_length(reply := b"".join(self._input)):
+            self._fail(_NOT_HTTP)
+            return
+        self._length_filter, self._received = RepeatedLengthFilter(), 0
+        self._input.clear()
         self._chunks.clear()
         self._make_parser()
-        return self._parse(reply)
+        self.dataReceived(reply)
 
     def _too_large(self) -> Fault:
         detail = f"its reply is larger than {self._reply_limit} bytes (limits.request_size)"
@@ -265,32 +261,28 @@ class Connection(Protocol):
             return
         self._request_pending, self._reused, self._body = False, True, None
         self._received = self._status = 0
+        location = find_location(b"".join(self._input)) if status in _REDIRECTS else None
         self._length_filter = None
         self._input.clear()
         if self._keep_alive:
             self.usable = True
         else:
             self.close()
-        if self._headers:
-            self._call_with_arrival_time(self._report_by_headers, owner, status, body)
+        if location:
+            self._call_with_arrival_time(owner.redirected, status, location)
+        elif body[:2] == GZIP_MAGIC:
+            self._call_with_arrival_time(self._report_gzip, owner, status, body)
         elif self._timekeeper.poll_was_late:
             self._call_with_arrival_time(owner.replied, status, body)
         else:
             owner.replied(status, body)
 
-    def _report_by_headers(self, owner: ConnectionOwner, status: int, body: bytes) -> None:
-        """Report a reply that may be a redirect, or compressed."""
-        headers, self._headers = self._headers, {}
-        if status in _REDIRECTS and b"location" in headers:
-            owner.redirected(status, headers[b"location"])
+    def _report_gzip(self, owner: ConnectionOwner, status: int, packed: bytes) -> None:
+        try:
+            body = gunzip(packed, self._reply_limit)
+        except ValueError as error:
+            owner.broken(Fault(Reason.PROTOCOL_ERROR, f"its reply is gzip, but {error}"), False)
             return
-        if body and headers.get(b"content-encoding", b"").strip().lower() in _GZIP:
-            try:
-                body = gunzip(body, self._reply_limit)
-            except ValueError as error:
-                detail = f"its reply's Content-Encoding is gzip, but {error}"
-                owner.broken(Fault(Reason.PROTOCOL_ERROR, detail), False)
-                return
         if len(body) > self._reply_limit:
             owner.broken(self._too_large(), False)
         else:

@@ -139,7 +139,7 @@ class RedirectingClient(WebhookClient):
 
 def _resolve(base: str, location: bytes) -> BotUrl:
     try:
-        return parse_url(urljoin(base, location.decode().strip().replace(" ", "%20")))
+        return parse_url(urljoin(base, location.decode().replace(" ", "%20")))
     except ValueError:
         raise UrlRefused("its Location is not a URL") from None
 

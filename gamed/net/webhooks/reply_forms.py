@@ -1,9 +1,22 @@
-"""Two forms of reply that Battlesnake's official client reads, and that httptools doesn't."""
+"""The less usual forms of reply that Battlesnake's official client reads.
 
+None of this runs for an ordinary reply, whose headers gamed never looks at.
+"""
+
+import re
 import zlib
 
+GZIP_MAGIC = b"\x1f\x8b"
+"""A gzip body begins with these bytes, and no JSON does."""
+
+_LOCATION = re.compile(rb"^location:(.*)", re.IGNORECASE | re.MULTILINE)
 _LENGTH = b"content-length:"
 _GZIP_FORMAT = 16 + zlib.MAX_WBITS
+
+
+def find_location(reply: bytes) -> bytes | None:
+    found = _LOCATION.search(reply)
+    return found[1].strip() if found else None
 
 
 def gunzip(body: bytes, limit: int) -> bytes:
@@ -12,7 +25,7 @@ def gunzip(body: bytes, limit: int) -> bytes:
     try:
         unpacked = unpacker.decompress(body, limit + 1)
     except zlib.error:
-        raise ValueError("it isn't gzip") from None
+        raise ValueError("it is damaged") from None
     if not unpacker.eof and len(unpacked) <= limit:
         raise ValueError("it is cut short")
     return unpacked

@@ -183,10 +183,10 @@ async def test_a_bad_reply_is_a_fault_that_does_not_quote_it(
     [
         (response(headers="Content-Length: 3\r\n"), "isn't HTTP"),
         (response(gzip.compress(bytes(LARGEST_REPLY + 1)), headers=GZIP), "limits.request_size"),
-        (response(b"{}", headers=GZIP), "is gzip, but it isn't gzip"),
+        (response(b"\x1f\x8b" + b"x" * 20, headers=GZIP), "is gzip, but it is damaged"),
         (response(gzip.compress(b"{}")[:-5], headers=GZIP), "it is cut short"),
     ],
-    ids=["two lengths", "too large unpacked", "not gzip", "cut gzip"],
+    ids=["two lengths", "too large unpacked", "damaged gzip", "cut gzip"],
 )
 @ensureDeferred
 async def test_an_unreadable_body_is_a_fault_and_the_next_call_works(
