@@ -280,7 +280,7 @@ def test_a_bad_player_is_refused_before_any_call(body, caller, status, message):
         (response(b"<h1>secret</h1>"), "is HTML"),
         (response(b""), "is empty"),
         (response({"secret": 1}), "should have a name"),
-        (response(b"secret", 302, "Location: /secret\r\n"), "redirects are not followed"),
+        (response(b"secret", 302, "Location: /secret\r\n"), "redirect was not followed"),
         (response(b"secret", 404), "404"),
         ([CLOSE], "closed the connection"),
         ([], "no reply within"),
