@@ -83,7 +83,10 @@ class Calls(Generic[SettingsT, RulesT]):
     """Raises `BadReply`."""
 
     read_move: Callable[[JsonObject], tuple[Move, object]]
-    """The move, and whatever the bot said with it. Raises `BadReply`."""
+    """The move, and whatever the bot said with it. Raises `BadReply`.
+
+    It must depend only on the reply, since its result may be used again for an equal one.
+    """
 
     typed_greeting: Callable[[str], JsonObject]
     typed_move: Callable[[str], JsonObject]

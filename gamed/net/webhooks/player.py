@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import cast
 from weakref import WeakKeyDictionary
 
@@ -11,6 +11,7 @@ from twisted.internet.defer import Deferred, DeferredList
 from gamed.core.deadlines import Deadline
 from gamed.core.player import Player, Trace
 from gamed.core.record import Fault, Kind, Reason
+from gamed.core.rules import Move
 from gamed.core.scheduler import Scheduler
 from gamed.core.seat import TOO_LATE, Seat
 from gamed.core.settings import show_duration
@@ -38,6 +39,7 @@ END_TIME = 5.0
 # Some servers serve nobody else while a connection is open, and the match may not start for long.
 _KEEP_OPEN_AFTER_GREETING = 1.0
 _NO_SUCH_PATH = (404, 405)
+_SHORT_REPLY = 200
 
 _end_calls: WeakKeyDictionary[Scheduler, set[Deferred[None]]] = WeakKeyDictionary()
 
@@ -130,7 +132,9 @@ class WebhookPlayer(Player):
         deadline = Deadline(self._timekeeper, limit, lambda: failed(late))
         self._call(call, body, replied, failed)
         try:
-            greeting = self._calls.read_greeting(self._read(*await answer))
+            greeting = self._calls.read_greeting(
+                _read_reply(*await answer, self._limits.json_depth)
+            )
         except BaseException as error:
             self._client.disconnect()
             if isinstance(error, BadReply):
@@ -204,8 +208,8 @@ class WebhookPlayer(Player):
                 self._ask(seat)
                 seat.clock.restart()
                 return
-            move, said = self._calls.read_move(self._read(status, body))
-            why = seat.play(move, note(said) if said else "")
+            read = _read_short_move if len(body) <= _SHORT_REPLY else _read_move
+            why = seat.play(*read(self._calls.read_move, status, body, self._limits.json_depth))
             if why and why is not TOO_LATE:
                 seat.fail(Fault(Reason.ILLEGAL_MOVE, why))
         except BadReply as error:
@@ -258,11 +262,24 @@ class WebhookPlayer(Player):
             replied = _traced(self.trace, call.method, _path(call), body, replied)
         self._client.call(route, None if call.method == "GET" else body, replied, failed)
 
-    def _read(self, status: int, body: bytes) -> JsonObject:
-        if status >= 300:
-            hint = ", with no redirect to follow" if status < 400 else ""
-            raise BadReply(f"the status should be 200, but is {status}{hint}")
-        return read_object(body, self._limits.json_depth)
+
+def _read_reply(status: int, body: bytes, depth: int) -> JsonObject:
+    if status >= 300:
+        hint = ", with no redirect to follow" if status < 400 else ""
+        raise BadReply(f"the status should be 200, but is {status}{hint}")
+    return read_object(body, depth)
+
+
+def _read_move(
+    read_move: Callable[[JsonObject], tuple[Move, object]], status: int, body: bytes, depth: int
+) -> tuple[Move, str]:
+    """The move in a reply, and its note."""
+    move, said = read_move(_read_reply(status, body, depth))
+    return move, note(said)
+
+
+# Most bots send the same few short replies on every turn, so each is parsed only once.
+_read_short_move = lru_cache(maxsize=1024)(_read_move)
 
 
 def _path(call: BotCall[object]) -> str:
