@@ -24,6 +24,13 @@ from gamed.net import arrival
 from gamed.net.sockets import tune
 from gamed.net.twisted_private.immediate_writer import socket_writer
 from gamed.net.twisted_private.transports import deliver, flush, socket_transport
+from gamed.net.webhooks.reply_forms import (
+    GZIP_MAGIC,
+    RepeatedLengthFilter,
+    find_location,
+    gunzip,
+    repeats_length,
+)
 from gamed.net.webhooks.tls import TlsPeer
 
 P = ParamSpec("P")
@@ -32,6 +39,7 @@ _READ_SIZE = 64 * 1024
 _READS_IN_A_ROW = 32
 _QUICKACK = getattr(socket, "TCP_QUICKACK", None)
 _REQUEST_TIMEOUT = 408
+_REDIRECTS = (301, 302, 303, 307, 308)
 
 _CLOSED = Fault(Reason.DISCONNECTED, "it closed the connection with no reply")
 _NOT_HTTP = Fault(Reason.PROTOCOL_ERROR, "its reply isn't HTTP; check the URL's scheme and port")
@@ -53,6 +61,8 @@ class ConnectionOwner(typing.Protocol):
 
     def replied(self, status: int, body: bytes) -> None: ...
 
+    def redirected(self, status: int, location: bytes) -> None: ...
+
     def broken(self, fault: Fault, stale: bool) -> None:
         """The call failed. If `stale`, the bot may have closed an idle connection just before."""
 
@@ -71,8 +81,10 @@ class Connection(Protocol):
         self._timekeeper, self._reply_limit, self._tls = timekeeper, reply_limit, tls
         self._chunks: list[bytes] = []
         self.on_body = self._chunks.append
-        self._parser = HttpResponseParser(self)
-        self._parser.set_dangerous_leniencies(lenient_optional_cr_before_lf=True)
+        self._input: list[bytes] = []
+        """All that has come of this reply, in case it has to be read again."""
+        self._length_filter: RepeatedLengthFilter | None = None
+        self._make_parser()
         self._in_tls_handshake = bool(tls)
         self._request_pending = self._reused = self._keep_alive = self._reading_ahead = False
         self._received = self._status = 0
@@ -124,14 +136,16 @@ class Connection(Protocol):
             return
         self._received += len(data)
         if self._received > self._reply_limit:
-            detail = f"its reply is larger than {self._reply_limit} bytes (limits.request_size)"
-            self._fail(Fault(Reason.PROTOCOL_ERROR, detail))
+            self._fail(self._too_large())
             return
+        self._input.append(data)
+        if self._length_filter:
+            data = self._length_filter.filter(data)
         try:
             self._parser.feed_data(data)
         except (HttpParserError, HttpParserUpgrade):
             if self._body is None:
-                self._fail(_NOT_HTTP)
+                self._parse_again_with_one_length()
                 return
             self._keep_alive = False
         if self._body is not None:
@@ -177,6 +191,28 @@ class Connection(Protocol):
                 self._read_ahead()
             finally:
                 self._reading_ahead = False
+
+    def _make_parser(self) -> None:
+        self._parser = HttpResponseParser(self)
+        # With the second of these, chunked encoding overrides a Content-Length.
+        self._parser.set_dangerous_leniencies(
+            lenient_optional_cr_before_lf=True, lenient_chunked_length=True
+        )
+
+    def _parse_again_with_one_length(self) -> None:
+        """The parser has refused a reply, which may be only because it gives its length twice."""
+        if self._length_filter or not repeats_length(reply := b"".join(self._input)):
+            self._fail(_NOT_HTTP)
+            return
+        self._length_filter, self._received = RepeatedLengthFilter(), 0
+        self._input.clear()
+        self._chunks.clear()
+        self._make_parser()
+        self.dataReceived(reply)
+
+    def _too_large(self) -> Fault:
+        detail = f"its reply is larger than {self._reply_limit} bytes (limits.request_size)"
+        return Fault(Reason.PROTOCOL_ERROR, detail)
 
     def _open(self) -> None:
         if self._owner:
@@ -225,12 +261,30 @@ class Connection(Protocol):
             return
         self._request_pending, self._reused, self._body = False, True, None
         self._received = self._status = 0
+        location = find_location(b"".join(self._input)) if status in _REDIRECTS else None
+        self._length_filter = None
+        self._input.clear()
         if self._keep_alive:
             self.usable = True
         else:
             self.close()
-        if self._timekeeper.poll_was_late:
+        if location:
+            self._call_with_arrival_time(owner.redirected, status, location)
+        elif body[:2] == GZIP_MAGIC:
+            self._call_with_arrival_time(self._report_gzip, owner, status, body)
+        elif self._timekeeper.poll_was_late:
             self._call_with_arrival_time(owner.replied, status, body)
+        else:
+            owner.replied(status, body)
+
+    def _report_gzip(self, owner: ConnectionOwner, status: int, packed: bytes) -> None:
+        try:
+            body = gunzip(packed, self._reply_limit)
+        except ValueError as error:
+            owner.broken(Fault(Reason.PROTOCOL_ERROR, f"its reply is gzip, but {error}"), False)
+            return
+        if len(body) > self._reply_limit:
+            owner.broken(self._too_large(), False)
         else:
             owner.replied(status, body)
 
