@@ -20,7 +20,10 @@ from gamed.tournaments.executors.interface import Postponed
 pytestmark = pytest.mark.slow
 
 NO_ENGINES = SimpleNamespace(
-    entrants=[], cores_for_a_match=None, game=SimpleNamespace(name="gomoku")
+    keys=SimpleNamespace(submissions=None),
+    entrants=[],
+    cores_for_a_match=None,
+    game=SimpleNamespace(name="gomoku"),
 )
 
 

@@ -1,15 +1,24 @@
 """The knockout at tables of more than two, in which the best of each heat go on."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from gamed.tournaments import larger_tables
 from gamed.tournaments.formats.base import Merit, Stage
 from gamed.tournaments.formats.elimination import Elimination
 from gamed.tournaments.page import BracketHeat, Page
 from gamed.tournaments.pairings import Pairing
-from gamed.tournaments.results import MatchResult, Slot
+from gamed.tournaments.results import MatchResult, Slot, half_points
 from gamed.tournaments.stored import StoredTournament
+
+
+class Score(NamedTuple):
+    """How well an entrant did in some matches. Whoever came is ahead of whoever didn't."""
+
+    came: bool
+    half_points: int
 
 
 @dataclass
@@ -21,6 +30,9 @@ class Heat:
     going_on: int
     """How many of them advance. In the final it is 1, for the winner."""
     slots: list[Slot]
+    scores: dict[int, Score] = field(default_factory=dict)
+    """Each entrant's score so far, outside the play-off."""
+    by_seed: bool = False
     play_off: list[Slot] = field(default_factory=list)
     places: dict[int, int] = field(default_factory=dict)
     """Once it is decided, each entrant's place in it, the best first."""
@@ -28,6 +40,17 @@ class Heat:
     @property
     def advancing(self) -> list[int]:
         return list(self.places)[: self.going_on]
+
+    def points(self, entrant: int) -> float:
+        return self.scores[entrant].half_points / 2 / (len(self.entrants) - 1)
+
+    def level_for_last_place(self) -> Pairing:
+        """Those who are level with each other, if only some of them can go on."""
+        ordered = sorted(self.scores.values(), reverse=True)
+        last_in = ordered[self.going_on - 1]
+        if last_in not in ordered[self.going_on :]:
+            return ()
+        return tuple(entrant for entrant, score in self.scores.items() if score == last_in)
 
 
 class Heats(Elimination):
@@ -47,11 +70,12 @@ class Heats(Elimination):
 
         One who misses a heat may go on by seed, if too few came. It has reached nothing by that.
         """
+        self._decide_heats()
         reached, points = [(0, True, 0)] * len(self.names), [0.0] * len(self.names)
         for heats in self.bracket:
             for heat in heats:
                 for entrant in heat.entrants:
-                    points[entrant] += self._points(heat, entrant)
+                    points[entrant] += heat.points(entrant)
                 for entrant, place in heat.places.items():
                     if not self._came(heat, entrant):
                         reached[entrant] = reached[entrant][0], False, 0
@@ -89,89 +113,66 @@ class Heats(Elimination):
     def _decide_heats(self) -> None:
         """Give each heat of the latest round its play-off or its places, once they are known."""
         for heat in self.bracket[-1] if self.bracket else ():
-            if not heat.places and self._is_over(heat):
+            if heat.places:
+                continue
+            heat.scores = self._scores(heat.slots, heat.entrants)
+            if all(map(self.results.is_settled, heat.slots)):
                 heat.play_off = self._play_off(heat)
-                if self._is_over(heat):
-                    heat.places = self._places(heat)
+                if all(map(self.results.is_settled, heat.play_off)):
+                    self._place(heat)
 
-    def _is_over(self, heat: Heat) -> bool:
-        return all(map(self.results.is_settled, heat.slots + heat.play_off))
+    def _scores(self, slots: list[Slot], entrants: Pairing) -> dict[int, Score]:
+        came, halves = set[int](), Counter[int]()
+        for slot in slots:
+            if result := self.results.get(slot):
+                came.update(one for seat, one in enumerate(slot.seats) if seat not in result.absent)
+                ranks = result.ranks[: len(slot.seats)]
+                for entrant, rank in zip(slot.seats, ranks, strict=True):
+                    halves[entrant] += sum(half_points(rank, rival) for rival in ranks) - 1
+        return {one: Score(one in came, halves[one] if one in came else 0) for one in entrants}
 
     def _came(self, heat: Heat, entrant: int) -> bool:
         return not self.scores.attendance.missed_round(heat.round, entrant)
 
-    def _half_points(self, slots: list[Slot], entrant: int) -> int:
-        return sum(
-            self.results.half_points_won(slot, entrant, rival)
-            for slot in slots
-            if entrant in slot.seats and self.results.get(slot)
-            for rival in slot.seats
-            if rival != entrant
-        )
-
-    def _result(self, heat: Heat, entrant: int) -> tuple[bool, int]:
-        """How well it did before any play-off. Whoever came is ahead of whoever didn't."""
-        results = ((slot, self.results.get(slot)) for slot in heat.slots)
-        came = any(one and slot.seats.index(entrant) not in one.absent for slot, one in results)
-        return came, self._half_points(heat.slots, entrant) if came else 0
-
-    def _points(self, heat: Heat, entrant: int) -> float:
-        return self._result(heat, entrant)[1] / 2 / (len(heat.entrants) - 1)
-
-    def _level_for_last_place(self, heat: Heat) -> list[int]:
-        """Those who are level with each other, if only some of them can go on."""
-        results = {entrant: self._result(heat, entrant) for entrant in heat.entrants}
-        ordered = sorted(results.values(), reverse=True)
-        last_in = ordered[heat.going_on - 1]
-        if last_in not in ordered[heat.going_on :]:
-            return []
-        return [entrant for entrant, result in results.items() if result == last_in]
-
     def _play_off(self, heat: Heat) -> list[Slot]:
         """Those who are level play from a new opening, and change seats if the heat did."""
-        level, regular = tuple(self._level_for_last_place(heat)), self.stored.matches_per_pairing
-        if not level or not self._result(heat, level[0])[0]:
+        level, regular = heat.level_for_last_place(), self.stored.matches_per_pairing
+        if not level or not heat.scores[level[0]].came:
             return []
         shifts = range(min(regular, len(level)))
         return [Slot(heat.round, regular, level[shift:] + level[:shift]) for shift in shifts]
 
-    def _places(self, heat: Heat) -> dict[int, int]:
+    def _place(self, heat: Heat) -> None:
         """Those who are level share a place, unless it decides who goes on."""
-        level = self._level_for_last_place(heat)
+        level, play_off = heat.level_for_last_place(), self._scores(heat.play_off, heat.entrants)
         strength = {
-            entrant: (
-                *self._result(heat, entrant),
-                self._half_points(heat.play_off, entrant),
-                -entrant if entrant in level else 0,
-            )
+            entrant: (heat.scores[entrant], play_off[entrant], -entrant if entrant in level else 0)
             for entrant in sorted(heat.entrants)
         }
         order = sorted(strength, key=strength.__getitem__, reverse=True)
         strengths = [strength[entrant] for entrant in order]
-        return {entrant: strengths.index(strength[entrant]) + 1 for entrant in order}
+        heat.places = {entrant: strengths.index(strength[entrant]) + 1 for entrant in order}
+        if level:
+            last_in, first_out = order[heat.going_on - 1 : heat.going_on + 1]
+            heat.by_seed = play_off[last_in] == play_off[first_out]
 
     def _describe(self, heat: Heat) -> BracketHeat:
         order = list(heat.places or heat.entrants)
         is_final = len(self.bracket[heat.round]) == 1
         has_winner = list(heat.places.values()).count(1) == 1 and self._came(heat, order[0])
-        last_in_and_first_out = order[heat.going_on - 1 : heat.going_on + 1]
-        results = [
-            (self._result(heat, one), self._half_points(heat.play_off, one))
-            for one in last_in_and_first_out
-        ]
 
         def ids(slots: list[Slot]) -> list[str]:
             return [result.id for slot in slots if (result := self.results.get(slot))]
 
         return {
             "names": [self.names[one] for one in order],
-            "points": [round(self._points(heat, one), 4) for one in order],
+            "points": [round(heat.points(one), 4) for one in order],
             "advancing": [] if is_final else [self.names[one] for one in heat.advancing],
             "winner": self.names[order[0]] if has_winner else None,
             "matches": ids(heat.slots),
             "play_off": ids(heat.play_off),
             "in_play_off": bool(heat.play_off and not heat.places),
-            "by_seed": bool(heat.places) and results[:1] == results[1:],
+            "by_seed": heat.by_seed,
             "absent": [self.names[one] for one in order if not self._came(heat, one)],
             "decided": bool(heat.places),
         }
