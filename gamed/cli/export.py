@@ -29,7 +29,7 @@ _SEAT_COLUMNS = ("seat", "name", "kind", "rank", "reason", "detail")
 _LATER_COLUMNS = ("counted", "replaced", "version_hash", "version", "purpose")
 
 
-def _write_jsonl(records: Records, out: BinaryIO, *, operator: bool = True) -> None:
+def _write_jsonl(records: Records, out: BinaryIO, *, operator: bool) -> None:
     for record, counted in records:
         out.write(
             json_codec.line(
@@ -65,12 +65,6 @@ def _write_game_format(name: str, records: Records, out: BinaryIO) -> None:
         raise click.ClickException(f"none of the matches is of a game that has the format {name}")
 
 
-_FORMATS: dict[str, Callable[[Records, BinaryIO], None]] = {
-    "jsonl": _write_jsonl,
-    "csv": _write_csv,
-}
-
-
 @click.command("export")
 @data_options
 @click.option(
@@ -90,7 +84,10 @@ def export_command(
 ) -> None:
     """Write out the stored matches, the oldest first."""
     suffix = path.suffix[1:].lower() if path else ""
-    formats = _FORMATS | {"jsonl": partial(_write_jsonl, operator=not public)}
+    formats: dict[str, Callable[[Records, BinaryIO], None]] = {
+        "jsonl": partial(_write_jsonl, operator=not public),
+        "csv": _write_csv,
+    }
     # Loading every game is slow, so it is done only if the format may be one of theirs.
     if (format_name or suffix or "jsonl") not in formats:
         for game in map(games.load, games.names()):

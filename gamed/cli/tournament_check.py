@@ -50,23 +50,7 @@ def check_command(file: Path, data_dir: Path | None, config: Path | None, start:
         if start:
             stored = standalone.run(lambda host: _build_and_start(host, checked, folder))
             problems = {one.name: one.withdrawn for one in stored.entrants if one.withdrawn}
-    each = plural(checked.matches_per_pairing, "match")
-    plan = (
-        f"SPRT, up to {each}" if checked.keys.sprt else f"{checked.keys.format}, {each} a pairing"
-    )
-    if checked.table_size > 2:
-        plan = f"{checked.keys.format}, {each} at each table of {checked.table_size}"
-    if checked.keys.format is FormatName.LADDER:
-        plan = "a ladder"
-    if checked.openings:
-        plan += ", with openings"
-    if rules := checked.keys.submissions:
-        plan += ", taking submissions" + (
-            f" until {timestamp(rules.deadline)}" if rules.deadline else ""
-        )
-    if checked.next_stage:
-        plan += f", and then {checked.next_stage.name}"
-    click.echo(f"{file} is valid: {checked.game.title}, {plan}")
+    click.echo(f"{file} is valid: {checked.game.title}, {_plan(checked)}")
     for entrant in checked.entrants:
         about = problems.get(entrant.name) or (entrant.program and entrant.program.describe())
         click.echo(f"  {entrant.name}: {about}" if about else f"  {entrant.name}")
@@ -74,6 +58,27 @@ def check_command(file: Path, data_dir: Path | None, config: Path | None, start:
         click.echo(note)
     if problems:
         click.echo(f"{len(problems)} of {len(checked.entrants)} can't play, and will be left out.")
+
+
+def _plan(config: TournamentConfig) -> str:
+    keys, each = config.keys, plural(config.matches_per_pairing, "match")
+    if keys.format is FormatName.LADDER:
+        plan = "a ladder"
+    elif config.table_size > 2:
+        plan = f"{keys.format}, {each} at each table of {config.table_size}"
+    elif keys.sprt:
+        plan = f"SPRT, up to {each}"
+    else:
+        plan = f"{keys.format}, {each} a pairing"
+    if config.openings:
+        plan += ", with openings"
+    if keys.submissions:
+        plan += ", taking submissions"
+        if keys.submissions.deadline:
+            plan += f" until {timestamp(keys.submissions.deadline)}"
+    if config.next_stage:
+        plan += f", and then {config.next_stage.name}"
+    return plan
 
 
 def load_showing_progress(

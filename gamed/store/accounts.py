@@ -46,6 +46,14 @@ def student_ids(db: Connection) -> dict[str, str]:
     return removed | {one.name: one.student_id for one in listing(db) if one.student_id}
 
 
+def other_holder(db: Connection, student_id: str, name: str) -> str | None:
+    """The account that has this student id, if it isn't the one with this name."""
+    others = select(accounts.c.name).where(
+        accounts.c.student_id == student_id, accounts.c.name != name
+    )
+    return db.scalar(others.order_by(accounts.c.name))
+
+
 def listing(db: Connection) -> list[StoredAccount]:
     """All the accounts, in order of name."""
     return list(map(StoredAccount._make, db.execute(select(accounts).order_by(accounts.c.name))))

@@ -6,6 +6,7 @@ from typing import TypedDict
 from gamed.core.record_json import timestamp
 from gamed.store.submissions import Submission
 from gamed.submissions.contest import Contest
+from gamed.submissions.rules import deadline_with_extension
 from gamed.tournaments.formats.base import TournamentFormat
 from gamed.tournaments.marks import MarkSheet
 from gamed.tournaments.roster import Author, SubmissionStatus, VersionId
@@ -55,10 +56,8 @@ def author_page(
     if contest:
         deadline = contest.rules.deadline_for(name)
     else:
-        rules = tournament and tournament.stored.submissions
-        deadline = max(
-            (rules and rules.deadline) or math.inf, (author and author.stored.extended_to) or 0
-        )
+        rules = tournament.stored.submissions if tournament else None
+        deadline = deadline_with_extension(rules.deadline if rules else None, author)
     has_marks = tournament and tournament.stored.baselines
     newest_first = sorted(author.versions, reverse=True) if author else []
     return AuthorPage(

@@ -18,7 +18,6 @@ from gamed.core.record import Purpose, Reason, Record
 from gamed.core.record_text import evidence
 from gamed.core.scheduler import Scheduler
 from gamed.engines.accounting import cores
-from gamed.engines.confined_process import PORT_IN_USE
 from gamed.engines.entrant import Entrant
 from gamed.engines.failures import EntrantFailed, HostFailed
 from gamed.store import submissions
@@ -171,19 +170,14 @@ class Checks:
         if program:
             progress.log = _lines(f"It is run by: {program.describe()}")
         check = partial(self._runner.executor.check_entrant, entrant, {})
-        try:
-            if program and program.build:
-                progress.doing = "waiting for its turn to be built"
-                async with self._building:
-                    progress.doing = "being built"
-                    progress.log += _lines(await check())
-            else:
-                progress.doing = "being started"
-                await check()
-        except HostFailed as error:
-            if str(error) == PORT_IN_USE:  # Its port is its own choice.
-                raise EntrantFailed(f"can't start: {error}") from None
-            raise
+        if program and program.build:
+            progress.doing = "waiting for its turn to be built"
+            async with self._building:
+                progress.doing = "being built"
+                progress.log += _lines(await check())
+        else:
+            progress.doing = "being started"
+            await check()
 
     async def _play(self, version: VersionId, progress: _Progress) -> Record:
         config, seed = self._runner.config, self._runner.format.stored.seed

@@ -11,8 +11,8 @@ import shutil
 import tempfile
 import time
 from collections import Counter, defaultdict
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from http import HTTPStatus
 from typing import IO, Protocol
@@ -102,14 +102,12 @@ class Inbox:
             self._check_free_space(incoming.length or room)
             self._rules.spend(name, "upload", self._rules.keys.uploads_per_hour)
         reserved = Counter({name: incoming.length or room})
-
-        def received() -> float | None:
-            return incoming.completed_at
-
-        self._under_way.append(received)
         self._reserved += reserved
         try:
-            with tempfile.TemporaryFile(dir=self._store.folder) as spool:
+            with (
+                self._handling(lambda: incoming.completed_at),
+                tempfile.TemporaryFile(dir=self._store.folder) as spool,
+            ):
                 file_hash, size = await self._spool(incoming, spool, room)
                 assert incoming.completed_at
                 if not by_operator:
@@ -129,7 +127,6 @@ class Inbox:
             raise NotAccepted(HTTPStatus.SERVICE_UNAVAILABLE, _CANNOT_STORE) from None
         finally:
             self._reserved -= reserved
-            self._under_way.remove(received)
 
     async def receive_url(
         self, name: str, url: str, caller: str | None, *, by_operator: bool = False
@@ -142,25 +139,19 @@ class Inbox:
         if not by_operator:
             self._rules.spend(name, "upload", self._rules.keys.uploads_per_hour)
         submission.url, submission.from_own_host = url.strip(), caller is None
-
-        def received() -> float:
-            return submission.received
-
-        self._under_way.append(received)
         try:
-            async with self._turn_of(name):
-                await self._guard.check(parse_url(submission.url), caller)
-                submission.id = await self._store.write(
-                    partial(submissions.add, submission=submission)
-                )
-                return await self._give_number(submission)
+            with self._handling(lambda: submission.received):
+                async with self._turn_of(name):
+                    await self._guard.check(parse_url(submission.url), caller)
+                    submission.id = await self._store.write(
+                        partial(submissions.add, submission=submission)
+                    )
+                    return await self._give_number(submission)
         except UrlRefused as error:
             status = (
                 HTTPStatus.FORBIDDEN if isinstance(error, UrlForbidden) else HTTPStatus.BAD_REQUEST
             )
             raise NotAccepted(status, f"url: {error}") from None
-        finally:
-            self._under_way.remove(received)
 
     async def activate(self, name: str, number: int) -> Submission:
         """Go back to an earlier version."""
@@ -172,26 +163,28 @@ class Inbox:
         if not submission.passed:
             why = "hasn't passed its check" if submission.passed is None else "failed its check"
             raise NotAccepted(HTTPStatus.CONFLICT, f"version {number} {why}, so it can't play")
-
-        def received() -> float:
-            return now
-
-        self._under_way.append(received)
-        try:
+        with self._handling(lambda: now):
             async with self._turn_of(name):
                 changes = self._choosing_again(submission, now)
                 await self._store.write(lambda db: submissions.change(db, submission, **changes))
                 _apply(submission, changes)
                 self._on_change(author)
                 return submission
-        finally:
-            self._under_way.remove(received)
 
     async def close(self) -> None:
         """Finish what is being stored, and refuse the rest, since a new inbox may take over."""
         self._is_closed = True
         for lock in list(self._author_locks.values()):
             await lock.run(lambda: None)
+
+    @contextmanager
+    def _handling(self, received: Callable[[], float | None]) -> Iterator[None]:
+        """Count a submission as under way, so that the deadline waits for it if it came in time."""
+        self._under_way.append(received)
+        try:
+            yield
+        finally:
+            self._under_way.remove(received)
 
     @asynccontextmanager
     async def _turn_of(self, name: str) -> AsyncIterator[None]:

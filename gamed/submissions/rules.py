@@ -9,11 +9,16 @@ from gamed.core.record_json import timestamp
 from gamed.net.limits import TokenBucket
 from gamed.submissions.refusal import NotAccepted
 from gamed.tournaments.contest_keys import SubmissionKeys
-from gamed.tournaments.roster import Roster
+from gamed.tournaments.roster import Author, Roster
 from gamed.tournaments.tournament_config import TournamentConfig
 from gamed.util.text import plural
 
 _HOUR = 3600.0
+
+
+def deadline_with_extension(deadline: float | None, author: Author | None) -> float:
+    """Until when an author may submit. With no deadline, that is infinity."""
+    return max(deadline or math.inf, (author and author.stored.extended_to) or 0)
 
 
 class SubmissionRules:
@@ -35,8 +40,7 @@ class SubmissionRules:
         return time.time() <= self.deadline
 
     def deadline_for(self, name: str) -> float:
-        author = self._roster.authors.get(name)
-        return max(self.deadline, (author and author.stored.extended_to) or 0)
+        return deadline_with_extension(self.keys.deadline, self._roster.authors.get(name))
 
     def is_listed_entrant(self, name: str) -> bool:
         return appearance(name) in self._listed

@@ -1,8 +1,9 @@
 """Getting a tournament ready to play: from its file to what is stored of it.
 
 The entrants' files are frozen, and compared with any earlier run of the tournament. Then each
-entrant is built and tried. One from `entrants_from` that fails is withdrawn. Any other failure
-refuses the whole tournament, with every problem listed.
+entrant is built and tried. One from `entrants_from` that fails is withdrawn, and a listed URL
+that is down misses its matches until it answers. Any other failure refuses the whole tournament,
+with every problem listed.
 """
 
 import os

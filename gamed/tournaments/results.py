@@ -47,6 +47,11 @@ def half_points(rank: int, rival_rank: int) -> int:
     return (rank <= rival_rank) + (rank < rival_rank)
 
 
+def half_points_at_table(rank: int, ranks: Sequence[int]) -> int:
+    """What a seat wins against all its rivals. `ranks` has every seat's rank, its own too."""
+    return sum(half_points(rank, other) for other in ranks) - half_points(rank, rank)
+
+
 def make_key(
     group: int | str, number: int, names: Sequence[str], redo_counts: Mapping[str, int]
 ) -> str:

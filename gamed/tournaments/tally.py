@@ -19,7 +19,7 @@ from sqlalchemy.dialects.sqlite import insert
 from gamed.core.record import Outcome, Purpose, Record, Status
 from gamed.store import reads, replaced
 from gamed.store.schema import matches, tallies
-from gamed.tournaments.results import half_points, read_key
+from gamed.tournaments.results import half_points, half_points_at_table, read_key
 from gamed.tournaments.roster import VersionId
 
 MEETING = struct.Struct("<IIB?")
@@ -106,7 +106,7 @@ class Tally(Struct, dict=True):
         for index, player, rank in zip(indexes, record.players, ranks, strict=True):
             totals, outcome = self.versions[index], Outcome.of(rank, ranks)
             setattr(totals, outcome, getattr(totals, outcome) + 1)
-            totals.half_points += sum(half_points(rank, rival) for rival in ranks) - 1
+            totals.half_points += half_points_at_table(rank, ranks)
             totals.last_match = self.matches
             if fault := player.fault:
                 totals.faults[fault.reason.value] = totals.faults.get(fault.reason.value, 0) + 1
@@ -140,11 +140,11 @@ class Tally(Struct, dict=True):
     def _add_marking_match(self, record: Record) -> None:
         assert record.fixture
         series, number, _ = read_key(record.fixture.key)
-        ranks = list(record.ranks)
-        own_rank = ranks.pop(number % len(ranks))
+        ranks = record.ranks
+        own_rank = ranks[number % len(ranks)]
         scores = self.marks.setdefault(str(series), [])
         scores += [None] * (number + 1 - len(scores))
-        scores[number] = sum(half_points(own_rank, rank) for rank in ranks) / 2 / len(ranks)
+        scores[number] = half_points_at_table(own_rank, ranks) / 2 / (len(ranks) - 1)
 
 
 def guess_key(version: VersionId) -> str:

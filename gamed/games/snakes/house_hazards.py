@@ -26,8 +26,6 @@ class Way(NamedTuple):
     """The damage that it takes before it is on a harmless cell."""
     to_food: float
     """All the health that it spends to reach food."""
-    damage_to_food: float
-    """How much of that is damage."""
 
 
 def has_hazards(position: Position) -> bool:
@@ -67,7 +65,7 @@ def find_way(
         if damage <= 0:
             to_safety = min(to_safety, spent - moves)
         if is_food:
-            return Way(to_safety, spent, spent - moves)
+            return Way(to_safety, spent)
         for neighbour in position.grid.neighbours(cell):
             if neighbour not in seen and free_on.get(neighbour, 0) <= moves + 1:
                 seen.add(neighbour)
@@ -75,4 +73,4 @@ def find_way(
                 heappush(ways, (spent + cost, moves + 1, neighbour))
         if visited % _CELLS_IN_A_STEP == 0:
             yield
-    return Way(to_safety, inf, inf)
+    return Way(to_safety, inf)

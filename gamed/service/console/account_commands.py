@@ -75,9 +75,8 @@ async def _set_student_id(console: ConsoleSession, words: str) -> str:
             f"the id of {name} is {student_id}, which a spreadsheet has rounded; "
             "format that column as text, and type or export the ids again"
         )
-    for other in await console.daemon.store.read(accounts.listing):
-        if other.student_id == student_id and other.name != name:
-            raise CommandRefused(f"{name} can't have the id {student_id}, as {other.name} has it")
+    if other := await console.daemon.store.read(accounts.other_holder, student_id, name):
+        raise CommandRefused(f"{name} can't have the id {student_id}, as {other} has it")
     await console.daemon.store.write(partial(accounts.change, name=name, student_id=student_id))
     return f"The student_id of {name} is {student_id}."
 

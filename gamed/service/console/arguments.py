@@ -1,6 +1,8 @@
-"""Finding an account's name in a command's words. A name may have spaces, and needs no quotes."""
+"""Finding an account's name or a file in a command's words. Neither needs quotes."""
 
+import os
 import re
+from pathlib import Path
 
 from gamed.service.console.command import CommandRefused, ConsoleSession
 
@@ -16,3 +18,11 @@ def split_account(console: ConsoleSession, words: str, *known: str) -> tuple[str
             if found := name if name in known else console.daemon.scheduler.accounts.find(name):
                 return found, rest.strip('"')
     raise CommandRefused("there is no such account; see account list")
+
+
+def existing_path(console: ConsoleSession, typed: str) -> Path:
+    """The file or folder that was typed. A relative path starts from the config's folder."""
+    path = console.daemon.config.path.absolute().parent / typed
+    if not os.path.exists(path):
+        raise CommandRefused(f"the daemon can't see {path}; under systemd it sees no /home or /tmp")
+    return path

@@ -11,7 +11,7 @@ from twisted.internet.threads import deferToThread
 from gamed.core.record_json import timestamp
 from gamed.core.settings import parse_duration
 from gamed.engines.hand_ins import packing
-from gamed.service.console.arguments import split_account
+from gamed.service.console.arguments import existing_path, split_account
 from gamed.service.console.command import Command, CommandRefused, ConsoleSession
 from gamed.store.submissions import PART_SIZE, Submission
 from gamed.submissions.contest import Contest
@@ -121,9 +121,7 @@ async def _add(console: ConsoleSession, words: str) -> str:
     if "://" in what:
         adding = contest.inbox.receive_url(account, what, None, by_operator=True)
     else:
-        adding = _add_file(
-            console, contest, account, console.daemon.config.path.absolute().parent / what
-        )
+        adding = _add_file(console, contest, account, existing_path(console, what))
     number, name = (await adding).version, contest.roster.tournament
     command = f"submission log {name} {account} {number}"
     late = "" if contest.rules.is_open() else " It is marked, but changes no place and no final."
@@ -133,8 +131,6 @@ async def _add(console: ConsoleSession, words: str) -> str:
 async def _add_file(
     console: ConsoleSession, contest: Contest, account: str, path: Path
 ) -> Submission:
-    if not os.path.exists(path):
-        raise CommandRefused(f"the daemon can't see {path}; under systemd it sees no /home or /tmp")
     secrets = [console.daemon.config.path.resolve(), console.daemon.store.folder.resolve()]
     try:
         name, file = await deferToThread(

@@ -1,7 +1,6 @@
 """The console's commands for starting, stopping and showing tournaments."""
 
-import os
-
+from gamed.service.console.arguments import existing_path
 from gamed.service.console.command import Command, CommandRefused, ConsoleSession
 from gamed.tournaments import standings_text
 from gamed.tournaments.runner import TournamentRunner
@@ -14,13 +13,8 @@ async def _start(console: ConsoleSession, words: str) -> str:
     """Start a tournament, or carry it on. Add --redo NAME to play an entrant's matches again."""
     daemon = console.daemon
     file, *redo = (part.strip() for part in words.split(" --redo "))
-    path = daemon.config.path.absolute().parent / file
-    if listed := daemon.config.tournaments.get(daemon.starter.first_stage(file)):
-        source = listed.source
-    elif os.path.exists(path):
-        source = TournamentSource(path)
-    else:
-        raise CommandRefused(f"the daemon can't see {path}; under systemd it sees no /home or /tmp")
+    in_config = daemon.config.tournaments.get(daemon.starter.first_stage(file))
+    source = in_config.source if in_config else TournamentSource(existing_path(console, file))
     try:
         runner = await daemon.starter.start(source, redo)
     except BadFile as error:

@@ -10,7 +10,7 @@ from gamed.tournaments.formats.base import Merit, Stage
 from gamed.tournaments.formats.elimination import Elimination
 from gamed.tournaments.page import BracketHeat, Page
 from gamed.tournaments.pairings import Pairing
-from gamed.tournaments.results import MatchResult, Slot, half_points
+from gamed.tournaments.results import MatchResult, Slot, half_points_at_table
 from gamed.tournaments.stored import StoredTournament
 
 
@@ -128,7 +128,7 @@ class Heats(Elimination):
                 came.update(one for seat, one in enumerate(slot.seats) if seat not in result.absent)
                 ranks = result.ranks[: len(slot.seats)]
                 for entrant, rank in zip(slot.seats, ranks, strict=True):
-                    halves[entrant] += sum(half_points(rank, rival) for rival in ranks) - 1
+                    halves[entrant] += half_points_at_table(rank, ranks)
         return {one: Score(one in came, halves[one] if one in came else 0) for one in entrants}
 
     def _came(self, heat: Heat, entrant: int) -> bool:
