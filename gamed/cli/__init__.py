@@ -16,6 +16,8 @@ _COMMAND_MODULES = {
     "connect": "gamed.cli.connect",
     "bot": "gamed.cli.bot",
     "try": "gamed.cli.trial.command",
+    "play": "gamed.cli.play",
+    "rerun": "gamed.cli.rerun.command",
     "signup": "gamed.cli.submit",
     "submit": "gamed.cli.submit",
     "log": "gamed.cli.log",

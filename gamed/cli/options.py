@@ -29,6 +29,16 @@ config_option = click.option(
     metavar="FILE",
     help="The daemon's config.",
 )
+data_dir_option = click.option(
+    "--data-dir", type=click.Path(path_type=Path), metavar="DIR", help="In place of a config."
+)
+package_option = click.option(
+    "--package",
+    "packages",
+    metavar="LANGUAGE:NAME",
+    multiple=True,
+    help="Offer a hand-in a package, such as python:numpy or node:express.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
@@ -59,33 +69,43 @@ def _require_config(config: Path, alternative: str) -> Path:
     return config
 
 
+def find_data_folder(config_path: Path, data_dir: Path | None) -> Path:
+    """The folder of results that the values of -c and --data-dir lead to."""
+    from gamed.util.user_file import data_folder
+
+    with exit_on_bad_file():
+        return data_dir or data_folder(
+            _require_config(config_path, "a folder of results with --data-dir")
+        )
+
+
 def data_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add -c and --data-dir to a command, and pass it the resulting data folder as `folder`."""
 
     @config_option
-    @click.option(
-        "--data-dir", type=click.Path(path_type=Path), metavar="DIR", help="In place of a config."
-    )
+    @data_dir_option
     @functools.wraps(command)
     def with_folder(config_path: Path, data_dir: Path | None, **others: object) -> None:
-        from gamed.util.user_file import data_folder
-
-        with exit_on_bad_file():
-            folder = data_dir or data_folder(
-                _require_config(config_path, "a folder of results with --data-dir")
-            )
-        command(folder=folder, **others)
+        command(folder=find_data_folder(config_path, data_dir), **others)
 
     return with_folder
 
 
+def _game_name(ctx: click.Context, param: click.Parameter, name: str) -> str:
+    from gamed import games
+
+    if not games.is_installed(name.lower()):
+        from gamed.util.wording import nearest
+
+        raise click.BadParameter(f"unknown game {name}; {nearest(name, games.names())}")
+    return name.lower()
+
+
 def _load_game(ctx: click.Context, param: click.Parameter, name: str) -> HostedGame:
     from gamed import games
-    from gamed.util.wording import nearest
 
-    if name.lower() not in games.names():
-        raise click.BadParameter(f"unknown game {name}; {nearest(name, games.names())}")
-    return games.load(name.lower())
+    return games.load(_game_name(ctx, param, name))
 
 
+game_name_argument = click.argument("game", callback=_game_name)
 game_argument = click.argument("game", callback=_load_game)

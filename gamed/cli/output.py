@@ -27,12 +27,13 @@ def csv_cell(value: object) -> object:
 
 
 @contextmanager
-def open_output(path: Path | None, data_folder: Path) -> Iterator[BinaryIO]:
+def open_output(path: Path | None, data_folder: Path | None = None) -> Iterator[BinaryIO]:
     """Open stdout, or a file that is replaced only once all of it has been written."""
     if path is None or str(path) == "-":
         yield sys.stdout.buffer
         return
-    if path.resolve().parent == data_folder.resolve() and path.name.startswith("gamed.sqlite3"):
+    is_in_store = not data_folder or path.resolve().parent == data_folder.resolve()
+    if is_in_store and path.name.startswith("gamed.sqlite3"):
         raise click.ClickException(f"{path} is the store itself")
     is_device = path.exists() and not path.is_file()
     try:

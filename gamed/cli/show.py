@@ -4,26 +4,26 @@ import sys
 import time
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import click
 
 from gamed import games
-from gamed.cli.options import data_options, json_option
+from gamed.cli.match_source import find_match, is_stored, match_options
+from gamed.cli.options import find_data_folder, json_option
 from gamed.cli.output import print_json
-from gamed.cli.store_access import open_database
 from gamed.core import record_json, record_text
 from gamed.core.record import Record
 from gamed.core.replay import replay
-from gamed.core.seat_log import SeatLog, log_lines
-from gamed.store import reads, seat_logs
+from gamed.core.seat_log import log_lines
 from gamed.util.json_types import JsonObject
 
 _DEFAULT_DELAY = 0.3
 
 
 @click.command("show")
-@click.argument("id_prefix", metavar="ID")
-@data_options
+@click.argument("source", metavar="MATCH")
+@match_options
 @click.option("--turn", type=click.IntRange(0), help="Give only the position after this turn.")
 @click.option(
     "--delay",
@@ -33,20 +33,21 @@ _DEFAULT_DELAY = 0.3
 @click.option("--logs", is_flag=True, help="Give its seats' logs, in place of the replay.")
 @json_option
 def show_command(
-    id_prefix: str, folder: Path, turn: int | None, delay: float | None, logs: bool, as_json: bool
+    source: str, turn: int | None, delay: float | None, logs: bool, as_json: bool, **where: Any
 ) -> None:
-    """Replay a match in the terminal. The start of its id will do.
+    """Replay a match in the terminal.
 
-    Piped, it lists the moves and draws the last board.
+    MATCH is a stored id or its start, the address of a match's page, or a file that gamed play or
+    gamed export wrote. Piped, it lists the moves and draws the last board.
     """
     if delay is not None and (as_json or turn is not None):
         raise click.UsageError("--delay paces a replay, and there is none with --turn or --json")
-    with open_database(folder) as db:
-        record = reads.record_by_id(db, reads.whole_id(db, id_prefix))
-        assert record
-        if logs:
-            _print_logs(record, seat_logs.of_match(db, record.id), as_json)
-            return
+    if logs and not is_stored(source):
+        raise click.UsageError("logs are in the store, so give an id; an author uses gamed log")
+    record = find_match(source, **where)
+    if logs:
+        _print_logs(record, find_data_folder(where["config_path"], where["data_dir"]), as_json)
+        return
     why_no_replay = _why_no_replay(record)
     if turn is not None and why_no_replay:
         raise click.ClickException(f"turn {turn} can't be shown. {why_no_replay}")
@@ -68,7 +69,12 @@ def show_command(
     click.echo(record_text.result_text(record, operator=True))
 
 
-def _print_logs(record: Record, logs: dict[int, SeatLog], as_json: bool) -> None:
+def _print_logs(record: Record, folder: Path, as_json: bool) -> None:
+    from gamed.cli.store_access import open_database  # A file can be shown with no store.
+    from gamed.store import seat_logs
+
+    with open_database(folder) as db:
+        logs = seat_logs.of_match(db, record.id)
     if not logs:
         raise click.ClickException(
             "no log of this match is kept; see log_size and limits.match_logs"

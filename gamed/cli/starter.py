@@ -2,28 +2,28 @@
 
 import click
 
-from gamed.cli.options import game_argument
-from gamed.hosted import HostedGame
+from gamed import games
+from gamed.cli.options import game_name_argument
 
 _SUFFIXES = {"python": ".py", "java": ".java", "cpp": ".cpp", "js": ".js"}
 
 
 @click.command("starter")
-@game_argument
+@game_name_argument
 @click.option(
     "--language",
     type=click.Choice(list(_SUFFIXES), case_sensitive=False),
     default="python",
     show_default=True,
 )
-def starter_command(game: HostedGame, language: str) -> None:
+def starter_command(game: str, language: str) -> None:
     """Print a short bot to start from.
 
     Save it with: gamed starter GAME > bot.py
     """
-    files = {name: game.folder / f"starter{suffix}" for name, suffix in _SUFFIXES.items()}
+    files = {name: games.folder_of(game) / f"starter{suffix}" for name, suffix in _SUFFIXES.items()}
     available = [name for name, file in files.items() if file.is_file()]
     if language not in available:
         others = f" in {language}; it has one in {', '.join(available)}" if available else ""
-        raise click.ClickException(f"{game.title} has no starter bot{others}")
+        raise click.ClickException(f"{game.title()} has no starter bot{others}")
     click.echo(files[language].read_bytes(), nl=False)

@@ -12,7 +12,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum, auto
 from typing import Generic, Self, TypeVar, cast
 
@@ -25,8 +25,8 @@ from gamed.core.deadlines import Alarm
 from gamed.core.game import Game
 from gamed.core.match_options import MatchOptions
 from gamed.core.player import Player
-from gamed.core.record import SECRET, Fault, Participant, Reason, Record, Status
-from gamed.core.rules import ABSENT, Move, RulesT
+from gamed.core.record import SECRET, Answer, Fault, Participant, Reason, Record, Status
+from gamed.core.rules import ABSENT, Move, Rules, RulesT
 from gamed.core.seat import Seat
 from gamed.core.settings import SettingsT, TimeControl, show_duration
 from gamed.core.timekeeper import Timekeeper
@@ -153,6 +153,19 @@ class Match(Generic[SettingsT, RulesT]):
         if self.phase is Phase.PREPARING:
             return 0
         return self.turn + (self.phase is Phase.PLAYING)
+
+    def take_up(self, rules: Rules, earlier_turns: Iterable[list[Answer]]) -> None:
+        """Before it starts, have the match go on from a position that these turns led to."""
+        self.rules, log = cast(RulesT, rules), self.record.log
+        for answers in earlier_turns:
+            for seat, move, seconds, note, fault in answers:
+                if fault:
+                    log.faults[len(log.seats)] = fault
+                log.add_answer(seat, move, seconds, note or "")
+                self.seats[seat].clock.charge_move(seconds)
+                self.seats[seat].note = note or ""
+            log.end_turn()
+            self.turn += 1
 
     def start(self) -> None:
         self._advance(self._seat_players)

@@ -17,8 +17,6 @@ def timestamp(seconds: float | None) -> str | None:
 def summary(record: Record, *, operator: bool = False) -> JsonObject:
     """The result and the players, for a list of matches. Only the operator sees stderr."""
     fixture = record.fixture
-    # An aborted tournament match is played again with the same seed, so that stays secret.
-    to_be_replayed = fixture and record.status is Status.ABORTED
     return {
         "id": record.id,
         "arena": record.arena,
@@ -31,12 +29,17 @@ def summary(record: Record, *, operator: bool = False) -> JsonObject:
         "tournament": fixture and fixture.tournament,
         "purpose": record.purpose,
         "worker": fixture and fixture.worker,
-        "seed": None if record.seed == SECRET or to_be_replayed else str(record.seed),
+        "seed": None if _luck_is_secret(record) else str(record.seed),
         "started": timestamp(record.started),
         "ended": timestamp(record.ended),
         "turns": record.turns,
         "players": [_player(record, seat, operator) for seat in range(len(record.players))],
     }
+
+
+def _luck_is_secret(record: Record) -> bool:
+    # An aborted tournament match is played again with the same seed.
+    return record.seed == SECRET or bool(record.fixture and record.status is Status.ABORTED)
 
 
 def _player(record: Record, seat: int, operator: bool) -> JsonObject:
@@ -76,7 +79,7 @@ def answer_data(answer: Answer) -> JsonObject:
 
 
 def without_moves(record: Record, *, operator: bool = False) -> JsonObject:
-    """Everything but the moves."""
+    """Everything but the moves and the luck."""
     return summary(record, operator=operator) | {
         "settings": record.settings,
         "pruned": record.pruned,
@@ -84,8 +87,14 @@ def without_moves(record: Record, *, operator: bool = False) -> JsonObject:
     }
 
 
+def with_draws(record: Record, *, operator: bool = False) -> JsonObject:
+    """Everything that a replay needs beside the moves."""
+    draws = None if record.pruned or _luck_is_secret(record) else record.log.draws
+    return without_moves(record, operator=operator) | {"draws": draws}
+
+
 def with_moves(record: Record, *, operator: bool = False) -> JsonObject:
-    return without_moves(record, operator=operator) | {"moves": list(moves(record))}
+    return with_draws(record, operator=operator) | {"moves": list(moves(record))}
 
 
 def short_version(version_hash: str | None) -> str | None:

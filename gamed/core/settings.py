@@ -88,6 +88,12 @@ class Settings(Model):
         """
         return dict(flags)
 
+    @classmethod
+    def for_table_of(cls, count: int) -> dict[str, object]:
+        """The values that would have this many play, for whichever such keys the game has."""
+        keys = ("players", "min_players", "max_players")
+        return {key: count for key in keys if key in cls.model_fields}
+
     def most_turns(self, seats: int) -> float:
         """The most turns that a match can last."""
         return float(getattr(self, "max_turns", math.inf))

@@ -20,6 +20,10 @@ from gamed.engines.toolchains import SYSTEM_PATH
 SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32")
 ALIASES = "/.gamed/bin"
 """In the sandbox, this folder is last on the PATH. It makes `python` a name for `python3`."""
+OWN_FOLDER = Path(__file__).resolve().parent.parent
+"""gamed's own package. It has the house bots, so no sandbox shows it."""
+LIBRARY = "library"
+"""The key in `package_folders` of the folder that has `gamed.positions`. See `library`."""
 
 _INSTALLATION_PARTS = ("bin", "lib", "lib64", "libexec", "conf", "include", "pyvenv.cfg")
 # A folder that has one of these is a Python environment or a Java runtime.
@@ -46,8 +50,8 @@ def variables(program: Program) -> dict[str, str]:
         **dict.fromkeys(_THREAD_COUNTS.split(), str(allowance.cores)),
         **_line_buffering(),
     }
-    if folder := program.package_folders.get("python"):
-        values["PYTHONPATH"] = folder
+    if folders := list(filter(None, map(program.package_folders.get, ("python", LIBRARY)))):
+        values["PYTHONPATH"] = ":".join(folders)
     if folder := program.package_folders.get("node"):
         values["NODE_PATH"] = f"{folder}/node_modules"
     return values
@@ -64,7 +68,7 @@ def _search_path(program: Program) -> str:
     folders = [f"{path}/bin" for path in program.share if os.path.isdir(f"{path}/bin")]
     folders = folders if program.sandbox else []
     for language, folder in program.package_folders.items():
-        folders.append(f"{folder}/bin" if language == "python" else f"{folder}/node_modules/.bin")
+        folders.append(f"{folder}/node_modules/.bin" if language == "node" else f"{folder}/bin")
     folders += [str(tool.parent) for tool in _tools(program)]
     folders += [SYSTEM_PATH, ALIASES] if program.sandbox else [os.environ.get("PATH", SYSTEM_PATH)]
     return ":".join(dict.fromkeys(folders))
@@ -197,8 +201,9 @@ def extra_mounts(program: Program, executable: Path) -> list[Path]:
     wanted = [Path(path) for path in program.share]
     if not (program.has_folder and executable.is_relative_to(program.home)):
         wanted += installation_parts(executable)
-    for shared in program.share:  # A virtual environment needs the Python that it was made from.
-        wanted += installation_parts(Path(shared, "bin/python3"))
+    # A virtual environment needs the Python that it was made from, and so does the library.
+    for folder in filter(None, (*program.share, program.package_folders.get(LIBRARY))):
+        wanted += installation_parts(Path(folder, "bin/python3"))
     for tool in _tools(program):
         wanted += installation_parts(tool)
     shown: list[Path] = []

@@ -8,17 +8,19 @@ import shutil
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from cachetools import TTLCache
+from msgspec.structs import replace
 from pydantic import AfterValidator, BeforeValidator
 from twisted.internet.defer import DeferredLock
 from twisted.internet.threads import deferToThread
 
 from gamed.core.settings import Model
-from gamed.engines import environment
+from gamed.engines import environment, library
 from gamed.engines.failures import PackagesFailed
 from gamed.engines.program import Program, digest
 from gamed.util.files import scratch_folder
@@ -62,9 +64,15 @@ class Packages(Model):
 async def install(program: Program, parent: Path) -> dict[str, str]:
     """Install the program's packages under `parent`, unless they are there already.
 
-    Returns the folder of each language's. Raises `PackagesFailed`.
+    Returns the folder of each language's, and that of gamed's library if the program imports it.
+    Raises `PackagesFailed`.
     """
     folders = {}
+    if await deferToThread(library.is_imported_by, program):
+        folder = parent / await deferToThread(library.folder_name)
+        await _make_once(folder, library.make_folder, "gamed.positions")
+        folders[environment.LIBRARY] = str(folder)
+        program = replace(program, package_folders=dict(folders))  # This changes its Python.
     for language, names in program.packages.items():
         # Compiled packages suit only the interpreter that installed them.
         interpreter = environment.which(program, "python3" if language == "python" else language)
@@ -72,37 +80,46 @@ async def install(program: Program, parent: Path) -> dict[str, str]:
             raise PackagesFailed(f"packages.{language}: this machine has no {language}")
         real = Path(interpreter).resolve()
         folder = parent / f"{language}-{digest(sorted(names), str(real), real.stat().st_mtime)}"
-        async with _locks[folder]:
-            why = _recent_failures.get(folder)
-            if not (why or folder.exists()):
-                why = await deferToThread(_install_in, folder, language, interpreter, names)
-            if why:
-                _recent_failures.setdefault(folder, why)
-                raise PackagesFailed(f"packages.{language} can't be installed: {why}")
+        make = partial(_run_installer, language, interpreter, names)
+        await _make_once(folder, make, f"packages.{language}")
         folders[language] = str(folder)
     return folders
 
 
-def _install_in(folder: Path, language: str, interpreter: str, names: Sequence[str]) -> str | None:
+async def _make_once(folder: Path, make: Callable[[Path], None], what: str) -> None:
+    async with _locks[folder]:
+        why = _recent_failures.get(folder)
+        if not (why or folder.exists()):
+            why = await deferToThread(_make_whole, folder, make)
+        if why:
+            _recent_failures.setdefault(folder, why)
+            raise PackagesFailed(f"{what} can't be installed: {why}")
+
+
+def _make_whole(folder: Path, make: Callable[[Path], None]) -> str | None:
     """Make the folder whole or not at all. This blocks. If it fails, it returns why."""
     try:
         with scratch_folder(folder.parent) as scratch:
-            target = scratch / "packages"
-            done = subprocess.run(
-                [*_installer(language, interpreter, target), *names],
-                cwd=scratch,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=_LONGEST_INSTALL,
-            )
-            if done.returncode:
-                log = done.stderr.decode(errors="replace")
-                return f"the installer said:\n{quoted(log, _LOG_LINES_SHOWN)}"
-            target.rename(folder)
+            make(scratch / "packages")
+            (scratch / "packages").rename(folder)
+    except subprocess.CalledProcessError as error:
+        log = error.stderr.decode(errors="replace")
+        return f"the installer said:\n{quoted(log, _LOG_LINES_SHOWN)}"
     except (OSError, subprocess.TimeoutExpired) as error:
         # Another gamed may have installed the same list meanwhile.
         return None if folder.exists() else str(error)
     return None
+
+
+def _run_installer(language: str, interpreter: str, names: Sequence[str], target: Path) -> None:
+    subprocess.run(
+        [*_installer(language, interpreter, target), *names],
+        cwd=target.parent,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        timeout=_LONGEST_INSTALL,
+        check=True,
+    )
 
 
 def _installer(language: str, interpreter: str, target: Path) -> list[str]:

@@ -127,7 +127,7 @@ class Program(msgspec.Struct, frozen=True, kw_only=True):
     frozen_names: dict[str, str] = {}
     """For a program with no folder, this maps each file's original path to its name in `files`."""
     package_folders: dict[str, str] = {}
-    """Where its `packages` are installed, by language."""
+    """Where its `packages` are installed, by language, and gamed's library if it imports that."""
     writable_folder: WritableFolder | None = None
 
     @property

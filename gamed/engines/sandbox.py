@@ -16,7 +16,14 @@ from pathlib import Path
 
 from gamed.engines import environment, syscall_filter
 from gamed.engines.command_line import CannotStart
-from gamed.engines.environment import SYSTEM_FOLDERS, extra_mounts, is_system, locate, variables
+from gamed.engines.environment import (
+    OWN_FOLDER,
+    SYSTEM_FOLDERS,
+    extra_mounts,
+    is_system,
+    locate,
+    variables,
+)
 from gamed.engines.program import Allowance, Program
 
 _SHOWN_FROM_ETC = (
@@ -101,7 +108,8 @@ def confine(
     for path in shown:
         words += ["--ro-bind", str(path), str(path)]
     masked_folders = []
-    for secret in map(Path, program.secrets):
+    own_package = environment.lying_in([*map(Path, SYSTEM_FOLDERS), *shown], [OWN_FOLDER])
+    for secret in (*map(Path, program.secrets), *own_package):
         if secret.is_dir():
             words += ["--tmpfs", str(secret)]
             masked_folders.append(str(secret))

@@ -11,7 +11,7 @@ import secrets
 import shutil
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -108,6 +108,12 @@ def safe_file_names(names: list[str]) -> dict[str, str]:
         stems[name] = unique_name(stem, lambda candidate: folded(candidate) in used)
         used.add(folded(stems[name]))
     return stems
+
+
+def program_name(command: Sequence[str]) -> str:
+    """The name of a program's file, or of its script if an interpreter runs it."""
+    runs_script = len(command) > 1 and os.path.isfile(command[1])
+    return Path(command[1] if runs_script else command[0]).name
 
 
 def sync_folder(path: Path) -> None:

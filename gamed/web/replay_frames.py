@@ -108,7 +108,7 @@ class ReplayFrames:
         while batch := list(islice(moves, _MOVES_PER_STEP)):
             batches.append(json_codec.encode(batch)[1:-1])  # The slice drops the brackets.
             yield
-        unclosed = json_codec.encode(record_json.without_moves(record)).removesuffix(b"}")
+        unclosed = json_codec.encode(record_json.with_draws(record)).removesuffix(b"}")
         encoded = b'%s,"moves":[%s]}\n' % (unclosed, b",".join(batches))
         if record.status is not Status.LIVE:
             self._with_moves = encoded

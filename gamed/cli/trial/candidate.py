@@ -10,6 +10,7 @@ from twisted.internet.interfaces import IListeningPort
 from twisted.internet.task import deferLater
 
 from gamed.cli.trial import interference
+from gamed.cli.typed_players.words import PORT_PLACEHOLDER
 from gamed.core.arena import Arena
 from gamed.core.player import AbsentPlayer, Player
 from gamed.core.record import Fault, Reason
@@ -26,7 +27,6 @@ from gamed.net.webhooks.url import UrlRefused
 from gamed.util.json_types import JsonObject
 from gamed.util.reactor import cancel_timer
 
-PORT_PLACEHOLDER = "{port}"
 _EXIT_CHECKS = 20
 _EXIT_CHECK_DELAY = 0.025
 

@@ -1,7 +1,5 @@
 """`gamed try`, which runs the checks on a bot and prints how each went."""
 
-import os
-import re
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -9,13 +7,13 @@ from pathlib import Path
 
 import click
 
-from gamed.cli import standalone
-from gamed.cli.options import exit_on_bad_file, game_argument
-from gamed.cli.trial import advice, checks, setting_flags
+from gamed.cli import setting_flags, standalone
+from gamed.cli.options import exit_on_bad_file, game_argument, package_option
+from gamed.cli.trial import advice, checks
 from gamed.cli.trial.candidate import Candidate, ProgramCandidate, WebCandidate
 from gamed.cli.trial.printing import Advisor, run_checks
+from gamed.cli.typed_players.words import is_url, path_of_hand_in, refuse_url_with_no_scheme
 from gamed.engines.command_line import resolve_arguments
-from gamed.engines.hand_ins import file_kinds
 from gamed.games.command_host import from_flags
 from gamed.hosted import EngineOptions, HostedGame
 from gamed.net.limits import Limits
@@ -33,13 +31,7 @@ _STARTUP_TIME_OF_A_COMMAND = "5s"
     metavar="FILE",
     help="Take the settings, limits and packages of this tournament.",
 )
-@click.option(
-    "--package",
-    "packages",
-    metavar="LANGUAGE:NAME",
-    multiple=True,
-    help="Offer it a package, such as python:numpy or node:express.",
-)
+@package_option
 @click.option("--startup-time", metavar="TIME", help="[default: 60s for a PATH, or else 5s]")
 @click.option("--lines", "all_lines", is_flag=True, help="Show every line that was exchanged.")
 def try_command(
@@ -72,11 +64,12 @@ def try_command(
         settings.setdefault("move_time", min(game.settings().move_time or longest, longest))
         from_flags(game.settings, **settings)
     limits = from_flags(Limits, handshake=startup_time or _STARTUP_TIME_OF_A_COMMAND)
-    if path := _path_of_hand_in(words):
+    if path := path_of_hand_in(words, after_dashes=setting_flags.had_dashes()):
         from gamed.cli.trial import hand_in  # It brings in the store, which is slow to import.
+        from gamed.cli.typed_players.hand_in import load
 
         with exit_on_bad_file():
-            config = hand_in.load(
+            config = load(
                 game,
                 path,
                 like,
@@ -95,15 +88,6 @@ def try_command(
     sys.exit(0 if passed else 1)
 
 
-def _path_of_hand_in(words: Sequence[str]) -> Path | None:
-    """After `--`, a file is a program to run directly, unless it couldn't be one."""
-    path = Path(words[0])
-    if len(words) > 1 or not os.path.exists(path):
-        return None
-    cannot_run = path.is_dir() or file_kinds.is_archive(path.name)
-    return path if cannot_run or not setting_flags.had_dashes() else None
-
-
 async def _try_directly(
     game: HostedGame,
     words: Sequence[str],
@@ -114,13 +98,12 @@ async def _try_directly(
     host: standalone.Host,
 ) -> bool:
     """Try a server that is running, or a command with no sandbox."""
-    if re.fullmatch(r"[\w.-]+:\d+(/.*)?", words[0]):
-        raise click.UsageError(f"a URL begins with its scheme, as in http://{words[0]}")
+    refuse_url_with_no_scheme(words[0])
     host.limiter.limits, host.scheduler.startup_time = limits, limits.handshake
     arena = host.add_arena(game, from_flags(game.settings, **settings))
     make_candidate: Callable[[], Candidate]
     advise: Advisor
-    if words[0].lower().startswith(("http://", "https://")):
+    if is_url(words[0]):
         if not game.calls:
             raise click.UsageError(f"{game.title} has no bots that are web servers; give a program")
         make_candidate = partial(WebCandidate, arena, host.limiter, words[0])

@@ -11,6 +11,7 @@ from twisted.internet.task import deferLater
 from twisted.internet.threads import deferToThread
 
 from gamed.engines.confined_process import ConfinedProcess
+from gamed.engines.process import EngineProcess
 from gamed.net.addresses import parse_address
 from gamed.util.reactor import Reactor
 
@@ -40,16 +41,25 @@ async def wait_until_listening(reactor: Reactor, process: ConfinedProcess) -> li
 
 async def addresses_of(process: ConfinedProcess) -> list[ServerAddress]:
     """Where the process listens now, with its `PORT` first."""
+    if not process.in_sandbox:
+        return await addresses_of_processes(process, process.port)
     found: set[tuple[str, int]] = set()
-    if process.in_sandbox:
-        with suppress(ProcessLookupError):
-            found = await deferToThread(set, _in_network_of(process.sandbox_pid))
-    elif not process.disconnecting:
-        found = await deferToThread(set, _of_processes(process.meter.pids()))
+    with suppress(ProcessLookupError):
+        found = await deferToThread(set, _in_network_of(process.sandbox_pid))
+    return [] if process.disconnecting else _in_order(found, process.port)
+
+
+async def addresses_of_processes(process: EngineProcess, port: int | None) -> list[ServerAddress]:
+    """Where a program that is in no sandbox listens now, with this port first."""
     if process.disconnecting:
         return []
+    found = await deferToThread(set, _of_processes(process.meter.pids()))
+    return [] if process.disconnecting else _in_order(found, port)
+
+
+def _in_order(found: set[tuple[str, int]], first_port: int | None) -> list[ServerAddress]:
     addresses = {ServerAddress(_reachable(host), port) for host, port in found}
-    return sorted(addresses, key=lambda one: (one.port != process.port, one.port, one.host))
+    return sorted(addresses, key=lambda one: (one.port != first_port, one.port, one.host))
 
 
 def _of_processes(pids: list[int]) -> Iterator[tuple[str, int]]:

@@ -1,13 +1,16 @@
 """Describes Battlesnake to the daemon."""
 
-from gamed.games.battlesnake.client import make_client
+from functools import partial
+
 from gamed.games.battlesnake.house_levels import HOUSE_LEVELS
+from gamed.games.battlesnake.library import BattlesnakePosition
 from gamed.games.battlesnake.payloads import CALLS
 from gamed.games.battlesnake.protocol import BattlesnakePlayer
 from gamed.games.battlesnake.rules import Battlesnake, start
 from gamed.games.battlesnake.settings import BattlesnakeSettings
 from gamed.games.battlesnake.transcript import transcript
 from gamed.games.snakes.board import draw
+from gamed.games.snakes.client import SnakeClient
 from gamed.games.snakes.house import think
 from gamed.hosted import HostedGame
 
@@ -23,7 +26,7 @@ GAME: HostedGame[BattlesnakeSettings, Battlesnake] = HostedGame(
     house_levels=HOUSE_LEVELS,
     must_be_ready=False,
     protocol=BattlesnakePlayer,
-    client=make_client,
+    client=partial(SnakeClient, CALLS, BattlesnakePosition),
     calls=CALLS,
     formats={"battlesnake": lambda record: transcript(GAME, record)},
 )

@@ -6,7 +6,7 @@ A move is up, down, left or right, and None repeats the last.
 from collections.abc import Iterable, Sequence
 
 from gamed.core.rules import Chance, Moves
-from gamed.games.battlesnake.position import BattlesnakePosition
+from gamed.games.battlesnake.position import BattlesnakeBoard
 from gamed.games.battlesnake.rulesets import RULESETS
 from gamed.games.battlesnake.settings import BattlesnakeSettings
 from gamed.games.snakes.grid import Cell
@@ -26,7 +26,7 @@ def start(
     return rules
 
 
-class Battlesnake(BattlesnakePosition):
+class Battlesnake(BattlesnakeBoard):
     """A position of Battlesnake that can be played on."""
 
     def __init__(

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from gamed.games.battlesnake.position import FULL_HEALTH, BattlesnakePosition, Heads
+from gamed.games.battlesnake.position import FULL_HEALTH, BattlesnakeBoard, Heads
 
-Stage = Callable[[BattlesnakePosition, Heads], None]
+Stage = Callable[[BattlesnakeBoard, Heads], None]
 
 STARVED = "out-of-health"
 HIT_HAZARD = "hazard"
@@ -14,13 +14,13 @@ HIT_SNAKE = "snake-collision"
 HIT_HEAD = "head-collision"
 
 
-def wrap_heads(position: BattlesnakePosition, heads: Heads) -> None:
+def wrap_heads(position: BattlesnakeBoard, heads: Heads) -> None:
     landing = position.grid.landing
     for seat, head in heads.items():
         heads[seat] = position.snakes[seat].body[0] = landing[head]
 
 
-def apply_hazards(position: BattlesnakePosition, heads: Heads) -> None:
+def apply_hazards(position: BattlesnakeBoard, heads: Heads) -> None:
     """A snake that dies here is removed before collisions are judged, as a starved one is."""
     hazards = position.hazards
     if not hazards:
@@ -33,7 +33,7 @@ def apply_hazards(position: BattlesnakePosition, heads: Heads) -> None:
                 position.remove_snake(seat, heads, HIT_HAZARD, "ran out of health in a hazard")
 
 
-def feed_snakes(position: BattlesnakePosition, heads: Heads) -> None:
+def feed_snakes(position: BattlesnakeBoard, heads: Heads) -> None:
     food = position.food
     if food.keys().isdisjoint(heads.values()):
         return
@@ -44,17 +44,17 @@ def feed_snakes(position: BattlesnakePosition, heads: Heads) -> None:
         food.pop(heads[seat], None)
 
 
-def remove_starved_and_out_of_bounds(position: BattlesnakePosition, heads: Heads) -> None:
+def remove_starved_and_out_of_bounds(position: BattlesnakeBoard, heads: Heads) -> None:
     """These snakes are removed before collisions are judged, so no other runs into them."""
     snakes, inside = position.snakes, position.grid.inside
-    for seat, head in tuple(heads.items()):
+    for seat, head in heads.copy().items():
         if not snakes[seat].health:
             position.remove_snake(seat, heads, STARVED, "starved")
         elif not inside[head]:
             position.remove_snake(seat, heads, HIT_WALL, "left the board")
 
 
-def resolve_collisions(position: BattlesnakePosition, heads: Heads) -> None:
+def resolve_collisions(position: BattlesnakeBoard, heads: Heads) -> None:
     """Judge every snake before removing any."""
     owners, cells = position.owners, set(heads.values())
     if len(cells) < len(heads) or not owners.keys().isdisjoint(cells):
@@ -66,9 +66,7 @@ def resolve_collisions(position: BattlesnakePosition, heads: Heads) -> None:
         owners[head] = seat
 
 
-def _judge_collision(
-    position: BattlesnakePosition, seat: int, heads: Heads
-) -> tuple[str, str] | None:
+def _judge_collision(position: BattlesnakeBoard, seat: int, heads: Heads) -> tuple[str, str] | None:
     """Return the cause of this snake's death and the words for it, or None if it lives."""
     head, length = heads[seat], len(position.snakes[seat].body)
     owner = position.owners.get(head)
@@ -84,11 +82,11 @@ def _judge_collision(
     return HIT_HEAD, f"met the head of {rival}"
 
 
-def clear_food(position: BattlesnakePosition, heads: Heads) -> None:
+def clear_food(position: BattlesnakeBoard, heads: Heads) -> None:
     position.food.clear()
 
 
-def grow_snakes(position: BattlesnakePosition, heads: Heads) -> None:
+def grow_snakes(position: BattlesnakeBoard, heads: Heads) -> None:
     """Give every snake full health and a doubled tail, which won't move on the next turn."""
     for snake in position.living.values():
         snake.health = FULL_HEALTH
@@ -96,9 +94,9 @@ def grow_snakes(position: BattlesnakePosition, heads: Heads) -> None:
             snake.body.append(snake.body[-1])
 
 
-def shrink_board(position: BattlesnakePosition, heads: Heads) -> None:
+def shrink_board(position: BattlesnakeBoard, heads: Heads) -> None:
     """Replace the hazards with all that lies outside the safe area."""
-    outside = position.safe_area.hazards_on(position.turn + 1, position.chance)
+    outside = position.shrink_if_due()
     lasting = position.lasting_hazards
     position.hazards = {**outside, **lasting} if lasting else outside
     position.coming_hazards = {}

@@ -17,7 +17,7 @@ from gamed.core.player import Player
 from gamed.core.record import TICKS_PER_SECOND, Log, Origin, Participant, Reason, Record
 from gamed.games.battlesnake.grid import BattlesnakeGrid, battlesnake_grid
 from gamed.games.battlesnake.settings import DEFAULT_MOVE_TIME, BattlesnakeSettings
-from gamed.games.snakes.position import Hazards, Position, Snake
+from gamed.games.snakes.position import Hazards, Snake, SnakeRules
 from gamed.net.json_codec import encode
 from gamed.net.webhooks.calls import player_id
 from gamed.util.json_types import JsonObject
@@ -99,7 +99,7 @@ class StateEncoder:
         self._encoded_hazards = b""
 
     def encode_position(
-        self, position: Position, extra_seats: Sequence[int] = ()
+        self, position: SnakeRules, extra_seats: Sequence[int] = ()
     ) -> tuple[bytes, dict[int, bytes]]:
         """Return the state with no `you` or closing brace, and each snake's JSON by seat.
 
@@ -121,7 +121,7 @@ class StateEncoder:
         fields = (self.game, position.turn, self._size, food, self._encoded_hazards, living)
         return _STATE_TEMPLATE % fields, snakes
 
-    def encode_request(self, position: Position, seat: int) -> bytes:
+    def encode_request(self, position: SnakeRules, seat: int) -> bytes:
         """The whole body that this seat is sent, even if its snake is dead."""
         state, snakes = self.encode_position(position, [seat])
         return with_you(state, snakes[seat])

@@ -7,7 +7,7 @@ from gamed.core.rules import Move
 from gamed.core.steps import complete
 from gamed.games.glisser.house import choose_move
 from gamed.games.glisser.notation import read_board
-from gamed.games.glisser.position import TEAMS, Position, start_and_step
+from gamed.games.glisser.position import TEAMS, Board, start_and_step
 
 
 class GlisserClient:
@@ -27,7 +27,7 @@ class GlisserClient:
             case ["SET_TEAM", team]:
                 self._team = TEAMS.index(team)
             case ["SET_BOARD" | "BOARD", board]:
-                self._position = Position(read_board(board))
+                self._position = Board(read_board(board))
             case ["MAKE_MOVE" | "MOVE", move]:
                 self._apply(move)
             case ["TURN_START", *_]:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from gamed.core.rules import Move
 from gamed.core.steps import Steps
-from gamed.games.glisser.position import BLOCK, EMPTY, GOAL, PIECE, Position
+from gamed.games.glisser.position import BLOCK, EMPTY, GOAL, PIECE, Board
 from gamed.games.glisser.rules import Glisser
 
 Routes = dict[int, int]
@@ -60,7 +60,7 @@ def think(rules: Glisser, seat: int, rng: Random) -> Steps[Move]:
 
 
 def choose_move(
-    position: Position, team: int, rng: Random, rival_weight: float = _RIVAL_WEIGHT
+    position: Board, team: int, rng: Random, rival_weight: float = _RIVAL_WEIGHT
 ) -> Steps[Move]:
     cells = position.cells
     pieces = []  # For each team, the cells of its pieces.
@@ -95,7 +95,7 @@ def choose_move(
 
 
 def _score_roughly(
-    position: Position, team: int, routes: Routes, setup: _Setup | None, rng: Random
+    position: Board, team: int, routes: Routes, setup: _Setup | None, rng: Random
 ) -> Steps[list[_Candidate]]:
     """Score every legal move as if it changed no route."""
     candidates = []
@@ -111,7 +111,7 @@ def _score_roughly(
     return candidates
 
 
-def _bonus(position: Position, team: int, setup: _Setup | None, start: int, end: int) -> float:
+def _bonus(position: Board, team: int, setup: _Setup | None, start: int, end: int) -> float:
     """What a move is worth for scoring a piece, or for following the setup."""
     if position.cells[end] == GOAL:
         return _SCORING_BONUS if position.pieces_left[team] > 1 else float("inf")
@@ -130,7 +130,7 @@ def _without_pieces(cells: bytearray, team: int) -> bytearray:
     return cells.replace(bytes([PIECE + team]), bytes([EMPTY]))
 
 
-def _find_routes(position: Position, cells: bytearray, team: int) -> Steps[Routes]:
+def _find_routes(position: Board, cells: bytearray, team: int) -> Steps[Routes]:
     """Search breadth first, backward from the goals in which a team scores."""
     cells = _without_pieces(cells, team)
     # Each item is a cell where a slide ends, with the step of that slide. The loop adds more.
@@ -158,7 +158,7 @@ def _find_routes(position: Position, cells: bytearray, team: int) -> Steps[Route
 
 
 def _find_setup(
-    position: Position, team: int, pieces: list[int], routes: Routes
+    position: Board, team: int, pieces: list[int], routes: Routes
 ) -> Steps[_Setup | None]:
     """Choose what to move, and toward which cell, so that a piece with no route gets one.
 
@@ -207,7 +207,7 @@ def _find_setup(
     return first_slide_to.get(start) or _Setup(block, target)
 
 
-def _distance(position: Position, one: int, other: int) -> int:
+def _distance(position: Board, one: int, other: int) -> int:
     """How many moves a block needs between two cells, if nothing is in its way."""
     x, y = position.point(one)
     other_x, other_y = position.point(other)

@@ -9,7 +9,7 @@ from pathlib import Path
 from random import Random
 
 from gamed.games.glisser.notation import read_board, write_board
-from gamed.games.glisser.position import GOAL, Position, teams_of
+from gamed.games.glisser.position import GOAL, Board, teams_of
 from gamed.games.glisser.settings import STANDARD_BOARDS, GlisserSettings
 from gamed.hosted import Openings
 
@@ -31,7 +31,7 @@ def choose_openings(
 
 
 def _random_board(players: int, rng: Random) -> str:
-    position = Position(read_board(STANDARD_BOARDS[players]))
+    position = Board(read_board(STANDARD_BOARDS[players]))
     teams = teams_of(players)
     # No object moves twice, so that no move undoes another.
     starts = list(position.movable[teams[0]])
@@ -46,7 +46,7 @@ def _random_board(players: int, rng: Random) -> str:
     return write_board(position.layout())
 
 
-def _move_every_team(position: Position, teams: Sequence[int], start: int, end: int) -> bool:
+def _move_every_team(position: Board, teams: Sequence[int], start: int, end: int) -> bool:
     """Have each team in turn make its copy of team A's move. If one can't, change nothing."""
     made: list[tuple[int, int]] = []
     for team in teams:
@@ -60,7 +60,7 @@ def _move_every_team(position: Position, teams: Sequence[int], start: int, end: 
     return True
 
 
-def _seen_by(position: Position, team: int, cell: int) -> int:
+def _seen_by(position: Board, team: int, cell: int) -> int:
     """The cell that is to this team what the given one is to team A."""
     x, y = position.point(cell)
     for _ in range(team):  # Each team sits a quarter turn clockwise from the one before.

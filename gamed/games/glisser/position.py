@@ -7,9 +7,11 @@ goal's *mouth* is the cell in front of its open side.
 
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import Self
 
 from gamed.core.rules import Move
 from gamed.games.glisser.notation import DIRECTIONS, BoardObject, Layout, read_move, write_move
+from gamed.util.copying import shallow_copy
 
 TEAMS = "ACDB"
 """The teams' letters, clockwise from the top. A team's number is its index here."""
@@ -43,7 +45,10 @@ def start_and_step(move: Move, width: int, height: int) -> tuple[int, int]:
     return (y + 1) * (width + 1) + x + 1, down * (width + 1) + across
 
 
-class Position:
+_written_move = lru_cache(maxsize=1 << 16)(write_move)
+
+
+class Board:
     """The objects on a Glisser board, which can be asked for their moves, and moved."""
 
     def __init__(self, layout: Layout) -> None:
@@ -84,6 +89,12 @@ class Position:
                 self._teams_by_mouth.setdefault(mouth, []).append(team)
         self._leads_to_mouth = {step: self._cells_leading_to_a_mouth(step) for step in self.steps}
         """For each step, the cells from which a slide that way could end in a mouth."""
+
+    def copy(self) -> Self:
+        other = shallow_copy(self)
+        other.cells, other.pieces_left = self.cells.copy(), self.pieces_left.copy()
+        other.movable = [ids_by_cell.copy() for ids_by_cell in self.movable]
+        return other
 
     def _cells_leading_to_a_mouth(self, step: int) -> set[int]:
         found: set[int] = set()
@@ -176,7 +187,7 @@ class Position:
         return x, y - 1
 
     def move_text(self, start: int, step: int) -> Move:
-        return write_move(*self.point(start), self.steps[step])
+        return _written_move(*self.point(start), self.steps[step])
 
     def object_at(self, cell: int) -> BoardObject:
         """The piece or block in this cell."""

@@ -5,11 +5,13 @@ is, who is out and how a match ends. A team that has no legal move is never aske
 passes the turn straight on to the next team that has.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from typing import Self
 
 from gamed.core.rules import ABSENT, Chance, Move, Moves, Standing, ranks
-from gamed.games.glisser.position import GOAL, TEAMS, Position, start_and_step, teams_of
+from gamed.games.glisser.position import GOAL, TEAMS, Board, start_and_step, teams_of
 from gamed.games.glisser.settings import GlisserSettings
+from gamed.util.copying import shallow_copy
 from gamed.util.json_types import JsonObject
 
 # A move with what it does: the seat, the move's text, the object's id, and its start and end cells.
@@ -26,7 +28,7 @@ class Glisser:
         entries: Sequence[object] = (),
         chance: Chance | None = None,
     ) -> None:
-        self.position = Position(settings.start_layout())
+        self.position = Board(settings.start_layout())
         self.teams = teams_of(settings.players)
         """Each seat's team, as a number."""
         self.letters = [TEAMS[team] for team in self.teams]
@@ -47,6 +49,36 @@ class Glisser:
         self._checked: tuple[Move, int, int] | None = None
         """The last move to pass `check`, with its start and end, so `play` need not slide it."""
         self._find_mover(0)
+
+    def set_up(self, board: Board, mover: int, turn: int, scores: list[int]) -> None:
+        """Make this a position from the middle of a match. A team with nothing left is out."""
+        self.position, self.turn, self.scores = board, turn, scores
+        self.out = [seat for seat, team in enumerate(self.teams) if not board.movable[team]]
+        playing = self._seats_in_play()
+        finished = [seat for seat in playing if not board.pieces_left[self.teams[seat]]]
+        self.over = bool(finished) or len(playing) == 1
+        if self.over:
+            self.winner, self.skipped = (finished or playing)[0], ()
+        else:
+            self._find_mover(mover)
+
+    def copy(self) -> Self:
+        other = shallow_copy(self)
+        other.position, other.scores, other.out = self.position.copy(), self.scores[:], self.out[:]
+        return other
+
+    def key(self) -> Hashable:
+        """All that the rest of the match depends on, but for its settings."""
+        return bytes(self.position.cells), self.mover, self.turn, self.over, *self.out
+
+    def legal_moves(self, seat: int) -> list[Move]:
+        """In the reading order of the objects, and for each of them up, down, left and right."""
+        position = self.position
+        return [
+            position.move_text(start, step)
+            for cell in sorted(position.movable[self.teams[seat]])
+            for start, step, _ in position.moves_from(cell)
+        ]
 
     def movers(self) -> tuple[int]:
         return (self.mover,)

@@ -6,7 +6,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from gamed.core.settings import OptionalDuration, Settings, TimeLimit
 from gamed.games.glisser.notation import Layout, read_board, write_board
-from gamed.games.glisser.position import TEAMS, Position, opposite, teams_of
+from gamed.games.glisser.position import TEAMS, Board, opposite, teams_of
 
 STANDARD_BOARDS = {
     2: (
@@ -72,7 +72,7 @@ def _check_start(layout: Layout, players: int) -> None:
                 f"has a piece of team {letter} at x={x}, y={y}, but two players are A and D; "
                 "remove it, or set players: 4"
             )
-    position = Position(layout)
+    position = Board(layout)
     scorers = {team for team, _ in position.entrances.values()}
     for team in teams:
         letter, defender = TEAMS[team], TEAMS[opposite(team)].lower()

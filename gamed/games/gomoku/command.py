@@ -1,6 +1,5 @@
 """The command `gamed gomoku`, which plays one match between two programs with no daemon."""
 
-import os
 from pathlib import Path
 from typing import get_args
 
@@ -20,6 +19,7 @@ from gamed.games.gomoku.openings import choose_openings
 from gamed.games.gomoku.protocol_choice import GomokuEngineOptions, protocol_for_engine
 from gamed.games.gomoku.rules import COLOURS, Gomoku
 from gamed.games.gomoku.settings import GomokuSettings, ProtocolName
+from gamed.util.files import program_name
 from gamed.util.text import quoted
 
 _PROTOCOLS = click.Choice(get_args(ProtocolName))
@@ -126,14 +126,8 @@ async def _start_player(
         arena.claim_name(bot, HOUSE)
         return bot
     protocol = protocol_for_engine(arena, host.limiter, options, memory=0)
-    protocol.fallback_name = _program_name(words)
+    protocol.fallback_name = program_name(words)
     return await host.launch(protocol, words, protocol.fallback_name)
-
-
-def _program_name(words: list[str]) -> str:
-    """The name of a program's file, or of its script if an interpreter runs it."""
-    runs_script = len(words) > 1 and os.path.isfile(words[1])
-    return Path(words[1] if runs_script else words[0]).name
 
 
 def _print_result(match: Match[GomokuSettings, Gomoku]) -> None:

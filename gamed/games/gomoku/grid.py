@@ -6,6 +6,7 @@ One column of wall serves as the right edge of each line and the left edge of th
 """
 
 from functools import cache
+from sys import intern
 
 from gamed.core.rules import Move
 
@@ -16,7 +17,8 @@ BLACK, WHITE, EMPTY, WALL = range(4)
 @cache
 def cells_by_move(size: int) -> dict[Move, int]:
     """Every move on a board of this size, with its cell."""
-    return {f"{x},{y}": (y + 1) * (size + 1) + x + 1 for y in range(size) for x in range(size)}
+    points = ((x, y) for y in range(size) for x in range(size))
+    return {intern(f"{x},{y}"): (y + 1) * (size + 1) + x + 1 for x, y in points}
 
 
 @cache

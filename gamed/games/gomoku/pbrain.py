@@ -241,7 +241,7 @@ To try it, send /practice and then: OK
 
     def _first_command(self, seat: Seat[GomokuSettings, Gomoku]) -> bytes:
         """The command that asks for the engine's first move of a match."""
-        if not seat.match.settings.opening:
+        if len(self._stones) < 2 and not seat.match.settings.opening:
             return self._turn_commands[self._stones[-1]] if self._stones else b"BEGIN\n"
         rules = seat.match.rules
         lines = ["BOARD\n"]

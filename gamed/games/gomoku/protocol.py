@@ -46,11 +46,11 @@ def _move_line(move: Move) -> bytes:
     return f"MOVE {move.replace(',', ' ')}\n".encode()
 
 
-def _stone_lines(settings: GomokuSettings) -> dict[Move, str]:
-    """The STONE line for each move of the opening, in the order of play."""
+def _stone_lines(rules: Gomoku) -> dict[Move, str]:
+    """The STONE line for each stone that is already on the board, in the order of play."""
     return {
         move: f"STONE {move.replace(',', ' ')} {COLOURS[number % 2]}"
-        for number, move in enumerate(settings.opening.split())
+        for number, move in enumerate(map(rules.move_at, rules.stones))
     }
 
 
@@ -58,6 +58,8 @@ def _about_stone(seat: Seat, line: str) -> str:
     """What to tell the author of a bot that didn't act on this STONE line."""
     in_tournament = seat.match.options.origin is Origin.TOURNAMENT
     cause = "this tournament has openings" if in_tournament else "this match has an opening"
+    if seat.match.turn and seat.preparing:
+        cause = "the match is taken up in the middle"
     return f"{cause}, so it was sent `{line}`: it must place that stone and answer OK"
 
 
@@ -117,7 +119,7 @@ To try it, send /practice and then: OK your name
     def begin(self, seat: Seat[GomokuSettings, Gomoku]) -> None:
         settings = seat.match.settings
         self._moves_by_reply = _moves_by_reply(settings.size)
-        self._stone_lines = _stone_lines(settings)
+        self._stone_lines = _stone_lines(seat.match.rules)
         self._unsent_stone_lines = iter(self._stone_lines.values())
         line = f"NEW {settings.size} {settings.length} {COLOURS[seat.index]}\n"
         self._send_command("NEW", line.encode())

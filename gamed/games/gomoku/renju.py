@@ -16,11 +16,33 @@ from gamed.games.gomoku.grid import BLACK, EMPTY
 OVERLINE, DOUBLE_FOUR, DOUBLE_THREE = "an overline", "a double four", "a double three"
 _FIVE = "five"
 
+_ONE_IF_BLACK = bytes(content == BLACK for content in range(256))
+# A pattern needs two black stones nearby in each of two directions, or four in one.
+_PROMISE_OF_COUNT = bytes(min(count // 2, 2) for count in range(256))
+
 
 def forbidden_pattern(board: bytearray, steps: Sequence[int], cell: int) -> str | None:
     """The pattern that forbids a black stone on this empty cell, if any."""
     pattern = _pattern_made(board, steps, cell)
     return None if pattern is _FIVE else pattern
+
+
+def forbidden_cells(board: bytearray, steps: Sequence[int]) -> list[int]:
+    """Every cell on which black may not play."""
+    # A number with one byte for each cell can be shifted and added to count along every row at
+    # once. That finds the few cells with enough black stones near them to be worth judging.
+    black = int.from_bytes(board.translate(_ONE_IF_BLACK), "little")
+    promise = 0
+    for step in steps:
+        shifts = (8 * step * distance for distance in range(1, 5))
+        nearby = sum((black << shift) + (black >> shift) for shift in shifts)
+        counts = nearby.to_bytes(len(board) + 4 * step, "little")[: len(board)]
+        promise += int.from_bytes(counts.translate(_PROMISE_OF_COUNT), "little")
+    return [
+        cell
+        for cell, total in enumerate(promise.to_bytes(len(board), "little"))
+        if total >= 2 and board[cell] == EMPTY and forbidden_pattern(board, steps, cell)
+    ]
 
 
 def _pattern_made(board: bytearray, steps: Sequence[int], cell: int) -> str | None:

@@ -5,11 +5,12 @@ record shows it and a replay judges it again. `grid` explains cells and steps.
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Literal, Protocol
+from typing import Literal, Protocol, Self
 
 from gamed.core.rules import ABSENT, Chance, Move, Moves, Standing
 from gamed.games.gomoku import renju
 from gamed.games.gomoku.grid import BLACK, EMPTY, cells_by_move, empty_board, steps
+from gamed.util.copying import shallow_copy
 from gamed.util.json_types import JsonObject
 
 RuleName = Literal["standard", "freestyle", "renju"]
@@ -65,8 +66,8 @@ class Gomoku:
         """The seat that lost by making no move, if one did."""
         self.over = False
         self._is_renju = settings.rule == "renju"
-        self._cells = cells_by_move(self.size)
-        self._most_stones = min(settings.draw_after or len(self._cells), len(self._cells))
+        self.cells = cells_by_move(self.size)
+        self._most_stones = min(settings.draw_after or len(self.cells), len(self.cells))
         self.place_opening(settings.opening.split())
 
     def place_opening(self, moves: Iterable[Move]) -> None:
@@ -83,7 +84,7 @@ class Gomoku:
         return (self.mover,)
 
     def check(self, seat: int, move: Move) -> str | None:
-        cell = self._cells.get(move)
+        cell = self.cells.get(move)
         if cell is None:
             return f"{move} is off the board, where x and y run from 0 to {self.size - 1}"
         return None if self.board[cell] == EMPTY else f"{move} is taken"
@@ -100,30 +101,53 @@ class Gomoku:
                 break
             if move is None:
                 self.absent_seat, self.over = seat, True
-                break
-            cell = self._cells[move]
-            if self._is_renju:
-                self.forbidden_pattern = self.forbids(seat, cell)
-            self.board[cell] = seat
-            self.stones.append(cell)
-            self.mover = 1 - seat
-            self.winning_row = self._winning_row_through(cell, seat)
-            if self.winning_row or self.forbidden_pattern or len(self.stones) == self._most_stones:
-                self.over = True
+            else:
+                self.place(self.cells[move])
 
-    def _winning_row_through(self, cell: int, colour: int) -> Sequence[int]:
-        board, length = self.board, self.length
+    def place(self, cell: int) -> None:
+        """Put the mover's stone on an empty cell."""
+        board, colour = self.board, self.mover
+        if self._is_renju and (pattern := self.forbids(colour, cell)):
+            self.forbidden_pattern, self.over = pattern, True
+        board[cell] = colour
+        self.stones.append(cell)
+        self.mover = 1 - colour
         for step in self.steps:
-            before, after = cell - step, cell + step
-            while board[before] == colour:
-                before -= step
-            while board[after] == colour:
-                after += step
-            if after - before > length * step:  # At least `length` stones lie between the two.
-                row = range(before + step, after, step)
-                if len(row) == length or self.overline_wins[colour]:
-                    return row
-        return ()
+            if board[cell + step] == colour or board[cell - step] == colour:
+                before, after = cell - step, cell + step
+                while board[before] == colour:
+                    before -= step
+                while board[after] == colour:
+                    after += step
+                # At least `length` stones lie between the two.
+                if after - before > self.length * step and self._wins(before, after, step):
+                    return
+        if len(self.stones) == self._most_stones:
+            self.over = True
+
+    def _wins(self, before: int, after: int, step: int) -> bool:
+        """End the match if the row between these cells wins, which an overline may not."""
+        row = range(before + step, after, step)
+        if len(row) == self.length or self.overline_wins[1 - self.mover]:
+            self.winning_row, self.over = row, True
+        return bool(self.winning_row)
+
+    def remove_last_stone(self) -> None:
+        self.board[self.stones.pop()] = EMPTY
+        self.mover = 1 - self.mover
+        if self.over:
+            self.over, self.winning_row, self.forbidden_pattern = False, (), None
+
+    def copy(self) -> Self:
+        other = shallow_copy(self)
+        other.board, other.stones = self.board.copy(), self.stones.copy()
+        return other
+
+    def forbidden_cells(self) -> list[int]:
+        """The cells on which the mover would lose by renju's rules."""
+        if self.over or not (self._is_renju and self.mover == BLACK):
+            return []
+        return renju.forbidden_cells(self.board, self.steps)
 
     def standings(self) -> list[Standing]:
         if self.absent_seat is not None:
@@ -141,7 +165,7 @@ class Gomoku:
             detail = f"{len(row)} in a row, {self.move_at(row[0])} to {self.move_at(row[-1])}"
             won = Standing(1, "won", detail)
             lost = Standing(2, "lost", f"the opponent made {detail}")
-        elif len(self.stones) == len(self._cells):
+        elif len(self.stones) == len(self.cells):
             return [Standing(1, "draw", "the board is full")] * 2
         else:
             return [Standing(1, "draw", f"no winner after {len(self.stones)} moves")] * 2
@@ -158,9 +182,12 @@ class Gomoku:
         return f"{x},{y}"
 
     def view(self) -> JsonObject:
-        return {
+        view: JsonObject = {
             "size": self.size,
             "stones": [self.point(cell) for cell in self.stones],
             "row": [self.point(cell) for cell in self.winning_row],
             "mover": None if self.over else self.mover,
         }
+        if self._is_renju:
+            view["forbidden"] = [self.point(cell) for cell in self.forbidden_cells()]
+        return view

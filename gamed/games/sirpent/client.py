@@ -4,9 +4,8 @@ import json
 from random import Random
 
 from gamed.core.steps import complete
-from gamed.games.sirpent.settings import GridSettings
+from gamed.games.sirpent.library import SirpentPosition
 from gamed.games.snakes.house import think
-from gamed.games.snakes.position import Position
 from gamed.util.json_types import JsonObject
 
 
@@ -27,14 +26,11 @@ class SirpentClient:
             case {"welcome": {"name": name}}:
                 self._name = name
             case {"game": {"game": {"grid": grid}}}:
-                self._grid = GridSettings.model_validate(grid).build()
+                self._grid = grid
             case {"round": {"round": state}} if self._name in state["snakes"]:
                 return [json.dumps({"move": {"direction": self._choose(state)}})]
         return []
 
     def _choose(self, state: JsonObject) -> str:
-        grid, snakes = self._grid, state["snakes"]
-        bodies = ([grid.cell(**point) for point in snake["segments"]] for snake in snakes.values())
-        position = Position(grid, bodies, max_turns=1)
-        position.food = dict.fromkeys(grid.cell(**point) for point in state["food"])
-        return complete(think(position, list(snakes).index(self._name), self._rng))
+        position = SirpentPosition.parse(state, grid=self._grid)
+        return complete(think(position.rules, position.names.index(self._name), self._rng))

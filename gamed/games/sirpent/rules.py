@@ -8,7 +8,7 @@ from gamed.core.rules import Chance, Move, Moves
 from gamed.games.sirpent.settings import SirpentSettings
 from gamed.games.snakes.grid import Cell, Grid
 from gamed.games.snakes.placing import free_cell, start_cells
-from gamed.games.snakes.position import Position
+from gamed.games.snakes.position import SnakeRules
 
 NO_MOVE = "no_move_made"
 HIT_SNAKE = "collided_with_snake"
@@ -22,7 +22,7 @@ def start(settings: SirpentSettings, entries: Sequence[object], chance: Chance) 
     return Sirpent(grid, bodies, (), settings.max_rounds, chance)
 
 
-class Sirpent(Position):
+class Sirpent(SnakeRules):
     """A position of Sirpent. The protocol calls a turn a round."""
 
     def __init__(
@@ -33,15 +33,12 @@ class Sirpent(Position):
         max_rounds: int,
         chance: Chance,
     ) -> None:
-        super().__init__(grid, bodies, max_rounds)
+        super().__init__(grid, bodies, max_rounds, chance)
         self.food.update(dict.fromkeys(food))
-        # These three say what happened in the last round, by seat.
+        # These three say what happened in the last round, by seat. Each round makes new ones.
         self.directions: dict[int, Move] = {}
         self.eaten: dict[int, Cell] = {}
         self.casualties: list[int] = []
-        self._chance = chance
-        self._occupied = {cell for snake in self.snakes for cell in snake.body}
-        """The cells under snakes. Only heads and tails change it, so long snakes cost no more."""
         self._add_food_if_none()
 
     def play(self, moves: Moves) -> None:
@@ -56,12 +53,12 @@ class Sirpent(Position):
 
     def _kill_snakes_with_no_move(self) -> None:
         for seat in [seat for seat in self.living if seat not in self.directions]:
-            self._occupied.remove(self.snakes[seat].body[0])
+            del self.owners[self.snakes[seat].body[0]]
             self._kill_and_leave_food(seat, NO_MOVE, "made no move")
 
     def _move_snakes(self) -> dict[int, Cell]:
-        """Move every snake. Return the new heads by seat, which are not in `_occupied` yet."""
-        snakes, steps, food, occupied = self.snakes, self.grid.steps, self.food, self._occupied
+        """Move every snake. Return the new heads by seat, which are not in `owners` yet."""
+        snakes, steps, food, owners = self.snakes, self.grid.steps, self.food, self.owners
         heads = {}
         for seat, direction in self.directions.items():
             body = snakes[seat].body
@@ -70,14 +67,14 @@ class Sirpent(Position):
             if head in food:
                 self.eaten[seat] = head
             else:
-                occupied.remove(body.pop())
+                del owners[body.pop()]
         for cell in self.eaten.values():
             food.pop(cell, None)
         return heads
 
     def _resolve_collisions(self, heads: dict[int, Cell]) -> None:
         cells, inside = set(heads.values()), self.grid.inside
-        crashes = cells & self._occupied
+        crashes = self.owners.keys() & cells
         if len(cells) < len(heads):
             crashes.update(cell for cell, count in Counter(heads.values()).items() if count > 1)
         for seat, head in heads.items():
@@ -90,18 +87,19 @@ class Sirpent(Position):
                     seat, HIT_BOUNDS, f"left the grid for {self.grid.format_cell(head)}"
                 )
             else:
-                self._occupied.add(head)
+                self.owners[head] = seat
 
     def _kill_and_leave_food(self, seat: int, cause: str, how: str) -> None:
         """All of a dead snake but its head turns into food."""
         remains = dict.fromkeys(islice(self.snakes[seat].body, 1, None))
-        self._occupied.difference_update(remains)
+        for cell in remains:
+            del self.owners[cell]
         self.food.update(remains)
         self.casualties.append(seat)
         self.kill(seat, cause, f"{how} in round {self.turn + 1}", absent=cause == NO_MOVE)
 
     def _add_food_if_none(self) -> None:
         if not self.food:
-            cell = free_cell(self.grid, self._occupied.__contains__, self._chance)
+            cell = free_cell(self.grid, self.owners.__contains__, self.chance)
             if cell is not None:
                 self.food[cell] = None

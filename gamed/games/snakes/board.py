@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from string import ascii_uppercase
 
 from gamed.games.snakes.grid import Cell, Grid, Hexagon
-from gamed.games.snakes.position import Position
+from gamed.games.snakes.position import SnakeRules
 
 # A larger grid is not drawn. It would fit no terminal, and cost more than the turn that it shows.
 _MOST_CELLS = 10_000
@@ -16,7 +16,7 @@ def letter(seat: int) -> str:
     return ascii_uppercase[seat % len(ascii_uppercase)]
 
 
-def draw(position: Position, names: Sequence[str], paint: Callable[[str], str] = str) -> str:
+def draw(position: SnakeRules, names: Sequence[str], paint: Callable[[str], str] = str) -> str:
     """Draw the grid and a key. A head is a capital letter, its body the small one, and food *.
 
     `paint` is given each mark that is put on the grid, and may colour it.
@@ -59,7 +59,7 @@ def _hazard_mark(count: int, heals: bool) -> str:
     return "+" if heals else "#"
 
 
-def _hazard_key(position: Position) -> str:
+def _hazard_key(position: SnakeRules) -> str:
     damage = position.hazard_damage
     effect = f"gives {-damage}" if damage < 0 else f"takes {damage}"
     key = f"{_hazard_mark(1, damage < 0)} is a hazard, which {effect} health"

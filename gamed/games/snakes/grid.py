@@ -44,27 +44,29 @@ class Grid:
         self.rows = rows
         self._left = min(xs[0] for xs in rows.values()) - 1
         self._top = min(rows) - 1
-        self._stride = max(xs[-1] for xs in rows.values()) + 2 - self._left
-        self.steps = {name: dy * self._stride + dx for name, (dx, dy) in directions.items()}
+        self.stride = max(xs[-1] for xs in rows.values()) + 2 - self._left
+        self.steps = {name: dy * self.stride + dx for name, (dx, dy) in directions.items()}
         """What each direction adds to a cell, clockwise from the top."""
+        self.directions = frozenset(directions)
         self._row_cells = [
             range(self.cell(xs[0], y), self.cell(xs.stop, y)) for y, xs in rows.items()
         ]
         self._cells_before_row = [0, *accumulate(map(len, self._row_cells))]
         self.area = self._cells_before_row[-1]
-        inside = bytearray(self._stride * (len(rows) + 2))
+        inside = bytearray(self.stride * (len(rows) + 2))
         for row in self._row_cells:
             inside[row.start : row.stop] = b"\1" * len(row)
         self.inside = bytes(inside)
         """By cell: 1 on the grid, and 0 on the wall."""
         self.landing: Sequence[Cell] = range(len(inside))
         """By cell, where a step onto it ends. That is the same cell, unless the grid wraps."""
+        self.exits = _Exits(self)
 
     def cell(self, x: int, y: int) -> Cell:
-        return (y - self._top) * self._stride + x - self._left
+        return (y - self._top) * self.stride + x - self._left
 
     def point(self, cell: Cell) -> Point:
-        y, x = divmod(cell, self._stride)
+        y, x = divmod(cell, self.stride)
         return x + self._left, y + self._top
 
     def format_cell(self, cell: Cell) -> str:
@@ -97,6 +99,19 @@ class Grid:
         raise NotImplementedError
 
 
+class _Exits(dict[Cell, list[tuple[str, Cell]]]):
+    """By cell, each direction that stays on the grid, and its end. It fills as it is read."""
+
+    def __init__(self, grid: Grid) -> None:
+        self._grid = grid
+
+    def __missing__(self, cell: Cell) -> list[tuple[str, Cell]]:
+        grid = self._grid
+        ends = ((name, grid.landing[cell + step]) for name, step in grid.steps.items())
+        exits = self[cell] = [(name, end) for name, end in ends if grid.inside[end]]
+        return exits
+
+
 class Rectangle(Grid):
     """A grid of squares, with 0,0 at the top left."""
 
@@ -111,7 +126,7 @@ class Rectangle(Grid):
             self.landing = [self.cell(x % width, y % height) for x, y in points]
 
     def distance(self, one: Cell, other: Cell) -> int:
-        stride = self._stride
+        stride = self.stride
         across, down = abs(one % stride - other % stride), abs(one // stride - other // stride)
         if self.wraps:
             return min(across, self.width - across) + min(down, self.height - down)
@@ -147,7 +162,7 @@ class Hexagon(Grid):
         self.ring_count = radius + 1
 
     def distance(self, one: Cell, other: Cell) -> int:
-        stride = self._stride
+        stride = self.stride
         dx, dy = one % stride - other % stride, one // stride - other // stride
         return (abs(dx) + abs(dy) + abs(dx + dy)) // 2
 

@@ -25,7 +25,7 @@ from gamed.core.rules import Move
 from gamed.core.steps import Steps
 from gamed.games.snakes.grid import Cell, Grid
 from gamed.games.snakes.house_hazards import Way, deadly_cells, find_way, has_hazards
-from gamed.games.snakes.position import Position
+from gamed.games.snakes.position import SnakeRules
 
 FreeOnMove = dict[Cell, int]
 """For each cell under a snake, the first move that may end on it."""
@@ -67,7 +67,7 @@ class _Safety(NamedTuple):
 _ALL_SAFETY_FIELDS = len(_Safety._fields)
 
 
-def think(position: Position, seat: int, rng: Random) -> Steps[Move]:
+def think(position: SnakeRules, seat: int, rng: Random) -> Steps[Move]:
     """Choose a direction for the snake in this seat."""
     grid, head = position.grid, position.snakes[seat].body[0]
     free_on = yield from when_cells_are_free(position, seat)
@@ -103,7 +103,7 @@ def think(position: Position, seat: int, rng: Random) -> Steps[Move]:
 
 
 def _measure_safety(
-    position: Position, seat: int, free_on: FreeOnMove, rivals: list[Cell], cells: Iterable[Cell]
+    position: SnakeRules, seat: int, free_on: FreeOnMove, rivals: list[Cell], cells: Iterable[Cell]
 ) -> Steps[dict[Cell, _Safety]]:
     grid, body = position.grid, position.snakes[seat].body
     arrivals = yield from _rival_arrivals(grid, free_on, rivals)
@@ -126,7 +126,7 @@ def _measure_safety(
     return safety
 
 
-def _when_trails_have_faded(position: Position) -> FreeOnMove:
+def _when_trails_have_faded(position: SnakeRules) -> FreeOnMove:
     """The first move on which each cell is both free and harmless."""
     free_on = {cell: count + 1 for cell, count in position.hazards.items()}
     for snake in position.living.values():
@@ -136,7 +136,7 @@ def _when_trails_have_faded(position: Position) -> FreeOnMove:
 
 
 def _choose_to_fill(
-    position: Position, free_on: FreeOnMove, safety: dict[Cell, _Safety], rng: Random
+    position: SnakeRules, free_on: FreeOnMove, safety: dict[Cell, _Safety], rng: Random
 ) -> Cell:
     """Take the most room, and then keep to its edge, which leaves the rest in one piece."""
 
@@ -151,7 +151,7 @@ def _choose_to_fill(
 
 
 def _choose_by_ways(
-    position: Position, seat: int, free_on: FreeOnMove, safety: dict[Cell, _Safety], rng: Random
+    position: SnakeRules, seat: int, free_on: FreeOnMove, safety: dict[Cell, _Safety], rng: Random
 ) -> Steps[Cell]:
     """Choose among hazards. Damage is worth taking only to stay alive, or to eat when hungry."""
     health = position.snakes[seat].health
@@ -179,28 +179,28 @@ def free_directions(grid: Grid, free_on: FreeOnMove, head: Cell) -> dict[Cell, M
     return {cell: name for cell, name in ends if grid.inside[cell] and free_on.get(cell, 0) <= 1}
 
 
-def other_heads(position: Position, seat: int) -> list[Cell]:
+def other_heads(position: SnakeRules, seat: int) -> list[Cell]:
     return [snake.body[0] for other, snake in position.living.items() if other != seat]
 
 
-def newest_food(position: Position) -> Iterator[Cell]:
+def newest_food(position: SnakeRules) -> Iterator[Cell]:
     """As much of the food as there is time to look at. Where snakes always grow, none matters."""
     return islice(reversed(position.food), 0 if position.tails_stay else _MOST_FOOD_CELLS)
 
 
-def nearest_food(position: Position, head: Cell) -> Cell | None:
+def nearest_food(position: SnakeRules, head: Cell) -> Cell | None:
     distance = position.grid.distance
     return min(newest_food(position), key=lambda cell: distance(head, cell), default=None)
 
 
-def _safety_fields_that_count(position: Position, seat: int, food: Cell | None) -> int:
+def _safety_fields_that_count(position: SnakeRules, seat: int, food: Cell | None) -> int:
     """How many of the leading fields of `_Safety` matter more than reaching this food."""
     if food is None or not position.has_health:
         return _ALL_SAFETY_FIELDS
     return _fields_that_count_at(_spare_health(position, seat, food))
 
 
-def _spare_health(position: Position, seat: int, food: Cell) -> int:
+def _spare_health(position: SnakeRules, seat: int, food: Cell) -> int:
     """The health that would be left on reaching this food by the straight way."""
     snake = position.snakes[seat]
     return snake.health - position.grid.distance(snake.body[0], food)
@@ -213,7 +213,7 @@ def _fields_that_count_at(spare_health: float) -> int:
     return 1 if spare_health > _STARVING else 0
 
 
-def when_cells_are_free(position: Position, seat: int) -> Steps[FreeOnMove]:
+def when_cells_are_free(position: SnakeRules, seat: int) -> Steps[FreeOnMove]:
     """Hazards that would kill the snake in this seat are never free."""
     free_on: FreeOnMove = {}
     pause_at = _SEGMENTS_IN_A_STEP

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from gamed.core.steps import Steps
 from gamed.games.snakes.grid import Cell, Grid
 from gamed.games.snakes.house_hazards import deadly_cells, has_hazards
-from gamed.games.snakes.position import Position, Snake
+from gamed.games.snakes.position import Snake, SnakeRules
 
 Cells = int
 """A set of cells, with one bit for each."""
@@ -99,7 +99,7 @@ class Duel:
     Scores outside `floor` and `ceiling` needn't be exact.
     """
 
-    def __init__(self, position: Position, seat: int, rival: int, outlook: Outlook) -> None:
+    def __init__(self, position: SnakeRules, seat: int, rival: int, outlook: Outlook) -> None:
         self._position, self._seats, self._outlook = position, (seat, rival), outlook
         self._grid = position.grid
         self._food = {} if position.tails_stay else position.food

@@ -13,7 +13,7 @@ from gamed.games.snakes.house import (
     when_cells_are_free,
 )
 from gamed.games.snakes.house_hazards import find_way, has_hazards
-from gamed.games.snakes.position import Position
+from gamed.games.snakes.position import SnakeRules
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +25,7 @@ class Dawdler:
     dawdle_chance: float
     """On this share of its moves, it pays no attention to food."""
 
-    def think(self, position: Position, seat: int, rng: Random) -> Steps[Move]:
+    def think(self, position: SnakeRules, seat: int, rng: Random) -> Steps[Move]:
         grid, snake = position.grid, position.snakes[seat]
         head = snake.body[0]
         free_on = yield from when_cells_are_free(position, seat)

@@ -18,7 +18,7 @@ from gamed.games.snakes import house
 from gamed.games.snakes.grid import Cell, Grid
 from gamed.games.snakes.house_duel import Duel, Outlook
 from gamed.games.snakes.house_hazards import find_way, has_hazards
-from gamed.games.snakes.position import Position
+from gamed.games.snakes.position import SnakeRules
 
 # The search slows as the grid grows, so on a grid of more cells than this the usual bot plays.
 _LARGEST_AREA = 10_000
@@ -46,7 +46,7 @@ class Fighter:
     plan_worth: float
     """How much better another move must score before the bot leaves its path."""
 
-    def think(self, position: Position, seat: int, rng: Random) -> Steps[Move]:
+    def think(self, position: SnakeRules, seat: int, rng: Random) -> Steps[Move]:
         grid, snake = position.grid, position.snakes[seat]
         head = snake.body[0]
         free_on = yield from house.when_cells_are_free(position, seat)
@@ -86,13 +86,13 @@ class Fighter:
 
 
 def _needs_food_soon(
-    position: Position, free_on: house.FreeOnMove, health: int, start: Cell
+    position: SnakeRules, free_on: house.FreeOnMove, health: int, start: Cell
 ) -> Steps[bool]:
     way = yield from find_way(position, free_on, health, start)
     return 0 <= health - way.to_food < _LOW_HEALTH
 
 
-def _choose_goal(position: Position, head: Cell, rivals: list[Cell]) -> Cell:
+def _choose_goal(position: SnakeRules, head: Cell, rivals: list[Cell]) -> Cell:
     grid = position.grid
     nearest = nsmallest(
         _FOOD_COMPARED, house.newest_food(position), key=partial(grid.distance, head)

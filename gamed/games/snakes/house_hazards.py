@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from gamed.core.steps import Steps
 from gamed.games.snakes.grid import Cell
-from gamed.games.snakes.position import Position
+from gamed.games.snakes.position import SnakeRules
 
 _MOST_CELLS = 400
 _CELLS_IN_A_STEP = 75
@@ -28,12 +28,12 @@ class Way(NamedTuple):
     """All the health that it spends to reach food."""
 
 
-def has_hazards(position: Position) -> bool:
+def has_hazards(position: SnakeRules) -> bool:
     """Whether there are hazards that make a difference. Where tails stay, health is restored."""
     return bool(position.hazards and position.hazard_damage) and not position.tails_stay
 
 
-def deadly_cells(position: Position, health: int) -> list[Cell]:
+def deadly_cells(position: SnakeRules, health: int) -> list[Cell]:
     """The hazards that a snake with this health would die in, even if it entered them now."""
     damage, food = position.hazard_damage, position.food
     if damage <= 0:
@@ -43,7 +43,7 @@ def deadly_cells(position: Position, health: int) -> list[Cell]:
 
 
 def find_way(
-    position: Position, free_on: Mapping[Cell, int], health: int, start: Cell
+    position: SnakeRules, free_on: Mapping[Cell, int], health: int, start: Cell
 ) -> Steps[Way]:
     """Find the cheapest ways that begin with a move to `start`.
 

@@ -1,11 +1,13 @@
 """Snakes and food on a grid, with the parts of `Rules` that are the same in every snake game."""
 
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from typing import Self
 
-from gamed.core.rules import ABSENT, Move, Standing, ranks
+from gamed.core.rules import ABSENT, Chance, Move, Moves, Standing, ranks
 from gamed.games.snakes.grid import Cell, Grid
+from gamed.util.copying import shallow_copy
 from gamed.util.json_types import JsonObject
 
 Hazards = Mapping[Cell, int]
@@ -32,11 +34,11 @@ class Snake:
     """It died because no move came."""
 
 
-class Position:
+class SnakeRules:
     """The base of each snake game's rules.
 
     A subclass adds `play`, which moves the snakes, calls `kill` for those that die, and finally
-    calls `end_turn`.
+    calls `end_turn`. A dead snake never changes again.
     """
 
     has_health = False
@@ -50,12 +52,16 @@ class Position:
     last_snake_plays_on = False
     """Whether the match goes on until no snake lives, however many began it."""
 
-    def __init__(self, grid: Grid, bodies: Iterable[Iterable[Cell]], max_turns: int) -> None:
-        self.grid = grid
+    def __init__(
+        self, grid: Grid, bodies: Iterable[Iterable[Cell]], max_turns: int, chance: Chance
+    ) -> None:
+        self.grid, self.chance = grid, chance
         self.snakes = [Snake(deque(body)) for body in bodies]
         """All the snakes, by seat."""
         self.living = dict(enumerate(self.snakes))
         """The living snakes by seat, in the order of the seats."""
+        self.owners = {cell: seat for seat, snake in self.living.items() for cell in snake.body}
+        """The seat of the living snake on each cell. With it, long snakes cost a turn no more."""
         self.food: dict[Cell, None] = {}
         """The cells that have food, the oldest first. It is a dict so as to keep that order."""
         self.hazards: Hazards = {}
@@ -73,6 +79,39 @@ class Position:
             return None
         return f"the direction should be one of {', '.join(self.grid.steps)}"
 
+    def play(self, moves: Moves) -> None:
+        raise NotImplementedError
+
+    def copy(self, chance: Chance) -> Self:
+        """A position that can be played on without changing this one, with other luck."""
+        other = shallow_copy(self)
+        other.chance, other.owners, other.food = chance, self.owners.copy(), self.food.copy()
+        other.snakes, other.living = self.snakes.copy(), {}
+        for seat, snake in self.living.items():
+            twin = Snake(snake.body.copy(), snake.growing, snake.health)
+            other.snakes[seat] = other.living[seat] = twin
+        return other
+
+    def key(self) -> Hashable:
+        """All that the rest of the match depends on, but for its settings and its luck."""
+        snakes = [
+            snake.death_turn or (snake.health, snake.growing, *snake.body) for snake in self.snakes
+        ]
+        return self.turn, frozenset(self.food), frozenset(self.hazards.items()), *snakes
+
+    def safe_moves(self, seat: int) -> list[Move]:
+        """The moves that meet no wall, no deadly hazard, and no body but a tail that moves on."""
+        snakes, owners, safe = self.snakes, self.owners, []
+        for move, cell in self.grid.exits[snakes[seat].body[0]]:
+            if cell in owners:
+                owner = snakes[owners[cell]]
+                body = owner.body
+                if cell != body[-1] or owner.growing or (len(body) > 1 and cell == body[-2]):
+                    continue
+            if cell not in self.hazards or self.damage_at(cell) < max(1, snakes[seat].health - 1):
+                safe.append(move)
+        return safe
+
     def damage_at(self, cell: Cell) -> int:
         """The health that hazards would take from a head on this cell. Food cancels them."""
         return 0 if cell in self.food else self.hazards.get(cell, 0) * self.hazard_damage
@@ -86,8 +125,10 @@ class Position:
     def end_turn(self) -> None:
         """Count the turn, and see whether it was the last. A snake that began alone plays on."""
         self.turn += 1
-        fewest = 1 if self.last_snake_plays_on else min(2, len(self.snakes))
-        self.over = len(self.living) < fewest or self.turn >= self.max_turns
+        if self.turn >= self.max_turns or not self.living:
+            self.over = True
+        elif len(self.living) == 1:
+            self.over = not self.last_snake_plays_on and len(self.snakes) > 1
 
     def winners(self) -> list[int]:
         """The seats of the longest living snakes."""

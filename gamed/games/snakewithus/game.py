@@ -1,12 +1,15 @@
 """Describes Snakewithus to the daemon."""
 
+from functools import partial
+
 from gamed.games.snakes.board import draw
+from gamed.games.snakes.client import SnakeClient
 from gamed.games.snakes.house import think
-from gamed.games.snakewithus.client import make_client
 from gamed.games.snakewithus.house_levels import HOUSE_LEVELS
+from gamed.games.snakewithus.library import SnakewithusPosition
 from gamed.games.snakewithus.payloads import CALLS
 from gamed.games.snakewithus.protocol import SnakewithusPlayer
-from gamed.games.snakewithus.rules import Snakewithus
+from gamed.games.snakewithus.rules import Snakewithus, start
 from gamed.games.snakewithus.settings import SnakewithusSettings
 from gamed.hosted import HostedGame
 
@@ -16,12 +19,12 @@ GAME: HostedGame[SnakewithusSettings, Snakewithus] = HostedGame(
     package=__package__,
     port=7102,
     settings=SnakewithusSettings,
-    rules=Snakewithus,
+    rules=start,
     draw=draw,
     think=think,
     house_levels=HOUSE_LEVELS,
     must_be_ready=False,
     protocol=SnakewithusPlayer,
-    client=make_client,
+    client=partial(SnakeClient, CALLS, SnakewithusPosition),
     calls=CALLS,
 )

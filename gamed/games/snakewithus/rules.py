@@ -1,17 +1,17 @@
 """Snakewithus: all snakes move at once, and grow on the turn after they eat.
 
-A move is n, e, s or w. `owners` holds every square under a living snake, so a turn costs the same
-however long the snakes are.
+A move is n, e, s or w.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Self
 
 from gamed.core.rules import Chance, Move, Moves
 from gamed.games.snakes.grid import Cell, Rectangle, rectangle
 from gamed.games.snakes.placing import free_cell, start_cells
-from gamed.games.snakes.position import Position
+from gamed.games.snakes.position import SnakeRules
 from gamed.games.snakes.settings import dark_squares
 from gamed.games.snakewithus.settings import SnakewithusSettings
 
@@ -31,23 +31,33 @@ class SnakeStats:
     food: int = 0
 
 
-class Snakewithus(Position):
-    """A position of Snakewithus. The constructor makes the start position."""
+def start(
+    settings: SnakewithusSettings, entries: Sequence[object], chance: Chance
+) -> "Snakewithus":
+    """Make the start position, in which each snake is one square long."""
+    width, height, count = settings.width, settings.height, len(entries)
+    grid = rectangle(width, height, DIRECTIONS)
+    # Snakes start off the rim, unless there are too many for that.
+    margin = 1 if count <= dark_squares(width - 2, height - 2) else 0
+    starts = start_cells(grid, count, chance, grid.is_dark, margin)
+    return Snakewithus(grid, ([cell] for cell in starts), settings.max_turns, chance)
+
+
+class Snakewithus(SnakeRules):
+    """A position of Snakewithus."""
 
     grid: Rectangle
 
     def __init__(
-        self, settings: SnakewithusSettings, entries: Sequence[object], chance: Chance
+        self, grid: Rectangle, bodies: Iterable[Iterable[Cell]], max_turns: int, chance: Chance
     ) -> None:
-        width, height, count = settings.width, settings.height, len(entries)
-        grid = rectangle(width, height, DIRECTIONS)
-        # Snakes start off the rim, unless there are too many for that.
-        margin = 1 if count <= dark_squares(width - 2, height - 2) else 0
-        starts = start_cells(grid, count, chance, grid.is_dark, margin)
-        super().__init__(grid, ([cell] for cell in starts), settings.max_turns)
-        self.owners = {cell: seat for seat, cell in enumerate(starts)}
-        self.stats = [SnakeStats() for _ in starts]
-        self._chance = chance
+        super().__init__(grid, bodies, max_turns, chance)
+        self.stats = [SnakeStats() for _ in self.snakes]
+
+    def copy(self, chance: Chance) -> Self:
+        other = super().copy(chance)
+        other.stats = [SnakeStats(one.last_move, one.kills, one.food) for one in self.stats]
+        return other
 
     def play(self, moves: Moves) -> None:
         heads = self._new_heads(moves)
@@ -113,8 +123,8 @@ class Snakewithus(Position):
                 self.stats[seat].food += 1
 
     def _maybe_add_food(self) -> None:
-        if self._chance(_TURNS_PER_FOOD) == 0:
-            cell = free_cell(self.grid, self._is_taken, self._chance)
+        if self.chance(_TURNS_PER_FOOD) == 0:
+            cell = free_cell(self.grid, self._is_taken, self.chance)
             if cell is not None:
                 self.food[cell] = None
 

@@ -8,8 +8,8 @@ from random import Random
 import pytest
 from pydantic import ValidationError
 
+from gamed import positions
 from gamed.core.steps import complete
-from gamed.games.battlesnake.client import make_client
 from gamed.games.battlesnake.game import GAME
 from gamed.games.battlesnake.grid import DIRECTIONS
 from gamed.games.battlesnake.maps.catalogue import MAPS
@@ -216,7 +216,7 @@ def test_a_request_names_the_mode_and_repeats_stacked_hazards():
     client.say('{"Move": "left", "SHOUT": "hi"}')
     you = json.loads(client.heard()[-1])["move"]["you"]
     assert (you["head"], you["shout"]) == ({"x": 2, "y": 2}, "hi")
-    read, _ = make_client("bot").read_position(json.loads(line)["move"])
+    read = positions.parse("battlesnake", json.loads(line)["move"]).rules
     assert read.grid.wraps and read.damage_at(read.grid.cell(1, 1)) == 120
 
 

@@ -7,14 +7,14 @@ from gamed.games.sirpent.rules import Sirpent, start
 from gamed.games.sirpent.settings import SirpentSettings
 from gamed.games.snakes.grid import hexagon, rectangle
 from gamed.games.snakes.house import think
-from gamed.games.snakes.position import Position
+from gamed.games.snakes.position import SnakeRules
 
 GRID = rectangle(9, 9)
 
 
 def choices(*bodies, food=(), growing=False, health=None):
     """All that the first snake is seen to choose."""
-    position = Position(GRID, [[GRID.cell(*at) for at in body] for body in bodies], 99)
+    position = SnakeRules(GRID, [[GRID.cell(*at) for at in body] for body in bodies], 99, None)
     position.food = dict.fromkeys(GRID.cell(*at) for at in food)
     position.snakes[0].growing = growing
     if health:
@@ -84,7 +84,7 @@ def test_with_no_way_out_it_still_moves():
 
 def test_it_pauses_often_and_stops_soon_among_long_snakes_on_a_huge_grid():
     grid = hexagon(500)
-    position = Position(grid, [grid.ring(depth) for depth in range(10)], 99)
+    position = SnakeRules(grid, [grid.ring(depth) for depth in range(10)], 99, None)
     position.food[grid.cell(0, 0)] = None
     assert 10 <= sum(1 for _ in think(position, 9, Random(1))) <= 100
 

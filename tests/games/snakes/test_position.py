@@ -5,14 +5,14 @@ import pytest
 from gamed.core.rules import ABSENT
 from gamed.games.snakes.board import draw
 from gamed.games.snakes.grid import hexagon, rectangle
-from gamed.games.snakes.position import Position
+from gamed.games.snakes.position import SnakeRules
 
 
 def played(lengths, deaths, max_turns=3):
     """Snakes of these lengths, each dying in the turn given, or never."""
     grid = rectangle(9, 9)
     bodies = [[grid.cell(x, y) for x in range(length)] for y, length in enumerate(lengths)]
-    position = Position(grid, bodies, max_turns)
+    position = SnakeRules(grid, bodies, max_turns, None)
     while not position.over:
         for seat, turn in enumerate(deaths):
             if turn == position.turn + 1:
@@ -66,7 +66,7 @@ def test_the_view_is_json_and_shares_nothing_with_later_turns():
 
 def test_squares_are_drawn_with_a_key():
     grid = rectangle(3, 2)
-    position = Position(grid, [[grid.cell(1, 0), grid.cell(0, 0)], [grid.cell(0, 1)]], 9)
+    position = SnakeRules(grid, [[grid.cell(1, 0), grid.cell(0, 0)], [grid.cell(0, 1)]], 9, None)
     position.food[grid.cell(2, 1)] = None
     position.kill(1, "hit", "hit a wall")
     assert draw(position, ["ann", "bob"]).splitlines() == [
@@ -81,7 +81,7 @@ def test_squares_are_drawn_with_a_key():
 def test_hexagons_are_drawn_with_north_up():
     grid = hexagon(1)
     centre = grid.cell(0, 0)
-    position = Position(grid, [[centre + grid.steps["north"], centre]], 9)
+    position = SnakeRules(grid, [[centre + grid.steps["north"], centre]], 9, None)
     position.food[centre + grid.steps["southeast"]] = None
     assert draw(position, ["ann"]).splitlines()[:5] == [
         "   A",
@@ -94,4 +94,6 @@ def test_hexagons_are_drawn_with_north_up():
 
 def test_a_huge_grid_gets_only_the_key():
     grid = hexagon(500)
-    assert draw(Position(grid, [[grid.cell(3, 4)]], 9), ["ann"]) == "A is ann, 1 long, at 3,4"
+    assert (
+        draw(SnakeRules(grid, [[grid.cell(3, 4)]], 9, None), ["ann"]) == "A is ann, 1 long, at 3,4"
+    )

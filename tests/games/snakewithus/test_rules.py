@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from gamed.core.chance import Dice
 from gamed.core.rules import ABSENT
-from gamed.games.snakewithus.rules import DIRECTIONS, Snakewithus
+from gamed.games.snakewithus.rules import DIRECTIONS, start
 from gamed.games.snakewithus.settings import SnakewithusSettings
 
 SNAKE, BOUNDS = "collided_with_snake", "collided_with_bounds"
@@ -18,7 +18,7 @@ sides = st.integers(5, 9) | st.integers(5, 100)
 
 def position(*bodies, food=(), growing=(), chance=lambda n: n - 1, **settings):
     """Bodies are written head first, as "x,y x,y". By default no food appears."""
-    rules = Snakewithus(SnakewithusSettings(width=7, height=7, **settings), bodies, chance)
+    rules = start(SnakewithusSettings(width=7, height=7, **settings), bodies, chance)
     rules.owners.clear()
     for seat, (snake, text) in enumerate(zip(rules.snakes, bodies, strict=True)):
         snake.body = deque(rules.grid.cell(*map(int, at.split(","))) for at in text.split())
@@ -120,7 +120,7 @@ def test_a_board_seats_no_more_than_fit():
 def test_starts_are_distinct_and_of_one_colour_however_full_the_board(width, height):
     settings = SnakewithusSettings(width=width, height=height, max_players=1000)
     for count in range(1, settings.seats()[1] + 1):
-        rules = Snakewithus(settings, [None] * count, Dice(count, []).roll)
+        rules = start(settings, [None] * count, Dice(count, []).roll)
         points = {rules.grid.point(*snake.body) for snake in rules.snakes}
         assert len(points) == count
         assert all(0 <= x < width and 0 <= y < height and (x + y) % 2 == 0 for x, y in points)
@@ -129,7 +129,7 @@ def test_starts_are_distinct_and_of_one_colour_however_full_the_board(width, hei
 @given(sides, sides, st.integers(1, 8), st.integers(0, 2**32))
 def test_any_match_agrees_with_a_plain_reading_of_the_rules(width, height, count, seed):
     settings = SnakewithusSettings(width=width, height=height, max_turns=150)
-    rules, rng = Snakewithus(settings, [None] * count, Dice(seed, []).roll), Random(seed)
+    rules, rng = start(settings, [None] * count, Dice(seed, []).roll), Random(seed)
     point = rules.grid.point
     bodies = {seat: [point(snake.body[0])] for seat, snake in rules.living.items()}
     fed, kills = set(), [0] * count

@@ -5,7 +5,7 @@ from gamed.games.battlesnake import food, placing
 from gamed.games.battlesnake.grid import BattlesnakeGrid, battlesnake_grid
 from gamed.games.battlesnake.maps.layout import Layout
 from gamed.games.battlesnake.maps.standard import GameMap
-from gamed.games.battlesnake.position import BattlesnakePosition
+from gamed.games.battlesnake.position import BattlesnakeBoard
 from gamed.games.snakes.grid import Cell
 
 
@@ -30,21 +30,21 @@ class FixedMap(GameMap):
             return placing.spread_starts(grid, self.layout.starts, count, chance)
         return placing.random_starts(grid, count, chance, avoid=self._not_open)
 
-    def set_up(self, position: BattlesnakePosition) -> None:
+    def set_up(self, position: BattlesnakeBoard) -> None:
         position.hazards = self.layout.hazards
         self._add_first_food(position)
 
-    def after_turn(self, position: BattlesnakePosition) -> None:
+    def after_turn(self, position: BattlesnakeBoard) -> None:
         if count := food.food_due(position):
             self._add_food(position, count)
 
-    def _add_first_food(self, position: BattlesnakePosition) -> None:
+    def _add_first_food(self, position: BattlesnakeBoard) -> None:
         if self.layout.food:
             position.food.update(dict.fromkeys(self.layout.food))
         else:
             self._add_food(position, len(position.snakes))
 
-    def _add_food(self, position: BattlesnakePosition, count: int) -> None:
+    def _add_food(self, position: BattlesnakeBoard, count: int) -> None:
         if self.layout.food_spots:
             food.add_among(position, count, self.layout.food_spots + self.layout.food)
         else:
@@ -54,7 +54,7 @@ class FixedMap(GameMap):
 class OrganisersMap(FixedMap):
     """A map from an organiser's file. Unlike the official maps, it keeps its hazards in royale."""
 
-    def set_up(self, position: BattlesnakePosition) -> None:
+    def set_up(self, position: BattlesnakeBoard) -> None:
         super().set_up(position)
         position.lasting_hazards = position.hazards
 
@@ -62,7 +62,7 @@ class OrganisersMap(FixedMap):
 class Bridges(FixedMap):
     """Rivers of hazard, with a first food near each snake."""
 
-    def _add_first_food(self, position: BattlesnakePosition) -> None:
+    def _add_first_food(self, position: BattlesnakeBoard) -> None:
         food.add_near_each_snake(position)
 
 
@@ -83,10 +83,10 @@ class ArcadeMaze(FixedMap):
         outer_starts = [cell for cell in layout.starts if grid.point(cell)[0] != grid.centre[0]]
         self._food_cells = layout.food_spots + layout.food + outer_starts
 
-    def after_turn(self, position: BattlesnakePosition) -> None:
+    def after_turn(self, position: BattlesnakeBoard) -> None:
         if count := food.food_due_by_chance(position):
             food.add_among(position, count, self._food_cells)
 
-    def _add_first_food(self, position: BattlesnakePosition) -> None:
+    def _add_first_food(self, position: BattlesnakeBoard) -> None:
         if position.minimum_food:
             super()._add_first_food(position)

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from gamed.core.rules import Chance
 from gamed.games.battlesnake import food, placing
 from gamed.games.battlesnake.grid import BattlesnakeGrid
-from gamed.games.battlesnake.position import BattlesnakePosition
+from gamed.games.battlesnake.position import BattlesnakeBoard
 from gamed.games.snakes.grid import Cell, Point
+from gamed.games.snakes.position import Hazards
 from gamed.games.snakes.settings import dark_squares
 
 Size = tuple[int, int]
@@ -27,7 +28,7 @@ class GameMap:
     sizes: Sequence[Size] = ()
     """The boards that it can be played on. If there are none, any will do."""
     leaves_trails = False
-    """This tells the house bots what `after_turn` does. See `Position.leaves_trails`."""
+    """This tells the house bots what `after_turn` does. See `SnakeRules.leaves_trails`."""
 
     def __init__(self, name: str, summary: str) -> None:
         self.name, self.summary = name, summary
@@ -41,7 +42,7 @@ class GameMap:
             return placing.fixed_starts(grid, count, chance)
         return placing.random_starts(grid, count, chance)
 
-    def set_up(self, position: BattlesnakePosition) -> None:
+    def set_up(self, position: BattlesnakeBoard) -> None:
         """Place the first food and hazards, once the snakes are on the board."""
         grid, count = position.grid, len(position.snakes)
         if not placing.has_fixed_starts(grid, count):
@@ -51,7 +52,7 @@ class GameMap:
             food.add_near_each_snake(position)
         position.food[grid.cell_from_api(*grid.centre)] = None
 
-    def after_turn(self, position: BattlesnakePosition) -> None:
+    def after_turn(self, position: BattlesnakeBoard) -> None:
         """Change the food and hazards after the ruleset's stages. The turn isn't yet counted."""
         if count := food.food_due(position):
             food.add_anywhere(position, count)
@@ -60,19 +61,19 @@ class GameMap:
 class Empty(GameMap):
     """The standard starts, and never any food."""
 
-    def set_up(self, position: BattlesnakePosition) -> None:
+    def set_up(self, position: BattlesnakeBoard) -> None:
         pass
 
-    def after_turn(self, position: BattlesnakePosition) -> None:
+    def after_turn(self, position: BattlesnakeBoard) -> None:
         pass
 
 
 class Royale(GameMap):
     """The shrinking board as a map, so that it can be played under any ruleset."""
 
-    def after_turn(self, position: BattlesnakePosition) -> None:
+    def after_turn(self, position: BattlesnakeBoard) -> None:
         super().after_turn(position)
-        position.hazards = position.safe_area.hazards_on(position.turn + 1, position.chance)
+        position.hazards = position.shrink_if_due()
 
 
 class SnailMode(GameMap):
@@ -80,7 +81,7 @@ class SnailMode(GameMap):
 
     leaves_trails = True
 
-    def after_turn(self, position: BattlesnakePosition) -> None:
+    def after_turn(self, position: BattlesnakeBoard) -> None:
         super().after_turn(position)
         bodies = [snake.body for snake in position.living.values()]
         heads = {body[0] for body in bodies}
@@ -90,8 +91,13 @@ class SnailMode(GameMap):
             {cell: n for cell, n in position.coming_hazards.items() if cell not in heads}
         )
         position.hazards = hazards
-        # A doubled tail won't leave its cell on the next turn.
-        position.coming_hazards = {body[-1]: len(body) for body in bodies if body[-1] != body[-2]}
+        position.coming_hazards = coming_trails(position)
+
+
+def coming_trails(position: BattlesnakeBoard) -> Hazards:
+    """What the tails will leave in snail mode. A doubled tail won't leave its cell next turn."""
+    bodies = (snake.body for snake in position.living.values())
+    return {body[-1]: len(body) for body in bodies if body[-1] != body[-2]}
 
 
 _POOLS: dict[Size, list[list[Point]]] = {
@@ -107,14 +113,14 @@ class HealingPools(GameMap):
 
     sizes = tuple(_POOLS)
 
-    def set_up(self, position: BattlesnakePosition) -> None:
+    def set_up(self, position: BattlesnakeBoard) -> None:
         super().set_up(position)
         grid = position.grid
         choices = _POOLS[grid.width, grid.height]
         pools = choices[position.chance(len(choices))]
         position.hazards = {grid.cell_from_api(*point): 1 for point in pools}
 
-    def after_turn(self, position: BattlesnakePosition) -> None:
+    def after_turn(self, position: BattlesnakeBoard) -> None:
         super().after_turn(position)
         every = position.shrink_every
         if position.hazards and position.turn and every and position.turn % every == 0:

@@ -1,4 +1,4 @@
-"""Gives `gamed try` a flag for each setting of the game that it is asked about."""
+"""Gives a command a flag for each setting of the game that it is asked about."""
 
 from collections.abc import Mapping
 
@@ -16,12 +16,32 @@ class CommandWithSettings(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta[_HAD_DASHES] = "--" in args
-        name = next((word.lower() for word in args if word.lower() in games.names()), None)
-        ctx.meta[_GAME_FLAGS] = _flags_of(games.load(name)) if name else []
+        own_names = {name for param in self.params for name in param.opts}
+        flags = self._game_flags(args)
+        ctx.meta[_GAME_FLAGS] = [flag for flag in flags if flag.opts[0] not in own_names]
         return super().parse_args(ctx, args)
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
         return [*super().get_params(ctx), *ctx.meta.get(_GAME_FLAGS, ())]
+
+    def _game_flags(self, args: list[str]) -> list[click.Option]:
+        name = next((word.lower() for word in args if word.lower() in games.names()), None)
+        return _flags_of(games.load(name)) if name else []
+
+
+class CommandWithEngineOptions(CommandWithSettings):
+    """A command that learns its game only later, and so takes every game's options for engines."""
+
+    def _game_flags(self, args: list[str]) -> list[click.Option]:
+        titles_by_key = {
+            key: game.title
+            for game in map(games.load, games.names())
+            for key in game.engine_options.model_fields
+        }
+        return [
+            _flag(key, f"As an entrant's key in a tournament of {title}.")
+            for key, title in titles_by_key.items()
+        ]
 
 
 def had_dashes() -> bool:
@@ -43,11 +63,11 @@ def split(
 def _flags_of(game: HostedGame) -> list[click.Option]:
     defaults = game.engine_options().model_dump() | game.settings().model_dump(mode="json")
     return [
-        click.Option(
-            [f"--{key.replace('_', '-')}"],
-            metavar="VALUE",
-            help=f"[the game's default: {'none' if value in (None, '') else value}]",
-        )
+        _flag(key, f"[the game's default: {'none' if value in (None, '') else value}]")
         for key, value in defaults.items()
         if key not in SETTINGS_OF_A_QUEUE
     ]
+
+
+def _flag(key: str, help_text: str) -> click.Option:
+    return click.Option([f"--{key.replace('_', '-')}"], metavar="VALUE", help=help_text)
