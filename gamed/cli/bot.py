@@ -4,33 +4,36 @@ from typing import Unpack
 
 import click
 
-from gamed.cli import standalone
-from gamed.cli.arena_client import ArenaClient, Session
-from gamed.cli.connection_options import ConnectionOptions, connection_options, split_host_and_port
+from gamed.cli.arena_client.client import ArenaClient
+from gamed.cli.arena_client.connection import ArenaConnection
+from gamed.cli.arena_client.options import (
+    ConnectionOptions,
+    connection_options,
+    split_host_and_port,
+)
+from gamed.cli.arena_client.session import Session
 from gamed.cli.options import game_argument
 from gamed.hosted import Client, HostedGame
 
 
 class _HouseBotSession(Session):
-    """A connection on which a game's `Client` answers the arena."""
+    """A session in which a game's `Client` answers the arena."""
 
-    def __init__(self, client: Client) -> None:
-        super().__init__()
+    def __init__(self, connection: ArenaConnection, client: Client) -> None:
+        super().__init__(connection)
         self._client = client
 
-    async def run(self) -> None:
+    async def start(self) -> None:
         self.send_lines(self._client.opening())
-        await self.lost
 
     def relay(self, line: bytes) -> None:
-        assert self.transport
         try:
             self.send_lines(self._client.reply(line.decode(errors="replace")))
         except EOFError:
-            self.transport.loseConnection()
+            self.connection.hang_up()
         except (ValueError, LookupError):
             self.fatal_error = f"the arena doesn't speak this game; it sent: {self.last_line!r}"
-            self.transport.loseConnection()
+            self.connection.hang_up()
 
 
 @click.command("bot")
@@ -49,8 +52,4 @@ def bot_command(
     if not make_client:
         raise click.ClickException(f"{game.title} has no moves to make, and so no house bot")
     arena_client = ArenaClient(*split_host_and_port(address or f"localhost:{game.port}"), **options)
-
-    async def main(host: standalone.Host) -> None:
-        await arena_client.keep_playing(host.reactor, lambda: _HouseBotSession(make_client(name)))
-
-    standalone.run(main)
+    arena_client.run(lambda connection: _HouseBotSession(connection, make_client(name)))

@@ -1,6 +1,7 @@
 """`gamed play`, which plays one match of any game with no daemon."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import click
@@ -66,9 +67,8 @@ def play_command(
         async with PlayerMaker(host, game, arena, options, packages) as maker:
             players: list[Player] = []
             for typed in typed_players:
-                player, taken = await maker.make([typed]), {other.name for other in players}
-                player.name = unique_name(player.name, taken.__contains__)
-                players.append(player)
+                is_taken = {other.name for other in players}.__contains__
+                players.append(await maker.make([typed], partial(unique_name, taken=is_taken)))
             how = MatchOptions(settings=settings, seed=seed, keep_seat_order=True)
             _report(await arena.play_match(players, how, match_id), path)
         if port:

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import IO
 from urllib.parse import quote, unquote, urlsplit
 
-import certifi
 import click
 
+from gamed.cli.tls import tls_context
 from gamed.cli.tokens import is_remote, read_token
 from gamed.engines.command_line import TOKEN_VARIABLE
 from gamed.util.json_types import JsonObject
@@ -60,7 +60,7 @@ class WebClient:
         proxies = urllib.request.ProxyHandler(None if is_remote(parts.hostname) else {})
         handlers: list[urllib.request.BaseHandler] = [proxies, _NoRedirects()]
         if parts.scheme == "https":
-            handlers.append(urllib.request.HTTPSHandler(context=_tls_context(ca_file)))
+            handlers.append(urllib.request.HTTPSHandler(context=tls_context(ca_file)))
         self._opener = urllib.request.build_opener(*handlers)
 
     @property
@@ -129,18 +129,6 @@ class WebClient:
                 f"{self.base} gave status {response.status}, and that isn't gamed's answer. {what}."
             ) from None
         return answer
-
-
-def _tls_context(ca_file: Path | None) -> ssl.SSLContext:
-    try:
-        context = ssl.create_default_context(cafile=ca_file)
-    except OSError as error:
-        raise click.ClickException(
-            f"{ca_file}: isn't a certificate in PEM format ({error})"
-        ) from None
-    if not ca_file:  # Some installations of Python have no roots.
-        context.load_verify_locations(certifi.where())
-    return context
 
 
 def with_web_client(command: Callable[..., None]) -> Callable[..., None]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from random import Random
+from typing import cast
 
 from gamed.core.chance import generator
 from gamed.core.cpu_budget import CpuBudget
 from gamed.core.game import HouseLevel
+from gamed.core.match import Match
 from gamed.core.player import Player
-from gamed.core.record import Kind
+from gamed.core.record import Fault, Kind, Reason
 from gamed.core.scheduler import Scheduler
 from gamed.core.seat import Seat
 from gamed.core.steps import Steps
@@ -58,6 +60,23 @@ class HouseBot(Player):
             except Exception:
                 match.abort_for_bug()
             yield
+
+
+def resign_against(seat: Seat, why: str) -> None:
+    """Have every other seat give up. Where seats move in turn, that waits for this one's move.
+
+    Otherwise the move that it owes would come after the end, and be taken for another match's.
+    """
+    match = cast(Match, seat.match)
+
+    def resign_if_nothing_is_owed(match: Match) -> None:
+        if not (match.game.in_turns and seat.asked):
+            for other in match.seats:
+                if other is not seat and match.playing and not other.out_because:
+                    other.leave(Fault(Reason.FORFEIT, why))
+
+    match.watchers.append(resign_if_nothing_is_owed)
+    resign_if_nothing_is_owed(match)
 
 
 def house_bots(scheduler: Scheduler, count: int, taken: Iterable[str] = ()) -> list[Player]:

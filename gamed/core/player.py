@@ -89,6 +89,11 @@ class Player(Generic[SettingsT, RulesT]):
     def kept_waiting(self, why: str) -> None:
         """The player is at a table, but can't be seated yet."""
 
+    def call_from_practice(self) -> None:
+        """End the player's practice match, because it is wanted for a tournament's."""
+        if self.seat:
+            self.seat.match.abort("the player's match in a tournament is due")
+
     def dismiss(self, why: str) -> None:
         """Send the player away."""
         self.withdraw(Fault(Reason.FORFEIT, why))

@@ -43,9 +43,9 @@ class Position(Generic[SettingsT, RulesT]):
         self, rules: RulesT, settings: SettingsT, names: Sequence[str], dice: RewindableDice
     ) -> None:
         """`rules` must take their luck from `dice.roll`."""
+        self.settings = settings
         self.rules = self._copy_rules(rules, dice)
         """The referee's own object, which the house bots read. Don't change it."""
-        self.settings = settings
         self.names = tuple(names)
         """The players' names, by seat."""
         self.you: int | None = None

@@ -31,7 +31,7 @@ def resolve(command: Sequence[str], folder: Path | None = None) -> list[str]:
         raise CannotStart("the command is empty")
     program = command[0]
     local = (folder or Path.cwd()) / program
-    found = shutil.which(local if os.sep in program else program)
+    found = shutil.which(local if os.path.dirname(program) else program)
     if found:
         return [os.path.abspath(found), *command[1:]]
     if local.is_file() and os.access(local, os.X_OK):

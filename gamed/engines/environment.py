@@ -50,7 +50,8 @@ def variables(program: Program) -> dict[str, str]:
         **dict.fromkeys(_THREAD_COUNTS.split(), str(allowance.cores)),
         **_line_buffering(),
     }
-    if folders := list(filter(None, map(program.package_folders.get, ("python", LIBRARY)))):
+    on_python_path = ("python", LIBRARY) if program.sandbox else ("python",)
+    if folders := list(filter(None, map(program.package_folders.get, on_python_path))):
         values["PYTHONPATH"] = ":".join(folders)
     if folder := program.package_folders.get("node"):
         values["NODE_PATH"] = f"{folder}/node_modules"

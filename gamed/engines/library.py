@@ -1,4 +1,4 @@
-"""Offers `gamed.positions` to the Python engines that import it.
+"""Offers `gamed.positions` to the sandboxed Python engines that import it.
 
 They get a folder of their own, which is made once: a copy of just those modules that the library
 imports, so that no house bot is among them. pydantic is compiled for one version of Python, so the
@@ -48,7 +48,7 @@ def is_imported_by(program: Program) -> bool:
 @cache
 def folder_name() -> str:
     """A name that changes whenever the folder's contents would."""
-    files = [(str(file), file.stat().st_mtime_ns) for file in sorted(_own_files())]
+    files = [file.read_bytes() for file in sorted(_own_files())]
     versions = [(name, distribution(name).version) for name in _needed_packages()]
     return f"library-{digest(files, versions, _python())}"
 
@@ -101,9 +101,9 @@ def _files_imported_by(file: Path) -> Iterator[Path]:
         if isinstance(statement, ast.ImportFrom) and statement.module:
             package, *parts = statement.module.split(".")
             if package == "gamed":
-                place = OWN_FOLDER.joinpath(*parts)
-                yield from (place.with_suffix(".py"), place / "__init__.py")
-                yield from (place / f"{imported.name}.py" for imported in statement.names)
+                module = OWN_FOLDER.joinpath(*parts)
+                for place in (module, *(module / imported.name for imported in statement.names)):
+                    yield from (place.with_suffix(".py"), place / "__init__.py")
 
 
 def _needed_packages() -> list[str]:

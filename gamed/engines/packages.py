@@ -69,8 +69,10 @@ async def install(program: Program, parent: Path) -> dict[str, str]:
     """
     folders = {}
     if await deferToThread(library.is_imported_by, program):
-        folder = parent / await deferToThread(library.folder_name)
-        await _make_once(folder, library.make_folder, "gamed.positions")
+        folder = Path(sys.prefix)  # With no sandbox to hide the rest, it gets gamed as it is.
+        if program.sandbox:
+            folder = parent / await deferToThread(library.folder_name)
+            await _make_once(folder, library.make_folder, "gamed.positions")
         folders[environment.LIBRARY] = str(folder)
         program = replace(program, package_folders=dict(folders))  # This changes its Python.
     for language, names in program.packages.items():

@@ -7,6 +7,7 @@ test says so. Clients are wired straight to the game's protocol.
 from collections.abc import Mapping
 from typing import cast
 
+from twisted.internet.protocol import Protocol
 from twisted.internet.task import Clock
 
 from gamed.core.arena import Arena
@@ -82,6 +83,7 @@ class SimulatedClient(Link):
     def __init__(self, host: SimulatedHost, protocol: LineProtocol) -> None:
         self.host = host
         self.protocol = protocol
+        self._receiver: Protocol = protocol
         self._received = b""
         protocol.makeConnection(self)
 
@@ -92,7 +94,7 @@ class SimulatedClient(Link):
     def say(self, *lines: str | bytes) -> None:
         """Send each text as a line, or bytes as they are, and let whatever is then due happen."""
         for line in lines:
-            self.protocol.dataReceived(line if isinstance(line, bytes) else f"{line}\n".encode())
+            self._receiver.dataReceived(line if isinstance(line, bytes) else f"{line}\n".encode())
             self.host.advance(0)
 
     def heard(self) -> list[str]:
@@ -101,7 +103,7 @@ class SimulatedClient(Link):
         return received.decode(errors="replace").split("\n")[:-1]
 
     def hang_up(self) -> None:
-        self.protocol.connectionLost()
+        self._receiver.connectionLost()
         self.disconnecting = True
         self.host.advance(0)
 
@@ -111,6 +113,9 @@ class SimulatedClient(Link):
         if not self.disconnecting:
             self._received += data
         return 0
+
+    def redirect(self, receiver: Protocol) -> None:
+        self._receiver = receiver
 
     def close(self) -> None:
         self.disconnecting = True

@@ -34,6 +34,7 @@ class Limits(Model):
     connections_per_address: PositiveInt = 2000
     unrequested_lines: PositiveInt = 1000
     handshake: Annotated[Duration, Field(gt=0)] = 60.0
+    away_time: Duration = 300.0
     open_lobbies: PositiveInt = 2000
     lobbies_per_address: PositiveInt = 200
     lookups: PositiveInt = 600

@@ -234,11 +234,15 @@ class LineProtocol(LineReceiver):
         pass
 
     def connectionLost(self, reason: Failure = connectionDone) -> None:
-        self.link.closed()
+        self.release_connection(self.link)
+        self.close()
+
+    def release_connection(self, link: Link) -> None:
+        """The connection that this protocol was made for has ended. `link` was its link."""
+        link.closed()
         if self._counted_by_limiter:
             self._counted_by_limiter = False
-            self.limiter.leave(self.link.address)
-        self.close()
+            self.limiter.leave(link.address)
 
     def _check_peer(self) -> None:
         """The reactor doesn't poll a socket whose input has ended, so look for its loss here."""

@@ -7,6 +7,7 @@ and the time at which input arrived. So a `LineProtocol` talks to a `Link` inste
 from collections.abc import Callable
 
 from twisted.internet.interfaces import IDelayedCall, IReactorTime, ITransport
+from twisted.internet.protocol import Protocol
 from twisted.protocols.tls import TLSMemoryBIOProtocol
 
 from gamed.core.clock import WaitMeter
@@ -17,6 +18,7 @@ from gamed.net.twisted_private.immediate_writer import socket_writer
 from gamed.net.twisted_private.transports import (
     has_unread_tls_record,
     limit_read_size,
+    replace_protocol,
     socket_transport,
 )
 from gamed.util.reactor import cancel_timer
@@ -36,6 +38,8 @@ class Link:
     """The peer is a local program. It gets no comments, and can't send slash commands."""
     disconnecting = False
     input_ended = False
+    is_away = False
+    """Its connection has dropped, and the peer may yet come back. See `resumption`."""
     meter: WaitMeter | None = None
 
     send: Callable[[bytes], int]
@@ -58,6 +62,10 @@ class Link:
 
     def stop_reading(self) -> None:
         """Ignore anything more that the peer sends."""
+
+    def redirect(self, receiver: Protocol) -> None:
+        """From now on, give the input and the news of the connection's end to this receiver."""
+        raise NotImplementedError
 
     def closed(self) -> None:
         """The protocol calls this when the connection is lost."""
@@ -114,6 +122,9 @@ class SocketLink(Link):
 
     def stop_reading(self) -> None:
         self._stream.stopReading()
+
+    def redirect(self, receiver: Protocol) -> None:
+        replace_protocol(self._transport, receiver)
 
     def closed(self) -> None:
         self.disconnecting = self.input_ended = True

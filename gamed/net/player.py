@@ -4,7 +4,9 @@ It does what all games share: the handshake's time limit, names and accounts, qu
 commands, and the explanations that people get after /verbose.
 """
 
+import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from types import MappingProxyType
 from typing import ClassVar
 
@@ -13,6 +15,7 @@ from twisted.internet.interfaces import ITransport
 
 from gamed.core.arena import Arena
 from gamed.core.deadlines import Deadline
+from gamed.core.house import resign_against
 from gamed.core.player import Player
 from gamed.core.record import Fault, Kind, Reason, Status
 from gamed.core.record_text import result_text, shown_names
@@ -20,10 +23,11 @@ from gamed.core.rules import RulesT
 from gamed.core.seat import MatchView, Seat
 from gamed.core.settings import SettingsT, show_duration
 from gamed.core.table import Table
-from gamed.net import slash_commands
+from gamed.net import resumption_wire, slash_commands
 from gamed.net.limits import ConnectionLimiter
 from gamed.net.lines import LineProtocol
 from gamed.net.link import Link
+from gamed.net.resumption import ResumableLink, links_of
 from gamed.util.text import NAME_RULE, clean_name, excerpt
 
 
@@ -65,6 +69,8 @@ class LinePlayer(LineProtocol, Player[SettingsT, RulesT]):
 
     _next_table: Callable[[], Table] | None = None
     _handshake: Deadline | None = None
+    _enqueues_on_return = False
+    _is_called_from_practice = False
 
     def __init__(self, arena: Arena[SettingsT, RulesT], limiter: ConnectionLimiter) -> None:
         super().__init__(arena.scheduler.timekeeper, limiter)
@@ -93,7 +99,7 @@ class LinePlayer(LineProtocol, Player[SettingsT, RulesT]):
     @property
     def plays_again(self) -> bool:
         """Whether to `enqueue` again after a match."""
-        override = self.plays_again_override
+        override = self._is_called_from_practice or self.plays_again_override
         return self.arena.settings.requeue if override is None else override
 
     @property
@@ -145,6 +151,9 @@ class LinePlayer(LineProtocol, Player[SettingsT, RulesT]):
             return
         if self.on_ready:
             self.on_ready()
+        elif self.link.is_away:
+            self._enqueues_on_return = True
+            self.went_away()
         elif self.arena.closed:
             self.dismiss(self.arena.closed)
         elif (table := self.arena.table_for(self, self._next_table)) is not self.table:
@@ -195,7 +204,7 @@ class LinePlayer(LineProtocol, Player[SettingsT, RulesT]):
 
     def seated(self, seat: Seat[SettingsT, RulesT]) -> None:
         super().seated(seat)
-        self._next_table = None
+        self._next_table, self._is_called_from_practice = None, False
         if self.announces_match_ids:
             self.comment(f"match {seat.match.id} seat {seat.index}")
         if self.close_reason:  # It disconnected while its match was being set up.
@@ -225,6 +234,15 @@ class LinePlayer(LineProtocol, Player[SettingsT, RulesT]):
 
     def unseated(self) -> None:
         self.arena.player_unseated(self)
+        if self.link.is_away:
+            self.went_away()
+
+    def call_from_practice(self) -> None:
+        """A protocol has no line that breaks off a match, so the house resigns instead."""
+        if self.seat and not self._is_called_from_practice:
+            self._is_called_from_practice, self.one_match = True, False
+            self.tell("Your match in a tournament is due, so the house will now resign.")
+            resign_against(self.seat, "its opponent was called to a tournament")
 
     def kept_waiting(self, why: str) -> None:
         self.warn(why)
@@ -264,6 +282,38 @@ class LinePlayer(LineProtocol, Player[SettingsT, RulesT]):
         self.withdraw(fault)
         if self.on_closed:
             self.on_closed()
+
+    def went_away(self) -> None:
+        """Its connection has dropped. It keeps a seat, but nothing that others could use."""
+        if not self.seat:
+            if self.table:
+                self._enqueues_on_return = True
+                self.table.remove(self)
+            self.arena.release_name(self)
+
+    def came_back(self) -> None:
+        if self.name and not (self.seat or self._reclaim_name()):
+            return
+        if self._enqueues_on_return:
+            self._enqueues_on_return = False
+            self.enqueue()
+
+    def _reclaim_name(self) -> bool:
+        """Take its name again, unless something has ruled that out meanwhile. Then close."""
+        arena = self.arena
+        holder = arena.players.get(self.name)
+        if self.kind is Kind.GUEST:
+            if arena.is_name_taken(self.name) or (
+                self._enqueues_on_return and not arena.settings.guests
+            ):
+                self.close()
+        elif not arena.scheduler.accounts.owner(self.token or ""):
+            self.revoke()
+        elif holder and not holder.seat:
+            self.login_replaced()
+        if not self.closed:
+            arena.claim_name(self, self.name)
+        return not self.closed
 
     def handle_bug(self) -> None:
         if self.seat:
@@ -315,6 +365,26 @@ class LinePlayer(LineProtocol, Player[SettingsT, RulesT]):
         else:
             self.comment(slash_commands.WRONG_TOKEN)
             self.close()
+
+    def slash_resumable(self, argument: str) -> None:
+        if not isinstance(link := self.link, ResumableLink):
+            on_lost = partial(self.release_connection, link)
+            self.link = ResumableLink(self, link, on_lost, links_of(self.arena))
+
+    def slash_resume(self, argument: str) -> None:
+        """Give this connection to the player who has the secret. This protocol is then unused."""
+        secret, _, seen = argument.partition(" ")
+        earlier, link = links_of(self.arena).get(secret), self.link
+        is_new = not (self.name or isinstance(link, ResumableLink))
+        count = int(seen) if re.fullmatch("[0-9]{1,18}", seen) else -1
+        if not (earlier and is_new and earlier.can_resume_from(count)):
+            self.send_line(resumption_wire.REFUSED)
+            if is_new:
+                self.close()
+            return
+        self.closed = True
+        self.disconnected(Fault(Reason.DISCONNECTED, "its connection went to another player"))
+        earlier.resume(link, partial(self.release_connection, link), count)
 
     def slash_quit(self, argument: str) -> None:
         self.close(Fault(Reason.FORFEIT, "it left with /quit", "/quit"))

@@ -16,6 +16,8 @@ _HELP = {
     "auth": "/auth TOKEN  play under your account's name; send it before you are named",
     "quit": "/quit        leave",
 }
+_FOR_PROGRAMS = ("resumable", "resume")
+"""A person can't use these, so /help leaves them out. See `resumption`."""
 
 
 class SlashCommand(NamedTuple):
@@ -29,7 +31,7 @@ def parse(line: str) -> SlashCommand | None:
     """The command in a line that begins with a slash, or None if it is not one of these."""
     word, *rest = line.split(None, 1)
     name = word[1:].lower()
-    return SlashCommand(name, "".join(rest)) if name in _HELP else None
+    return SlashCommand(name, "".join(rest)) if name in _HELP or name in _FOR_PROGRAMS else None
 
 
 def help_text(game_help: str, can_practise: bool) -> str:

@@ -54,11 +54,16 @@ class WaitingRoom(Table):
             self._fetch(player)
         if player and player.table is self:
             return player
-        if player and player.seat:  # It isn't late while it is playing another match.
+        if player and player.seat and not player.seat.match.options.practice:
+            # It isn't late while it is playing another match.
             self._late_since.pop(account, None)
         elif due:
             now = self._timekeeper.now()
-            if now - self._late_since.setdefault(account, now) > self._longest_wait:
+            lateness = now - self._late_since.setdefault(account, now)
+            if player and player.seat and lateness > self._longest_wait / 2:
+                # Its program may have hung. Closing has `gamed connect` start another in time.
+                player.seat.match.abort("the player's match in a tournament is due")
+            if lateness > self._longest_wait:
                 return AbsentPlayer(account, DID_NOT_COME, Kind.ACCOUNT)
         return None
 
@@ -80,4 +85,4 @@ class WaitingRoom(Table):
         if player.table:
             self.add(player)
         elif player.seat and player.seat.match.options.practice:  # No clock would ever end that.
-            player.seat.match.abort("the player's match in a tournament is due")
+            player.call_from_practice()

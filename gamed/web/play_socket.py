@@ -1,5 +1,6 @@
 """Carries an arena's line protocol over a WebSocket, so that a person can play from a page."""
 
+from twisted.internet.protocol import Protocol
 from wsproto.frame_protocol import CloseReason
 
 from gamed.net.link import Link
@@ -15,7 +16,7 @@ class PlaySocket(WebSocket, Link):
         self.address = request.caller
         super().__init__(request, protocol.timekeeper, protocol.limits)
         self.send = self._send_lines
-        self._protocol = protocol
+        self._protocol: Protocol = protocol
         protocol.makeConnection(self)
 
     # The WebSocket calls these.
@@ -33,7 +34,7 @@ class PlaySocket(WebSocket, Link):
     def send_close(self, code: int = CloseReason.NORMAL_CLOSURE) -> None:
         super().send_close(code)
         self.disconnecting = True
-        self._protocol.close()
+        self._protocol.connectionLost()
 
     # The protocol calls these. `Link` describes them.
 
@@ -43,6 +44,9 @@ class PlaySocket(WebSocket, Link):
     def abort(self) -> None:
         self.disconnecting = True
         self.socket.abort()
+
+    def redirect(self, receiver: Protocol) -> None:
+        self._protocol = receiver
 
     def arrival(self) -> float:
         return self.socket.arrival()

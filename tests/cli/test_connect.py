@@ -91,8 +91,10 @@ def test_a_line_of_any_size_reaches_the_program_whole(spawn):
         address = f"127.0.0.1:{arena.getsockname()[1]}"
         spawn(BIN / "gamed", "connect", address, "--", sys.executable, "-c", counter)
         with closing(Client(arena.accept()[0])) as program:
-            program.send("x" * 3_000_000, "y")
-            assert [program.line(), program.line()] == ["3000001", "2"]
+            assert program.line() == "/resumable"
+            program.send("# resumable secret", "x" * 3_000_000, "y")
+            lines = (line for line in iter(program.line, None) if line[0] != "\x1e")
+            assert [next(lines), next(lines)] == ["3000001", "2"]
 
 
 def test_in_a_terminal_it_explains_each_result_and_draws_no_board(serve):

@@ -5,7 +5,7 @@ from subprocess import PIPE
 import pytest
 
 from gamed import games
-from gamed.cli.trial import hand_in
+from gamed.cli.typed_players import hand_in
 from tests.support.bots import program
 from tests.support.daemon import BIN, ROOT, gamed, needs
 from tests.support.hand_ins import write, write_class, zipped

@@ -8,13 +8,11 @@ from contextlib import suppress
 import certifi
 import pytest
 import trustme
-from click import ClickException
 from OpenSSL import SSL
 from pytest_twisted import ensureDeferred
-from twisted.internet import reactor
-from twisted.internet.threads import deferToThread
 
-from gamed.cli.arena_client import ArenaClient, Session
+from gamed.cli.tls import tls_context
+from gamed.net.resumption_wire import BYE
 from gamed.net.webhooks import tls
 from gamed.util.text import TOKEN_PREFIX
 from tests.support.daemon import PATIENCE, gamed
@@ -37,7 +35,12 @@ class Server:
         with self._socket, self._socket.accept()[0] as plain, suppress(OSError):
             plain.settimeout(PATIENCE)
             with self._context.wrap_socket(plain, server_side=True) as secure:
-                return secure.recv(1000).decode()
+                heard = secure.recv(1000).decode()
+                if heard.startswith("/resumable"):
+                    secure.sendall(b"# resumable secret\n")
+                    heard += secure.recv(1000).decode()
+                    secure.sendall(BYE)
+                return heard
         return ""
 
 
@@ -61,19 +64,15 @@ def test_connect_gives_its_token_only_to_the_host_that_it_named(tmp_path, author
     assert ("the certificate is for another host name" in done.stderr) == (name != host)
 
 
-class IdleSession(Session):
-    async def run(self):
-        await self.lost
-
-
 async def connect_trusts(server):
-    options = {"token_file": None, "ca_file": None, "join": None, "tls": True, "once": True}
-    arena_client = ArenaClient(
-        "127.0.0.1", server.port, practice=False, verbose=False, wait=False, **options
-    )
-    with pytest.raises(ClickException):  # The server hangs up, if the handshake doesn't fail first.
-        await arena_client.keep_playing(reactor, IdleSession, "hello")
-    return bool(await deferToThread(server.heard.result))
+    with (
+        socket.create_connection(("127.0.0.1", server.port)) as plain,
+        suppress(ssl.SSLError),
+        tls_context(None).wrap_socket(plain, server_hostname="127.0.0.1") as secure,
+    ):
+        secure.sendall(b"hello")
+        server.heard.result()
+    return bool(server.heard.result())
 
 
 async def webhooks_trust(server):

@@ -26,7 +26,16 @@ _ENTRY_POINTS = {
 }
 _LIBRARIES = ["alembic.command", "numpy", "pytest", "rich.progress", "sqlalchemy.dialects.sqlite"]
 # These are scripts, or need Dask, which is slow to import and installs handlers of its own.
-_NOT_PRELOADED = ("__main__", "starter", "env", "dask", "dask_tasks", "dask_workers")
+_NOT_PRELOADED = (
+    "__main__",
+    "starter",
+    "env",
+    "dask",
+    "dask_tasks",
+    "dask_workers",
+    "envs",
+    "gamed_breakpoint",
+)
 
 
 def _modules_to_preload():

@@ -5,7 +5,9 @@ import sys
 from contextlib import suppress
 
 import psutil
+import pytest
 
+from gamed import games
 from tests.support.bots import entrant, graded, program, write_tournament
 from tests.support.clock import SkippingClock
 from tests.support.daemon import BIN, PATIENCE, eventually, gamed, needs
@@ -111,15 +113,46 @@ def test_accounts_that_come_late_play_beside_a_match_that_goes_on(serve, tmp_pat
     assert "entrants[1]" in refusal and "did you mean b?" in refusal
 
 
-def test_an_account_that_is_practising_is_called_to_its_match(serve, spawn, tmp_path):
-    daemon = serve(gomoku_config())
+@pytest.mark.parametrize("game", ["gomoku", "glisser", "sirpent", "snakewithus", "battlesnake"])
+def test_an_account_that_is_called_from_practice_keeps_its_connection(serve, tmp_path, game):
+    short = {"sirpent": {"max_rounds": 30}, "gomoku": {}}.get(game, {"max_turns": 30})
+    arena = {"listen": 0, "start_delay": 0, "move_time": "20s"} | short
+    daemon = serve({"web": {"listen": 0}, "console": {"listen": 0}, "arenas": {game: arena}})
+    ask, bot = daemon.console().ask, games.load(game).client("ann")
+    connection = daemon.connect(game)
+    connection.send(f"/auth {ask('account add ann').split()[-1]}", "/practice only", *bot.opening())
+
+    def play_until(start):
+        while not (line := connection.line()).startswith(start):
+            connection.send(*(() if line.startswith("#") else bot.reply(line)))
+
+    play_until("# Your move")
+    entrants = [{"account": "ann"}, {"name": "h", "house": True}]
+    write_tournament(tmp_path, entrants, game=game, arena=game, table_size=2)
+    ask("tournament start cup.yaml")
+    play_until("# Your match in a tournament is due")
+    play_until("# You were ann")
+    play_until("# You were ann")
+    (practice,) = daemon.get(f"/api/matches?arena={game}")["matches"]
+    *_, first = daemon.get("/api/matches?arena=cup&status=finished")["matches"]
+    assert practice["status"] == "finished" and first["turns"] > 3
+    assert not any("fault" in move for move in daemon.get(f"/api/matches/{first['id']}")["moves"])
+
+
+def test_a_practice_match_that_hangs_is_aborted_while_there_is_time_to_return(
+    serve, spawn, tmp_path
+):
+    daemon = serve(gomoku_config(), clock=SkippingClock())
     ask = daemon.console().ask
     token = ask("account add ann").split()[-1]
     dawdler = daemon.connect("gomoku")
     dawdler.send(f"/auth {token}", "/practice", "OK")
     dawdler.until("NEW")
-    write_tournament(tmp_path, [{"account": "ann"}, {"name": "h", "house": True}], arena="gomoku")
+    entrants = [{"account": "ann"}, {"name": "h", "house": True}]
+    write_tournament(tmp_path, entrants, arena="gomoku", startup_time="100s")
     ask("tournament start cup.yaml")
+    dawdler.until("# Your match in a tournament is due")
+    daemon.skip(55)
     assert "match in a tournament is due" in "".join(dawdler.rest())
     bot = [BIN / "gamed", "bot", "gomoku", daemon.address("gomoku"), "--practice"]
     spawn(*bot, env=os.environ | {"GAMED_TOKEN": f"ann,{token}"}, stderr=subprocess.DEVNULL)

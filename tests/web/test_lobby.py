@@ -17,6 +17,7 @@ from gamed.core.scheduler import Obstacle, Scheduler
 from gamed.core.timekeeper import Timekeeper
 from gamed.games.gomoku.game import GAME as GOMOKU
 from gamed.games.snakewithus.game import GAME
+from gamed.games.snakewithus.rules import Snakewithus
 from gamed.games.testing import SimulatedHost
 from gamed.net.webhooks.calls import BotCall, Greeting
 from gamed.net.webhooks.guard import Guard
@@ -378,16 +379,21 @@ async def test_an_abort_or_a_kick_sends_one_end_even_to_a_bot_that_hangs_up_on_i
     assert (state["game_over"], state["status"]) == (True, "aborted")
 
 
-class Forgiving(GAME.rules):
+class Forgiving(Snakewithus):
     """A missing move is made for the snake."""
 
     def play(self, moves):
         super().play({seat: move or "ew"[self.turn % 2] for seat, move in moves.items()})
 
 
+def start_forgiving(settings, entries, chance):
+    usual = GAME.rules(settings, entries, chance)
+    return Forgiving(usual.grid, [snake.body for snake in usual.snakes], usual.max_turns, chance)
+
+
 OTHER_GAME = replace(
     GAME,
-    rules=Forgiving,
+    rules=start_forgiving,
     calls=replace(
         GAME.calls,
         greeting=BotCall("info", lambda table, player_id: b"{}", path="", method="GET"),

@@ -18,7 +18,7 @@ from gamed.cli.typed_players.maker import PlayerMaker
 from gamed.core import record_text
 from gamed.core.match import Match
 from gamed.core.record import Record, Status
-from gamed.core.settings import show_duration
+from gamed.core.record_json import milliseconds
 from gamed.engines.causes import transcript_lines
 from gamed.hosted import HostedGame
 from gamed.net.limits import Limits
@@ -86,10 +86,13 @@ def rerun_command(
         host.limiter.limits, host.scheduler.startup_time = Limits(handshake=_NO_LIMIT), _NO_LIMIT
         arena = host.add_arena(game, chosen.position.settings.changed({"grace": _NO_LIMIT}))
         async with PlayerMaker(host, game, arena, options, packages) as maker:
+            name = record.names[chosen.seat]
             if listen is None:
-                bot = await maker.make(words, after_dashes=after_dashes, trace=trace)
+                bot = await maker.make(
+                    words, lambda _: name, after_dashes=after_dashes, trace=trace
+                )
             else:
-                bot = await maker.wait_on_port(listen, trace)
+                bot = await maker.wait_on_port(listen, name, trace)
             rerun = Rerun(arena, record, chosen, bot, from_start=from_start)
             answer = await rerun.answer
             if stderr := maker.read_stderr():
@@ -135,7 +138,7 @@ def _show_position(record: Record, chosen: ChosenMove) -> None:
         lines.append("Played then: nothing, since the match didn't get that far")
     else:
         played = answer.move or f"no move ({answer.fault})"
-        lines.append(f"Played then: {played}, after {show_duration(answer.seconds)}")
+        lines.append(f"Played then: {played}, after {milliseconds(answer.seconds):g} ms")
     click.echo(printable("\n".join(lines)))
 
 
@@ -152,7 +155,7 @@ def _show_answer(record: Record, chosen: ChosenMove, answer: NewAnswer) -> None:
         return
     recorded = recorded_answer(record, answer.turn, chosen.seat)
     verdict = "the same" if recorded and recorded.move == answer.move else "different"
-    click.echo(f"Chosen now:  {answer.move}, after {show_duration(answer.seconds)} ({verdict})")
+    click.echo(f"Chosen now:  {answer.move}, after {milliseconds(answer.seconds):g} ms ({verdict})")
 
 
 def _show_end(match: Match) -> None:

@@ -106,7 +106,7 @@ class Rerun:
         self._seat.reject = self._reject  # type: ignore[method-assign]
 
     def _reject(self, line: str, why: str) -> None:
-        """Some protocols now wait for another try, and with no clock they would do so in silence."""
+        """Some protocols wait for another try, and with no clock they would do so in silence."""
         click.echo(f"Not accepted: {excerpt(line)}: {excerpt(why)}", err=True)
         self._real_reject(line, why)
 

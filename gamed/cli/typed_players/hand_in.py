@@ -38,7 +38,7 @@ def load(
     startup_time: str | None = None,
 ) -> TournamentConfig:
     """A tournament whose one entrant is the hand-in. Flags override the file. Raises `BadFile`."""
-    file = UserFile(like) if like else UserFile(Path(click.get_current_context().command_path), {})
+    file = UserFile(like) if like else UserFile(Path("the command line"), {})
     data = file.data
     if str(data.get("game") or game.name).lower() != game.name:
         raise click.UsageError(f"{like} is a tournament of {data['game']}, and not of {game.name}")

@@ -12,7 +12,7 @@ from gamed.cli.typed_players import words as kinds
 from gamed.cli.typed_players.programs import ConnectingProgram, PipedProgram, at_url
 from gamed.core.arena import Arena
 from gamed.core.house import HOUSE, HouseBot
-from gamed.core.player import Player, Trace
+from gamed.core.player import AbsentPlayer, Player, Trace
 from gamed.engines.command_line import resolve_arguments
 from gamed.engines.failures import EntrantFailed, HostFailed
 from gamed.games.command_host import from_flags
@@ -27,7 +27,7 @@ _LOG_LINES = 30
 
 
 class PlayerMaker:
-    """Use it with `async with`. `options` are the game's options for engines, as they were typed."""
+    """Use it with `async with`. `options` are the game's options for engines, as typed."""
 
     def __init__(
         self,
@@ -55,42 +55,51 @@ class PlayerMaker:
             folder.cleanup()
 
     async def make(
-        self, words: Sequence[str], *, after_dashes: bool = False, trace: Trace | None = None
+        self,
+        words: Sequence[str],
+        name_for: Callable[[str], str],
+        *,
+        after_dashes: bool = False,
+        trace: Trace | None = None,
     ) -> Player:
-        """The player that these words stand for, with a name that says which it is."""
+        """The player that these words stand for. `name_for` is given the name that would suit it.
+
+        A program is named before it starts, since some protocols tell it its name only once.
+        """
         game, first = self._game, words[0]
         if len(words) == 1 and kinds.is_house(first):
             level = kinds.house_level(first)
             if level and level not in game.house_levels:
                 raise click.UsageError(f"{game.title}'s house bot has no levels; write house")
-            return HouseBot(self._host.scheduler, f"{HOUSE} {level or ''}".strip(), level)
+            return HouseBot(self._host.scheduler, name_for(f"{HOUSE} {level or ''}".strip()), level)
         if kinds.is_url(first):
-            return await self._greet(first, trace)
+            player = await self._greet(first, trace)
+            player.name = name_for(player.name)
+            return player
         kinds.refuse_url_with_no_scheme(first)
         if game.read_team and not Path(first).is_dir():
-            return self._team(game.read_team, Path(first))
+            return self._team(game.read_team, Path(first), name_for(Path(first).stem))
         if path := kinds.path_of_hand_in(words, after_dashes=after_dashes):
-            return await self._hand_in(path, trace)
+            return await self._hand_in(path, name_for, trace)
         command = resolve_arguments(words)
         connects = any(kinds.PORT_PLACEHOLDER in word for word in command)
-        program = (ConnectingProgram if connects else PipedProgram)(
-            self._host, self._protocol(trace), command
-        )
+        protocol = self._protocol(name_for(program_name(command)), trace)
+        program = (ConnectingProgram if connects else PipedProgram)(self._host, protocol, command)
         self._endings.append(program.end)
         player = await program.player()
-        player.name = program_name(command)
+        player.name = protocol.name
         return player
 
-    async def wait_on_port(self, port: int, trace: Trace | None) -> Player:
+    async def wait_on_port(self, port: int, name: str, trace: Trace | None) -> Player:
         """The player of a program that its author starts, and that connects to this port."""
-        program = ConnectingProgram(self._host, self._protocol(trace), (), port)
+        program = ConnectingProgram(self._host, self._protocol(name, trace), (), port)
         self._endings.append(program.end)
         return await program.player()
 
-    def _protocol(self, trace: Trace | None) -> LinePlayer:
+    def _protocol(self, name: str, trace: Trace | None) -> LinePlayer:
         options = from_flags(self._game.engine_options, **self._options)
         protocol = self._game.engine_protocol(self._arena, self._host.limiter, options)
-        protocol.trace = trace
+        protocol.name, protocol.trace = name, trace
         return protocol
 
     async def _greet(self, url: str, trace: Trace | None) -> Player:
@@ -103,15 +112,17 @@ class PlayerMaker:
         except UrlRefused as error:
             raise click.ClickException(f"{url}: {error}") from None
 
-    def _team(self, read_team: Callable[[Path], object], path: Path) -> Player:
+    def _team(self, read_team: Callable[[Path], object], path: Path, name: str) -> Player:
         player = Player()
         try:
-            player.name, player.entry = path.stem, read_team(path)
+            player.name, player.entry = name, read_team(path)
         except ValueError as error:
             raise click.ClickException(f"{path}: {error}") from None
         return player
 
-    async def _hand_in(self, path: Path, trace: Trace | None) -> Player:
+    async def _hand_in(
+        self, path: Path, name_for: Callable[[str], str], trace: Trace | None
+    ) -> Player:
         from gamed.cli.typed_players import hand_in  # It brings in the store, which is slow.
 
         host, arena = self._host, self._arena
@@ -123,6 +134,7 @@ class PlayerMaker:
             self._endings.append(players.pool.close)
             try:
                 entrant = await hand_in.freeze(config, host, scratch)
+                entrant.name = name_for(entrant.name)
                 await players.add_and_check(entrant, arena.queue)
                 player = await players.player(entrant, arena.queue, trace)
             except EntrantFailed as error:
@@ -130,6 +142,7 @@ class PlayerMaker:
                 raise click.ClickException(f"{path}: {error}\n{log}".strip()) from None
             except HostFailed as error:
                 raise click.ClickException(f"{error}. That isn't the bot's fault.") from None
-        if process := players.pool.process_of(player):
+        if entrant.program and not isinstance(player, AbsentPlayer):
+            process = players.pool.process_of(player)
             self.read_stderr = lambda: process.stderr
         return player

@@ -56,6 +56,7 @@ class PipedProgram:
         self._host, self._protocol, self._command = host, protocol, command
         self._may_be_a_server = bool(getattr(protocol.arena.game, "calls", None))
         self._trace, self._port = protocol.trace, _free_port()
+        self._output = _RepliesOrLog(protocol)
         self._engine = Engine(protocol, self._start, plays_again=False)
 
     async def player(self) -> Player:
@@ -67,6 +68,7 @@ class PipedProgram:
                     url = f"http://{address.authority}"
                     player = await at_url(self._host, self._protocol.arena, url, self._trace)
                     self._protocol.end_handshake()
+                    self._output.is_log = True
                     return player
         return await engine.next_player()
 
@@ -85,7 +87,7 @@ class PipedProgram:
         receiver: OutputReceiver = protocol
         if self._may_be_a_server:
             variables["PORT"] = str(self._port)
-            receiver = _RepliesOrLog(self._protocol)
+            receiver = self._output
         try:
             return EngineProcess(
                 self._host.reactor,
@@ -103,10 +105,12 @@ class PipedProgram:
 class _RepliesOrLog:
     """Takes the stdout of a program that may be a web server, whose stdout is only a log.
 
-    Until the program has answered its greeting there, only lines that look like JSON are replies.
+    Until a line looks like JSON, and so like the answer to the greeting, it goes to the terminal.
     """
 
     def __init__(self, protocol: LinePlayer) -> None:
+        self.is_log: bool | None = None
+        """This is None until it is known."""
         self._protocol = protocol
         self._unfinished_line = b""
 
@@ -117,7 +121,9 @@ class _RepliesOrLog:
     def dataReceived(self, data: bytes) -> None:
         *lines, self._unfinished_line = (self._unfinished_line + data).split(b"\n")
         for line in lines:
-            if self._protocol.name or (self._protocol.awaits_handshake and line.startswith(b"{")):
+            if self.is_log is None and line.lstrip().startswith(b"{"):
+                self.is_log = False
+            if self.is_log is False:
                 self._protocol.dataReceived(line + b"\n")
             else:
                 click.echo(line, err=True)

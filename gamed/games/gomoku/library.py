@@ -86,8 +86,8 @@ class GomokuPosition(Position[GomokuSettings, Gomoku]):
         rules = self.rules
         try:
             # No move is one letter long, so a turn of length 1 is the dict of one seat.
-            cell = rules.cells[moves[rules.mover] if len(moves) == 1 else moves]  # type: ignore[index]
-        except (LookupError, TypeError):
+            cell = rules.cells[moves.get(rules.mover) if len(moves) == 1 else moves]  # type: ignore[index, union-attr]
+        except (AttributeError, KeyError, TypeError):
             cell = 0  # This is on the wall.
         if rules.board[cell] == EMPTY and not rules.over:
             rules.place(cell)

@@ -102,6 +102,7 @@ class Gomoku:
             if move is None:
                 self.absent_seat, self.over = seat, True
             else:
+                self.mover = seat
                 self.place(self.cells[move])
 
     def place(self, cell: int) -> None:

@@ -10,7 +10,7 @@ from typing import cast
 
 from OpenSSL import SSL
 from twisted.internet import tcp
-from twisted.internet.interfaces import ITransport
+from twisted.internet.interfaces import IProtocol, ITransport
 from twisted.protocols.policies import ProtocolWrapper
 from twisted.protocols.tls import TLSMemoryBIOProtocol
 
@@ -20,6 +20,14 @@ def socket_transport(transport: ITransport | None) -> tcp.Connection:
     while isinstance(transport, ProtocolWrapper):
         transport = transport.transport
     return cast(tcp.Connection, transport)
+
+
+def replace_protocol(transport: ITransport, protocol: IProtocol) -> None:
+    """Have the transport call another protocol from now on."""
+    if isinstance(transport, ProtocolWrapper):
+        transport.wrappedProtocol = protocol
+    else:
+        cast(tcp.Connection, transport).protocol = protocol
 
 
 def limit_read_size(stream: tcp.Connection, size: int) -> None:

@@ -4,27 +4,16 @@ Twisted's trust roots take either OpenSSL's default paths or a list of parsed ce
 more paths, this overrides the private `_addCACertsToContext`.
 """
 
-import os
-import ssl
-
-import certifi
 from OpenSSL import SSL
 from twisted.internet.ssl import OpenSSLDefaultPaths
 
+from gamed.net.trusted_roots import further_roots
+
 
 class SystemRoots(OpenSSLDefaultPaths):
-    """The system's root certificates, or Mozilla's from certifi where the system has none.
-
-    pyOpenSSL has its own copy of OpenSSL, which finds no roots on macOS without Homebrew. So this
-    also looks where Python's copy does. `SSL_CERT_FILE` and `SSL_CERT_DIR` replace all of these.
-    """
+    """pyOpenSSL has its own copy of OpenSSL, which finds no roots on macOS without Homebrew."""
 
     def _addCACertsToContext(self, context: SSL.Context) -> None:
         context.set_default_verify_paths()
-        if "SSL_CERT_FILE" in os.environ or "SSL_CERT_DIR" in os.environ:
-            return
-        paths = ssl.get_default_verify_paths()
-        if paths.cafile or (paths.capath and os.listdir(paths.capath)):
-            context.load_verify_locations(paths.cafile, paths.capath)
-        else:
-            context.load_verify_locations(certifi.where())
+        if roots := further_roots():
+            context.load_verify_locations(*roots)
