@@ -75,7 +75,7 @@ class Scoreboard:
         # A test ends long before its most matches, and a ladder may have no most.
         has_total = tournament.planned and not tournament.stored.sprt
         total = (
-            max(tournament.planned + tournament.marking_matches(), played) if has_total else None
+            max(tournament.expected + tournament.marking_matches(), played) if has_total else None
         )
         self._bar.update(self._task, completed=played, total=total)
         if page := await self._tournaments.page(self._name):

@@ -13,10 +13,12 @@ from gamed import games
 from gamed.cli import standalone
 from gamed.cli.options import exit_on_bad_file
 from gamed.cli.output import csv_cell, open_output
-from gamed.cli.store_access import open_database
+from gamed.cli.store_access import exit_on_store_error, open_database
 from gamed.core.settings import ARENA_NAME
 from gamed.net import json_codec
-from gamed.store import accounts
+from gamed.store import accounts, database
+from gamed.store.layout import FILE_NAME
+from gamed.store.watched_store import WatchedStore
 from gamed.submissions import last_versions
 from gamed.tournaments import entrant_reports, standings, standings_text, storage, tournament_config
 from gamed.tournaments.formats.base import TournamentFormat, blank_row
@@ -153,13 +155,23 @@ def _csv(page: Page, cross: CrossTable) -> str:
 @file_options
 @click.option("--port", metavar="PORT", default="7180", show_default=True)
 def serve_command(file: Path, data_dir: Path | None, port: str) -> None:
-    """Show a tournament that isn't running in the browser, with its replays."""
+    """Show a tournament in the browser, with its replays. It may be running meanwhile."""
     name, folder = _name_and_folder(file, data_dir, None)
     with open_database(folder) as db:
         _load(db, name)
+    if database.format_version(folder / FILE_NAME) != database.CURRENT_FORMAT:
+        with open_database(folder, write=True):
+            pass  # That has upgraded it, which each request would otherwise do to a copy.
 
     async def main(host: standalone.Host) -> None:
-        click.echo(f"See it at {host.serve_pages(port, folder)}/tournament/{name}")
+        store = host.store = WatchedStore(folder, host.scheduler)
+        store.on_change = host.tournaments.pages.forget_all
+        with exit_on_store_error():
+            store.open()
+        host.reactor.addSystemEventTrigger(
+            "before", "shutdown", lambda: Deferred.fromCoroutine(store.close())
+        )
+        click.echo(f"See it at {host.serve_pages(port)}/tournament/{name}")
         await Deferred()
 
     standalone.run(main)

@@ -1,6 +1,8 @@
 """The house bot: the daemon's own player, which thinks with its game's `think` function."""
 
 from collections.abc import Iterable
+from itertools import count as numbers_from
+from itertools import filterfalse, islice
 from random import Random
 
 from gamed.core.chance import generator
@@ -11,7 +13,6 @@ from gamed.core.record import Kind
 from gamed.core.scheduler import Scheduler
 from gamed.core.seat import Seat
 from gamed.core.steps import Steps
-from gamed.util.text import unique_name
 
 HOUSE = "house"
 
@@ -61,9 +62,7 @@ class HouseBot(Player):
 
 
 def house_bots(scheduler: Scheduler, count: int, taken: Iterable[str] = ()) -> list[Player]:
-    """Make house bots whose names differ from one another and from those that are `taken`."""
-    names, bots = set(taken), list[Player]()
-    for _ in range(count):
-        bots.append(HouseBot(scheduler, unique_name(HOUSE, names.__contains__)))
-        names.add(bots[-1].name)
-    return bots
+    """Make house bots called house, house-2, house-3 and so on, passing over `taken` names."""
+    names = (HOUSE if number == 1 else f"{HOUSE}-{number}" for number in numbers_from(1))
+    free_names = filterfalse(set(taken).__contains__, names)
+    return [HouseBot(scheduler, name) for name in islice(free_names, count)]

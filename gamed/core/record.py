@@ -126,6 +126,11 @@ class Participant(Struct):
     version_hash: str | None = None
     """Which version of a local engine played."""
 
+    @property
+    def lost_after_a_missed_move(self) -> bool:
+        """Some games play on after a missed move, and then `detail` may be its only sign."""
+        return "; its last missed move: " in (self.detail or "")
+
 
 class Answer(NamedTuple):
     """One seat's part in a turn: a move, or the fault that stands in for it."""
@@ -183,6 +188,12 @@ class Log(Struct):
     def ticks_by_seat(self) -> Counter[tuple[int, int]]:
         """How many moves each seat made in each number of ticks."""
         return Counter(compress(zip(self.seats, self.ticks, strict=True), self.moves))
+
+    def missed_moves(self) -> Iterator[tuple[int, int]]:
+        """The seat and the ticks of each move that was missed. Resigning misses no move."""
+        for at, reason in self.faults.items():
+            if reason is not Reason.FORFEIT:
+                yield self.seats[at], self.ticks[at]
 
 
 class Record(Struct):

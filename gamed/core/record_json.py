@@ -53,8 +53,10 @@ def _player(record: Record, seat: int, operator: bool) -> JsonObject:
         "rank": player.rank,
         "reason": player.reason,
         "detail": player.detail,
+        "fault": "missed_move" if player.lost_after_a_missed_move else None,
     }
     if fault := player.fault:
+        data["fault"] = fault.reason
         data["line"] = fault.line
         data["time_used_ms"] = None if fault.time_used is None else milliseconds(fault.time_used)
         data["exit_status"] = fault.exit_status

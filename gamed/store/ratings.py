@@ -24,6 +24,8 @@ _MODEL = PlackettLuce(mu=INITIAL_RATING, sigma=INITIAL_UNCERTAINTY, beta=250.0, 
 
 # Each bucket of the histogram holds times that are this many times those in the one before.
 _BUCKET_RATIO = 1.05
+# This key of the histogram is no bucket. It counts the missed moves.
+_MISSED = -1
 
 PlayerKey = tuple[str, str, str]
 """The arena, the kind and the name, which together identify a player on a ladder."""
@@ -48,7 +50,7 @@ class PlayerStats(Struct):
     reasons: dict[str, int] = {}
     """How many matches it lost for each reason."""
     times: dict[int, int] = {}
-    """How many of its answers are in each bucket of the histogram."""
+    """How many of its moves, made or missed, are in each bucket of the histogram."""
     listed: bool = False
     """It has played a rated match, so it is on the ladder even if it has met no other account."""
 
@@ -69,6 +71,8 @@ class AnswerTimes(TypedDict):
     p99: float | None
     max: float | None
     answers: int
+    """How many times the percentiles are of. That includes the time spent on each missed move."""
+    missed: int
 
 
 def player_keys(record: Record) -> list[PlayerKey]:
@@ -116,7 +120,8 @@ def uncount_match(record: Record, seat_stats: Sequence[PlayerStats]) -> None:
     _add_to_totals(record, seat_stats, sign=-1)
     for stats in seat_stats:
         stats.reasons = {reason: count for reason, count in stats.reasons.items() if count}
-        stats.times = {bucket: count for bucket, count in stats.times.items() if count}
+        # A count falls below 0 if the match was stored before missed moves were counted.
+        stats.times = {bucket: count for bucket, count in stats.times.items() if count > 0}
         if not stats.played:
             stats.times = {}  # Those of a pruned match may remain, as they can't be subtracted.
 
@@ -130,6 +135,11 @@ def _add_to_totals(record: Record, seat_stats: Sequence[PlayerStats], sign: int)
     for (seat, ticks), count in record.log.ticks_by_seat().items():
         times, bucket = seat_stats[seat].times, _bucket(ticks)
         times[bucket] = times.get(bucket, 0) + sign * count
+    for seat, ticks in record.log.missed_moves():
+        times = seat_stats[seat].times
+        # A player that has gone isn't waited for, so its later misses took no time.
+        for bucket in (_MISSED, _bucket(ticks)) if ticks else (_MISSED,):
+            times[bucket] = times.get(bucket, 0) + sign
 
 
 def update_ratings(record: Record, seat_stats: Sequence[PlayerStats]) -> None:
@@ -168,11 +178,12 @@ def _bucket(ticks: int) -> int:
 
 def percentiles(times: dict[int, int]) -> AnswerTimes:
     """Summarise a histogram of answer times. Each time is right to within 3%."""
-    total = sum(times.values())
+    buckets = sorted(times.keys() - {_MISSED})
+    total = sum(times[bucket] for bucket in buckets)
 
     def percentile(fraction: float) -> float | None:
         seen = 0
-        for bucket in sorted(times):
+        for bucket in buckets:
             seen += times[bucket]
             if seen >= fraction * total:
                 ticks = _BUCKET_RATIO**bucket - 1
@@ -185,4 +196,5 @@ def percentiles(times: dict[int, int]) -> AnswerTimes:
         p99=percentile(0.99),
         max=percentile(1.0),
         answers=total,
+        missed=times.get(_MISSED, 0),
     )

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias, TypedDict
 
+from msgspec.structs import asdict
 from sqlalchemy import (
     ColumnElement,
     Connection,
@@ -112,6 +113,8 @@ def latest_records(
     arena: str | None = None,
     player: str | None = None,
     kind: Kind | None = None,
+    opponent: str | None = None,
+    lost: bool = False,
     status: Status | None = None,
     before: int | None = None,
     limit: int = 50,
@@ -120,12 +123,14 @@ def latest_records(
 ) -> list[Record]:
     """The records that pass these filters, newest first, without settings, moves or entries.
 
-    `kind` says which player of that name is meant, and `before` is a record's `number`. A `public`
-    list has no private matches but those of `account`.
+    `kind` says which player of that name is meant, and `lost` keeps the matches that it lost.
+    `before` is a record's `number`. A `public` list has no private matches but those of `account`.
     """
     is_the_player = [seats.c.name == player]
     if kind:
         is_the_player.append(seats.c.kind == kind)
+    if lost:
+        is_the_player.append(seats.c.rank > 1)
 
     # Each branch makes SQLite go through the one index that is shortest for these filters.
     query = select(*_COLUMNS_BUT_SETTINGS)
@@ -143,6 +148,11 @@ def latest_records(
 
     if arena:
         query = query.where(arena_column == arena)
+    if opponent:
+        rivals = seats.alias()
+        query = query.where(
+            exists().where(rivals.c.match == matches.c.number, rivals.c.name == opponent)
+        )
     if status:
         query = query.where(_IS_ABORTED if status is Status.ABORTED else matches.c.status == status)
     if public:
@@ -348,12 +358,19 @@ def player_page(db: Connection, arena: str, name: str, kind: str | None) -> Play
         .order_by(players.c.kind)
     )
     row = db.execute(query).mappings().first()
-    if not row:
-        return None
-    stats = rows.to_stats(row)
+    return _page_of(db, rows.to_stats(row)) if row else None
+
+
+def newcomer_page(db: Connection, arena: str, name: str, kind: str | None) -> PlayerPage:
+    """The page of a player who has finished no match."""
+    return _page_of(db, PlayerStats(arena, kind or Kind.GUEST, name))
+
+
+def _page_of(db: Connection, stats: PlayerStats) -> PlayerPage:
+    arena = stats.arena
     return {
         "arena": arena,
-        **_summary(row),
+        **_summary(asdict(stats)),
         "tournament": db.scalar(select(tournaments.c.name).where(tournaments.c.name == arena)),
         "played": stats.played,
         "losses_by_reason": dict(sorted(stats.reasons.items(), key=lambda item: -item[1])),
@@ -363,7 +380,7 @@ def player_page(db: Connection, arena: str, name: str, kind: str | None) -> Play
     }
 
 
-def _summary(row: RowMapping) -> PlayerSummary:
+def _summary(row: rows.StoredRow) -> PlayerSummary:
     return {
         "name": row["name"],
         "kind": row["kind"],

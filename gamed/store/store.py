@@ -100,6 +100,8 @@ class Store:
         """The oldest comes first. A result stays here until its commit has succeeded."""
         self.write_error: str | None = None
         """Why the store can't be written now, or None if it can."""
+        self.has_other_writer = False
+        """Another gamed owns the folder. That can be so only for a `WatchedStore`."""
         with as_store_error(folder):
             self._database = GuardedDatabase(folder)
         self.repairs = self._database.repairs
@@ -135,12 +137,15 @@ class Store:
         sys.setswitchinterval(0.0005)
         self._database.open()
         self._scheduler.last_number = self.read_blocking(reads.last_number)
-        signed_up = self.read_blocking(reads.signed_up_names)
-        self._scheduler.accounts.load(self.read_blocking(reads.token_hashes), signed_up)
+        self._load_accounts()
         self._write_thread.start()
         self._read_threads.start()
         self._scheduler.save_record = self.save_record
         self._maintenance_timer = self._reactor.callLater(_MAINTAIN_EVERY, self._maintain)
+
+    def _load_accounts(self) -> None:
+        signed_up = self.read_blocking(reads.signed_up_names)
+        self._scheduler.accounts.load(self.read_blocking(reads.token_hashes), signed_up)
 
     async def close(self) -> None:
         """Try once more to store the results that wait, log any that remain, and close."""

@@ -120,8 +120,9 @@ class TournamentManager:
     async def listing(self) -> list[ListedTournament]:
         rows = await self._store.read(storage.listing)
         for row in rows:
-            if row["state"] == State.RUNNING and row["name"] not in self.runners:
-                row["state"] = State.STOPPED
+            is_being_run = row["name"] in self.runners or self._store.has_other_writer
+            if row["state"] == State.RUNNING and not is_being_run:
+                row["state"], row["paused"] = State.STOPPED, False
         return rows
 
     async def page(self, name: str, *, fresh: bool = False) -> Page | None:

@@ -3,6 +3,7 @@
 from typing import NotRequired, TypedDict
 
 from gamed.tournaments.stored import FormatName, State
+from gamed.util.json_types import JsonObject
 
 
 class StandingsRow(TypedDict):
@@ -18,6 +19,8 @@ class StandingsRow(TypedDict):
     elo: float
     elo_error: float
     buchholz: NotRequired[float]
+    byes: NotRequired[int]
+    """In a Swiss tournament in which anyone has had one."""
     walkovers: NotRequired[int]
     absences: NotRequired[int]
     absent: NotRequired[bool]
@@ -60,6 +63,8 @@ class BracketTie(TypedDict):
     absent: list[str]
     walkover: bool
     waiting: bool
+    in_tie_break: bool
+    by_seed: bool
 
 
 class BracketHeat(TypedDict):
@@ -77,6 +82,14 @@ class BracketHeat(TypedDict):
     decided: bool
 
 
+class SwissTable(TypedDict):
+    """Those who met in one round of a Swiss tournament. A table of one is a bye."""
+
+    names: list[str]
+    points: list[float]
+    matches: list[str]
+
+
 class SprtSummary(TypedDict):
     """The state of a sequential test between two engines."""
 
@@ -85,8 +98,13 @@ class SprtSummary(TypedDict):
     alpha: float
     beta: float
     first: str
+    second: str
     verdict: str
+    conclusion: str
+    """What the verdict means for the two engines, with the first one's lead."""
     llr: float
+    llr_history: list[tuple[int, float]]
+    """Some numbers of pairs so far, each with the ratio after that many."""
     lower: float
     upper: float
     pairs: list[int]
@@ -117,6 +135,7 @@ class Page(TypedDict):
 
     name: str
     game: str
+    settings: JsonObject
     format: FormatName
     table_size: int
     state: State
@@ -126,8 +145,14 @@ class Page(TypedDict):
     to_retry: int
     repeats: int
     faults: dict[str, dict[str, int]]
+    left_out: dict[str, str]
+    """For each entrant that couldn't be built or started, the kind of failure."""
     cross_table: CrossTable | None
     bracket: list[list[BracketTie | BracketHeat]] | None
+    seeds: NotRequired[list[str]]
+    later_rounds: NotRequired[list[int]]
+    """How many tables each round of a knockout will have that isn't in `bracket` yet."""
+    rounds: NotRequired[list[list[SwissTable]] | None]
     sprt: NotRequired[SprtSummary]
     standings: list[StandingsRow]
     baselines: list[BaselineSummary]
@@ -136,6 +161,7 @@ class Page(TypedDict):
     next_stage: str | None
     resting: NotRequired[bool]
     paused: NotRequired[bool]
+    stopped_because: NotRequired[str | None]
     next_table: NotRequired[list[str]]
     """With `pace: manual`, the entrants who wait for the operator's word."""
     missing: NotRequired[list[str]]
@@ -147,6 +173,7 @@ class ListedTournament(TypedDict):
 
     name: str
     state: str
+    paused: bool
     game: str
     format: str
     entrants: int

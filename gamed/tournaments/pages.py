@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from cachetools import LRUCache
-from twisted.internet.defer import DeferredLock
+from sqlalchemy import Connection
+from twisted.internet.defer import Deferred, DeferredLock
 from twisted.internet.threads import deferToThread
 
 from gamed.core.timekeeper import Timekeeper
@@ -12,6 +13,7 @@ from gamed.store.store import Store
 from gamed.tournaments import standings, storage
 from gamed.tournaments.formats.base import TournamentFormat
 from gamed.tournaments.page import Page
+from gamed.tournaments.public_causes import why_stopped
 from gamed.tournaments.runner import TournamentRunner
 from gamed.tournaments.stored import State
 
@@ -45,13 +47,27 @@ class PageCache:
         """What is stored of a tournament that isn't running has changed."""
         self._ended.pop(name, None)
 
+    def forget_all(self) -> None:
+        """Another gamed has changed the store."""
+        Deferred.fromCoroutine(self._forget_after_loading())
+
+    async def _forget_after_loading(self) -> None:
+        async with self._loading:  # What is being loaded may be from before the change.
+            self._ended.clear()
+
+    def _load(self, db: Connection, name: str) -> tuple[TournamentFormat, State] | None:
+        found = storage.load_counted(db, name)
+        if found and self._store.has_other_writer:
+            return found[0], State(storage.stored_state(db, name) or found[1])
+        return found
+
     async def find(self, name: str) -> tuple[TournamentFormat, State] | None:
         """A tournament with all its results counted."""
         runner = self._runners.get(name)
         if runner and runner.prepared:
             return runner.format, runner.state
         async with self._loading:
-            if found := self._ended.get(name) or await self._store.read(storage.load_counted, name):
+            if found := self._ended.get(name) or await self._store.read(self._load, name):
                 self._ended[name] = found
         runner = self._runners.get(name)
         return (runner.format, runner.state) if runner and runner.prepared else found
@@ -78,6 +94,7 @@ class PageCache:
             **page,
             "submissions": rules,
             "paused": bool(runner and runner.paused),
+            "stopped_because": why_stopped(tournament.stored) if state is State.STOPPED else None,
             "next_table": pace.waiting if pace else [],
             "missing": pace.waiting if pace and pace.nobody_came else unconnected,
         }

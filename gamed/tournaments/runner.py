@@ -348,7 +348,7 @@ class TournamentRunner:
     def _has_verdict(self) -> bool:
         """If the format has ended the tournament early, also abort whatever is running."""
         if self.format.verdict:
-            self.dispatcher.stop("the test has its verdict")
+            self.dispatcher.stop("the test ended before this match did")
         return bool(self.format.verdict)
 
     # Every match's outcome

@@ -14,6 +14,7 @@ from gamed.tournaments.page import (
     StandingsRow,
     SubmissionsSummary,
 )
+from gamed.tournaments.public_causes import kind_of_failure
 from gamed.tournaments.stored import Scoring, State, StoredTournament
 
 _LARGEST_CROSS_TABLE = 64
@@ -35,15 +36,19 @@ def snapshot(tournament: TournamentFormat, state: State, *, fresh: bool) -> Call
     page: Page = {
         "name": stored.name,
         "game": stored.game,
+        "settings": stored.settings,
         "format": stored.format,
         "table_size": stored.table_size,
         "state": state,
-        "planned": max(tournament.planned, tournament.played),
+        "planned": tournament.expected,
         "matches": tournament.played,
         "unplayed": len(tournament.unplayed_slots),
         "to_retry": 0 if state is State.FINISHED else tournament.to_retry,
         "repeats": tournament.repeats,
         "faults": tournament.faults(),
+        "left_out": {
+            one.name: kind_of_failure(one.withdrawn) for one in stored.entrants if one.withdrawn
+        },
         "cross_table": cross_table(tournament),
         "bracket": None,
         "standings": tournament.standings_rows(),

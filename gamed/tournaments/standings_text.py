@@ -6,14 +6,21 @@ from typing import cast
 
 from gamed.tournaments.formats.base import TournamentFormat
 from gamed.tournaments.marks import MarkSheet
-from gamed.tournaments.page import BracketHeat, BracketTie, CrossTable, Page, StandingsRow
+from gamed.tournaments.page import (
+    BracketHeat,
+    BracketTie,
+    CrossTable,
+    Page,
+    SprtSummary,
+    StandingsRow,
+)
 from gamed.tournaments.stored import FormatName, State
 from gamed.tournaments.tournament_config import TournamentConfig
 from gamed.util.text import columns, excerpt, plural
 
 _LARGEST_CROSS_TABLE = 16
 _LONGEST_ESTIMATE = 1e12
-_OPTIONAL_COLUMNS = ("buchholz", "version", "marks")
+_OPTIONAL_COLUMNS = ("buchholz", "byes", "version", "marks")
 
 
 def preview(config: TournamentConfig, tournament: TournamentFormat, matches_at_once: int) -> str:
@@ -49,15 +56,13 @@ def standings(page: Page, most_rows: int | None = None) -> str:
         return "Nobody has a working bot yet."
     optional = [key for key in _OPTIONAL_COLUMNS if key in rows[0]]
     heading = ["place", "name", "points", *optional, "played", "wins", "draws", "losses", "elo", ""]
-    lines = [columns([heading, *(_cells(row, optional) for row in rows)])]
+    table = [list[object](heading), *(_cells(row, optional) for row in rows)]
     if test := page.get("sprt"):
-        second = next(row["name"] for row in rows if row["name"] != test["first"])
-        lead = f"{test['elo']:+.1f} ±{test['elo_error']:.1f} Elo"
-        lines.append(f"{test['first']} against {second}: {lead}")
-        lines.append(
-            f"SPRT of {test['elo0']:g} against {test['elo1']:g} Elo: {test['verdict']} "
-            f"(LLR {test['llr']}, between {test['lower']} and {test['upper']})"
-        )
+        # Each rating is from the mean of the two, so it would be taken for the lead, and is half.
+        without_ratings = ([*cells[:-2], cells[-1]] for cells in table)
+        lines = [columns(without_ratings), test["conclusion"], _ratio(test)]
+    else:
+        lines = [columns(table)]
     if most_rows is None or test:
         for row in rows:
             if faults := page["faults"].get(row["name"]):
@@ -143,6 +148,15 @@ def _cells(row: StandingsRow, optional: list[str]) -> list[object]:
     ]
 
 
+def _ratio(test: SprtSummary) -> str:
+    llr, lower, upper = test["llr"], test["lower"], test["upper"]
+    if test["verdict"].startswith("undecided"):
+        where = f"is still between {lower} and {upper}"
+    else:
+        where = f"has reached the bound of {upper if llr > 0 else lower}"
+    return f"SPRT: {test['verdict']}. The log-likelihood ratio, {llr}, {where}."
+
+
 def _remark(row: StandingsRow) -> str:
     if row.get("down") or row.get("provisional"):
         return "its URL is down" if row.get("down") else "provisional"
@@ -177,4 +191,5 @@ def _tie_outcome(tie: BracketTie) -> str:
         absent = tie["absent"]
         return f"walkover, {absent[0]} was absent" if len(absent) == 1 else "both were absent"
     won = sum(result["score"] for result in tie["results"])
-    return f"{won:g} to {len(tie['results']) - won:g}"
+    by_seed = f", {tie['winner']} by seed" if tie["by_seed"] else ""
+    return f"{won:g} to {len(tie['results']) - won:g}{by_seed}"

@@ -112,6 +112,7 @@ def listing(db: Connection) -> list[ListedTournament]:
     query = select(
         tournaments.c.name,
         tournaments.c.state,
+        func.json_extract(_JSON, "$.paused"),
         func.json_extract(_JSON, "$.game"),
         func.json_extract(_JSON, "$.format"),
         func.json_array_length(_JSON, "$.entries") + _AUTHORS_NOT_ENROLLED,
@@ -122,12 +123,13 @@ def listing(db: Connection) -> list[ListedTournament]:
         ListedTournament(
             name=name,
             state=state,
+            paused=bool(paused),
             game=game,
             format=form,
             entrants=size,
             started=timestamp(created),
         )
-        for name, state, game, form, size, created in rows
+        for name, state, paused, game, form, size, created in rows
     ]
 
 
@@ -175,9 +177,13 @@ def records(db: Connection, name: str) -> Iterator[Record]:
         last = batch[-1].number
 
 
-def is_finished(db: Connection, name: str) -> bool:
+def stored_state(db: Connection, name: str) -> str | None:
     state: str | None = db.scalar(select(tournaments.c.state).where(tournaments.c.name == name))
-    return state == State.FINISHED
+    return state
+
+
+def is_finished(db: Connection, name: str) -> bool:
+    return stored_state(db, name) == State.FINISHED
 
 
 def _results(db: Connection, name: str, through: float) -> dict[str, MatchResult]:

@@ -55,8 +55,11 @@ class Stories:
 
     async def step(self, name: str, after: int | None) -> StoryStep | None:
         """What follows the match with the number `after`. None means no such tournament."""
+        found = await self._manager.pages.find(name)
+        # A fresh page of a ladder would fit its ratings again, where the latest fit will do.
+        fresh = bool(found and found[0].has_schedule)
         # In this order, the page has no result that the list lacks, and the list misses no match.
-        if not (current := await self._manager.page(name, fresh=True)):
+        if not (current := await self._manager.page(name, fresh=fresh)):
             return None
         page: Page = current
         is_ladder = page["format"] is FormatName.LADDER
@@ -76,7 +79,7 @@ class Stories:
             after=after,
             match=following.id if following else None,
             number=following.number if following else None,
-            tournament={**page, "cross_table": None},
+            tournament={**page, "cross_table": None, "rounds": None},
         )
 
     def _begins_at_the_present(self, page: Page) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from gamed.core.arena import Arena
+from gamed.core.record import Record
 from gamed.core.scheduler import Scheduler
 from gamed.net.limits import ConnectionLimiter
 from gamed.net.webhooks.guard import Guard
@@ -12,6 +13,7 @@ from gamed.tournaments.manager import TournamentManager
 from gamed.tournaments.story import Stories
 from gamed.web.exhibitions import Exhibitions
 from gamed.web.feeds import Feeds
+from gamed.web.kept_exhibitions import KeptExhibitions
 from gamed.web.lobby import OpenLobbies
 from gamed.web.lobby_states import LobbyStates
 from gamed.web.policy import WebPolicy
@@ -40,10 +42,19 @@ def make_site(
     contests: Contests,
 ) -> WebSite:
     """Make the web port's factory. The caller may add more routes to its `router`."""
-    replays = ReplayCache(scheduler, limiter, store.find_record)
+    kept_exhibitions = KeptExhibitions(store.folder / "exhibitions")
+
+    async def find_record(match_id: str) -> Record | None:
+        return await store.find_record(match_id) or await kept_exhibitions.find(match_id)
+
+    def on_match_page(match_id: str) -> None:
+        if replay := replays.find_in_memory(match_id):
+            kept_exhibitions.page_opened(replay.record)
+
+    replays = ReplayCache(scheduler, limiter, find_record)
     feeds = Feeds(scheduler, limiter, replays)
     lobby_states = LobbyStates(scheduler, replays)
-    scheduler.listeners += [replays, feeds, lobby_states]
+    scheduler.listeners += [replays, feeds, lobby_states, kept_exhibitions]
     exhibitions = Exhibitions(scheduler, feeds.has_viewers)
     guard = Guard(scheduler.timekeeper, limiter, policy)
     files = FileRoutes(policy)
@@ -57,6 +68,6 @@ def make_site(
     LoginRoutes(scheduler.accounts).add_to(router)
     SubmissionRoutes(scheduler.accounts, store, contests).add_to(router)
     LobbyRoutes(arenas, OpenLobbies(limiter), lobby_states, guard).add_to(router)
-    PageRoutes(arenas, limiter, policy, files, exhibitions).add_to(router)
+    PageRoutes(arenas, limiter, policy, files, exhibitions, on_match_page).add_to(router)
     files.add_to(router)
     return WebSite(router, scheduler.timekeeper, limiter)

@@ -1,7 +1,7 @@
 """Exhibitions are matches between house bots, which give a page something to show.
 
 One starts when a page asks about an idle arena, and is aborted when nobody is watching it. It is
-never stored.
+never in the store, but see `kept_exhibitions.py`.
 """
 
 from collections.abc import Callable

@@ -10,10 +10,11 @@ from twisted.internet.defer import Deferred
 from twisted.internet.task import deferLater
 from twisted.logger import Logger
 
-from gamed.core.match import Match
+from gamed.core.match import Match, Phase
 from gamed.core.record import Status
 from gamed.core.scheduler import Listener, Scheduler
 from gamed.core.steps import Steps
+from gamed.net import json_codec
 from gamed.net.limits import ConnectionLimiter
 from gamed.util.wakeup import Wakeup
 from gamed.web.replay_cache import ReplayCache
@@ -73,15 +74,20 @@ class MatchFeed:
         """Send each change, until the result has been sent or no viewer is left."""
         self.match.watchers.append(self.match_changed)
         last_sent = self._replay.record.turns
+        # The first clock starts with no turn being played, once every player has started up.
+        was_preparing = self.match.phase is Phase.PREPARING
         while self._viewers:
             record = self._replay.record
             is_over = record.status is not Status.LIVE
-            if record.turns == last_sent and not is_over:
+            has_just_begun = was_preparing and self.match.phase is not Phase.PREPARING
+            if record.turns == last_sent and not (is_over or has_just_begun):
                 await self._wakeup.wait()
                 continue
+            was_preparing = False
             unsent = range(last_sent + 1, record.turns + 1)
             frames = await self._replays.frames(self._replay, unsent[-_FRAMES_PER_MESSAGE:])
             fields = b'"turns":%d,"frames":%s' % (record.turns, frames)
+            fields += b',"move_age_ms":%s' % json_codec.encode(self._replay.move_age_ms)
             if is_over:
                 fields += b',"match":%s' % self._replay.state()
             await self._scheduler.run_in_background(self._broadcast(b"{%s}" % fields))

@@ -68,22 +68,33 @@ class Lobby:
         return most
 
     async def add_bot(
-        self, url: str, guard: Guard, caller: str | None, name: str | None, account: str | None
+        self,
+        url: str,
+        guard: Guard,
+        caller: str | None,
+        name: str | None,
+        account: str | None,
+        new_seat: bool = False,
     ) -> Player:
-        """Greet the bot at this URL and add it. Adding a URL again returns the same player."""
+        """Greet the bot at this URL and add it.
+
+        Unless it is to have a `new_seat`, adding a URL again returns the same player, and an
+        account's second bot takes the place of its first.
+        """
         bot_url = parse_url(url)
-        if bot_url not in self._adding and not self._bot_at_table(bot_url):
+        if bot_url not in self._adding and (new_seat or not self._bot_at_table(bot_url)):
             self._check_room(reserved=len(self._adding))
         lock = self._adding.setdefault(bot_url, DeferredLock())
         try:
             async with lock:
-                if player := self._bot_at_table(bot_url):
+                if not new_seat and (player := self._bot_at_table(bot_url)):
                     return player
-                self._check_can_add(account)
+                self._check_can_add(account, new_seat)
                 player = await enlist(
                     url, self.table, guard, caller=caller, name=name, account=account
                 )
-                self._check_can_add(account)  # Things may have changed while the bot was called.
+                # Things may have changed while the bot was called.
+                self._check_can_add(account, new_seat)
                 if account:
                     self.arena.claim_name(player, account)
                 self.table.add(player)
@@ -100,6 +111,14 @@ class Lobby:
         bot = self.table.add_house()
         bot.entry = {"id": new_player_id()}
         return bot
+
+    def remove_player(self, name: str) -> None:
+        player = next((player for player in self.table.waiting if player.name == name), None)
+        if not player:
+            raise HttpError(404, "nobody of that name has a seat here")
+        player.dismiss("It was removed from the game before the start.")
+        if player.table is self.table:  # A connection leaves only once it has closed.
+            self.table.remove(player)
 
     def start(self, caller: str | None) -> Match:
         arena = self.arena
@@ -127,13 +146,15 @@ class Lobby:
         if len(self.table.waiting) + reserved >= self.most_players:
             raise HttpError(409, f"the game is full: it takes {self.most_players} players")
 
-    def _check_can_add(self, account: str | None) -> None:
+    def _check_can_add(self, account: str | None, new_seat: bool) -> None:
         if not self._is_open:
             raise HttpError(409, "the game started or expired before the bot had answered")
         self._check_room()
         logged_in = self.arena.players.get(account) if account else None
         if logged_in and logged_in.seat:
             raise HttpError(409, f"{account} is in a match in this arena; add it when that ends")
+        if new_seat and logged_in and logged_in.table is self.table:
+            raise HttpError(409, f"{account} has a seat already, and an account can have only one")
 
     def _make_names_unique(self, players: list[Player]) -> None:
         """Rename any bot that has the name of another player at the table.

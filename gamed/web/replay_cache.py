@@ -65,7 +65,7 @@ class ReplayCache(Listener):
         self, match_id: str, caller: str | None, *, fresh: bool = False
     ) -> ReplayFrames | None:
         """Find a live or stored match. With `fresh`, check the store for changes to its record."""
-        if replay := self._find_in_memory(match_id, fresh):
+        if replay := self.find_in_memory(match_id, fresh=fresh):
             return replay
         budget = self._budget(caller)
         async with budget.exclusive():
@@ -107,7 +107,8 @@ class ReplayCache(Listener):
     def _budget(self, caller: str | None) -> CpuBudget:
         return self._limiter.cpu_budget(caller, self._scheduler.reactor)
 
-    def _find_in_memory(self, match_id: str, fresh: bool) -> ReplayFrames | None:
+    def find_in_memory(self, match_id: str, *, fresh: bool = False) -> ReplayFrames | None:
+        """Like `find`, but for a match that needs no reading."""
         cached = self._cache.get(match_id)
         if match := self._scheduler.matches.get(match_id):
             cached = cached or _Cached(ReplayFrames(match.public_record(), match))
@@ -126,7 +127,7 @@ class ReplayCache(Listener):
         start = time.perf_counter()
         try:
             # Another viewer may have had it read while this one waited for the lock.
-            return self._find_in_memory(match_id, fresh) or await self._read(match_id)
+            return self.find_in_memory(match_id, fresh=fresh) or await self._read(match_id)
         finally:
             budget.charge(time.perf_counter() - start)
             # Releasing it at once would nest the calls of all who wait, too deep for Python.

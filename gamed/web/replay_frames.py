@@ -83,6 +83,17 @@ class ReplayFrames:
             + _BYTES_PER_BYTE_OF_ENTRY * sum(self._entry_sizes)
         )
 
+    @property
+    def move_age_ms(self) -> int | None:
+        """How long the move that is awaited has taken so far, or None if no clock is running."""
+        seats = self._live_match.seats if self._live_match else ()
+        ages = []
+        for clock in (seat.clock for seat in seats if seat.asked):
+            limit = min(clock.control.move, clock.remaining)
+            if limit < math.inf:
+                ages.append(limit - clock.left_for_move())
+        return _milliseconds(max(ages)) if ages else None
+
     def state(self) -> bytes:
         """The match without its moves, for a page to show beside the board.
 
@@ -95,8 +106,8 @@ class ReplayFrames:
         ]
         control = _time_control(record)
         limits = {"move": _milliseconds(control.move), "total": _milliseconds(control.total)}
-        state = {**record_json.without_moves(record), "entries": entries, "limits": limits}
-        return json_codec.encode(state)
+        additions = {"entries": entries, "limits": limits, "move_age_ms": self.move_age_ms}
+        return json_codec.encode({**record_json.without_moves(record), **additions})
 
     def with_moves(self) -> Steps[bytes]:
         """The same as `record_json.with_moves`, but encoded a few moves at a time."""

@@ -46,6 +46,8 @@ class Router(Resource):
         super().__init__()
         self._limiter = limiter
         self._policy = policy
+        self.not_found_page: Handler | None = None
+        """Answers a browser that asks for a page at a path with no route."""
         # By default werkzeug redirects a path with a slash too many. With these options it never
         # does: a final slash is ignored, and a doubled one matches nothing.
         self._routes = Map(strict_slashes=False, merge_slashes=False)
@@ -152,12 +154,19 @@ class Router(Resource):
         try:
             handler, parts = self._matcher.match(path, request.method.decode(errors="replace"))
         except NotFound:
+            if self.not_found_page and _wants_a_page(request):
+                return self.not_found_page, {}
             raise HttpError(404, _NO_SUCH_ROUTE) from None
         except MethodNotAllowed as error:
             methods = sorted(set(error.valid_methods or ()) - {"HEAD"})
             request.setHeader("Allow", ", ".join(methods))
             raise HttpError(405, f"this route takes {' or '.join(methods)}") from None
         return handler, {name: unquote(part) for name, part in parts.items()}
+
+
+def _wants_a_page(request: Request) -> bool:
+    accepts_html = b"text/html" in (request.getHeader(b"accept") or b"")
+    return accepts_html and request.method == b"GET" and not request.path.startswith(b"/api/")
 
 
 def error_response(status: int, message: str) -> Response:

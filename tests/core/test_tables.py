@@ -88,7 +88,7 @@ def test_the_house_joins_one_who_has_waited():
     host.advance(9.9)
     assert not host.started
     host.advance(0.2)
-    assert tables(host) == [["house", "house_", "house__"]]
+    assert tables(host) == [["house", "house-2", "house-3"]]
     assert not host.arena.queue.waiting
 
 

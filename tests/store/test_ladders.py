@@ -8,9 +8,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
-from gamed.core.record import Kind, Log, Participant, Record, Status
+from gamed.core.record import Kind, Log, Participant, Reason, Record, Status
 from gamed.store import database, reads, schema, writes
-from gamed.store.ratings import INITIAL_RATING, percentiles
+from gamed.store.ratings import INITIAL_RATING, PlayerStats, count_match, percentiles, uncount_match
+from gamed.store.spellings import stored_spellings
 
 
 def save(db, *results, rated=True, arena="a", entry=None):
@@ -151,7 +152,7 @@ def test_grouping_commits_changes_nothing(db):
 def test_percentiles_of_answer_times(db):
     save(db, *[{"a": 1, "b": 2}] * 100)
     times = reads.player_page(db, "a", "a", None)["answer_ms"]
-    expected = {"p50": 50, "p90": 90, "p99": 99, "max": 100, "answers": 100}
+    expected = {"p50": 50, "p90": 90, "p99": 99, "max": 100, "answers": 100, "missed": 0}
     assert times == pytest.approx(expected, rel=0.03)
     assert percentiles({})["p50"] is None
 
@@ -179,3 +180,35 @@ def test_each_filter_is_right_and_sorts_nothing(db, arena, player, status):
     plan = str(db.execute(text(f"EXPLAIN QUERY PLAN {statements[0]}")).all())
     assert "TEMP B-TREE" not in plan
     assert ("matches_aborted" in plan) == (status is Status.ABORTED)
+
+
+def with_missed_moves():
+    """A match of one move in 1 ms, a hang of 186 s, a move not waited for, and a resignation."""
+    faults = {1: Reason.TIMEOUT, 2: Reason.DISCONNECTED, 3: Reason.FORFEIT}
+    log = Log([0] * 4, ["x", None, None, None], [10, 1_860_000, 0, 5], [1, 2, 3, 4], faults=faults)
+    return Record("m", "a", "g", {}, 1, False, 0, [Participant("a", Kind.GUEST, rank=1)], log=log)
+
+
+def test_missed_moves_are_counted_and_so_is_the_time_that_they_took():
+    stats = PlayerStats("a", "guest", "a")
+    count_match(with_missed_moves(), [stats])
+    times = percentiles(stats.times)
+    assert (times["missed"], times["answers"]) == (2, 2)
+    assert times["max"] == pytest.approx(186_000, rel=0.03)
+
+
+def test_taking_back_a_match_whose_missed_moves_were_never_counted_leaves_no_debt():
+    stats, as_first_counted = PlayerStats("a", "guest", "a"), with_missed_moves()
+    as_first_counted.log.faults.clear()
+    for _ in range(2):
+        count_match(as_first_counted, [stats])
+    uncount_match(with_missed_moves(), [stats])
+    times = percentiles(stats.times)
+    assert (times["missed"], times["answers"]) == (0, 1)
+
+
+def test_a_name_is_found_in_any_letter_case_and_only_whole(db):
+    save(db, {"ann": 1, "Ann": 2, "anna": 3, "ANt": 4, "Émile": 5})
+    assert sorted(stored_spellings(db, "ANN")) == ["Ann", "ann"]
+    assert stored_spellings(db, "éMILE") == ["Émile"]
+    assert stored_spellings(db, "an") == stored_spellings(db, "a" * 9999) == []

@@ -42,6 +42,8 @@ def test_the_upgraded_statistics_equal_those_of_storing_the_matches_afresh(old, 
         records = [
             reads.record_by_id(db, listed.id) for listed in reversed(reads.latest_records(db))
         ]
+        for record in records:
+            record.log.faults.clear()  # Format 1 didn't count missed moves.
         writes.save(fresh, [record for record in records if not record.replaced])
         assert statistics(db) == statistics(fresh)
         ann = reads.player_page(db, "gomoku", "ann", None)

@@ -81,3 +81,23 @@ def test_errors_are_json_with_a_fitting_status(serve):
     ]:
         answer = daemon.http(method, path)
         assert answer[0] == status and answer[1]["error"]["message"], path
+
+
+def test_a_players_matches_can_be_narrowed_to_one_opponent_or_to_its_losses(serve):
+    daemon = serve(gomoku_config())
+    first = Pair(daemon, ("ann", "bob")).finish()
+    Pair(daemon, ("ann", "Cy"))
+
+    def listed(filters):
+        return [match["status"] for match in daemon.get(f"/api/matches?{filters}")["matches"]]
+
+    assert listed("player=ann&opponent=bob") == ["finished"]
+    assert listed("player=ann&opponent=Cy") == ["live"]
+    assert listed(f"player={first.white.name}&lost=true") == ["finished"]
+    assert listed(f"player={first.black.name}&lost=true") == listed("player=ANN") == []
+    assert listed("player=ANN+&any_case=true") == ["live", "finished"]
+    assert daemon.get("/api/matches?player=cy&any_case=true")["player"] == "Cy"
+    assert daemon.http("GET", "/api/matches?lost=true")[0] == 400
+    assert daemon.http("GET", "/api/players/gomoku/Cy")[0] == 404
+    assert daemon.get("/api/players/gomoku?name=Cy&newcomer=true")["played"] == 0
+    assert daemon.http("GET", "/api/players/nowhere?name=Cy&newcomer=true")[0] == 404

@@ -127,6 +127,16 @@ def test_a_new_game_is_an_empty_board_that_is_listed_nowhere():
     assert len(host.answer("POST", "/game")[1]["board"]) == 20
 
 
+def test_a_player_is_removed_by_name_and_its_seat_is_free_again():
+    host = LobbyWorld(max_players=2)
+    game_id = host.new_game(house=2)
+    route = f"/api/lobbies/{game_id}/players?name=house"
+    status, lobby = host.answer("DELETE", route)
+    assert (status, lobby["players"]) == (200, [{"name": "house-2", "kind": "house"}])
+    assert host.refusal("DELETE", route) == (404, "nobody of that name has a seat here")
+    assert host.answer("PUT", f"/game.addhouse/{game_id}")[1]["name"] == "house"
+
+
 def test_ids_are_words_that_fit_a_table_name():
     ids = {new_id() for _ in range(2000)}
     assert len(ids) == 2000

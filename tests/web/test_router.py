@@ -29,7 +29,7 @@ def send():
     limiter, policy = ConnectionLimiter(Limits()), WebPolicy()
     router, files = Router(limiter, policy), FileRoutes(policy)
     files.add_to(router)
-    PageRoutes({}, limiter, policy, files, exhibitions=None).add_to(router)
+    PageRoutes({}, limiter, policy, files, exhibitions=None, on_match_page=None).add_to(router)
     TournamentRoutes(OneTournament(), OneTournament(), None).add_to(router)
     router.add("GET", "/echo/<name>", lambda request, name: {"name": name})
     router.add("PUT", "/put.only", lambda request: {})
@@ -97,7 +97,15 @@ def test_another_site_may_get_and_head_but_not_put(send):
 def test_a_brief_tournament_has_no_cross_table_or_bracket(send):
     assert body(send("GET", "/api/tournaments/cup"))["cross_table"]
     brief = body(send("GET", "/api/tournaments/cup?brief=true"))
-    assert brief == {"name": "cup", "cross_table": None, "bracket": None}
+    assert brief == {"name": "cup", "cross_table": None, "bracket": None, "rounds": None}
+
+
+def test_only_a_browser_gets_a_page_for_a_path_with_no_route(send):
+    page = send("GET", "/nope", accept="text/html,*/*")
+    assert (page.responseCode, header(page, "Content-Type")) == (404, "text/html; charset=utf-8")
+    assert "default-src 'none'" in header(page, "Content-Security-Policy")
+    for other in (send("GET", "/nope"), send("GET", "/api/nope", accept="text/html")):
+        assert (other.responseCode, *body(other)) == (404, "error")
 
 
 def test_a_page_has_a_strict_security_policy(send):

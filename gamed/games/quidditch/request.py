@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Annotated
 
-from pydantic import Field, StrictBool
+from pydantic import Field, StrictBool, StrictStr
 
 from gamed.core.settings import Model
 from gamed.core.steps import Steps, complete
@@ -42,13 +42,22 @@ class Request:
         return defaults.model_copy(update=given)
 
 
-class _MatchRequestModel(Model):
-    match: object
+class _OptionsModel(Model):
     weather: StrictBool | None = None
     metadata: StrictBool | None = None
     single_roles: StrictBool | None = None
     seed: Annotated[WholeNumber, Field(ge=0, le=LARGEST_SEED)] | None = None
     runs: Annotated[WholeNumber, Field(ge=1, le=MOST_RUNS)] = 1
+
+
+class _MatchRequestModel(_OptionsModel):
+    match: object
+
+
+class _FilesRequestModel(_OptionsModel):
+    """This has the teams as text, so that an error's line number is that of their own file."""
+
+    files: Annotated[list[StrictStr], Field(min_length=1, max_length=2)]
 
 
 class _OpponentRequestModel(Model):
@@ -77,6 +86,10 @@ def parse_request_in_steps(text: str, depth: int = DEFAULT_DEPTH) -> Steps[Reque
             team = yield from check_team_in_steps(single.team, ("team",), problems)
             if team:
                 request = Request((team,), metadata=single.metadata)
+    elif "files" in keys and "match" not in keys:
+        if texts := problems.validate(_FilesRequestModel, data, ()):
+            teams = yield from _check_files(texts.files, depth, problems)
+            request = replace(Request(teams), **texts.model_dump(exclude={"files"}))
     elif keys and not keys & {"chaser", "seeker"}:
         if given := problems.validate(_MatchRequestModel, data, ()):
             teams = yield from _check_two_teams(given.match, ("match",), problems)
@@ -95,6 +108,22 @@ def match_request(home: Team, guest: Team) -> Request:
     _check_names_differ(home, guest, (), problems)
     problems.check()
     return Request((home, guest))
+
+
+def _check_files(
+    texts: list[str], depth: int, problems: RequestProblems
+) -> Steps[tuple[Team, ...]]:
+    """Read one text of two teams, or two texts of one team each."""
+    decoded = []
+    for number, text in enumerate(texts):
+        try:
+            decoded.append((yield from decode_in_steps(text, depth)))
+        except ValueError as error:
+            problems.add_problem(("files", number), str(error))
+    problems.check()
+    if len(decoded) == 1:
+        return (yield from _check_two_teams(decoded[0], ("files", 0), problems))
+    return (yield from _check_two_teams(decoded, ("files",), problems))
 
 
 def _check_two_teams(

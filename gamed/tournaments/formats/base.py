@@ -95,7 +95,12 @@ class TournamentFormat(ABC):
         return plural(self.planned, "match")
 
     def describe_progress(self) -> str:
-        return f"{self.played} of {self.planned} matches played"
+        return f"{self.played} of {self.expected} matches played"
+
+    @property
+    def expected(self) -> int:
+        """How many matches there will be, counting the tie-breaks that are known of by now."""
+        return max(self.planned, self.played)
 
     @property
     def played(self) -> int:

@@ -64,6 +64,7 @@ class Heats(Elimination):
     def add_to_page(self, page: Page) -> None:
         self._decide_heats()
         page["bracket"] = [list(map(self._describe, heats)) for heats in self.bracket] or None
+        super().add_to_page(page)
 
     def merit(self) -> Merit:
         """Order by the round reached, the place in the last heat, and the points but for play-offs.
@@ -90,6 +91,12 @@ class Heats(Elimination):
 
     def _count_pairings(self) -> int:
         return sum(map(len, self._rounds()))
+
+    def _count_tie_breaks(self) -> int:
+        return sum(len(heat.play_off) for heats in self.bracket for heat in heats)
+
+    def _tables_by_round(self) -> list[int]:
+        return list(map(len, self._rounds()))
 
     def _stages(self) -> Iterator[Stage]:
         seeds = list(range(len(self.names)))

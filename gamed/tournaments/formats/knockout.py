@@ -42,6 +42,7 @@ class Knockout(Elimination):
 
     def add_to_page(self, page: Page) -> None:
         page["bracket"] = [list(map(self._describe, ties)) for ties in self.bracket] or None
+        super().add_to_page(page)
 
     def merit(self) -> Merit:
         """Order by the round reached, and then put those who missed their last tie behind.
@@ -61,6 +62,23 @@ class Knockout(Elimination):
 
     def _count_pairings(self) -> int:
         return len(self.names) - 1
+
+    def _count_tie_breaks(self) -> int:
+        regular, count = self.stored.matches_per_pairing, 0
+        for ties in self.bracket:
+            for tie in ties:
+                count += 2 if self._awaits_tie_break(tie) else max(0, len(tie.slots) - regular)
+        return count
+
+    def _awaits_tie_break(self, tie: Tie) -> bool:
+        """A level tie gets its two further matches only once the rest of its round is played."""
+        if tie.winner is not None or len(tie.slots) != self.stored.matches_per_pairing:
+            return False
+        return self._is_over(tie) and not self._lead(tie)
+
+    def _tables_by_round(self) -> list[int]:
+        rounds = (len(self.names) - 1).bit_length()
+        return [2**later for later in reversed(range(rounds))]
 
     def _stages(self) -> Iterator[Stage]:
         regular = self.stored.matches_per_pairing
@@ -131,8 +149,12 @@ class Knockout(Elimination):
         absent = self._absent_from(tie)
         # If neither came, the higher seed stays in the draw, but it has won nothing.
         winner = None if len(absent) == 2 and self._counts_absence else tie.winner
-        if tie.winner is None and tie.slots and self._is_over(tie) and self._lead(tie):
+        has_tie_break = len(tie.slots) > self.stored.matches_per_pairing
+        is_decided = tie.slots and self._is_over(tie) and (self._lead(tie) or has_tie_break)
+        if tie.winner is None and is_decided and len(absent) < 2:
             winner = self._winner(tie)  # The rest of its round is still being played.
+        is_in_tie_break = has_tie_break and winner is None and not self._is_over(tie)
+        is_won_by_play = winner is not None and bool(tie.slots) and not absent
         return {
             "names": [None if side is None else self.names[side] for side in tie.sides],
             "winner": None if winner is None else self.names[winner],
@@ -140,4 +162,6 @@ class Knockout(Elimination):
             "absent": [self.names[side] for side in absent],
             "walkover": bool(absent) and (tie.winner, winner) != (None, None),
             "waiting": tie.waiting,
+            "in_tie_break": is_in_tie_break or self._awaits_tie_break(tie),
+            "by_seed": is_won_by_play and not self._lead(tie),
         }

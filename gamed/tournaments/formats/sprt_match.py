@@ -1,5 +1,7 @@
 """Two engines that play until a sequential test decides which is stronger."""
 
+import math
+
 from gamed.tournaments import sprt
 from gamed.tournaments.formats.round_robin import RoundRobin
 from gamed.tournaments.page import Page
@@ -8,6 +10,8 @@ from gamed.tournaments.stored import StoredTournament
 
 # Two engines that always play the same moves would keep a test going for ever.
 _MOST_REPEATED_PAIRS = 50
+_MOST_POINTS_PLOTTED = 200
+_H0_ACCEPTED, _H1_ACCEPTED = "H0 accepted", "H1 accepted"
 
 
 class SprtMatch(RoundRobin):
@@ -22,6 +26,8 @@ class SprtMatch(RoundRobin):
         self.test = sprt.Sprt.model_validate(stored.sprt)
         self.pairs = [0] * 5
         """How many pairs gave the first entrant 0, ½, 1, 1½ and 2 points."""
+        self._ratios = [0.0]
+        """The log-likelihood ratio after each number of pairs."""
         self._next_opening = 0
         self._skipped_openings: set[int] = set()
         self._pairs_seen: set[tuple[str, ...]] = set()
@@ -45,14 +51,34 @@ class SprtMatch(RoundRobin):
             "alpha": test.alpha,
             "beta": test.beta,
             "first": self.names[0],
+            "second": self.names[1],
             "verdict": self.verdict or "undecided",
+            "conclusion": (
+                f"{self._finding()}: {round(elo):+} ±{elo_error:.0f} Elo "
+                f"(a test of {test.elo0:g} against {test.elo1:g})"
+            ),
             "llr": round(test.llr(self.pairs), 2),
+            "llr_history": self._history(),
             "lower": round(lower, 2),
             "upper": round(upper, 2),
             "pairs": self.pairs[:],
             "elo": elo,
             "elo_error": elo_error,
         }
+
+    def _finding(self) -> str:
+        """Accepting one hypothesis shows only that the other is false, so that is what is said."""
+        first, second = self.names
+        if self.verdict == _H1_ACCEPTED:
+            return f"{first} is {_more_than(self.test.elo0, 'stronger', 'weaker')} than {second}"
+        if self.verdict == _H0_ACCEPTED:
+            return f"{first} is {_more_than(-self.test.elo1, 'weaker', 'stronger')} than {second}"
+        return f"{first} against {second} is undecided"
+
+    def _history(self) -> list[tuple[int, float]]:
+        last = len(self._ratios) - 1
+        step = max(1, math.ceil(last / _MOST_POINTS_PLOTTED))
+        return [(pairs, round(self._ratios[pairs], 2)) for pairs in [*range(0, last, step), last]]
 
     def _count_played(self, slot: Slot) -> None:
         self._count_complete_pairs()
@@ -84,5 +110,13 @@ class SprtMatch(RoundRobin):
         self._repeats_in_a_row = 0
         self.pairs[sum(self.results.half_points_won(slot, 0, 1) for slot in pair)] += 1
         (lower, upper), llr = self.test.bounds(), self.test.llr(self.pairs)
+        self._ratios.append(llr)
         if not lower < llr < upper:
-            self.verdict = "H1 accepted" if llr >= upper else "H0 accepted"
+            self.verdict = _H1_ACCEPTED if llr >= upper else _H0_ACCEPTED
+
+
+def _more_than(elo: float, direction: str, opposite: str) -> str:
+    """Words for a difference in one direction that is known to be more than `elo`."""
+    if elo < 0:
+        return f"not {-elo:g} Elo {opposite}"
+    return f"over {elo:g} Elo {direction}" if elo else direction

@@ -1,6 +1,7 @@
 """The Swiss system, in which each round pairs entrants who have similar scores."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -12,9 +13,9 @@ from statistics import fmean
 from gamed.core.chance import generator
 from gamed.tournaments import larger_tables, pairings
 from gamed.tournaments.formats.base import Merit, PendingPairings, Stage, TournamentFormat
-from gamed.tournaments.page import Page
+from gamed.tournaments.page import Page, SwissTable
 from gamed.tournaments.pairings import Pairing
-from gamed.tournaments.results import MatchResult
+from gamed.tournaments.results import MatchResult, half_points_at_table
 from gamed.tournaments.stored import Scoring, StoredTournament
 
 _MOST_PAIRED_IN_PROCESS = 49
@@ -29,6 +30,8 @@ class Swiss(TournamentFormat):
         super().__init__(stored, results)
         self._begun_rounds: list[list[Pairing]] = []
         """The pairings of each round that has begun. A pairing of one is a bye."""
+        self._settled_tables: dict[tuple[int, Pairing], SwissTable] = {}
+        """The tables that have all their results, so that each page needn't count them again."""
 
     @staticmethod
     def most_rounds(entrants: int) -> int:
@@ -43,6 +46,14 @@ class Swiss(TournamentFormat):
     def add_to_page(self, page: Page) -> None:
         for row, score in zip(page["standings"], self._buchholz(), strict=True):
             row["buchholz"] = score
+        pairings_so_far = chain.from_iterable(self._begun_rounds)
+        if byes := Counter(pairing[0] for pairing in pairings_so_far if len(pairing) == 1):
+            for number, row in enumerate(page["standings"]):
+                row["byes"] = byes[number]
+        page["rounds"] = [
+            [self._describe(round_, pairing) for pairing in paired]
+            for round_, paired in enumerate(self._begun_rounds)
+        ]
 
     def merit(self) -> Merit:
         return lambda number, row: (row["points"], row["buchholz"], row["elo"])
@@ -87,6 +98,25 @@ class Swiss(TournamentFormat):
             return PendingPairings(partial(_pair, points, history, rng), accept)
         scores = [total / self.stored.matches_per_pairing for total in points]
         return PendingPairings(partial(larger_tables.swiss, scores, size, history, rng), accept)
+
+    def _describe(self, round_: int, pairing: Pairing) -> SwissTable:
+        if settled := self._settled_tables.get((round_, pairing)):
+            return settled
+        names = [self.names[number] for number in pairing]
+        if len(pairing) == 1:
+            return SwissTable(names=names, points=[self.stored.matches_per_pairing], matches=[])
+        halves, ids = Counter[int](), []
+        for slot in self._slots([(round_, pairing)]):
+            if result := self.results.get(slot):
+                ids.append(result.id)
+                ranks = result.ranks[: len(slot.seats)]
+                for entrant, rank in zip(slot.seats, ranks, strict=True):
+                    halves[entrant] += half_points_at_table(rank, ranks)
+        points = [round(halves[one] / 2 / (len(pairing) - 1), 4) for one in pairing]
+        table = SwissTable(names=names, points=points, matches=ids)
+        if len(ids) == self.stored.matches_per_pairing:
+            self._settled_tables[round_, pairing] = table
+        return table
 
     def _buchholz(self) -> list[float]:
         """Each entrant's Buchholz score, as FIDE's tie-break rules (C.07, March 2026) define it.

@@ -46,6 +46,11 @@ class FileRoutes:
             raise HttpError(404, _NO_SUCH_FILE) from None
         return self._response(request, file, content_type)
 
+    def not_found_page(self, request: WebRequest) -> Response:
+        """The pages' HTML with the status 404. Its script then says that there is no such page."""
+        page = read_page_file("index.html")
+        return Response(page.content, _CONTENT_TYPES["html"], 404, self._security_headers())
+
     def _get_game_file(self, request: WebRequest, folder: str, name: str) -> Response:
         content_type = _content_type(name)
         if not _FOLDER_NAME.fullmatch(folder):
@@ -57,17 +62,16 @@ class FileRoutes:
         return self._response(request, file, content_type)
 
     def _response(self, request: WebRequest, file: StaticFile, content_type: str) -> Response:
-        security_policy = _SECURITY_POLICY
-        if self._policy.head_images:
-            security_policy += " https: http:"
-        headers = {
-            "ETag": file.etag,
-            "Content-Security-Policy": security_policy,
-            "Referrer-Policy": "same-origin",
-        }
+        headers = {"ETag": file.etag, **self._security_headers()}
         if request.header("if-none-match") == file.etag:
             return Response(b"", content_type, status=304, headers=headers)
         return Response(file.content, content_type, headers=headers)
+
+    def _security_headers(self) -> dict[str, str]:
+        security_policy = _SECURITY_POLICY
+        if self._policy.head_images:
+            security_policy += " https: http:"
+        return {"Content-Security-Policy": security_policy, "Referrer-Policy": "same-origin"}
 
 
 def _content_type(name: str) -> str:

@@ -22,6 +22,10 @@ class _LadderQuery(BaseModel):
 
 class _PlayerQuery(BaseModel):
     kind: Kind | None = None
+    name: str = ""
+    """This stands in for the name in the path, where a browser won't send `.` or `..`."""
+    newcomer: bool = False
+    """A player who has finished no match gets empty figures, and not an error."""
 
 
 class LadderRoutes:
@@ -34,6 +38,7 @@ class LadderRoutes:
     def add_to(self, router: Router) -> None:
         router.add("GET", "/api/leaderboard/<arena>", self._get_ladder)
         router.add("GET", "/api/players/<arena>/<name>", self._get_player)
+        router.add("GET", "/api/players/<arena>", self._get_player)
 
     async def _get_ladder(self, request: WebRequest, arena: str) -> Mapping[str, object]:
         query = request.query(_LadderQuery)
@@ -44,12 +49,18 @@ class LadderRoutes:
             raise HttpError(404, "there is no such arena")
         return ladder
 
-    async def _get_player(self, request: WebRequest, arena: str, name: str) -> Mapping[str, object]:
-        kind = request.query(_PlayerQuery).kind
-        player = await self._store.read(reads.player_page, arena, name, kind)
-        if not player:
-            raise HttpError(404, "nobody of that name has finished a match in this arena")
-        return player
+    async def _get_player(
+        self, request: WebRequest, arena: str, name: str = ""
+    ) -> Mapping[str, object]:
+        query = request.query(_PlayerQuery)
+        name = name or query.name
+        if player := await self._store.read(reads.player_page, arena, name, query.kind):
+            return player
+        if query.newcomer and name:
+            newcomer = await self._store.read(reads.newcomer_page, arena, name, query.kind)
+            if newcomer["tournament"] or await self._arena_exists(arena):
+                return newcomer
+        raise HttpError(404, "nobody of that name has finished a match in this arena")
 
     async def _arena_exists(self, name: str) -> bool:
         return name in self._arenas or name in await self._store.read(reads.arenas)

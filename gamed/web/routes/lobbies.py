@@ -6,7 +6,7 @@ started. These routes call the lobby and its match a "game".
 
 from collections.abc import Mapping, Sequence
 
-from pydantic import ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from gamed.core.arena import Arena
 from gamed.core.settings import Model, Settings
@@ -41,6 +41,12 @@ class _NewBotBody(Model):
     token: object = None  # Any type passes, because an error about its type would quote the token.
     login: bool = False
     """The browser's login stands for the token."""
+    new_seat: bool = False
+    """The bot gets a seat of its own, even if its URL has one, and takes nobody else's."""
+
+
+class _PlayerQuery(BaseModel):
+    name: str
 
 
 class LobbyRoutes:
@@ -61,6 +67,7 @@ class LobbyRoutes:
         router.add("PUT", "/game.start/<lobby_id>", self._start)
         router.add("GET", "/game/<lobby_id>", self._get_state)
         router.add("GET", "/api/lobbies/<lobby_id>", self._get_summary)
+        router.add("DELETE", "/api/lobbies/<lobby_id>/players", self._remove_player)
 
     async def _create(self, request: WebRequest) -> Response:
         body = request.body(_NewLobbyBody)
@@ -78,7 +85,7 @@ class LobbyRoutes:
         account = _authenticate(lobby.arena, token)
         try:
             player = await lobby.add_bot(
-                body.player_url, self._guard, request.caller, body.name, account
+                body.player_url, self._guard, request.caller, body.name, account, body.new_seat
             )
         except UrlRefused as error:
             status = _STATUS_OF_REFUSAL.get(type(error), 400)
@@ -91,6 +98,11 @@ class LobbyRoutes:
     async def _add_house_bot(self, request: WebRequest, lobby_id: str) -> Mapping[str, object]:
         lobby = await self._open_lobby(request, lobby_id)
         return introduce(lobby.add_house_bot())
+
+    async def _remove_player(self, request: WebRequest, lobby_id: str) -> Mapping[str, object]:
+        lobby = await self._open_lobby(request, lobby_id)
+        lobby.remove_player(request.query(_PlayerQuery).name)
+        return await self._get_summary(request, lobby_id)
 
     async def _start(self, request: WebRequest, lobby_id: str) -> Response:
         lobby = await self._open_lobby(request, lobby_id)
@@ -115,6 +127,8 @@ class LobbyRoutes:
         return {
             "started": False,
             "arena": lobby.arena.name,
+            "game": lobby.arena.game.name,
+            "settings": lobby.table.options.settings.model_dump(mode="json"),
             "seats": lobby.most_players,
             "players": players,
         }

@@ -10,6 +10,7 @@ from gamed.core import record_json
 from gamed.core.record import Kind, Record, Status
 from gamed.core.scheduler import Scheduler
 from gamed.store import reads
+from gamed.store.spellings import stored_spellings
 from gamed.store.store import Store
 from gamed.web.feeds import Feeds
 from gamed.web.paging import PageSize, PageStart
@@ -26,6 +27,10 @@ class _MatchesQuery(BaseModel):
     arena: str | None = None
     player: str | None = None
     kind: Kind | None = None
+    opponent: str | None = None
+    lost: bool = False
+    any_case: bool = False
+    """`player` is as a person typed it, so its letter case and the space around it may be off."""
     status: Status | None = None
     limit: PageSize = 50
     before: PageStart | None = None
@@ -37,6 +42,8 @@ class _MatchesQuery(BaseModel):
             self.arena in (None, record.arena)
             and (self.player is None or bool(kinds))
             and (self.kind is None or self.kind in kinds)
+            and (self.opponent is None or self.opponent in record.names)
+            and not self.lost
             and (self.before is None or record.number < self.before)
         )
 
@@ -67,7 +74,26 @@ class MatchRoutes:
         query = request.query(_MatchesQuery)
         if query.kind and not query.player:
             raise HttpError(400, "kind: says which player of a name is meant, so it needs player")
+        if (query.opponent or query.lost) and not query.player:
+            raise HttpError(400, "opponent and lost are about one player, so they need player")
         account = request.account(self._scheduler.accounts)
+        if not (query.any_case and query.player):
+            return await self._page(query, account)
+        typed = query.player.strip()
+        for name in await self._spellings(typed):
+            page = await self._page(query.model_copy(update={"player": name}), account)
+            if page["matches"]:
+                return {**page, "player": name}
+        return {"matches": [], "next": None, "player": typed}
+
+    async def _spellings(self, typed: str) -> list[str]:
+        """The names that a person may have meant, with the one that they typed first."""
+        playing = (name for match in self._scheduler.matches.values() for name in match.names)
+        live = [name for name in playing if name.lower() == typed.lower()]
+        stored = await self._store.read(stored_spellings, typed)
+        return sorted({*live, *stored}, key=lambda name: (name != typed, name))
+
+    async def _page(self, query: _MatchesQuery, account: str | None) -> Mapping[str, object]:
         count = query.limit + 1  # The extra one shows whether there is another page.
         # The live ones are taken first. A match that ends while the store is being read is then
         # found twice, where in the other order it would be missed.
@@ -100,6 +126,8 @@ class MatchRoutes:
             arena=query.arena,
             player=query.player,
             kind=query.kind,
+            opponent=query.opponent,
+            lost=query.lost,
             status=query.status,
             before=query.before,
             limit=count,

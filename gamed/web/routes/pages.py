@@ -3,7 +3,7 @@
 Every page is the same HTML file. Its script, static/app.js, reads the path and draws the page.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TypedDict
 
 from pydantic import BaseModel
@@ -25,8 +25,8 @@ _PAGE_PATHS = (
     "/",
     "/arena/<arena>",
     "/lobby/<lobby_id>",
-    "/match/<match_id>",
     "/matches",
+    "/player/<arena>",
     "/player/<arena>/<name>",
     "/projector",
     "/submit/<name>",
@@ -48,6 +48,8 @@ class _GameJson(TypedDict):
     lobby: bool
     board: bool
     play: bool
+    about: bool
+    starter: bool
 
 
 class PageRoutes:
@@ -60,7 +62,10 @@ class PageRoutes:
         policy: WebPolicy,
         files: FileRoutes,
         exhibitions: Exhibitions,
+        on_match_page: Callable[[str], None],
     ) -> None:
+        """`on_match_page` is given a match's id whenever its page is asked for."""
+        self._on_match_page = on_match_page
         self._arenas = arenas
         self._limiter = limiter
         self._policy = policy
@@ -70,12 +75,18 @@ class PageRoutes:
     def add_to(self, router: Router) -> None:
         for path in _PAGE_PATHS:
             router.add("GET", path, self._get_page)
+        router.add("GET", "/match/<match_id>", self._get_match_page)
+        router.not_found_page = self._files.not_found_page
         router.add("GET", "/api/games", self._list_games)
         router.add("GET", "/api/arenas/<arena_name>/showing", self._choose_match_to_show)
         router.add("GET", "/play/<arena_name>", self._play)
 
     def _get_page(self, request: WebRequest, **path_parts: str) -> Response:
         return self._files.get_page_file(request, "index.html")
+
+    def _get_match_page(self, request: WebRequest, match_id: str) -> Response:
+        self._on_match_page(match_id)
+        return self._get_page(request)
 
     def _list_games(self, request: WebRequest) -> Mapping[str, object]:
         return {
@@ -125,4 +136,6 @@ def _describe_game(name: str) -> _GameJson:
         "lobby": game.calls is not None,
         "board": game_has_file(name, "board.js"),
         "play": game_has_file(name, "play.js"),
+        "about": game_has_file(name, "about.js"),
+        "starter": game_has_file(name, "starter.py"),
     }

@@ -15,7 +15,7 @@ from gamed.web.router import Router
 
 class _TournamentQuery(BaseModel):
     brief: bool = False
-    """Leave out the cross table and the bracket, which can be large."""
+    """Leave out the cross table, the bracket and the rounds, which can be large."""
 
 
 class _StoryQuery(BaseModel):
@@ -43,7 +43,7 @@ class TournamentRoutes:
         if not page:
             raise HttpError(404, "there is no such tournament")
         if query.brief:
-            return {**page, "cross_table": None, "bracket": None}
+            return {**page, "cross_table": None, "bracket": None, "rounds": None}
         return page
 
     async def _get_story(self, request: WebRequest, name: str) -> Mapping[str, object]:

@@ -171,3 +171,24 @@ def test_any_bad_input_raises_a_value_error_that_can_be_encoded(key, value, junk
             assert len(parse_request(text).teams) == 2
         except ValueError as error:
             assert type(error) is ValueError and str(error).encode()
+
+
+def test_teams_may_come_as_the_texts_of_one_file_or_two():
+    expected = parse_request(with_options('"runs": 5'))
+    for files in ([CLEAN], [f"// A team :-[\n{json.dumps(one)}" for one in MATCH]):
+        assert parse_request(json.dumps({"files": files, "runs": 5})) == expected
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ([json.dumps(MATCH[0]), "{\n\n a: 1 b: 2}"], "files[1]: line 3: expected a comma"),
+        ([json.dumps(MATCH[0])], "files[0]: a match is a list of two teams"),
+        ([json.dumps(MATCH[0])] * 2, "files[1].Name: both teams have the name"),
+        (MATCH, "files[0]: "),
+        ([], "files: "),
+    ],
+)
+def test_a_problem_in_such_a_text_says_which_it_is_in(files, message):
+    with pytest.raises(ValueError, match=re.escape(message)):
+        parse_request(json.dumps({"files": files}))

@@ -435,7 +435,11 @@ def test_a_guest_called_house_can_play_the_house():
     host = SimulatedHost(GAME, house_after=1, min_players=3)
     client = join(host, "house")
     host.advance(3)
-    assert sorted(messages(client)[1]["round"]["round"]["snakes"]) == ["house", "house_", "house__"]
+    assert sorted(messages(client)[1]["round"]["round"]["snakes"]) == [
+        "house",
+        "house-2",
+        "house-3",
+    ]
 
 
 @pytest.mark.parametrize("grid", [{"radius": 4}, SQUARE])
