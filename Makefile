@@ -4,6 +4,8 @@ BIN := .venv/bin
 # Each start of gamed would otherwise compile it again.
 unexport PYTHONDONTWRITEBYTECODE
 
+AXE := .venv/axe/node_modules/axe-core/axe.min.js
+
 .PHONY: run test test-slow test-lowest lint bench
 
 run: .venv/.run
@@ -13,7 +15,7 @@ test: .venv/.test
 	$(BIN)/pytest -n 4 --dist worksteal -m 'not slow' $(ARGS)
 
 # The tests that need a browser, a Dask cluster, a new installation or a long build.
-test-slow: .venv/.test
+test-slow: .venv/.test $(AXE)
 	$(BIN)/pytest -n 2 --dist worksteal -m slow $(ARGS)
 
 # The TLS and rating tests, on the lowest version of each dependency that pyproject.toml allows.
@@ -34,6 +36,10 @@ lint: .venv/.lint
 
 bench: .venv/.test
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# The tests of the pages' accessibility use this. Without npm they are skipped.
+$(AXE): | $(BIN)/pip
+	-npm install --silent --no-save --ignore-scripts --prefix .venv/axe axe-core@4.14.1
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

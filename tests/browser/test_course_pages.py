@@ -9,6 +9,7 @@ from tests.support.daemon import needs
 from tests.support.dumps import run
 from tests.support.games import gomoku_config
 from tests.support.hand_ins import write
+from tests.support.pages import PHONE
 
 CHATTY = "print('<b>thinking</b> with', len(taken), 'stones', file=sys.stderr)"
 
@@ -34,6 +35,7 @@ def test_from_sign_up_to_ones_own_log(serve, visit, tmp_path):
     page = visit(address, "/tournament/course", timezone_id="Asia/Tokyo", locale="en-GB")
     expect(page.locator("time")).to_contain_text(re.compile(r"2 March 2040 at 0?1:00"))
     page.get_by_role("link", name="Your bot").click()
+    expect(page.get_by_text("Each player has 3 minutes for the whole match")).to_be_visible()
     page.get_by_label("Your name").fill("Ann <i>")
     page.get_by_label("Join code").fill("wrong")
     page.get_by_role("button", name="Sign up").click()
@@ -58,14 +60,21 @@ def test_from_sign_up_to_ones_own_log(serve, visit, tmp_path):
     page.locator("[data-version='1']").get_by_role("button", name="Go back").click()
     expect(page.locator("[data-version='3'] .pill")).to_have_text("replaced")
     page.get_by_label("Opponent").fill("bob")
+    choose(page, CRASHES + "# Another version, which arrives while a name is half typed.")
+    expect(page.locator("[data-version='4'] .pill")).to_have_text("failed")
+    expect(page.locator("[data-version='2'] pre")).to_be_visible()
     page.get_by_role("button", name="Challenge", exact=True).click()
 
-    page.locator("tr", has=page.locator(".pill", has_text="challenge")).get_by_role("link").click()
+    page.locator("tr", has=page.locator(".pill", has_text="challenge")).locator("a").first.click()
     page.get_by_role("button", name="Turn 5", exact=True).click()
     expect(page.locator(".board")).to_have_attribute("data-turn", "5")
     expect(page.locator(".log .current")).to_contain_text("<b>thinking</b> with 4 stones")
     page.get_by_label("First turn").click()
     expect(page.locator(".log .current")).to_contain_text("NEW 15 5 BLACK")
+    page.set_viewport_size(PHONE["viewport"])
+    page.locator(".board").evaluate("board => board.scrollIntoView()")
+    for part in (".board", ".log"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
     match = page.url.partition(address)[2]
 
     stranger = visit(address, match)
@@ -74,7 +83,7 @@ def test_from_sign_up_to_ones_own_log(serve, visit, tmp_path):
     stranger.goto("/submit/course")
     stranger.get_by_label("Your token").fill(token)
     stranger.get_by_role("button", name="Log in").click()
-    expect(stranger.locator(".submission")).to_have_count(3)
+    expect(stranger.locator(".submission")).to_have_count(4)
     stranger.get_by_role("button", name="Log out").click()
     expect(stranger.get_by_role("button", name="Log in")).to_be_visible()
 

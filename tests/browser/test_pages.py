@@ -12,9 +12,9 @@ from tests.support.bots import write_tournament
 from tests.support.daemon import BIN, ROOT, Daemon, eventually
 from tests.support.dumps import edit, from_dump
 from tests.support.games import Pair, gomoku_config
+from tests.support.pages import PHONE, card, expect_turn, fits_the_width
 from tests.support.tournaments import write_cup
 
-PHONE = {"viewport": {"width": 360, "height": 740}, "color_scheme": "dark", "has_touch": True}
 MARKUP = "<img src=x onerror=alert(1)>"
 SHORT_MATCHES = {"sirpent": {"max_rounds": 60}, "glisser": {"max_turns": 2}, "gomoku": {}}
 
@@ -38,14 +38,6 @@ def page(daemon, visit):
     return lambda path, **options: visit(daemon.address("web"), path, **options)
 
 
-def expect_turn(page, turn):
-    expect(page.locator(".board")).to_have_attribute("data-turn", str(turn))
-
-
-def fits_the_width(page):
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-
-
 def test_the_home_page_shows_the_house_playing_every_game_and_stores_none_of_it(daemon, page):
     before = daemon.get("/api/matches")
     home = page("/", **PHONE)
@@ -67,7 +59,7 @@ def test_each_game_is_replayed_with_keys_and_a_slider_at_an_address_that_can_be_
     daemon.console().ask("tournament start cup.yaml")
     replay = page(f"/tournament/{game}-cup")
     expect(replay.locator(".pill").first).to_have_text("finished")
-    replay.locator(".tie a").first.click()
+    replay.locator(".tie a.score").first.click()
     expect(replay.locator(".verdict")).to_have_count(2)
     turns = int(replay.get_by_label("Turn", exact=True).get_attribute("max"))
     replay.keyboard.press("End")
@@ -94,7 +86,7 @@ def test_a_live_match_and_its_result_are_shown_and_markup_in_a_name_stays_text(d
     pair.black.send(f"{MARKUP} oops")
     expect(live.locator(".verdict pre")).to_have_text(f"{MARKUP} oops")
     expect(live.locator(".chart .limit")).to_have_count(2)
-    live.locator(".verdict a").last.click()
+    live.locator(".verdict b a").last.click()
     expect(live.locator("h1")).to_have_text(pair.black.name)
     expect(live.get_by_role("cell", name="protocol error", exact=True)).to_be_visible()
     live.set_viewport_size(PHONE["viewport"])
@@ -126,6 +118,7 @@ def test_a_person_plays_gomoku_by_touch_and_keys(page):
                 board.press("ArrowDown")
             board.press("Enter")
         else:
+            board.tap(position={"x": 26, "y": 26})
             board.tap(position={"x": 26, "y": 26})
         expect(play.locator(".stone")).not_to_have_count(stones)
         play.wait_for_function(
@@ -166,11 +159,9 @@ def test_guests_replaced_matches_and_versions_are_marked(serve, visit, tmp_path)
     expect(guests.locator("td:nth-child(2)")).to_have_text(["guest ann", "guest eve"])
     guests.get_by_role("link", name="ann").click()
     expect(page.get_by_text("may be those of several people")).to_be_visible()
-    expect(page.locator("a[href^='/match/']", has_text="beat")).to_have_text(
-        ["guest ann beat guest eve"]
-    )
+    expect(page.locator(".outcome")).to_have_text(["guest ann beat guest eve"])
     page.goto("/player/cup/dave")
-    expect(page.get_by_text("replaced", exact=True)).to_have_count(4)
+    expect(page.locator("[data-key='Latest matches']").get_by_text("replaced")).to_have_count(4)
     expect(page.locator(".guest")).to_have_count(0)
     edit(folder, "UPDATE seats SET version_hash = '0123456789abcdef' WHERE name = 'dave'")
     page.locator("tr a").first.click()
@@ -187,16 +178,14 @@ def test_bots_are_added_to_a_lobby_and_its_match_is_started(page, spawn):
     bot_url = re.search(r"http://\S+", starter.stdout.readline())[0]
     lobby = page("/arena/snakewithus")
     lobby.get_by_role("button", name="NEW GAME").click()
-    lobby.get_by_role("button", name="Start").click()
-    expect(lobby.get_by_text("the game has no player")).to_be_visible()
-    lobby.errors.clear()
+    expect(lobby.get_by_role("button", name="Start")).to_be_disabled()
     expect(lobby.get_by_text("curl -XPUT")).to_contain_text(lobby.url.split("/")[-1])
     lobby.get_by_label("URL").fill(bot_url)
     lobby.get_by_role("button", name="Add bot").click()
-    expect(lobby.get_by_text("starter")).to_be_visible()
+    expect(lobby.locator("ol li b")).to_have_text("guest starter")
     lobby.get_by_role("button", name="Add a house bot").click()
     expect(lobby.locator("ol li")).to_have_count(2)
-    lobby.get_by_role("button", name="Start").click()
+    lobby.get_by_role("button", name="Start", exact=True).click()
     expect(lobby.locator(".verdict")).to_have_count(2)
 
 
@@ -246,7 +235,9 @@ def test_walkovers_are_labelled_in_the_bracket_and_the_standings(daemon, page):
     console.ask("tournament start cup.yaml")
     cup = page("/tournament/cup")
     expect(cup.locator(".tie .pill")).to_have_text(["absent", "absent", "walkover", "absent"])
-    expect(cup.locator("tbody .pill")).to_have_text(["2 walkovers", "absent", "absent"])
+    expect(card(cup, "Standings").locator(".pill")).to_have_text(
+        ["2 walkovers", "absent", "absent"]
+    )
 
 
 def test_the_gomoku_command_shows_its_match(visit, spawn):

@@ -24,12 +24,12 @@ new MutationObserver(() => {
     kind: screen.classList[1], match: screen.dataset.match ?? null, stage: text("h1"),
     next: text(".next"), result: text(".result"), through: screen.querySelectorAll(".tie b").length,
     turn: text(".result") && +screen.querySelector(".board").dataset.turn,
-    points: points.reduce((sum, each) => sum + each, 0),
+    label: text("header b"), points: points.reduce((sum, each) => sum + each, 0),
     size: parseFloat(getComputedStyle(panel).fontSize),
     fits: panel.scrollHeight - panel.clientHeight < 2 && panel.scrollWidth - panel.clientWidth < 2,
   };
   if (JSON.stringify(now) !== JSON.stringify(screens.at(-1))) screens.push(now);
-}).observe(document, { childList: true, subtree: true });
+}).observe(document, { childList: true, characterData: true, subtree: true });
 """
 
 
@@ -122,6 +122,8 @@ def test_while_it_waits_it_names_who_is_missing_and_a_tie_for_first_is_said(serv
     expect(page.locator("h1")).to_have_text("cup")
     expect(page.locator(".headline")).to_have_text("Waiting for away1 to connect.")
     console.ask("tournament stop cup")
+    stopped = projector(daemon, "arena=cup&speed=50").locator(".headline")
+    expect(stopped).to_have_text("The tournament is stopped: the organiser stopped it.")
     # Nobody can make a line of four in one turn, so both matches are drawn.
     write_cup(daemon.folder, "xy", name="level", game="glisser", settings={"max_turns": 1})
     console.ask("tournament start cup.yaml")
@@ -129,6 +131,17 @@ def test_while_it_waits_it_names_who_is_missing_and_a_tie_for_first_is_said(serv
     write_cup(daemon.folder, "pq", name="later", format="knockout")
     console.ask("tournament start cup.yaml")
     expect(page.locator(".winner h1")).to_have_text("later")
+
+
+def test_a_tie_break_is_labelled_and_so_is_a_final_that_went_by_seed(serve, projector):
+    daemon = serve(gomoku_config())
+    write_cup(daemon.folder, "xy", format="knockout", game="glisser", settings={"max_turns": 1})
+    daemon.console().ask("tournament start cup.yaml")
+    daemon.logs("cup has finished")
+    page = projector(daemon, "arena=cup&speed=50")
+    expect(page.locator(".champion")).to_contain_text("it went to the higher seed")
+    labels = [one["label"] for one in page.evaluate("screens") if one["result"]]
+    assert labels == ["Final"] * 2 + ["Final, tie-break"] * 2
 
 
 @needs("bwrap")

@@ -5,9 +5,15 @@ import { sleep } from "./dom.js";
 /** An error whose message is meant for the user, such as one that the API answered with. */
 export class Refusal extends Error {}
 
+const RETRY_MS = 1500;
+const FIRST_PATIENCE_MS = 15000;
+
 const failing = new Set();
 
-/** The banner shows for as long as any request or socket is failing. `source` identifies which one this is. */
+/**
+ * The banner shows for as long as any request or socket is failing. `source` identifies which one
+ * this is.
+ */
 export function reportConnection(source, works) {
   if (works) failing.delete(source);
   else failing.add(source);
@@ -15,12 +21,15 @@ export function reportConnection(source, works) {
 }
 
 /** A template tag that percent-encodes each value: path`/match/${id}` */
-export const path = (parts, ...values) => String.raw({ raw: parts }, ...values.map(encodeURIComponent));
+export const path = (parts, ...values) =>
+  String.raw({ raw: parts }, ...values.map(encodeURIComponent));
 
 /** A query string, which leaves out empty values. */
-export const query = (values) => `?${new URLSearchParams(Object.entries(values).filter(([, value]) => value))}`;
+export const query = (values) =>
+  `?${new URLSearchParams(Object.entries(values).filter(([, value]) => value))}`;
 
-export const socket = (where) => new WebSocket(`${location.protocol.replace("http", "ws")}//${location.host}${where}`);
+export const socket = (where) =>
+  new WebSocket(`${location.protocol.replace("http", "ws")}//${location.host}${where}`);
 
 async function read(response) {
   const data = await response.json();
@@ -36,23 +45,39 @@ async function request(where, options) {
   }
 }
 
-export const send = (method, where, body = {}) => request(where, { method, body: JSON.stringify(body), headers: { "Content-Type": "application/json" } });
+export const send = (method, where, body = {}) =>
+  request(where, {
+    method,
+    body: JSON.stringify(body),
+    headers: { "Content-Type": "application/json" },
+  });
 
-export const upload = (where, file) => request(where, { method: "POST", body: file, headers: { "Content-Type": "application/octet-stream" } });
+export const upload = (where, file) =>
+  request(where, {
+    method: "POST",
+    body: file,
+    headers: { "Content-Type": "application/octet-stream" },
+  });
 
-/** Fetches JSON, and keeps trying until the daemon answers. A status from 502 up counts as no answer. */
+/**
+ * Fetches JSON, and keeps trying until the daemon answers. A status from 502 up counts as no
+ * answer. So does silence, which is all that a cut network gives. After that, it waits longer the
+ * next time.
+ */
 export async function get(where) {
   const source = Symbol();
+  let patience = FIRST_PATIENCE_MS;
   try {
     for (;;) {
       try {
-        const response = await fetch(where);
+        const response = await fetch(where, { signal: AbortSignal.timeout(patience) });
         if (response.status < 502) return await read(response);
       } catch (error) {
         if (error instanceof Refusal) throw error;
+        if (error.name === "TimeoutError") patience *= 2;
       }
       reportConnection(source, false);
-      await sleep(1500);
+      await sleepUntilBack(RETRY_MS);
     }
   } finally {
     reportConnection(source, true);
@@ -63,18 +88,36 @@ export async function whenVisible() {
   while (document.hidden) await sleep(300);
 }
 
-/** Does the work now, and then every `ms` while the page is visible, until it returns false. Only the first run is awaited. */
+/** Sleeps, but wakes early if the reader comes back to the page, or the network comes back. */
+async function sleepUntilBack(ms) {
+  const listening = new AbortController();
+  const back = new Promise((resolve) => {
+    addEventListener("online", resolve, { signal: listening.signal });
+    document.addEventListener("visibilitychange", resolve, { signal: listening.signal });
+  });
+  await Promise.race([sleep(ms), back]);
+  listening.abort();
+}
+
+/**
+ * Does the work now, and then every `ms` while the page is visible, until it returns false. `ms`
+ * may be a function that gives each wait. Only the first run is awaited, and only its refusal is
+ * thrown.
+ */
 export async function keepUpdating(work, ms = 2500) {
-  let more = await work();
-  (async () => {
-    while (more !== false) {
-      await sleep(ms);
-      await whenVisible();
-      more = await work().catch((error) => {
-        if (!(error instanceof Refusal)) throw error;
-      });
+  if ((await work()) !== false) repeat(work, ms);
+}
+
+async function repeat(work, ms) {
+  for (;;) {
+    await sleepUntilBack(typeof ms === "function" ? ms() : ms);
+    await whenVisible();
+    try {
+      if ((await work()) === false) return;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
     }
-  })();
+  }
 }
 
 let catalogue;

@@ -10,7 +10,9 @@ export function arenaButtons(arena, game) {
     location.href = path`/lobby/${state.id ?? state.game.id}`;
   };
   return [
-    game.play && arena.ports.length > 0 && h("a.button.primary", { href: path`/play/${arena.name}` }, "Play"),
+    game.play &&
+      arena.ports.length > 0 &&
+      h("a.button.primary", { href: path`/play/${arena.name}` }, "Play"),
     game.lobby && form(newGame, h("button.primary", "NEW GAME")),
   ];
 }

@@ -4,22 +4,28 @@
 
 import { get, path, Refusal, reportConnection, socket } from "./api.js";
 import { sleep } from "./dom.js";
+import { sentence } from "./wording.js";
 
 const FRAMES_PER_PAGE = 50;
 const MOST_FRAMES_KEPT = 3000;
+const CUT_SHORT =
+  "The daemon stopped before this match ended. Only the turns that this page had loaded can be shown.";
 
 export class ReplayFrames {
   #byTurn = new Map();
   #fetching = new Map();
   #socket;
   #closed = false;
+  /** When the clock began to run for the move that is awaited, or null if none is running. */
+  #moveBeganAt = null;
+  #moves;
   /** If the frames can't be had, a message that says why. */
   problem;
   onchange = () => {};
 
   static async open(id) {
     const frames = new ReplayFrames();
-    Object.assign(frames, { id, lastTurnAt: performance.now() });
+    frames.id = id;
     frames.#merge({ match: await get(path`/api/matches/${id}/state`) });
     if (frames.live) frames.#follow();
     return frames;
@@ -29,7 +35,30 @@ export class ReplayFrames {
     return this.match.status === "live";
   }
 
-  /** Returns the frame if it has been loaded. Otherwise this starts to fetch it, and onchange is called when it comes. */
+  /** The milliseconds that the awaited move has taken so far, or null if no clock is running. */
+  get moveAge() {
+    return this.live && this.#moveBeganAt !== null ? performance.now() - this.#moveBeganAt : null;
+  }
+
+  /** Resolves to all the moves of a match that is over. There are none if they can't be had. */
+  moves() {
+    if (this.problem) return Promise.resolve([]);
+    this.#moves ??= get(path`/api/matches/${this.id}`).then(
+      (match) => match.moves,
+      () => [],
+    );
+    return this.#moves;
+  }
+
+  /** Asks whether the stored record of a match that is over has changed. */
+  async checkRecord() {
+    if (!this.live) this.#merge({ match: await get(path`/api/matches/${this.id}/state`) });
+  }
+
+  /**
+   * Returns the frame if it has been loaded. Otherwise this starts to fetch it, and onchange is
+   * called when it comes.
+   */
   frame(turn) {
     if (!this.#byTurn.has(turn) && turn <= this.turns && !this.problem) this.load(turn);
     return this.#byTurn.get(turn);
@@ -42,13 +71,19 @@ export class ReplayFrames {
       while (start < turn && this.#byTurn.has(start)) start++;
       if (!this.live) start = page * FRAMES_PER_PAGE;
       const fetched = get(path`/api/matches/${this.id}/frames?start=${start}`).catch((refusal) => {
-        this.problem = refusal.message;
+        this.problem ??= sentence(refusal.message);
         return {};
       });
-      this.#fetching.set(page, fetched.then((update) => {
-        this.#fetching.delete(page);
-        this.#merge(update);
-      }));
+      this.#fetching.set(
+        page,
+        fetched.then((update) => {
+          this.#fetching.delete(page);
+          // Only the beginning of an exhibition is kept, if the daemon was killed while playing it.
+          const isMissing = !this.live && !update.frames?.some((frame) => frame.turn >= turn);
+          if (isMissing && turn > this.match.turns) this.problem ??= CUT_SHORT;
+          this.#merge(update);
+        }),
+      );
     }
     return this.#fetching.get(page);
   }
@@ -59,10 +94,10 @@ export class ReplayFrames {
     reportConnection(this, true);
   }
 
-  #merge({ match, turns, frames = [] }) {
+  #merge({ match, turns, frames = [], move_age_ms: age = match?.move_age_ms }) {
     if (match) this.match = match;
-    const known = Math.max(this.turns ?? 0, turns ?? match?.turns ?? 0);
-    if (known !== this.turns) Object.assign(this, { turns: known, lastTurnAt: performance.now() });
+    this.turns = Math.max(this.turns ?? 0, turns ?? match?.turns ?? 0);
+    if (age !== undefined) this.#moveBeganAt = age === null ? null : performance.now() - age;
     for (const frame of frames) this.#byTurn.set(frame.turn, frame);
     for (const turn of this.#byTurn.keys()) {
       if (this.#byTurn.size <= MOST_FRAMES_KEPT) break;
@@ -84,7 +119,7 @@ export class ReplayFrames {
         this.#merge({ match: await get(path`/api/matches/${this.id}/state`) });
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
-        this.problem = "The daemon stopped before this match ended, so it has no result.";
+        this.problem = CUT_SHORT;
         this.#merge({ match: { ...this.match, status: "aborted", detail: "the daemon stopped" } });
       }
     }

@@ -1,69 +1,185 @@
 // The home page: a card for each arena, with a match playing on it.
 
 import { games, get, keepUpdating, path } from "./api.js";
-import { h, put, refresh, sleep } from "./dom.js";
 import { arenaButtons } from "./buttons.js";
-import { ago, connectLine, empty, guestsNote, heading, ladderGroups, matchLink, playerLink, playerName, plural, rating, statusPill, versus } from "./parts.js";
+import { h, put, refresh, sleep } from "./dom.js";
+import {
+  ago,
+  card,
+  connectLine,
+  empty,
+  guestsNote,
+  heading,
+  joined,
+  ladderGroups,
+  matchLink,
+  playerKey,
+  playerLink,
+  playerName,
+  plural,
+  rating,
+  statusPill,
+  unseen,
+  versus,
+} from "./parts.js";
 import { nextViewer } from "./screen.js";
+import { tournamentTable } from "./tournaments.js";
+
+const MOST_TOURNAMENTS = 6;
+const RETRY_SCREEN_MS = 3000;
 
 export async function show(main) {
   const catalogue = await games();
   const cards = new Map();
-  const [grid, running] = [h(".cards"), h(".row")];
-  put(main, h(".stack", h(".row.apart", heading("Arenas"), running), grid));
+  const [top, grid] = [h(".stack"), h(".cards")];
+  put(main, h(".stack", top, grid));
   await keepUpdating(async () => {
-    const [{ arenas }, { tournaments }] = await Promise.all([get("/api/arenas"), get("/api/tournaments")]);
-    const shown = tournaments.filter((each) => each.state === "running" || !arenas.length).slice(0, 6);
-    refresh(running, shown.length > 0 && h("span.soft", "Tournaments:"), shown.map((each) => h("a.button", { href: path`/tournament/${each.name}` }, each.name)));
-    for (const arena of arenas) {
-      if (!cards.has(arena.name)) cards.set(arena.name, arenaCard(arena, catalogue.games[arena.game]));
+    const [{ arenas }, { tournaments }] = await Promise.all([
+      get("/api/arenas"),
+      get("/api/tournaments"),
+    ]);
+    refresh(top, arenas.length ? headingWithTournaments(tournaments) : withoutArenas(tournaments));
+    for (const [name, { element }] of cards) {
+      if (arenas.some((arena) => arena.name === name)) continue;
+      element.remove();
+      cards.delete(name);
     }
-    for (const key of cards.keys()) if (!arenas.some((arena) => arena.name === key)) cards.delete(key);
-    const wanted = arenas.map((arena) => cards.get(arena.name).element);
-    if (!wanted.length) put(grid, empty(shown.length ? "This server has only tournaments, and no arena." : "No arena is open. Add one to the config."));
-    else if (wanted.length !== grid.children.length || wanted.some((card, at) => card !== grid.children[at])) put(grid, wanted);
-    await Promise.all(arenas.map((arena) => cards.get(arena.name).update(arena)));
+    arenas.forEach(({ name }, at) => {
+      if (!cards.has(name)) cards.set(name, new ArenaCard(name));
+      const { element } = cards.get(name);
+      if (grid.children[at] !== element) grid.insertBefore(element, grid.children[at] ?? null);
+    });
+    await Promise.all(
+      arenas.map((arena) => cards.get(arena.name).update(arena, catalogue.games[arena.game])),
+    );
   });
 }
 
-function arenaCard(arena, game) {
-  const [screen, queue, lists] = [h(".mini.stack.tight", h(".board"), h("p.small", "\u00a0")), h("p.soft.small.clip"), h(".stack")];
-  const element = h("section.card.stack", { "data-arena": arena.name },
-    h(".row.apart",
-      h(".row", h("h2", h("a.plain", { href: path`/arena/${arena.name}` }, arena.name === arena.game ? arena.title : arena.name)),
-        arena.name !== arena.game && h("span.pill", arena.title)),
-      arenaButtons(arena, game)),
-    screen, h(".stack.tight", connectLine(arena), queue), lists);
-  let viewer, newestSeen, interrupt;
-  (async () => {
-    do {
-      viewer = await nextViewer(arena.name, true);
-      if (viewer) {
-        put(screen, h("a.plain", { href: path`/match/${viewer.match.id}`, "aria-label": `Watch ${arena.name}` }, viewer.element),
-          h(".row.apart.small", h("span.clip", versus(viewer.match)), statusPill(viewer.match) || h("span.pill", "replay")));
-        await Promise.race([viewer.playToEnd(), new Promise((resolve) => (interrupt = resolve))]);
-        viewer.close();
-      } else {
-        put(screen, h(".board", empty("Nobody has played here yet.")));
-        await sleep(3000);
-      }
-    } while (element.isConnected);
-  })();
-  const update = async (current) => {
+function headingWithTournaments(tournaments) {
+  const running = tournaments.filter((each) => each.state === "running").slice(0, MOST_TOURNAMENTS);
+  const button = ({ name }) =>
+    h("a.button", { href: path`/tournament/${name}`, "data-key": name }, h("span.clip", name));
+  return h(
+    ".row.apart",
+    heading("Arenas"),
+    h(".row", running.length > 0 && h("span.soft", "Tournaments:"), running.map(button)),
+  );
+}
+
+/** A course's daemon has no arena, and nor has a tournament that is run from the command line. */
+function withoutArenas(tournaments) {
+  if (!tournaments.length)
+    return [heading("Nothing here yet"), empty("No arena is open, and no tournament has begun.")];
+  return [heading("Welcome"), card("Tournaments", tournamentTable(tournaments))];
+}
+
+class ArenaCard {
+  #name;
+  #header = h(".row.apart");
+  /** The link stays while the matches in it change, so that it can keep the focus. */
+  #screen = h("a.plain", h(".board"));
+  #caption = h(".row.apart.caption.small");
+  #lists = h(".stack");
+  #viewer;
+  #newestSeen;
+  #interrupt = () => {};
+
+  constructor(name) {
+    this.#name = name;
+    const mini = h(".mini.stack.tight", this.#screen, this.#caption);
+    this.element = h("section.card.stack", { "data-arena": name }, this.#header, mini, this.#lists);
+    this.#showMatches();
+  }
+
+  async update(arena, game) {
+    const link = h(
+      "a.plain",
+      { href: path`/arena/${arena.name}` },
+      arena.name === arena.game ? arena.title : arena.name,
+    );
+    refresh(
+      this.#header,
+      h(".row", h("h2", link), arena.name !== arena.game && h("span.pill", arena.title)),
+      arenaButtons(arena, game),
+    );
     const [{ matches }, { players }] = await Promise.all([
-      get(path`/api/matches?arena=${arena.name}&limit=4`), get(path`/api/leaderboard/${arena.name}?limit=3`)]);
-    // A match between real players takes the screen from an exhibition or a replay.
-    const newest = matches[0]?.origin !== "practice" && matches[0]?.id;
-    if (newestSeen !== undefined && newest && newest !== newestSeen && (viewer?.match.origin === "exhibition" || (current.live && !viewer?.frames.live))) interrupt?.();
-    newestSeen = newest ?? null;
-    const waiting = current.queued ? [`${current.queued} in the queue: `, current.queue.map((name, at) => [at ? ", " : "", playerName({ name, kind: current.queue_kinds[at] })])] : "The queue is empty";
-    refresh(queue, current.paused && "Paused · ", current.live > 0 && `${plural(current.live, "live match", "live matches")} · `, waiting);
-    const list = (title, rows, none) => h(".stack.tight", h("h3", title), rows.length ? h("ul.lines", rows) : empty(none));
-    const leader = (player) => h("li", h("span.soft", player.place), h("span.clip", playerLink(arena.name, player)), h("span.number", rating(player)));
-    const groups = players.length ? ladderGroups(players) : [["Ladder", []]];
-    refresh(lists,
-      list("Latest matches", matches.map((match) => h("li", matchLink(match), statusPill(match) || ago(match.ended))), "None yet."),
-      current.rated && groups.map(([title, members]) => list(title, members.map(leader), "Nobody is rated yet.")), guestsNote(players));
-  };
-  return { element, update };
+      get(path`/api/matches?arena=${arena.name}&limit=4`),
+      get(path`/api/leaderboard/${arena.name}?limit=3`),
+    ]);
+    this.#giveWayToNewMatch(arena, matches[0]);
+    const result = (match) =>
+      h("li", { "data-key": match.id }, matchLink(match), statusPill(match) || ago(match.ended));
+    refresh(
+      this.#lists,
+      h(".stack.tight", connectLine(arena), h("p.soft.small.clip", activity(arena))),
+      list("Latest matches", matches.map(result), "None yet."),
+      arena.rated && leaders(arena, players),
+      guestsNote(players),
+    );
+  }
+
+  /** A match between real players takes the screen from an exhibition or a replay. */
+  #giveWayToNewMatch(arena, match) {
+    const newest = match && match.origin !== "practice" ? match.id : null;
+    const isNew = this.#newestSeen !== undefined && newest && newest !== this.#newestSeen;
+    const showsLess =
+      this.#viewer?.match.origin === "exhibition" || (arena.live && !this.#viewer?.frames.live);
+    if (isNew && showsLess) this.#interrupt();
+    this.#newestSeen = newest;
+  }
+
+  async #showMatches() {
+    do {
+      this.#viewer = await nextViewer(this.#name, true);
+      if (this.#viewer) {
+        await this.#play(this.#viewer);
+      } else {
+        put(this.#screen, h(".board", empty("Nobody has played here yet.")));
+        await sleep(RETRY_SCREEN_MS);
+      }
+    } while (this.element.isConnected);
+  }
+
+  async #play(viewer) {
+    this.#screen.href = path`/match/${viewer.match.id}`;
+    viewer.element.inert = true; // The whole board is one link.
+    put(this.#screen, unseen(`Watch ${this.#name}`), viewer.element);
+    put(
+      this.#caption,
+      h("span.clip", versus(viewer.match)),
+      statusPill(viewer.match) || h("span.pill", "replay"),
+    );
+    await Promise.race([viewer.playToEnd(), new Promise((resolve) => (this.#interrupt = resolve))]);
+    viewer.close();
+  }
+}
+
+function activity({ paused, live, queued, queue, queue_kinds: kinds }) {
+  const names = queue.map((name, at) => playerName({ name, kind: kinds[at] }));
+  return [
+    paused && "Paused · ",
+    live > 0 && `${plural(live, "live match", "live matches")} · `,
+    queued ? [`${queued} in the queue: `, joined(names, () => ", ")] : "The queue is empty",
+  ];
+}
+
+const list = (title, rows, none) =>
+  h(
+    ".stack.tight",
+    { "data-key": title },
+    h("h3", title),
+    rows.length ? h("ul.lines", rows) : empty(none),
+  );
+
+function leaders(arena, players) {
+  if (!players.length) return list("Ladder", [], "Nobody is rated yet.");
+  const leader = (player) =>
+    h(
+      "li",
+      { "data-key": playerKey(player) },
+      h("span.soft", player.place),
+      h("span.clip", playerLink(arena.name, player)),
+      h("span.number", rating(player)),
+    );
+  return ladderGroups(players).map(([title, members]) => list(title, members.map(leader)));
 }

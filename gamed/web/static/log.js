@@ -2,56 +2,91 @@
 
 import { get, path, query, Refusal } from "./api.js";
 import { h, put } from "./dom.js";
+import { whenResultIsKnown } from "./ending.js";
 import { loggedInAs } from "./login.js";
-import { card, empty } from "./parts.js";
+import { card, empty, sentence } from "./parts.js";
 
 /** It is hidden until the match is over, and for anyone whose bot didn't play in it. */
 export function ownLog(viewer) {
   const element = h("", { hidden: true });
-  const authors = viewer.match.players.filter((player) => player.version).map((player) => player.name);
-  let requested = false, follow = () => {};
+  const authors = viewer.match.players
+    .filter((player) => player.version)
+    .map((player) => player.name);
+  let follow = () => {};
   const load = async (seat) => {
     try {
       const log = await get(path`/api/matches/${viewer.match.id}/log` + query({ seat }));
-      const others = log.seats.filter((other) => other !== log.seat)
-        .map((other) => h("button", { onclick: () => load(`${other}`) }, "Show ", viewer.match.players[other].name));
+      const others = log.seats
+        .filter((other) => other !== log.seat)
+        .map((other) =>
+          h(
+            "button",
+            { onclick: () => load(`${other}`) },
+            "Show ",
+            viewer.match.players[other].name,
+          ),
+        );
       const { box, mark } = turns(log, viewer);
       put(element, card("Your log", box, others));
       follow = mark;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      put(element, card("Your log", empty(`${error.message[0].toUpperCase()}${error.message.slice(1)}.`)));
+      put(element, card("Your log", empty(sentence(error.message))));
     }
     element.hidden = false;
     follow();
   };
-  viewer.listen(async () => {
-    follow();
-    if (viewer.frames.live || requested || !authors.length) return;
-    requested = true;
-    if (authors.includes(await loggedInAs())) await load();
+  viewer.listen(() => follow());
+  whenResultIsKnown(viewer, async () => {
+    if (authors.length && authors.includes(await loggedInAs())) await load();
   });
   return element;
 }
 
 function turns(log, viewer) {
-  const entries = [...log.lines, ...log.stderr_by_turn.map((part) => ({ ...part, from: "stderr" }))];
+  const entries = [
+    ...log.lines,
+    ...log.stderr_by_turn.map((part) => ({ ...part, from: "stderr" })),
+  ];
   const byTurn = new Map();
   for (const entry of entries.sort((a, b) => a.turn - b.turn)) {
     if (!byTurn.has(entry.turn)) {
-      const go = () => ((viewer.playing = false), viewer.go(entry.turn));
-      byTurn.set(entry.turn, h(".turn", { "data-turn": entry.turn }, h("button", { onclick: go }, entry.turn ? `Turn ${entry.turn}` : "Before the first turn")));
+      const go = () => {
+        viewer.playing = false;
+        viewer.go(entry.turn);
+      };
+      byTurn.set(
+        entry.turn,
+        h(
+          ".turn",
+          { "data-turn": entry.turn },
+          h("button", { onclick: go }, entry.turn ? `Turn ${entry.turn}` : "Before the first turn"),
+        ),
+      );
     }
-    byTurn.get(entry.turn).append(h("pre", { class: entry.from }, h("span.soft", entry.from === "gap" ? "" : entry.from), h("span", entry.text.replace(/^\n|\n$/g, ""))));
+    byTurn
+      .get(entry.turn)
+      .append(
+        h(
+          "pre",
+          { class: entry.from },
+          h("span.soft", entry.from === "gap" ? "" : entry.from),
+          h("span", entry.text.replace(/^\n|\n$/g, "")),
+        ),
+      );
   }
-  const box = h(".log", { tabindex: 0, role: "region", "aria-label": "Your log" }, [...byTurn.values()]);
+  const box = h(".log", { tabindex: 0, role: "region", "aria-label": "Your log" }, [
+    ...byTurn.values(),
+  ]);
   let marked;
   const mark = () => {
-    // A turn in which the bot said nothing has no part of its own, so the last one before it is marked.
+    // A turn in which the bot said nothing has no part of its own, so the last one before it is
+    // marked.
     const current = byTurn.get([...byTurn.keys()].findLast((turn) => turn <= viewer.turn));
     if (current === marked) return;
     marked?.classList.remove("current");
-    (marked = current)?.classList.add("current");
+    marked = current;
+    marked?.classList.add("current");
     if (current) box.scrollTop = current.offsetTop;
   };
   return { box, mark };

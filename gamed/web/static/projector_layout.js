@@ -3,16 +3,20 @@
 
 import { h, put, refresh, sleep } from "./dom.js";
 import { seats } from "./panels.js";
-import { name, outcome, statusPill, words } from "./parts.js";
+import { faultPill, name, outcome, statusPill } from "./parts.js";
 
 const RESULT_MS = 4000;
-// A match that would take longer than this is sped up, by no more than a room can follow, and not in its last turns.
+// A match that would take longer than this is sped up, by no more than a room can follow, and not
+// in its last turns.
 const LONG_MATCH_SECONDS = 60;
 const FASTEST = 3;
 const LAST_TURNS = 20;
 
 /** With ?speed=2, everything takes half as long. */
-const speed = Math.min(100, Math.max(0.1, Number(new URLSearchParams(location.search).get("speed")) || 1));
+const speed = Math.min(
+  100,
+  Math.max(0.1, Number(new URLSearchParams(location.search).get("speed")) || 1),
+);
 
 export const pause = (ms) => sleep(ms / speed);
 
@@ -25,9 +29,12 @@ export function optional(element, rank) {
 function fit(panel) {
   const overflows = () => panel.scrollHeight > panel.clientHeight + 1;
   const shrinkTo = (smallest) => {
-    for (let size = parseFloat(panel.style.fontSize); size > smallest && overflows(); size -= 5) panel.style.fontSize = `${size - 5}%`;
+    for (let size = parseFloat(panel.style.fontSize); size > smallest && overflows(); size -= 5)
+      panel.style.fontSize = `${size - 5}%`;
   };
-  const items = [...panel.querySelectorAll("[data-optional]")].sort((a, b) => a.dataset.optional - b.dataset.optional);
+  const items = [...panel.querySelectorAll("[data-optional]")].sort(
+    (a, b) => a.dataset.optional - b.dataset.optional,
+  );
   items.forEach((item) => (item.hidden = false));
   panel.style.fontSize = `${panel.dataset.largest ?? 100}%`;
   shrinkTo(panel.dataset.smallest);
@@ -38,11 +45,17 @@ function fit(panel) {
 const fitAll = () => document.querySelectorAll(".fitted").forEach(fit);
 addEventListener("resize", fitAll);
 
-const header = (title, ...beside) => h("header.row.apart", h("h1", h("a.plain", { href: "/" }, name(title))), h(".row", beside));
+const header = (title, ...beside) =>
+  h("header.row.apart", h("h1", h("a.plain", { href: "/" }, name(title))), h(".row", beside));
 
 /** Shows a screen with no match on it. `kind` is a class for its styles. */
 export function showScreen(main, kind, title, beside, ...content) {
-  put(main, h(".screen", { class: kind }, header(title, beside), h(".fitted", { "data-smallest": 80, "data-largest": kind === "overview" ? 140 : 100 }, content)));
+  const panel = h(
+    ".fitted",
+    { "data-smallest": 80, "data-largest": kind === "overview" ? 140 : 100 },
+    content,
+  );
+  refresh(main, h(".screen", { class: kind, "data-key": kind }, header(title, beside), panel));
   fitAll();
 }
 
@@ -52,28 +65,55 @@ export function showScreen(main, kind, title, beside, ...content) {
  */
 export async function showMatch(main, viewer, title, label, context, longestMs) {
   const [status, result] = [h(".row"), h(".result", { role: "status" })];
-  const wasLive = viewer.frames.live;
-  put(main, h(".screen.match", { "data-match": viewer.match.id }, header(title, label && h("b", label), status),
-    h(".beside", viewer.element, h(".fitted", { "data-smallest": 90 }, result, seats(viewer), context))));
+  put(
+    main,
+    h(
+      ".screen.match",
+      { "data-match": viewer.match.id },
+      header(title, label && h("b", label), status),
+      h(
+        ".beside",
+        viewer.element,
+        h(".fitted", { "data-smallest": 90 }, result, seats(viewer), context),
+      ),
+    ),
+  );
   viewer.listen(() => {
     const { frames, match, game } = viewer;
     const isNearTheEnd = frames.turns - viewer.turn <= LAST_TURNS;
-    viewer.speed = speed * (isNearTheEnd ? 1 : Math.min(FASTEST, Math.max(1, (frames.turns * game.pace) / LONG_MATCH_SECONDS)));
-    refresh(status, h("span.soft.number", `turn ${viewer.turn}`), match.status === "live" ? statusPill(match) : !wasLive && h("span.pill", "replay"));
+    viewer.speed =
+      speed *
+      (isNearTheEnd
+        ? 1
+        : Math.min(FASTEST, Math.max(1, (frames.turns * game.pace) / LONG_MATCH_SECONDS)));
+    refresh(
+      status,
+      h("span.soft.number", `turn ${viewer.turn}`),
+      match.status === "live" ? statusPill(match) : !viewer.joinedLive && h("span.pill", "replay"),
+    );
     if (viewer.done && !result.hasChildNodes()) {
       put(result, resultOf(match));
       fitAll();
     }
   });
   fitAll();
-  await Promise.race([viewer.playToEnd(RESULT_MS / speed), ...(longestMs ? [sleep(longestMs)] : [])]);
+  await Promise.race([
+    viewer.playToEnd(RESULT_MS / speed),
+    ...(longestMs ? [sleep(longestMs)] : []),
+  ]);
   viewer.close();
 }
 
 function resultOf(match) {
   if (match.status === "aborted") return h("p", `It was aborted, with no result: ${match.detail}.`);
-  const faults = match.players.filter((player) => "line" in player);
+  const faults = match.players.filter((player) => player.fault);
   // At a larger table, second place may be enough to go on.
-  const runnersUp = match.players.length > 2 ? match.players.filter((player) => player.rank === 2 && !faults.includes(player)) : [];
-  return [h("p", outcome(match)), runnersUp.map((player) => optional(h("p.small", h("span.soft", "Second: "), name(player.name)), 0)), faults.map((player) => optional(h("p.soft.small", name(player.name), `: ${words(player.reason)}`), 0))];
+  const runnersUp =
+    match.players.length > 2
+      ? match.players.filter((player) => player.rank === 2 && !faults.includes(player))
+      : [];
+  const second = (player) => h("p.small", h("span.soft", "Second: "), name(player.name));
+  const fault = (player) => h("p.soft.small", name(player.name), " ", faultPill(player.fault));
+  const details = [...runnersUp.map(second), ...faults.map(fault)];
+  return [h("p", outcome(match)), details.map((line) => optional(line, 0))];
 }

@@ -1,59 +1,200 @@
-// The page of one tournament: its standings, and its cross table or its bracket.
+// The page of one tournament: how far it has got, its standings, and who met whom.
 
 import { get, keepUpdating, path } from "./api.js";
-import { bracket, bracketKey, scoreLink } from "./bracket.js";
+import { bracket } from "./bracket.js";
+import { likelihoodRatio } from "./charts.js";
 import { h, put, refresh } from "./dom.js";
-import { card, deadlineText, heading, name, plural, table, words } from "./parts.js";
+import { crossTable, swissRounds } from "./pairings.js";
+import {
+  card,
+  deadlineText,
+  entrantLink,
+  faultPill,
+  heading,
+  joined,
+  percent,
+  plural,
+  remark,
+  table,
+  words,
+} from "./parts.js";
+import { rulesCard } from "./rules.js";
 import { standings } from "./standings.js";
+import { statePill } from "./tournaments.js";
 
-const LINKS_IN_A_CELL = 6;
+const MOST_WINNERS_NAMED = 3;
+const WHILE_RUNNING_MS = 3000;
+// A tournament that has ended can still be started again, or redone.
+const AFTER_THE_END_MS = 15000;
 
 export async function show(main, id) {
   const page = h(".stack");
-  await keepUpdating(async () => {
+  let isRunning;
+  const update = async () => {
     const tournament = await get(path`/api/tournaments/${id}`);
-    const hasEnd = !tournament.sprt && (tournament.format !== "ladder" || tournament.planned > tournament.matches);
-    refresh(page,
-      h(".row.apart", heading(tournament.name, h("span.pill", { class: tournament.state === "running" && "live" }, tournament.paused ? "paused" : tournament.state)),
-        h(".row", tournament.submissions && h("a.button.primary", { href: path`/submit/${id}` }, "Your bot"),
-          h("a.button", { href: path`/matches?arena=${id}` }, "Matches"), h("a.button", { href: path`/projector?arena=${id}` }, "Projector"))),
-      h("p.soft", `${tournament.game}, ${words(tournament.format)}: ${plural(tournament.matches, "match", "matches")} played`,
-        tournament.state !== "finished" && hasEnd && ` of ${tournament.planned}`, tournament.unplayed > 0 && `, ${tournament.unplayed} unplayed`,
-        tournament.resting && tournament.state === "running" && ". It is resting until there is more to learn."),
-      tournament.submissions && h("p.soft", deadlineText(tournament.submissions.deadline)),
-      stages(tournament),
-      tournament.next_table.length > 0 && h("p", "Next, when the organiser starts it: ", tournament.next_table.flatMap((who, at) => [at > 0 && " v ", name(who)])),
-      tournament.repeats > 0 && h("p.soft", `${plural(tournament.repeats, "match", "matches")} repeated an earlier one move for move. The tournament's key openings varies them.`),
-      tournament.to_retry > 0 && h("p", `The host failed ${plural(tournament.to_retry, "match", "matches")}, so these places aren't final.`),
-      tournament.state === "running" && hasEnd && h("progress", { max: tournament.planned, value: tournament.matches }),
-      tournament.sprt && card("SPRT", h("p", h("b", tournament.sprt.verdict), `. The log-likelihood ratio is ${tournament.sprt.llr}, between ${tournament.sprt.lower} and ${tournament.sprt.upper}.`)),
-      card("Standings", standings(tournament.standings)),
-      tournament.baselines.length > 0 && card("Baselines", table([
-        ["Baseline", (each) => name(each.name)], ["Matches", (each) => each.matches, "number"],
-        ["Score needed", (each) => `${+(100 * each.score).toFixed(1)}%`, "number"], ["Marks", (each) => each.marks, "number"],
-      ], tournament.baselines)),
-      Object.keys(tournament.faults).length > 0 && card("Faults", h("ul.lines", Object.entries(tournament.faults).map(([who, counts]) =>
-        h("li", name(who), h("span.soft", Object.entries(counts).map(([reason, count]) => `${words(reason)} ${count}`).join(", ")))))),
-      tournament.bracket ? card("Bracket", bracket(tournament.bracket), bracketKey(tournament.bracket)) : tournament.cross_table && card("Cross table", crossTable(tournament)));
-    return tournament.state !== "finished";
-  }, 3000);
+    isRunning = tournament.state === "running";
+    const rules = await rulesCard(tournament.game, tournament.settings, { tournament });
+    refresh(
+      page,
+      top(tournament),
+      h(".stack.tight", progress(tournament), notices(tournament)),
+      rules,
+      results(tournament),
+    );
+  };
+  await keepUpdating(update, () => (isRunning ? WHILE_RUNNING_MS : AFTER_THE_END_MS));
   put(main, page);
+}
+
+function top(tournament) {
+  const { name: id, submissions } = tournament;
+  return h(
+    ".row.apart",
+    heading(id, statePill(tournament)),
+    h(
+      ".row",
+      submissions && h("a.button.primary", { href: path`/submit/${id}` }, "Your bot"),
+      h("a.button", { href: path`/matches?arena=${id}` }, "Matches"),
+      h("a.button", { href: path`/projector?arena=${id}` }, "Projector"),
+    ),
+  );
+}
+
+function progress({ game, format, state, sprt, matches, planned, unplayed, resting }) {
+  const hasEnd =
+    !sprt && state !== "finished" && planned > 0 && (format !== "ladder" || planned > matches);
+  const played = hasEnd
+    ? `${matches} of ${plural(planned, "match", "matches")} played`
+    : `${plural(matches, "match", "matches")} played`;
+  return [
+    h(
+      "p.soft",
+      `${game}, ${sprt ? "a test of two engines" : words(format)}: ${played}`,
+      unplayed > 0 && `, ${unplayed} unplayed`,
+      ".",
+      hasEnd && format === "knockout" && " Tie-breaks may add more.",
+      resting && state === "running" && " It is resting until there is more to learn.",
+    ),
+    hasEnd &&
+      state === "running" &&
+      h("progress", { max: planned, value: matches, "aria-label": "Matches played" }),
+  ];
+}
+
+function notices(tournament) {
+  const {
+    name: id,
+    submissions,
+    next_table: nextTable,
+    missing,
+    repeats,
+    to_retry: toRetry,
+    stopped_because: whyStopped,
+  } = tournament;
+  const links = (names, between) =>
+    joined(
+      names.map((who) => entrantLink(id, who)),
+      () => between,
+    );
+  const notice = (key, ...content) => h("p", { "data-key": key }, content);
+  return [
+    submissions && h("p.soft", deadlineText(submissions.deadline)),
+    winners(tournament),
+    stages(tournament),
+    whyStopped && notice("stopped", `It is stopped: ${whyStopped}.`),
+    tournament.paused && notice("paused", "The organiser has paused it, so no match starts."),
+    nextTable.length > 0 &&
+      notice("next", "Next, when the organiser starts it: ", links(nextTable, " v ")),
+    missing.length > 0 && notice("missing", "Waiting for ", links(missing, ", "), " to connect."),
+    toRetry > 0 &&
+      notice(
+        "retry",
+        `The host failed ${plural(toRetry, "match", "matches")}, so these places aren't final.`,
+      ),
+    repeats > 0 &&
+      h(
+        "p.warning",
+        `${plural(repeats, "match", "matches")} repeated an earlier one move for move, which is no new evidence. `,
+        "The key ",
+        h("code", "openings"),
+        " in the tournament's file varies them.",
+      ),
+  ];
+}
+
+function winners({ name: id, state, sprt, bracket: rounds, standings: rows }) {
+  const first = rows.filter((row) => row.place === 1 && row.played && !row.absent);
+  const finalHadNoWinner = rounds && !rounds.at(-1)[0].winner;
+  if (state !== "finished" || sprt || finalHadNoWinner || !first.length) return null;
+  if (first.length > MOST_WINNERS_NAMED)
+    return h("p.notice", `${first.length} entrants tied for first.`);
+  const links = joined(
+    first.map((row) => entrantLink(id, row.name)),
+    () => " and ",
+  );
+  return h("p.notice", links, first.length > 1 ? " tied for first." : " won.");
 }
 
 function stages({ previous_stage: before, next_stage: after, state }) {
   const link = (id) => h("a", { href: path`/tournament/${id}` }, id);
-  return (before || after) && h("p.soft", before && ["Its entrants are the best of ", link(before), ". "],
-    after && ["The best go on to ", state === "finished" ? link(after) : after, "."]);
+  return (
+    (before || after) &&
+    h(
+      "p.soft",
+      before && ["Its entrants are the best of ", link(before), ". "],
+      after && ["The best go on to ", state === "finished" ? link(after) : after, "."],
+    )
+  );
 }
 
-function crossTable({ name: id, standings: rows, cross_table: cells }) {
-  const cell = (row, other) => {
-    const { points, played, results } = cells[row.name]?.[other.name] ?? {};
-    if (!played) return null;
-    if (played <= LINKS_IN_A_CELL) return results.map((each) => scoreLink(each, `${row.name} v ${other.name}`));
-    return h("a", { href: path`/matches?arena=${id}&player=${row.name}` }, `${+points.toFixed(1)}/${played}`);
-  };
-  return h(".scroll", h("table.cross", h("thead", h("tr", h("th"), rows.map((row, at) => h("th", { title: row.name }, at + 1)))),
-    h("tbody", rows.map((row, at) => h("tr", h("td", h("span.soft", `${at + 1} `), name(row.name)),
-      rows.map((other) => h("td", { class: other === row && "self" }, cell(row, other))))))));
+function results(tournament) {
+  return [
+    tournament.sprt && card("The test", sequentialTest(tournament.sprt)),
+    tournament.bracket && card("Bracket", bracket(tournament)),
+    card("Standings", standings(tournament)),
+    tournament.baselines.length > 0 && card("Baselines", baselines(tournament)),
+    Object.keys(tournament.faults).length > 0 && card("Faults", faults(tournament)),
+    tournament.rounds?.length > 0 && card("Rounds", swissRounds(tournament)),
+    !tournament.bracket &&
+      tournament.cross_table &&
+      tournament.matches > 0 &&
+      card("Cross table", crossTable(tournament)),
+  ];
+}
+
+function sequentialTest(test) {
+  const { conclusion, verdict, llr, lower, upper } = test;
+  const where = verdict.startsWith("undecided")
+    ? `is still between ${lower} and ${upper}`
+    : `has reached the bound of ${llr > 0 ? upper : lower}`;
+  return [
+    h("p.notice", conclusion),
+    remark(`SPRT: ${verdict}. The log-likelihood ratio, ${llr}, ${where}.`),
+    likelihoodRatio(test),
+  ];
+}
+
+function baselines({ name: id, baselines: rows }) {
+  return table(
+    [
+      ["Baseline", (each) => entrantLink(id, each.name)],
+      ["Matches", (each) => each.matches, "number"],
+      ["Needs", (each) => percent(each.score), "number"],
+      ["Marks", (each) => each.marks, "number"],
+    ],
+    rows,
+  );
+}
+
+function faults({ name: id, faults: byEntrant }) {
+  const pills = (counts) =>
+    h(
+      ".row.tight",
+      Object.entries(counts).map(([reason, count]) => faultPill(reason, count)),
+    );
+  const columns = [
+    ["Entrant", ([who]) => entrantLink(id, who)],
+    ["Matches lost with a fault", ([, counts]) => pills(counts)],
+  ];
+  return table(columns, Object.entries(byEntrant), ([who]) => who);
 }
