@@ -14,6 +14,7 @@ import math
 import time
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum, auto
+from itertools import permutations
 from typing import Generic, Self, TypeVar, cast
 
 from msgspec.structs import replace
@@ -25,7 +26,7 @@ from gamed.core.deadlines import Alarm
 from gamed.core.game import Game
 from gamed.core.match_options import MatchOptions
 from gamed.core.player import Player
-from gamed.core.record import SECRET, Answer, Fault, Participant, Reason, Record, Status
+from gamed.core.record import RESIGNED, SECRET, Answer, Fault, Participant, Reason, Record, Status
 from gamed.core.rules import ABSENT, Move, Rules, RulesT
 from gamed.core.seat import Seat
 from gamed.core.settings import SettingsT, TimeControl, show_duration
@@ -360,6 +361,10 @@ class Match(Generic[SettingsT, RulesT]):
                 player.detail += f"; its last missed move: {miss.detail}"
                 # An engine's author has no other way to see its stderr.
                 player.fault = miss if player.version_hash else None
+        if len(self.seats) == 2:
+            for loser, winner in permutations(self.record.players):
+                if loser.fault and loser.detail == RESIGNED.detail and winner.rank == 1:
+                    winner.detail = "the opponent resigned"
         self.record.status = Status.FINISHED
         self._stop_and_store()
 

@@ -113,6 +113,9 @@ class Fault(Struct, frozen=True, omit_defaults=True):
     stderr: str | None = None
 
 
+RESIGNED = Fault(Reason.FORFEIT, "it resigned")
+
+
 class Participant(Struct):
     """Who had a seat, and how it went for them."""
 

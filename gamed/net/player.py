@@ -17,7 +17,7 @@ from gamed.core.arena import Arena
 from gamed.core.deadlines import Deadline
 from gamed.core.house import resign_against
 from gamed.core.player import Player
-from gamed.core.record import Fault, Kind, Reason, Status
+from gamed.core.record import RESIGNED, Fault, Kind, Reason, Status
 from gamed.core.record_text import result_text, shown_names
 from gamed.core.rules import RulesT
 from gamed.core.seat import MatchView, Seat
@@ -387,7 +387,8 @@ class LinePlayer(LineProtocol, Player[SettingsT, RulesT]):
         earlier.resume(link, partial(self.release_connection, link), count)
 
     def slash_quit(self, argument: str) -> None:
-        self.close(Fault(Reason.FORFEIT, "it left with /quit", "/quit"))
+        left = Fault(Reason.FORFEIT, "it left with /quit", "/quit")
+        self.close(RESIGNED if argument.lower() == "resign" else left)
 
 
 def _draw_board(match: MatchView) -> str:

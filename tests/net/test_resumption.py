@@ -7,6 +7,7 @@ import sys
 from random import Random
 
 import pytest
+import trustme
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -248,6 +249,30 @@ def test_matches_through_a_proxy_that_cuts_at_random(serve, spawn, game, bytes_p
             "fault" in move for move in daemon.get(f"/api/matches/{match['id']}")["moves"]
         )
         assert not any("line" in player for player in match["players"])
+
+
+def test_it_comes_back_over_tls_too(serve, spawn, tmp_path):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(
+        tmp_path / "key.pem"
+    )
+    listen = f"ssl:0:interface=127.0.0.1:privateKey={tmp_path}/key.pem"
+    daemon = serve(gomoku_config(listen=listen, house_after=0))
+    with CuttingProxy(daemon.port("gomoku"), 3000) as proxy:
+        options = ["--ca-file", tmp_path / "ca.pem", "--wait"]
+        spawn(BIN / "gamed", "bot", "gomoku", proxy.address, *options, stderr=subprocess.DEVNULL)
+        matches = eventually(lambda: proxy.cuts >= 6 and finished(daemon, 3))
+    assert not any("line" in player for match in matches for player in match["players"])
+
+
+def test_a_daemon_that_stops_says_so_and_is_not_waited_for(serve, spawn):
+    daemon = serve(gomoku_config())
+    arguments = ["bot", "gomoku", daemon.address("gomoku"), "--once"]
+    bot = spawn(BIN / "gamed", *arguments, stderr=subprocess.PIPE, text=True)
+    eventually(lambda: daemon.get("/api/arenas")["arenas"][0]["queue"])
+    os.kill(daemon.process.pid, signal.SIGTERM)
+    assert "dropped" not in bot.stderr.read()
 
 
 @pytest.mark.parametrize("outage", ["is_down", "is_silent"])

@@ -51,15 +51,18 @@ def choose_move(record: Record, turn: int, typed_seat: str | None) -> ChosenMove
 
 
 def _find_seat(names: list[str], typed: str) -> int:
-    """A seat by its player's name, or else by its number."""
+    """A seat by its player's name, or else by its number. `seat:1` is always a number."""
+    numbers = [str(seat) for seat in range(len(names))]
+    if typed.startswith("seat:") and typed.removeprefix("seat:") in numbers:
+        return int(typed.removeprefix("seat:"))
     if names.count(typed) == 1:
         return names.index(typed)
     alike = [seat for seat, name in enumerate(names) if folded(name) == folded(typed.strip())]
     if len(alike) == 1:
         return alike[0]
-    if typed in map(str, range(len(names))):
+    if typed in numbers:
         return int(typed)
     if alike:
-        numbers = " or ".join(map(str, alike))
-        raise click.UsageError(f"several seats are called {typed}; give --seat {numbers}")
+        choices = " or ".join(map(str, alike))
+        raise click.UsageError(f"several seats are called {typed}; give --seat {choices}")
     raise click.UsageError(f"nobody called {typed} played; {nearest(typed, names)}")

@@ -3,6 +3,7 @@
 
 import { get, keepUpdating, Refusal } from "./api.js";
 import { h, put } from "./dom.js";
+import { seatReminders } from "./kept_seats.js";
 import { heading, sentence } from "./parts.js";
 
 // The daemon sends this script for any path. These are the ones that web/routes/pages.py has a page
@@ -29,6 +30,7 @@ const [first, ...parts] = location.pathname.split("/").filter(Boolean);
 document
   .querySelector(`nav a[href="/${CSS.escape(first ?? "")}"]`)
   ?.setAttribute("aria-current", "page");
+main.before(...seatReminders());
 // Even a page that has nothing to ask for should say when the daemon can't be reached.
 keepUpdating(() => get("/api/login"), CHECK_CONNECTION_MS);
 try {

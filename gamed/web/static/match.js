@@ -17,6 +17,7 @@ import {
   statusPill,
   versus,
 } from "./parts.js";
+import { rerunPanel } from "./rerun.js";
 import { rulesCard } from "./rules.js";
 import { Viewer } from "./viewer.js";
 
@@ -49,7 +50,14 @@ export async function show(main, id) {
       h(
         ".split.replay",
         h("section.card.stack", viewer.element, controls(viewer)),
-        h(".stack", ownLog(viewer), card("Players", seats(viewer)), ending(viewer), rules),
+        h(
+          ".stack",
+          ownLog(viewer),
+          card("Players", seats(viewer)),
+          ending(viewer),
+          rerunPanel(viewer),
+          rules,
+        ),
       ),
       timings(viewer),
     ),
