@@ -65,7 +65,7 @@ def run() -> None:
             sum(one["matches"] for one in json.loads(fetch(server, listing)[1])["players"])
             < 2 * MATCHES
         ):
-            assert time.perf_counter() - start < 1800, "the matches have stopped"
+            assert time.perf_counter() - start < MATCHES, "the matches have stopped"
             time.sleep(0.5)
         seconds, cuts = time.perf_counter() - start, proxy.cuts
         exported = subprocess.check_output([BIN / "gamed", "export"], cwd=server.folder)

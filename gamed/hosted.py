@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from random import Random
-from typing import Generic, Protocol, cast
+from typing import ClassVar, Generic, Protocol, cast
 
 from typing_extensions import TypeVar
 
@@ -52,6 +52,9 @@ class OrderedOpenings:
 
 class EngineOptions(Model):
     """The keys that a game adds to a local engine's entry in a file. By default there are none."""
+
+    FOR_THE_ORGANISER: ClassVar[tuple[str, ...]] = ()
+    """Those that a hand-in's own `bot.yaml` may not have."""
 
 
 OptionsT = TypeVar("OptionsT", bound=EngineOptions, default=EngineOptions, covariant=True)

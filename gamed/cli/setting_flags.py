@@ -63,7 +63,7 @@ def split(
 def _flags_of(game: HostedGame) -> list[click.Option]:
     defaults = game.engine_options().model_dump() | game.settings().model_dump(mode="json")
     return [
-        _flag(key, f"[the game's default: {'none' if value in (None, '') else value}]")
+        _flag(key, f"[the game's default: {'none' if value in (None, '', {}) else value}]")
         for key, value in defaults.items()
         if key not in SETTINGS_OF_A_QUEUE
     ]

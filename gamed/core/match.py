@@ -29,6 +29,7 @@ from gamed.core.player import Player
 from gamed.core.record import RESIGNED, SECRET, Answer, Fault, Participant, Reason, Record, Status
 from gamed.core.rules import ABSENT, Move, Rules, RulesT
 from gamed.core.seat import Seat
+from gamed.core.seat_log import DEFAULT_LOG_SIZE, LogRecorder
 from gamed.core.settings import SettingsT, TimeControl, show_duration
 from gamed.core.timekeeper import Timekeeper
 
@@ -100,7 +101,7 @@ class Match(Generic[SettingsT, RulesT]):
         self.seats: list[Seat[SettingsT, RulesT]] = []
         for index, player in enumerate(players):
             timed = player.has_clock and not options.practice
-            control = options.settings.time_control() if timed else TimeControl()
+            control = options.settings.time_control_for(player.entry) if timed else TimeControl()
             clock = MoveClock(timekeeper, control, player.meter)
             self.seats.append(Seat(self, index, player.name, clock))
         self.phase = Phase.PREPARING
@@ -181,6 +182,13 @@ class Match(Generic[SettingsT, RulesT]):
         self.abort("the daemon hit a bug, which is in its log")
 
     # What the seats report
+
+    def seat_said(self, seat: Seat, text: str) -> None:
+        if seat.index not in self._recorders and self.record.fixture:
+            self._recorders[seat.index] = LogRecorder(None, DEFAULT_LOG_SIZE)
+            self._recorders[seat.index].current_turn = self._turn_being_decided
+        if self.playing and (recorder := self._recorders.get(seat.index)):
+            recorder.add_line(False, text)
 
     def seat_ready(self) -> None:
         self._advance()

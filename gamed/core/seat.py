@@ -69,6 +69,8 @@ class MatchView(Protocol[SettingsT, RulesT]):
 
     def seat_ready(self) -> None: ...
 
+    def seat_said(self, seat: Seat, text: str) -> None: ...
+
     def seat_answered(self, seat: Seat, move: Move | None) -> None: ...
 
     def seat_failed(self, seat: Seat, fault: Fault) -> None: ...
@@ -129,6 +131,10 @@ class Seat(Generic[SettingsT, RulesT]):
             accepted()
         self.match.seat_answered(self, move)
         return None
+
+    def keep_in_log(self, text: str) -> None:
+        """Keep lines in the seat's log, even in a tournament that keeps no others."""
+        self.match.seat_said(self, text)
 
     def reject(self, line: str, why: str) -> None:
         """Remember a failed try, to explain the timeout if no good move follows."""

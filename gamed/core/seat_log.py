@@ -15,6 +15,7 @@ from msgspec import Struct
 from gamed.util.json_types import JsonObject
 from gamed.util.text import blank_tokens, printable
 
+DEFAULT_LOG_SIZE = 128 * 1024
 # Each entry counts as at least this many bytes, which limits how many there can be.
 _ENTRY_OVERHEAD = 16
 

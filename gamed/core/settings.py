@@ -8,6 +8,8 @@ from typing import Annotated, NamedTuple, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 from typing_extensions import TypeVar
 
+from gamed.util.json_types import JsonValue
+
 ARENA_NAME = re.compile(r"\w[\w.-]{0,63}")
 
 _DURATION = re.compile(r"(\d+\.?\d*|\.\d+)\s*(ms|s|sec|m|min|h|d)?", re.ASCII | re.IGNORECASE)
@@ -100,6 +102,10 @@ class Settings(Model):
 
     def time_control(self) -> TimeControl:
         return TimeControl(move=self.move_time or math.inf, grace=self.grace)
+
+    def time_control_for(self, entry: JsonValue) -> TimeControl:
+        """That of the player with this entry. A game overrides this if it allows odds of time."""
+        return self.time_control()
 
 
 SETTINGS_OF_A_QUEUE = set(Settings.model_fields) - {"move_time", "grace"}

@@ -34,6 +34,9 @@ def read_keys(
         return organisers
     file = UserFile(path)
     file.validate(with_engine_options(BotFileKeys, game), file.data)
+    for key in game.engine_options.FOR_THE_ORGANISER:
+        if key in file.data:
+            file.add_problem((key,), "is for the organiser to set, in the tournament's file")
     file.check()
     keys = model.model_validate(with_defaults(file.data, defaults) | entry)
     for word in _paths_named(keys):

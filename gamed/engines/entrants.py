@@ -175,6 +175,9 @@ class EntrantReader:
             parse_url(keys.url)
         if isinstance(keys.house, HouseLevel) and keys.house not in self._game.house_levels:
             raise ValueError(f"{self._game.title}'s house bot has no levels; write house: true")
+        for key in self._game.engine_options.FOR_THE_ORGANISER:
+            if key in entry and any(kind in kinds for kind in _NON_PROGRAM_KINDS):
+                raise ValueError(f"{key} is only for an entrant that is a program")
         if keys.build and not path:
             raise ValueError("build needs a dir to build in")
         if path and not path.exists():

@@ -5,7 +5,6 @@ imports, so that no house bot is among them. pydantic is compiled for one versio
 folder also has a link to the Python that runs gamed, which comes before the system's on their PATH.
 """
 
-import ast
 import os
 import re
 import shutil
@@ -26,6 +25,7 @@ from gamed.engines.program import Program, digest
 _IMPORT = re.compile(
     r"""(?:\b(?:import|from)\s+|import_module\(\s*f?["']|__import__\(["'])gamed\b"""
 )
+_OWN_IMPORT = re.compile(r"^from gamed\b([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _NEEDED_PACKAGES = ("pydantic", "typing_extensions")
 # They go last on the path, so that they never take the place of the organiser's own versions.
 _FIND_NEEDED_PACKAGES = """
@@ -97,13 +97,11 @@ def _own_files() -> set[Path]:
 
 def _files_imported_by(file: Path) -> Iterator[Path]:
     """The files that its top-level imports of gamed might mean. Not all of them exist."""
-    for statement in ast.parse(file.read_bytes()).body:
-        if isinstance(statement, ast.ImportFrom) and statement.module:
-            package, *parts = statement.module.split(".")
-            if package == "gamed":
-                module = OWN_FOLDER.joinpath(*parts)
-                for place in (module, *(module / imported.name for imported in statement.names)):
-                    yield from (place.with_suffix(".py"), place / "__init__.py")
+    # This runs in threads, where the `ast` module of Python 3.11 isn't safe to use.
+    for dotted_name, names in _OWN_IMPORT.findall(file.read_text(encoding="utf-8")):
+        module = OWN_FOLDER.joinpath(*dotted_name.split("."))
+        for place in (module, *(module / name for name in re.findall(r"\w+", names))):
+            yield from (place.with_suffix(".py"), place / "__init__.py")
 
 
 def _needed_packages() -> list[str]:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import ByteSize, Field, PositiveInt
 
+from gamed.core.seat_log import DEFAULT_LOG_SIZE
 from gamed.core.settings import ARENA_NAME, Duration, Settings
 from gamed.engines.common_keys import CommonEngineKeys
 from gamed.engines.entrant import MOST_ENTRANTS
@@ -17,7 +18,6 @@ from gamed.tournaments.stored import FormatName
 from gamed.util.json_types import JsonObject, JsonValue
 from gamed.util.user_file import FilePath, UserFile
 
-_DEFAULT_LOG_SIZE = 128 * 1024
 _DEFAULT_MATCHES_PER_DAY = 10_000
 _ONLY_FOR_A_LADDER = ("matches", "matches_per_day")
 _NOT_FOR_A_LADDER = ("matches_per_pairing", "rounds", "sprt")
@@ -55,7 +55,7 @@ class TournamentKeys(CommonEngineKeys):
     @property
     def kept_log_size(self) -> int:
         """The bytes kept of a seat's stderr, and of its lines. With 0, no logs are kept."""
-        return int(self.log_size or (_DEFAULT_LOG_SIZE if self.submissions else 0))
+        return int(self.log_size or (DEFAULT_LOG_SIZE if self.submissions else 0))
 
     @property
     def most_matches_per_day(self) -> int | None:

@@ -104,8 +104,10 @@ class ReplayFrames:
             player.entry if size <= _LARGEST_ENTRY_SHOWN else None
             for player, size in zip(record.players, self._entry_sizes, strict=True)
         ]
-        control = _time_control(record)
-        limits = {"move": _milliseconds(control.move), "total": _milliseconds(control.total)}
+        limits = [
+            {"move": _milliseconds(control.move), "total": _milliseconds(control.total)}
+            for control in _time_controls(record)
+        ]
         additions = {"entries": entries, "limits": limits, "move_age_ms": self.move_age_ms}
         return json_codec.encode({**record_json.without_moves(record), **additions})
 
@@ -153,10 +155,10 @@ class _Playback:
         self._names = record.names
         self._has_board = game_has_file(game.name, "board.js")
         self._positions: Iterator[tuple[list[Answer], Rules]] = replay(game, record)
-        control = _time_control(record)
-        self._increment = control.increment
+        self._controls = _time_controls(record)
         self._clocks = [
-            math.inf if player.kind is Kind.HOUSE else control.total for player in record.players
+            math.inf if player.kind is Kind.HOUSE else control.total
+            for player, control in zip(record.players, self._controls, strict=True)
         ]
 
     def advance_to(self, turn: int) -> Steps[_Frame]:
@@ -167,7 +169,7 @@ class _Playback:
             for answer in answers:
                 self._clocks[answer.seat] -= answer.seconds
                 if answer.move:
-                    self._clocks[answer.seat] += self._increment
+                    self._clocks[answer.seat] += self._controls[answer.seat].increment
             yield
         return _Frame(
             turn=turn,
@@ -177,11 +179,12 @@ class _Playback:
         )
 
 
-def _time_control(record: Record) -> TimeControl:
-    """The match's time limits. There are none in practice, or if its game is not installed."""
+def _time_controls(record: Record) -> list[TimeControl]:
+    """Each seat's time limits. There are none in practice, or if its game is not installed."""
     if record.origin is Origin.PRACTICE or record.game not in games.names():
-        return TimeControl()
-    return games.load(record.game).settings.model_validate(record.settings).time_control()
+        return [TimeControl()] * len(record.players)
+    settings = games.load(record.game).settings.model_validate(record.settings)
+    return [settings.time_control_for(player.entry) for player in record.players]
 
 
 def _milliseconds(seconds: float) -> int | None:

@@ -44,13 +44,14 @@ class CuttingProxy:
                 server = socket.create_connection(("127.0.0.1", self._target))
                 self._sockets |= {client, server}
                 is_cut = threading.Event()
-                for pair in ((client, server), (server, client)):
-                    pair[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                    threading.Thread(target=self._relay, args=(*pair, is_cut), daemon=True).start()
+                for each in (client, server):
+                    each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                for source in (client, server):
+                    arguments = client, server, source, is_cut
+                    threading.Thread(target=self._relay, args=arguments, daemon=True).start()
 
-    def _relay(self, source, sink, is_cut):
-        is_from_client = source.getsockname() == self._listener.getsockname()
-        client, server = (source, sink) if is_from_client else (sink, source)
+    def _relay(self, client, server, source, is_cut):
+        sink = server if source is client else client
         left = self._rng.expovariate(1 / self._bytes_per_cut) if self._bytes_per_cut else 2**62
         with suppress(OSError):
             while data := source.recv(65536):

@@ -17,6 +17,7 @@ _READ_SIZE = 1 << 18
 _SIGNAL_EVERY = 1.0
 # The daemon answers each signal, so a socket that has brought nothing for this long is dead.
 _LONGEST_SILENCE = 4.0
+_LONGEST_FIRST_SILENCE = 30.0
 # The daemon keeps all that it has sent until it is told, so a fast match can't wait for the timer.
 _MOST_UNREPORTED = 1 << 18
 _MOST_UNSEEN = 1 << 22
@@ -182,7 +183,8 @@ class ArenaConnection:
             await asyncio.sleep(_SIGNAL_EVERY)
             self._silent_checks += 1
             self._say_seen()
-            if self._secret and self._silent_checks * _SIGNAL_EVERY > _LONGEST_SILENCE:
+            longest = _LONGEST_SILENCE if self._secret else _LONGEST_FIRST_SILENCE
+            if self._silent_checks * _SIGNAL_EVERY > longest:
                 self._writer.transport.abort()
 
     async def _close(self) -> None:

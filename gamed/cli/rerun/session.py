@@ -77,6 +77,7 @@ class Rerun:
             for seat in range(len(record.players))
         ]
         players[chosen.seat], bot.name = bot, record.names[chosen.seat]
+        bot.entry = bot.entry or record.players[chosen.seat].entry
         seed = None if record.seed == SECRET else record.seed
         options = MatchOptions(
             settings=arena.settings, origin=record.origin, seed=seed, keep_seat_order=True

@@ -14,9 +14,10 @@ from gamed.core.match_options import MatchOptions
 from gamed.core.player import Player
 from gamed.core.record import Status
 from gamed.games.command_host import CommandHost, RunHost, from_flags
+from gamed.games.gomoku.engine_options import GomokuEngineOptions
 from gamed.games.gomoku.game import GAME
 from gamed.games.gomoku.openings import choose_openings
-from gamed.games.gomoku.protocol_choice import GomokuEngineOptions, protocol_for_engine
+from gamed.games.gomoku.protocol_choice import protocol_for_engine
 from gamed.games.gomoku.rules import COLOURS, Gomoku
 from gamed.games.gomoku.settings import GomokuSettings, ProtocolName
 from gamed.util.files import program_name

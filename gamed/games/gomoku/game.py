@@ -2,12 +2,12 @@
 
 from gamed.games.gomoku.board import draw
 from gamed.games.gomoku.client import GomokuClient
+from gamed.games.gomoku.engine_options import GomokuEngineOptions
 from gamed.games.gomoku.export_formats import write_pgn, write_sgf
 from gamed.games.gomoku.house import think
 from gamed.games.gomoku.house_levels import HOUSE_LEVELS
 from gamed.games.gomoku.openings import choose_openings
 from gamed.games.gomoku.protocol_choice import (
-    GomokuEngineOptions,
     protocol_for_engine,
     protocol_for_port,
 )

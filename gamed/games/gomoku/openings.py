@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError
 from gamed.core.settings import Model
 from gamed.games.gomoku.book import Book
 from gamed.games.gomoku.book_file import read_book
-from gamed.games.gomoku.protocol_choice import GomokuEngineOptions
+from gamed.games.gomoku.engine_options import GomokuEngineOptions
 from gamed.games.gomoku.random_openings import random_opening
 from gamed.games.gomoku.settings import GomokuSettings
 from gamed.hosted import Openings, OrderedOpenings

@@ -15,13 +15,15 @@ from gamed.core.rules import Move
 CHATTER_MARK = b"#"
 """This is put before a line of chatter that is passed on. No answer begins with it."""
 
+MESSAGE = b"MESSAGE"
+
 # Longer lines are cut to this, which is below the lowest limits.line_length, so none is refused.
 _CUT_LINES_AT = 1000
 
 _BYTE_ORDER_MARK = rb"(?:\xef\xbb\xbf)?"
 _PADDING = rb"[ \t\0]*+"
 _MOVE_OR_SUGGESTION = rb"(?:suggest[ \t]++)?[-+]?\d{1,9}[ \t]*+,[ \t]*+[-+]?\d{1,9}"
-_WORD_AND_TEXT = rb"(?:ok|error|unknown|/[a-z]++)(?:[ \t:].*)?"
+_WORD_AND_TEXT = rb"(?:ok[-,;.!].*|(?:ok|error|unknown|/[a-z]++)(?:[ \t:].*)?)"
 # This changes no result. It saves time by ruling out most chatter at its first byte.
 _POSSIBLE_FIRST_BYTE = rb"(?=[-+\d \t\0\xef/soeu])"
 _ANSWER = re.compile(
@@ -40,6 +42,7 @@ _ANSWER = re.compile(
 _NAME = re.compile(
     rb'\n%b(?:\w++="[^"\n]*+",? *+)*?name ?= ?"?([^"\n]*+)' % _BYTE_ORDER_MARK, re.IGNORECASE
 )
+_MESSAGE = re.compile(rb"\n(%b\b.{0,%d})" % (MESSAGE, _CUT_LINES_AT))
 _MOVE = re.compile(r"([-+]?\d{1,9})\s*,\s*([-+]?\d{1,9})", re.ASCII)
 
 
@@ -97,6 +100,11 @@ def _as_chatter(line: bytes) -> list[bytes]:
 def _shortened(line: bytes) -> bytes:
     """Cut a long line. The dots keep what is left from being taken for a move."""
     return line if len(line) <= _CUT_LINES_AT else line[:_CUT_LINES_AT] + b"..."
+
+
+def find_messages(block: bytes) -> str:
+    """Return the block's MESSAGE lines, in which an engine reports on its search."""
+    return b"\n".join(_MESSAGE.findall(block)).decode(errors="replace")
 
 
 def find_name(block: bytes) -> str:

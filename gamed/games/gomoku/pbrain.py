@@ -17,6 +17,7 @@ output takes one path:
 
 import math
 from functools import cache
+from string import ascii_letters
 
 from msgspec.structs import replace
 
@@ -28,9 +29,11 @@ from gamed.core.seat import TOO_LATE, Seat
 from gamed.games.gomoku.grid import cells_by_move
 from gamed.games.gomoku.output_filter import (
     CHATTER_MARK,
+    MESSAGE,
     LineAssembler,
     every_line,
     find_answers,
+    find_messages,
     find_name,
     last_line_as_chatter,
     read_move,
@@ -58,6 +61,9 @@ _OUTPUT_LIMIT_FACTOR = 16
 # Each answer after the first in a read counts as this many bytes of output, because an answer
 # takes much longer to handle than chatter does.
 _BYTES_PER_EXTRA_ANSWER = 16 * 1024
+
+# After OK, these begin words for people, as in `OK - ready`, and not a name.
+_BEGINS_A_REMARK = ("-", ",", ";", ".", "!")
 
 _TELNET_CTRL_C = telnet.INTERRUPT + telnet.DO_TIMING_MARK
 
@@ -101,8 +107,11 @@ To try it, send /practice and then: OK
         memory: int = 0,
         *,
         start_first: bool = False,
+        info: str = "",
     ) -> None:
+        """`info` has the INFO lines that the organiser gave this engine."""
         super().__init__(arena, limiter)
+        self._own_info = info
         self._start_first = start_first
         # Some engines take their first line for START, whatever it is.
         self.options_to_try_next = {} if start_first else {"start_first": True}
@@ -209,7 +218,7 @@ To try it, send /practice and then: OK
         from the daemon as the sign of being admitted.
         """
         rule = RULE_CODES[self.arena.settings.rule]
-        return f"INFO rule {rule}\nINFO max_memory {self._max_memory}\n"
+        return f"INFO rule {rule}\nINFO max_memory {self._max_memory}\n{self._own_info}"
 
     def _send_start(self, size: int, preamble: str = "") -> None:
         self._board_size = size
@@ -235,7 +244,7 @@ To try it, send /practice and then: OK
         self.send(
             f"INFO rule {RULE_CODES[settings.rule]}\n"
             f"INFO timeout_match {total}\n"
-            "INFO game_type 1\n".encode()
+            f"INFO game_type 1\n{self._own_info}".encode()
         )
         seat.ready()
 
@@ -267,11 +276,12 @@ To try it, send /practice and then: OK
             return b""
         if not (self.name or self._requested_name) and b"=" in block:
             self._requested_name = find_name(block)
-        lines = answers
         if self.trace:
             lines = every_line(block)
-        elif not answers:
-            lines = last_line_as_chatter(block)
+        else:
+            if self.seat and MESSAGE in block and (messages := find_messages(block)):
+                self.seat.keep_in_log(messages)
+            lines = answers or last_line_as_chatter(block)
         return b"\n".join(lines) + b"\n" if lines else b""
 
     def lineReceived(self, line: bytes) -> None:
@@ -291,8 +301,8 @@ To try it, send /practice and then: OK
         if self._awaiting_move and line in self._moves_on_board:
             self._hear_move(line)  # A move in its usual form needs no parsing.
             return
-        word, *rest = line.replace(":", " ", 1).split(None, 1)
-        word, argument = word.upper(), "".join(rest)
+        argument = line.lstrip(ascii_letters)
+        word, argument = line.removesuffix(argument).upper(), argument.removeprefix(":").strip()
         if word in ("ERROR", "UNKNOWN"):
             self._hear_error(line)
         elif word == "OK":
@@ -326,7 +336,8 @@ To try it, send /practice and then: OK
             self.seat.clock.lap()
 
     def _hear_ok(self, line: str, argument: str) -> None:
-        if argument and not (self.name or self._requested_name):
+        is_remark = argument.startswith(_BEGINS_A_REMARK)
+        if argument and not (is_remark or self.name or self._requested_name):
             # `OK name` answers ABOUT, as in gamed's own protocol, so one client can speak both.
             self._requested_name = argument
         elif self._awaiting_ok_to:

@@ -5,24 +5,12 @@ player sends, because the two protocols give different meanings to the same word
 """
 
 from gamed.core.arena import Arena
+from gamed.games.gomoku.engine_options import GomokuEngineOptions
 from gamed.games.gomoku.pbrain import PbrainPlayer
 from gamed.games.gomoku.protocol import GomokuPlayer
 from gamed.games.gomoku.rules import Gomoku
-from gamed.games.gomoku.settings import GomokuSettings, ProtocolName
-from gamed.hosted import EngineOptions
+from gamed.games.gomoku.settings import GomokuSettings
 from gamed.net.limits import ConnectionLimiter
-
-
-class GomokuEngineOptions(EngineOptions):
-    """The keys that Gomoku adds to a local engine's entry in a file."""
-
-    protocol: ProtocolName | None = None
-    """If this is left out, the setting `protocol` decides."""
-    clock: bool = False
-    """Whether gamed's own protocol sends the engine a `# clock` line before each TURN."""
-    start_first: bool = False
-    """Whether a pbrain engine is sent nothing before START."""
-
 
 _DEFAULT_OPTIONS = GomokuEngineOptions()
 
@@ -33,10 +21,16 @@ def protocol_for_engine(
     options: GomokuEngineOptions,
     memory: int,
 ) -> GomokuPlayer | PbrainPlayer:
+    player: GomokuPlayer | PbrainPlayer
     if (options.protocol or arena.settings.protocol) == "pbrain":
-        return PbrainPlayer(arena, limiter, memory, start_first=options.start_first)
-    player = GomokuPlayer(arena, limiter)
-    player.sends_clock = options.clock
+        player = PbrainPlayer(
+            arena, limiter, memory, start_first=options.start_first, info=options.info_lines()
+        )
+    else:
+        player = GomokuPlayer(arena, limiter)
+        player.sends_clock = options.clock
+    if options.model_fields_set:
+        player.entry = options.own_time(arena.settings)
     return player
 
 

@@ -8,8 +8,10 @@ from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from gamed.core.settings import Duration, Settings, TimeControl, TimeLimit
 from gamed.games.gomoku.rules import Gomoku, RuleName
+from gamed.util.json_types import JsonValue
 
 ProtocolName = Literal["gamed", "pbrain"]
+TIME_KEYS = ("total_time", "increment", "move_time")
 
 # In a position that is built for the purpose, the work of judging a renju move grows exponentially
 # with the size of the board.
@@ -69,6 +71,10 @@ class GomokuSettings(Settings):
 
     def most_turns(self, seats: int) -> float:
         return min(self.draw_after or math.inf, self.size**2) - len(self.opening.split())
+
+    def time_control_for(self, entry: JsonValue) -> TimeControl:
+        """A local engine's entry has any of `TIME_KEYS` that the organiser gave it alone."""
+        return (self.model_copy(update=entry) if entry else self).time_control()
 
     def time_control(self) -> TimeControl:
         total = self.total_time or math.inf

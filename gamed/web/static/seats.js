@@ -53,7 +53,7 @@ function seatRow(viewer, player) {
     ),
     h("span.clock", clock != null && formatClock(clock - (thinking ?? 0))),
     h("span.state.soft.small.clip", { title: answer?.message }, state.text, said),
-    h("span.time.soft.small.number", timeOfMove(answer, thinking, match.limits.move)),
+    h("span.time.soft.small.number", timeOfMove(answer, thinking, match.limits[seat].move)),
     version(player),
   );
 }

@@ -13,15 +13,16 @@ export function timings(viewer) {
     const { origin, players, limits, turns } = viewer.match;
     if (origin === "exhibition") return;
     const moves = await viewer.frames.moves();
-    const scale = {
+    const slowest = moves.reduce((most, move) => Math.max(most, move.time_ms), 0);
+    const scaleFor = ({ move, total }) => ({
       turns,
-      limit: limits.move ?? limits.total,
-      limitName: limits.move ? "limit" : "whole clock",
-      slowest: moves.reduce((most, move) => Math.max(most, move.time_ms), 0),
-    };
+      slowest,
+      limit: move ?? total,
+      limitName: move ? "limit" : "whole clock",
+    });
     const movesBySeat = Map.groupBy(moves, (move) => move.seat);
     const charts = players.map((player) =>
-      playersChart(viewer, player, movesBySeat.get(player.seat) ?? [], scale),
+      playersChart(viewer, player, movesBySeat.get(player.seat) ?? [], scaleFor(limits[player.seat])),
     );
     element.hidden = !moves.length;
     put(element, card("Answer times", h(".cards", charts)));

@@ -1,0 +1,93 @@
+"""The keys that Gomoku adds to a local engine's entry in a file. docs/pbrain.md describes them."""
+
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
+
+from gamed.core.settings import Duration, TimeLimit
+from gamed.games.gomoku.settings import TIME_KEYS, GomokuSettings, ProtocolName
+from gamed.hosted import EngineOptions
+from gamed.util.json_types import JsonObject
+
+_KEYS_THAT_GAMED_SENDS = {
+    "rule": "the setting rule",
+    "max_memory": "memory",
+    "timeout_match": "total_time",
+    "timeout_turn": "move_time",
+    "time_left": "total_time",
+}
+_INFO_BY_OPTION = {"depth": "max_depth", "nodes": "max_node", "threads": "thread_num"}
+
+
+def _check_info_key(key: str) -> str:
+    if not re.fullmatch(r"[!-~]{1,100}", key):
+        raise ValueError("should be one word")
+    if instead := _KEYS_THAT_GAMED_SENDS.get(key.lower()):
+        raise ValueError(f"is sent by gamed itself; set {instead} instead")
+    return key
+
+
+def _read_info_value(value: object) -> str:
+    """Engines read their switches as numbers, so true and false are sent as 1 and 0."""
+    text = {"true": "1", "false": "0"}.get(str(value).lower(), str(value))
+    if not (isinstance(value, str | int | float) and text.isprintable() and 0 < len(text) <= 1000):
+        raise ValueError("should be a number, or one line of text")
+    return text
+
+
+def _split_if_text(value: object) -> object:
+    """A flag gives the pairs as one word, such as hash_size=64,strength=80."""
+    if isinstance(value, str) and "=" in value:
+        return dict(pair.strip().partition("=")[::2] for pair in value.split(","))
+    return value
+
+
+_InfoKey = Annotated[str, AfterValidator(_check_info_key)]
+_InfoValue = Annotated[str, BeforeValidator(_read_info_value)]
+
+
+class GomokuEngineOptions(EngineOptions):
+    """How one engine is spoken to, and how long and how deeply it may think."""
+
+    FOR_THE_ORGANISER = (*TIME_KEYS, *_INFO_BY_OPTION, "info")
+
+    protocol: ProtocolName | None = None
+    """If this is left out, the setting `protocol` decides."""
+    clock: bool = False
+    """Whether gamed's own protocol sends the engine a `# clock` line before each TURN."""
+    start_first: bool = False
+    """Whether a pbrain engine is sent nothing before START."""
+    # These three take the place of the settings only if they are given.
+    total_time: TimeLimit = None
+    increment: Duration = 0.0
+    move_time: TimeLimit = None
+    depth: PositiveInt | None = None
+    nodes: PositiveInt | None = None
+    threads: PositiveInt | None = None
+    info: Annotated[dict[_InfoKey, _InfoValue], BeforeValidator(_split_if_text)] = Field(
+        default_factory=dict
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _give_each_thread_a_core(cls, given: object) -> object:
+        """An entrant's keys are these and its allowance, in which `cores` would otherwise be 1."""
+        if isinstance(given, dict) and "cores" in cls.model_fields and given.get("threads"):
+            return {"cores": given["threads"]} | given
+        return given
+
+    def own_time(self, settings: GomokuSettings) -> JsonObject | None:
+        """The keys in which its time control differs from these settings, if any does."""
+        given = {key: getattr(self, key) for key in TIME_KEYS if key in self.model_fields_set}
+        return {
+            key: value for key, value in given.items() if value != getattr(settings, key)
+        } or None
+
+    def info_lines(self) -> str:
+        named = {
+            key: value
+            for option, key in _INFO_BY_OPTION.items()
+            if (value := getattr(self, option))
+        }
+        return "".join(f"INFO {key} {value}\n" for key, value in (named | self.info).items())
