@@ -65,7 +65,7 @@ def test_two_clicks_lead_from_a_name_to_a_fault_that_looks_the_same_in_every_gam
                 ["illegal move"] * 2
             )
         expect(page.locator("h1 + .pill")).to_have_text("entrant")
-        expect(page.locator(".tiles")).to_contain_text("0\N{EN DASH}0\N{EN DASH}2")
+        expect(page.locator(".tiles").first).to_contain_text("0\N{EN DASH}0\N{EN DASH}2")
         page.get_by_role("link", name="Why").first.click()
         expect(page.locator(".why .pill.fault").first).to_have_text("illegal move")
         expect(page.locator(".why pre")).to_have_text(line)

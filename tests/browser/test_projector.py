@@ -172,7 +172,7 @@ def test_the_example_hackathon_from_sign_up_to_the_winner(serve, tmp_path, proje
     ended = [one for one in screens if one["result"] and one["stage"] == "hackathon-final"]
     assert [one["match"] for one in ended] == [m["id"] for m in matches_of(daemon, final["name"])]
     assert ended[0]["through"] == 0
-    assert all(one["fits"] for one in screens)
+    assert [one for one in screens if not one["fits"]] == []
     assert min(one["size"] for one in screens) >= SMALLEST_TEXT
 
     page.goto("/tournament/hackathon-final")

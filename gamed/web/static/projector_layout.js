@@ -26,10 +26,15 @@ export function optional(element, rank) {
   return element;
 }
 
+const overflows = (panel) => panel.scrollHeight > panel.clientHeight + 1;
+
 function fit(panel) {
-  const overflows = () => panel.scrollHeight > panel.clientHeight + 1;
   const shrinkTo = (smallest) => {
-    for (let size = parseFloat(panel.style.fontSize); size > smallest && overflows(); size -= 5)
+    for (
+      let size = parseFloat(panel.style.fontSize);
+      size > smallest && overflows(panel);
+      size -= 5
+    )
       panel.style.fontSize = `${size - 5}%`;
   };
   const items = [...panel.querySelectorAll("[data-optional]")].sort(
@@ -38,7 +43,7 @@ function fit(panel) {
   items.forEach((item) => (item.hidden = false));
   panel.style.fontSize = `${panel.dataset.largest ?? 100}%`;
   shrinkTo(panel.dataset.smallest);
-  while (items.length && overflows()) items.pop().hidden = true;
+  while (items.length && overflows(panel)) items.pop().hidden = true;
   shrinkTo(50);
 }
 
@@ -81,11 +86,8 @@ export async function showMatch(main, viewer, title, label, context, longestMs) 
   viewer.listen(() => {
     const { frames, match, game } = viewer;
     const isNearTheEnd = frames.turns - viewer.turn <= LAST_TURNS;
-    viewer.speed =
-      speed *
-      (isNearTheEnd
-        ? 1
-        : Math.min(FASTEST, Math.max(1, (frames.turns * game.pace) / LONG_MATCH_SECONDS)));
+    const haste = Math.min(FASTEST, Math.max(1, (frames.turns * game.pace) / LONG_MATCH_SECONDS));
+    viewer.speed = isNearTheEnd ? speed : speed * haste;
     refresh(
       status,
       h("span.soft.number", `turn ${viewer.turn}`),
@@ -94,6 +96,8 @@ export async function showMatch(main, viewer, title, label, context, longestMs) 
     if (viewer.done && !result.hasChildNodes()) {
       put(result, resultOf(match));
       fitAll();
+    } else if (overflows(result.parentElement)) {
+      fitAll(); // A player's row has grown, as it does when it gets the mark of a fault.
     }
   });
   fitAll();
