@@ -70,11 +70,11 @@ def test_refreshing_keeps_all_that_the_user_did_and_renews_the_handlers(serve, v
 
 def test_the_focus_stays_on_a_list_that_changes_and_on_a_filter(serve, visit):
     daemon = serve(gomoku_config())
-    Pair(daemon).finish()
+    winner = Pair(daemon).finish().black.name  # The loser may drop out of the home page's leaders.
     live = Pair(daemon, ("cy", "di"))
     address = daemon.address("web")
     pages = [visit(address, path) for path in ("/matches", "/arena/gomoku", "/")]
-    links = [page.get_by_role("link", name="bob", exact=True).first for page in pages]
+    links = [page.get_by_role("link", name=winner, exact=True).first for page in pages]
     focused = [link.element_handle() for link in links]
     for link in links:
         link.focus()
@@ -82,7 +82,7 @@ def test_the_focus_stays_on_a_list_that_changes_and_on_a_filter(serve, visit):
     Pair(daemon, ("eve", "flo"))
     for page, link in zip(pages, focused, strict=True):
         updated_until(page, page.locator("tbody, .lines").get_by_text("eve"))
-        assert link.evaluate("link => link === document.activeElement && link.text") == "bob"
+        assert link.evaluate("link => link === document.activeElement && link.text") == winner
 
     matches = pages[0]
     matches.get_by_label("Status").press("ArrowDown")
