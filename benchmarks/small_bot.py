@@ -23,8 +23,11 @@ for line in sys.stdin:
         print("OK", flush=True)
     elif command == "ABOUT":
         print('name="small"', flush=True)
-    elif command == "BEGIN":
+    elif command in ("BEGIN", "DONE"):
         move((SIZE // 2, SIZE // 2))
+    elif command.count(",") == 2:  # This is one of the stones between BOARD and DONE.
+        column, row, _ = map(int, command.split(","))
+        taken.add((column, row))
     elif command == "TURN":
         column, row = map(int, rest.split(","))
         taken.add((column, row))

@@ -367,8 +367,7 @@ class Match(Generic[SettingsT, RulesT]):
                 player.fault, player.reason, player.detail = miss, miss.reason.value, miss.detail
             elif miss and standing.rank > 1:  # In some games a player survives a missed move.
                 player.detail += f"; its last missed move: {miss.detail}"
-                # An engine's author has no other way to see its stderr.
-                player.fault = miss if player.version_hash else None
+                player.fault = miss
         if len(self.seats) == 2:
             for loser, winner in permutations(self.record.players):
                 if loser.fault and loser.detail == RESIGNED.detail and winner.rank == 1:

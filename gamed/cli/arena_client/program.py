@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import secrets
 import signal
 import subprocess
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ import click
 
 from gamed.cli.arena_client.connection import ArenaConnection
 from gamed.cli.arena_client.session import Session
+from gamed.engines import reaper
 from gamed.engines.command_line import TOKEN_VARIABLE, describe_exit, start_error
 from gamed.util.text import excerpt
 
@@ -19,6 +21,7 @@ _ADVICE = "gamed try checks a bot. One that is a web server joins by its URL, on
 _TIME_TO_EXIT = 0.5
 _TIME_FOR_LAST_OUTPUT = 0.2
 _BACKED_UP_CHECK = 0.05
+_HAS_PROCESS_GROUPS = hasattr(os, "killpg")  # Windows has none.
 
 
 class ProgramSession(Session, asyncio.SubprocessProtocol):
@@ -29,10 +32,12 @@ class ProgramSession(Session, asyncio.SubprocessProtocol):
         self._command = command
         self._loop = asyncio.get_running_loop()
         self._exited = asyncio.Event()
+        self._mark = secrets.token_hex(8)
         self._has_written = self._has_answered = self._ended_first = self._is_finishing = False
 
     async def start(self) -> None:
         variables = {key: value for key, value in os.environ.items() if key != TOKEN_VARIABLE}
+        variables[reaper.MARK] = self._mark
         try:
             await self._loop.subprocess_exec(
                 lambda: self,
@@ -45,6 +50,8 @@ class ProgramSession(Session, asyncio.SubprocessProtocol):
             )
         except OSError as error:
             raise click.ClickException(str(start_error(self._command[0], error))) from None
+        if _HAS_PROCESS_GROUPS:  # This ends it even if gamed is killed.
+            reaper.watch(self._mark, self._process.get_pid())
 
     def relay(self, line: bytes) -> None:
         self._has_answered = False
@@ -59,9 +66,10 @@ class ProgramSession(Session, asyncio.SubprocessProtocol):
         with suppress(TimeoutError):
             await asyncio.wait_for(self._exited.wait(), _TIME_TO_EXIT)
         status = self._process.get_returncode()
-        if hasattr(os, "killpg"):  # Windows has no groups of processes.
+        if _HAS_PROCESS_GROUPS:
             with suppress(OSError):
                 os.killpg(self._process.get_pid(), signal.SIGKILL)
+            reaper.forget(self._mark)
         self._process.close()
         await self._exited.wait()
         if self._ended_first:

@@ -1,6 +1,6 @@
 // Lets a person play Gomoku in the browser. static/play.js describes what this exports.
 
-export const hint = "Click a point, or use the arrow keys and Enter.";
+export const hint = "Click a point, tap it twice, or use the arrow keys and Enter.";
 export const side = (view, seat) => ["black", "white"][seat];
 
 // Both protocols take the same answer to ABOUT. Only pbrain goes on with START.

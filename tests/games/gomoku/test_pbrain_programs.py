@@ -4,6 +4,7 @@ import shlex
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.support.daemon import BIN, ROOT, eventually, gamed
@@ -64,6 +65,17 @@ def test_an_arena_serves_gamed_connect_and_the_house_client(serve, spawn):
     results = {player["name"]: player["reason"] for player in match["players"]}
     assert results == {"unnamed": "draw", "housebot": "draw"}
     assert gamed("verify", "-c", daemon.config).returncode == 0
+
+
+def test_a_program_that_ignores_the_end_of_its_input_ends_when_gamed_connect_is_killed(
+    serve, spawn
+):
+    daemon = serve({"arenas": {"gomoku": ARENA}})
+    client = spawn(BIN / "gamed", "connect", daemon.address("gomoku"), "--", *UNRULY, 0)
+    eventually(lambda: len(psutil.Process(client.pid).children()) == 2)
+    children = psutil.Process(client.pid).children()
+    client.kill()
+    assert not psutil.wait_procs(children, timeout=20)[1]
 
 
 def test_a_socket_plays_under_its_account(serve):
