@@ -74,7 +74,7 @@ class Dispatcher:
         """Every match that has been added and has no outcome yet."""
         self._running: set[PlannedMatch] = set()
         self._using_executor: set[PlannedMatch] = set()
-        """The running matches that still count against the executor's `matches_at_once`."""
+        """The running matches that still count against the executor's `most_jobs`."""
         self._playing = Counter[str]()
         """How many running matches each entrant is in."""
         self._tries = Counter[PlannedMatch]()
@@ -243,7 +243,7 @@ class Dispatcher:
         )
 
     def _can_start_another(self) -> bool:
-        has_room = len(self._using_executor) < self.matches_at_once
+        has_room = len(self._using_executor) < self._executor.most_jobs
         return has_room and len(self._retry_at) < _MOST_AWAITING_RETRY and not self.stopped
 
     def _start_or_put_off(self, plan: PlannedMatch, accounts_are_due: bool) -> None:

@@ -9,9 +9,11 @@ import math
 import secrets
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Self
 
+import dask
 import msgspec
 from distributed import Client, LocalCluster
 from msgspec.structs import replace
@@ -22,11 +24,13 @@ from twisted.internet.threads import deferToThread
 from gamed.core.player import Player
 from gamed.core.record import Record, Status
 from gamed.core.scheduler import Scheduler
+from gamed.engines.accounting import cores
 from gamed.engines.confined_process import SANDBOX_DOWN
 from gamed.engines.entrant import Entrant
 from gamed.engines.failures import EntrantFailed, PackagesFailed
 from gamed.store.store import Store
 from gamed.tournaments.executors import bundles, dask_tasks
+from gamed.tournaments.executors.dask_batches import MatchBatcher
 from gamed.tournaments.executors.dask_workers import MOST_FAILURES, DaskWorkerPool
 from gamed.tournaments.executors.interface import MatchJob, MatchSetup, Postponed, UrlDown
 from gamed.tournaments.tournament_config import TournamentConfig
@@ -51,6 +55,8 @@ class DaskExecutor:
         self._scheduler, self._store, self._config, self._client = scheduler, store, config, client
         self._run_id = secrets.token_hex(8)
         self._setup = msgspec.json.encode(MatchSetup.of(config))
+        task = partial(dask_tasks.play, self._run_id, self._setup)
+        self._batcher = MatchBatcher(scheduler.reactor, self.workers, task)
         self._datasets: dict[str, set[str]] = {}
         """For each dataset that is published, the folders of the versions that have its files."""
         self._publishing = DeferredLock()
@@ -79,8 +85,11 @@ class DaskExecutor:
 
     @property
     def matches_at_once(self) -> int:
-        threads = sum(worker.threads for worker in self.workers.usable.values())
-        return min(threads, self._config.keys.concurrency or threads)
+        return self.workers.threads_to_use
+
+    @property
+    def most_jobs(self) -> int:
+        return self._batcher.most_jobs
 
     async def check_entrant(self, entrant: Entrant, opening: JsonObject) -> str:
         await self._publish(entrant)
@@ -111,9 +120,7 @@ class DaskExecutor:
     ) -> Record:
         for entrant in job.entrants:
             await self._publish(entrant)
-        encoded, worker = await self.workers.submit(
-            dask_tasks.play, self._run_id, self._setup, msgspec.json.encode(job)
-        )
+        encoded, worker = await self._batcher.play(job)
         free_capacity()
         if isinstance(encoded, UrlDown):
             raise encoded
@@ -185,7 +192,9 @@ def _make_client(address: str, matches_at_once: int) -> Client:
         logging.getLogger(name).setLevel(logging.CRITICAL)
     if address != "local":
         return Client(address, timeout=10, set_as_default=False)
-    workers = min(matches_at_once, _MOST_LOCAL_WORKERS)
+    workers = min(matches_at_once, cores.count(), _MOST_LOCAL_WORKERS)
+    # Dask's profiler would interrupt each referee a hundred times a second, for no dashboard.
+    dask.config.set({"distributed.worker.profile.enabled": False})
     # It uses TLS with keys of its own, so that no other user of this machine can run code in it.
     cluster = LocalCluster(
         n_workers=workers,

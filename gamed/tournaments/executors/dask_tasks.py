@@ -7,11 +7,12 @@ blocks until the reactor has done the work. Arguments and results travel as JSON
 
 import hashlib
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable, Coroutine
 from functools import cache, partial
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
 from distributed import get_client, get_worker
@@ -32,11 +33,14 @@ from gamed.net.twisted_private.reactor_thread import run_in_daemon_thread
 from gamed.tournaments.executors import bundles
 from gamed.tournaments.executors.interface import MatchJob, MatchSetup, UrlDown
 from gamed.tournaments.executors.local import LocalExecutor
+from gamed.util import garbage_collection
 from gamed.util.json_types import JsonObject
 from gamed.util.reactor import global_reactor
 
 T = TypeVar("T")
 
+BATCH_SECONDS = 1.0
+"""How long a batch of short matches is meant to take."""
 
 _executors: dict[str, LocalExecutor] = {}
 """For each run of a tournament that this worker has a part in, by its id."""
@@ -81,14 +85,40 @@ def check_entrant(run_id: str, setup: bytes, encoded_entrant: bytes, opening: Js
     return log
 
 
-def play(run_id: str, setup: bytes, encoded_job: bytes) -> bytes | UrlDown:
-    """Play one match, and return its record. `UrlDown` is returned, as it is no failure here."""
-    executor, job = _join(run_id, setup), msgspec.json.decode(encoded_job, type=MatchJob)
-    job.entrants = [_with_local_files(run_id, entrant) for entrant in job.entrants]
-    try:
-        return msgspec.json.encode(_on_reactor(partial(executor.play, job, {}, lambda: None)))
-    except UrlDown as error:
-        return error
+class PlayedBatch(NamedTuple):
+    """What came of the first matches of a batch. Any others weren't played."""
+
+    outcomes: list[bytes | UrlDown]
+    """A record as JSON, or `UrlDown`, which is no failure of the worker."""
+    seconds: float
+
+
+def play(run_id: str, setup: bytes, encoded_jobs: bytes) -> PlayedBatch:
+    """Play matches one after another. If they take longer than was expected, leave the rest."""
+    executor, jobs = _join(run_id, setup), msgspec.json.decode(encoded_jobs, type=list[MatchJob])
+    entrants = {entrant.key: entrant for job in jobs for entrant in job.entrants}
+    local = {key: _with_local_files(run_id, entrant) for key, entrant in entrants.items()}
+    for job in jobs:
+        job.entrants = [local[entrant.key] for entrant in job.entrants]
+    played: PlayedBatch = _on_reactor(partial(_play_in_turn, executor, jobs))
+    return played
+
+
+async def _play_in_turn(executor: LocalExecutor, jobs: list[MatchJob]) -> PlayedBatch:
+    outcomes: list[bytes | UrlDown] = []
+    start = time.monotonic()
+    for job in jobs:
+        try:
+            outcomes.append(msgspec.json.encode(await executor.play(job, {}, lambda: None)))
+        except UrlDown as error:
+            outcomes.append(error)
+        except Exception:
+            if not outcomes:
+                raise
+            break  # Keep the results. If the failure lasts, it will meet a batch's first match.
+        if time.monotonic() - start > 2 * BATCH_SECONDS:
+            break
+    return PlayedBatch(outcomes, time.monotonic() - start)
 
 
 def leave(run_id: str) -> None:
@@ -120,6 +150,7 @@ def _on_reactor(work: Callable[[], Coroutine[Deferred[T], object, T]]) -> T:
 @cache
 def _scheduler() -> Scheduler:
     raise_open_file_limit()
+    garbage_collection.freeze_and_resume()
     scheduler = Scheduler(install_timekeeper(global_reactor()))
     run_in_daemon_thread(scheduler.reactor)
     return scheduler

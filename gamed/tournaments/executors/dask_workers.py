@@ -93,6 +93,12 @@ class DaskWorkerPool:
         workers = self._workers.items()
         return {at: worker for at, worker in workers if worker.usability is _Usability.USABLE}
 
+    @property
+    def threads_to_use(self) -> int:
+        """How many matches the usable workers may play at once."""
+        threads = sum(worker.threads for worker in self.usable.values())
+        return min(threads, self._config.keys.concurrency or threads)
+
     async def start(self) -> None:
         """Check the workers that are there now, but don't wait long for one that is slow."""
         await self._poll()

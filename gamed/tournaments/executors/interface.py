@@ -75,7 +75,11 @@ class MatchExecutor(Protocol):
 
     @property
     def matches_at_once(self) -> int:
-        """How many matches it can take now. That may change, as a cluster's workers come and go."""
+        """How many matches it plays at once. That changes as a cluster's workers come and go."""
+
+    @property
+    def most_jobs(self) -> int:
+        """How many matches may be in its hands now. A cluster takes short ones in batches."""
 
     async def check_entrant(self, entrant: Entrant, opening: JsonObject) -> str:
         """Build and try an entrant, and return its log. Raises `EntrantFailed` or `HostFailed`.

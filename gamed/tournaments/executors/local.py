@@ -49,7 +49,7 @@ class LocalExecutor:
         settings = game.settings.model_validate(setup.settings)
         self.arena = Arena(scheduler, setup.name, game, settings)
         self.arena.startup_time = setup.startup_time
-        self.matches_at_once = matches_at_once
+        self.matches_at_once = self.most_jobs = matches_at_once
         limiter = ConnectionLimiter(limits.model_copy(update={"handshake": setup.startup_time}))
         self._players = EntrantPlayers(
             self.arena,
