@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
-from sqlalchemy import Connection, RowMapping, select
+from sqlalchemy import Connection, select
 
 from gamed.core.game import Game
 from gamed.core.record import Record
@@ -80,7 +80,7 @@ def _check_matches(
             yield f"match {match['id']}: {error if type(error) is ValueError else repr(error)}"
 
 
-def _check_moves(record: Record, log: RowMapping, find_game: Callable[[str], Game]) -> None:
+def _check_moves(record: Record, log: rows.StoredRow, find_game: Callable[[str], Game]) -> None:
     record.log = rows.to_log(log["data"])
     verify(find_game(record.game), record)
     if log["digest"] != rows.log_digest(record.id, log["data"]):

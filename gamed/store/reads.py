@@ -13,7 +13,6 @@ from msgspec.structs import asdict
 from sqlalchemy import (
     ColumnElement,
     Connection,
-    RowMapping,
     Select,
     Table,
     exists,
@@ -75,9 +74,9 @@ def signed_up_names(db: Connection) -> set[str]:
 class StoredRows(NamedTuple):
     """The rows of one match, as `every_match` yields them."""
 
-    match: RowMapping
+    match: rows.StoredRow
     seats: list[rows.StoredRow]
-    log: RowMapping | None
+    log: rows.StoredRow | None
     """This is None if the moves were pruned, or were not asked for."""
 
 
@@ -193,31 +192,44 @@ def every_match(db: Connection, with_moves: bool, arena: str | None = None) -> I
     last_sequence = 0
     while True:
         later = select(matches).where(matches.c.sequence > last_sequence)
-        batch = _with_seats(db, later.order_by(matches.c.sequence).limit(_BATCH_SIZE))
+        query = later.order_by(matches.c.sequence).limit(_BATCH_SIZE)
+        batch = _with_seats(db, query)
         if not batch:
             return
         last_match, _ = batch[-1]
         last_sequence = last_match["sequence"]
         if arena is not None:
             batch = [(match, seat_rows) for match, seat_rows in batch if match["arena"] == arena]
-        numbers = [match["number"] for match, _ in batch] if with_moves else []
-        log_rows = db.execute(select(logs).where(logs.c.match.in_(numbers))).mappings()
-        log_by_number = {log["match"]: log for log in log_rows}
-        have_entries = set(db.scalars(select(entries.c.match).where(entries.c.match.in_(numbers))))
+        log_by_number, have_entries = {}, set[int]()
+        if with_moves:
+            numbers = query.with_only_columns(matches.c.number)
+            log_rows = _as_dicts(db, select(logs).where(logs.c.match.in_(numbers)))
+            log_by_number = {log["match"]: log for log in log_rows}
+            have_entries.update(
+                db.scalars(select(entries.c.match).where(entries.c.match.in_(numbers)))
+            )
         for match, seat_rows in batch:
             number = match["number"]
             entry_by_seat = _read_entries(db, number) if number in have_entries else {}
-            full_seats = _with_entries(seat_rows, entry_by_seat)
-            yield StoredRows(match, full_seats, log_by_number.get(number))
+            yield StoredRows(
+                match, _with_entries(seat_rows, entry_by_seat), log_by_number.get(number)
+            )
 
 
-def _with_seats(db: Connection, query: _Query) -> list[tuple[RowMapping, list[RowMapping]]]:
+def _as_dicts(db: Connection, query: _Query) -> list[rows.StoredRow]:
+    """SQLAlchemy's own mappings are several times slower to read than these."""
+    result = db.execute(query)
+    columns = list(result.keys())
+    return [dict(zip(columns, row, strict=False)) for row in result.all()]
+
+
+def _with_seats(db: Connection, query: _Query) -> list[tuple[rows.StoredRow, list[rows.StoredRow]]]:
     """Run a query on `matches`, and pair each row with the rows of its seats."""
-    match_rows = db.execute(query).mappings().all()
+    match_rows = _as_dicts(db, query)
     numbers = [match["number"] for match in match_rows]
     seats_query = select(seats).where(seats.c.match.in_(numbers)).order_by(*seats.primary_key)
     seats_by_number = defaultdict(list)
-    for seat in db.execute(seats_query).mappings():
+    for seat in _as_dicts(db, seats_query):
         seats_by_number[seat["match"]].append(seat)
     return [(match, seats_by_number[match["number"]]) for match in match_rows]
 
@@ -228,8 +240,10 @@ def _read_entries(db: Connection, match_number: int) -> dict[int, str]:
 
 
 def _with_entries(
-    seat_rows: list[RowMapping], entry_by_seat: dict[int, str]
+    seat_rows: list[rows.StoredRow], entry_by_seat: dict[int, str]
 ) -> list[rows.StoredRow]:
+    if not entry_by_seat:
+        return seat_rows
     return [{**seat, "entry": entry_by_seat.get(seat["seat"])} for seat in seat_rows]
 
 

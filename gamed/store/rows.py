@@ -6,7 +6,8 @@ checksum shows damage and careless edits. It is not a signature, since anyone ca
 
 import hashlib
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
@@ -24,7 +25,7 @@ StoredRow: TypeAlias = RowMapping | Mapping[str, Any]
 _encode_json = msgspec.json.Encoder().encode
 
 # The columns that each checksum covers, and their order, are part of the stored format.
-_MATCH_COLUMNS = (
+_match_values = itemgetter(
     "number",
     "id",
     "arena",
@@ -41,8 +42,8 @@ _MATCH_COLUMNS = (
     "tournament",
     "fixture",
 )
-_SEAT_COLUMNS = ("seat", "arena", "kind", "name", "rank", "reason", "detail", "fault", "entry")
-_RATING_COLUMNS = ("arena", "kind", "name", "count", "match", "rating", "uncertainty")
+_seat_values = itemgetter("seat", "arena", "kind", "name", "rank", "reason", "detail", "fault")
+_rating_values = itemgetter("arena", "kind", "name", "count", "match", "rating", "uncertainty")
 
 
 class RecordRows(NamedTuple):
@@ -60,9 +61,9 @@ def _json_or_null(value: object) -> str | None:
 
 def result_digest(match: StoredRow, seats: Iterable[StoredRow]) -> bytes:
     """The checksum of a match's row and the rows of its seats."""
-    values = [match[column] for column in _MATCH_COLUMNS]
+    values = list(_match_values(match))
     for seat in seats:
-        values.append([seat[column] for column in _SEAT_COLUMNS])
+        values.append([*_seat_values(seat), seat.get("entry")])
         if seat["version_hash"]:  # A seat with no version has the same checksum as in format 1.
             values.append(seat["version_hash"])
     return _checksum(values)
@@ -70,10 +71,10 @@ def result_digest(match: StoredRow, seats: Iterable[StoredRow]) -> bytes:
 
 def rating_digest(row: StoredRow) -> bytes:
     """The checksum of a row of `history`."""
-    return _checksum([row[column] for column in _RATING_COLUMNS])
+    return _checksum(_rating_values(row))
 
 
-def _checksum(values: list[object]) -> bytes:
+def _checksum(values: Sequence[object]) -> bytes:
     return hashlib.sha256(msgspec.msgpack.encode(values)).digest()[:16]
 
 
