@@ -1,7 +1,6 @@
 """What the authors of a course wait for: a verdict, a large upload, and a term's pages."""
 
 import hashlib
-import json
 import os
 import threading
 import time
@@ -17,8 +16,8 @@ from typing import Any
 
 from sqlalchemy import Connection, insert
 
+from benchmarks.courses import API, ask, course_config, sign_up, starter, submit
 from benchmarks.harness import BIN, RUNS, Server, daemon, percentile, report, timed
-from gamed import games
 from gamed.core.accounts import new_token, token_hash
 from gamed.core.record import Log, Origin
 from gamed.store import accounts, database, schema, submissions, writes
@@ -28,37 +27,7 @@ from gamed.tournaments.roster import VersionId
 from tests.support.hand_ins import zipped
 from tests.support.ladders import ladder_match
 
-_API = "/api/tournaments/course"
 _AUTHORS, _VERSIONS, _MATCHES = 400, 10, 500_000
-
-
-def _config(game: str = "gomoku", **more: Any) -> dict[str, Any]:
-    course = {
-        "name": "course",
-        "game": game,
-        "format": "ladder",
-        "submissions": {"open": True},
-        "entrants": [{"name": "easy", "house": "easy", "baseline": {}}],
-    }
-    return {"web": {"listen": 0}, "console": {"listen": 0}, "tournaments": [course]} | more
-
-
-def _starter(game: str) -> str:
-    return (games.load(game).folder / "starter.py").read_text()
-
-
-def _ask(server: Server, path: str, token: str = "", body: bytes | None = None) -> Any:
-    with closing(HTTPConnection("127.0.0.1", server.ports["web"], timeout=120)) as connection:
-        headers = {"Authorization": f"Bearer {token}"} if token else {}
-        connection.request("GET" if body is None else "POST", path, body, headers)
-        response = connection.getresponse()
-        answer = json.loads(response.read())
-    assert response.status < 300, answer
-    return answer
-
-
-def _sign_up(server: Server, name: str) -> str:
-    return str(_ask(server, f"{_API}/signup", body=json.dumps({"name": name}).encode())["token"])
 
 
 def _seconds(work: Callable[..., object], *args: Any) -> float:
@@ -67,26 +36,18 @@ def _seconds(work: Callable[..., object], *args: Any) -> float:
     return time.perf_counter() - start
 
 
-def _submit(server: Server, token: str, name: str, content: bytes) -> None:
-    """Return once the submission has passed its check."""
-    _ask(server, f"{_API}/submissions?filename={name}", token, content)
-    while (newest := _ask(server, f"{_API}/submissions", token)["submissions"][0])["progress"]:
-        time.sleep(0.01)
-    assert newest["status"] == "playing", newest
-
-
 def _verdicts() -> None:
     for game in ("gomoku", "glisser", "battlesnake", "sirpent"):
         by_api, by_command = [], []
         for number in range(RUNS):
             for times in (by_api, by_command):
-                with daemon(_config(game)) as server:
-                    token, source = _sign_up(server, "ann"), f"{_starter(game)}# {number}\n"
+                with daemon(course_config(game)) as server:
+                    token, source = sign_up(server, "ann"), f"{starter(game)}# {number}\n"
                     (server.folder / "bot.py").write_text(source)
                     page = f"localhost:{server.ports['web']}/tournament/course"
                     command = BIN / "gamed", "submit", page, server.folder / "bot.py"
                     times.append(
-                        _seconds(_submit, server, token, "bot.py", source.encode())
+                        _seconds(submit, server, token, "bot.py", source.encode())
                         if times is by_api
                         else timed(*command, env=os.environ | {"GAMED_TOKEN": token})
                     )
@@ -127,7 +88,7 @@ def _waits(waits: list[float]) -> str:
 def _large_upload() -> None:
     """Two residents play on throughout, on a clock that has no time to spare."""
     with TemporaryDirectory() as scratch:
-        folder, source = Path(scratch), _starter("gomoku")
+        folder, source = Path(scratch), starter("gomoku")
         (folder / "resident").mkdir()
         (folder / "resident/bot.py").write_text(source)
         residents = [{"name": name, "dir": "resident", "reuse": True} for name in "ab"]
@@ -138,17 +99,17 @@ def _large_upload() -> None:
             "grace": 0,
             "residents": residents,
         }
-        config = _config(arenas={"gomoku": arena})
+        config = course_config(arenas={"gomoku": arena})
         config["tournaments"][0]["entrants"] = []
         large = zipped({"bot.py": source, "weights": os.urandom(50 * 2**20 - 40_000)})
         with daemon(config, folder) as server:
-            token = _sign_up(server, "ann")
-            _submit(server, token, "bot.zip", zipped({"bot.py": source}))
+            token = sign_up(server, "ann")
+            submit(server, token, "bot.zip", zipped({"bot.py": source}))
             time.sleep(8)
             before, since = server.memory(), time.time()
             with _watching(server) as (waits, memory):
-                seconds = _seconds(_submit, server, token, "bot.zip", large)
-            count = _ask(server, "/api/matches?arena=gomoku&status=finished&limit=500")["matches"]
+                seconds = _seconds(submit, server, token, "bot.zip", large)
+            count = ask(server, "/api/matches?arena=gomoku&status=finished&limit=500")["matches"]
             during = [
                 one for one in count if datetime.fromisoformat(one["ended"]).timestamp() > since
             ]
@@ -220,7 +181,7 @@ def _save_tally(db: Connection) -> None:
 
 
 def _add_submission(db: Connection, name: str, version: int, moment: float) -> None:
-    content = f"{_starter('gomoku')}# {name} {version}\n".encode()
+    content = f"{starter('gomoku')}# {name} {version}\n".encode()
     file_hash = hashlib.sha256(content).hexdigest()
     submissions.add_part(db, file_hash, 0, content)
     stored = submissions.Submission(
@@ -239,7 +200,7 @@ def _add_submission(db: Connection, name: str, version: int, moment: float) -> N
 
 def _whole_term() -> None:
     with TemporaryDirectory() as scratch:
-        folder, config = Path(scratch), _config()
+        folder, config = Path(scratch), course_config()
         _start_and_stop(config, folder)
         with database.open_for_command(folder / "data", write=True) as db:
             token = _fill(db, Random(1))
@@ -248,7 +209,7 @@ def _whole_term() -> None:
             start = time.perf_counter()
             with daemon(config, folder) as server:
                 ready = time.perf_counter() - start
-                page = _ask(server, _API)
+                page = ask(server, API)
                 assert len(page["standings"]) == _AUTHORS and page["matches"] >= _MATCHES
                 report(
                     f"{page['matches']:,} matches, after {after}: ready; standings served",
@@ -263,7 +224,7 @@ def _whole_term() -> None:
 
 def _start_and_stop(config: dict[str, Any], folder: Path) -> None:
     with daemon(config, folder) as server:
-        _ask(server, _API)
+        ask(server, API)
         server.process.terminate()
         server.process.wait()
 
@@ -274,14 +235,14 @@ def _time_pages(server: Server, token: str) -> None:
     while not (
         checked := [
             one
-            for one in _ask(server, own, token)["matches"]
+            for one in ask(server, own, token)["matches"]
             if one["purpose"] != "ladder" and one["status"] == "finished"
         ]
     ):
         time.sleep(0.1)
     for path in (
-        _API,
-        f"{_API}/submissions",
+        API,
+        f"{API}/submissions",
         "/api/tournaments",
         "/api/matches?arena=course",
         own,
@@ -291,7 +252,7 @@ def _time_pages(server: Server, token: str) -> None:
     ):
         times = []
         for _ in range(20):
-            times.append(_seconds(_ask, server, path, token))
+            times.append(_seconds(ask, server, path, token))
             time.sleep(0.1)
         shown = path.replace(checked[0]["id"], "<id>")
         report(f"  {shown}", f"{1000 * median(times):.0f} ms, at most {1000 * max(times):.0f}")

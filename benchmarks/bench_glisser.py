@@ -3,7 +3,7 @@
 from functools import partial
 from random import Random
 
-from benchmarks.harness import Bot, beside_echo
+from benchmarks.harness import Bot, report_cpu_for_a_move
 from gamed.games.glisser.notation import BoardObject, Layout, write_board
 from gamed.games.glisser.rules import Glisser
 from gamed.games.glisser.settings import GlisserSettings
@@ -57,4 +57,4 @@ def run() -> None:
         ("Glisser, 100 by 100", {"board": _large_board()}, 10),
     ):
         bot = partial(ScriptedGlisser, _script(GlisserSettings.model_validate(settings)))
-        beside_echo(what, {"game": "glisser"} | settings, bot, connections)
+        report_cpu_for_a_move(what, {"game": "glisser"} | settings, bot, connections)

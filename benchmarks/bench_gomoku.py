@@ -2,7 +2,7 @@
 
 from random import Random
 
-from benchmarks.harness import Bot, beside_echo
+from benchmarks.harness import Bot, report_cpu_for_a_move
 
 _CELLS = [f"{x} {y}".encode() for x in range(15) for y in range(15)]
 
@@ -28,4 +28,6 @@ class RandomGomoku(Bot):
 
 def run() -> None:
     for connections in (10, 2000):
-        beside_echo("Gomoku (two lines a move)", {"game": "gomoku"}, RandomGomoku, connections)
+        report_cpu_for_a_move(
+            "Gomoku (two lines a move)", {"game": "gomoku"}, RandomGomoku, connections
+        )

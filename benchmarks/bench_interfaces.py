@@ -132,7 +132,14 @@ def run() -> None:
                 with sock:
                     trip = median(_ping(sock, line) for _ in range(3000))
                 report(f"a line and its reply over {what}", f"{trip * 1e6:.0f} us")
-            for words in ("--version", "check", "ctl status", "matches", "gomoku house house"):
+            for words in (
+                "--help",
+                "starter gomoku",
+                "check",
+                "ctl status",
+                "matches",
+                "gomoku house house",
+            ):
                 seconds = median(
                     timed(BIN / "gamed", *words.split(), cwd=folder) for _ in range(RUNS)
                 )

@@ -3,7 +3,7 @@
 import time
 from random import Random
 
-from benchmarks.harness import Bot, beside_echo, report
+from benchmarks.harness import Bot, report, report_cpu_for_a_move
 from gamed.games.sirpent.rules import Sirpent
 from gamed.games.snakes.grid import hexagon
 from gamed.games.snakes.house import think
@@ -51,6 +51,8 @@ def long_snakes(radius: int) -> None:
 def run() -> None:
     arena = {"game": "sirpent", "min_players": 10}
     for connections in (10, 1000, 2000):
-        beside_echo("Sirpent", arena, PacingSnake, connections)
+        report_cpu_for_a_move(
+            "Sirpent", arena, PacingSnake, connections, beside_echo=connections == 1000
+        )
     for radius in (25, 500):
         long_snakes(radius)

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from http.client import HTTPConnection
 from typing import Any
 
-from benchmarks.harness import RUNS, Bot, Server, beside_echo, daemon, report
+from benchmarks.harness import RUNS, Bot, Server, daemon, report, report_cpu_for_a_move
 
 _TURN = re.compile(rb'"turn_num":(\d+)')
 _LENGTH = re.compile(rb"Content-Length: (\d+)")
@@ -131,7 +131,7 @@ def _measure(urls: list[str], matches: int, **settings: int) -> tuple[float, flo
 def run() -> None:
     for connections in (8, 1000):
         arena = {"game": "snakewithus", "min_players": 8, "max_turns": 300}
-        beside_echo("Snakewithus line port", arena, LineSnake, connections)
+        report_cpu_for_a_move("Snakewithus line port", arena, LineSnake, connections)
     with _bots(0) as urls:
         for matches, side, turns in ((1, 20, 1000), (100, 20, 200), (1, 100, 1000)):
             turn, move = _measure(urls * 4, matches, width=side, height=side, max_turns=turns)

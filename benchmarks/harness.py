@@ -182,26 +182,29 @@ def cpu_per_move(server: Server, crowd: Crowd, seconds: float) -> float:
     return (server.cpu() - before) / moves
 
 
-def beside_echo(
-    what: str, arena: dict[str, Any], bot: Callable[[int], Bot], connections: int
+def report_cpu_for_a_move(
+    what: str,
+    arena: dict[str, Any],
+    bot: Callable[[int], Bot],
+    connections: int,
+    *,
+    beside_echo: bool = False,
 ) -> None:
-    """Report the daemon's CPU for a move, as a multiple of the echo server's for a line.
-
-    The two are measured in alternate runs, so a change in the machine's load affects both.
-    """
+    """The echo server is measured in alternate runs, so a change in load affects both."""
     config = {"arenas": {"arena": {"listen": 0, "start_delay": 0, "requeue": True} | arena}}
+    moves, ratios = [], []
     with daemon(config) as gamed, echo() as stock, Crowd() as players, Crowd() as talkers:
         for number in range(connections):
             players.join(gamed.ports["arena"], bot(number))
-            talkers.join(stock.ports["echo"], EchoBot(number))
+            if beside_echo:
+                talkers.join(stock.ports["echo"], EchoBot(number))
         players.play(1)
-        talkers.play(0.5)
-        runs = [
-            (cpu_per_move(gamed, players, 2), cpu_per_move(stock, talkers, 1)) for _ in range(RUNS)
-        ]
-    move, line = (statistics.median(column) * 1e6 for column in zip(*runs, strict=True))
-    ratio = statistics.median(move / line for move, line in runs)
-    report(
-        f"{what}, {connections} connections: CPU for a move",
-        f"{move:.1f} us, {ratio:.2f} x the echo ({line:.1f} us)",
-    )
+        talkers.play(0.5 * beside_echo)
+        for _ in range(RUNS):
+            moves.append(cpu_per_move(gamed, players, 2))
+            if beside_echo:
+                ratios.append(moves[-1] / cpu_per_move(stock, talkers, 1))
+    figure = f"{statistics.median(moves) * 1e6:.1f} us"
+    if ratios:
+        figure += f", {statistics.median(ratios):.2f} x the echo's for a line"
+    report(f"{what}, {connections} connections: CPU for a move", figure)
