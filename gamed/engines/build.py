@@ -9,12 +9,11 @@ import errno
 import os
 import select
 import shutil
-from collections import defaultdict
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from msgspec.structs import replace
-from twisted.internet.defer import Deferred, DeferredLock
+from twisted.internet.defer import Deferred
 from twisted.internet.task import LoopingCall
 from twisted.internet.threads import deferToThread
 from twisted.python.failure import Failure
@@ -29,12 +28,13 @@ from gamed.engines.hand_ins.limits import BadHandIn
 from gamed.engines.process import EngineProcess, OutputCollector
 from gamed.engines.program import Allowance, Program, digest
 from gamed.util.files import replacing
+from gamed.util.keyed_locks import KeyedLocks
 from gamed.util.reactor import Reactor, cancel_timer
 from gamed.util.text import blank_tokens
 
 _LOG_BYTES_KEPT = 32 * 1024
 _CHECK_SIZE_EVERY = 0.2
-_locks: defaultdict[Path, DeferredLock] = defaultdict(DeferredLock)
+_locks = KeyedLocks()
 
 
 async def build(reactor: Reactor, version: Program, builds: Path) -> tuple[Program, str]:

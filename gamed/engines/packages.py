@@ -7,7 +7,6 @@ what a hand-in asks for is never fetched.
 import shutil
 import subprocess
 import sys
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -16,7 +15,6 @@ from typing import Annotated
 from cachetools import TTLCache
 from msgspec.structs import replace
 from pydantic import AfterValidator, BeforeValidator
-from twisted.internet.defer import DeferredLock
 from twisted.internet.threads import deferToThread
 
 from gamed.core.settings import Model
@@ -24,11 +22,12 @@ from gamed.engines import environment, library
 from gamed.engines.failures import PackagesFailed
 from gamed.engines.program import Program, digest
 from gamed.util.files import scratch_folder
+from gamed.util.keyed_locks import KeyedLocks
 from gamed.util.text import quoted
 
 _LONGEST_INSTALL = 3600
 _LOG_LINES_SHOWN = 6
-_locks: defaultdict[Path, DeferredLock] = defaultdict(DeferredLock)
+_locks = KeyedLocks()
 # Every entrant asks for the same packages, so a failure is remembered for this many seconds.
 _recent_failures: TTLCache[Path, str] = TTLCache(64, 10)
 

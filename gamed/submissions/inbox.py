@@ -16,7 +16,6 @@ from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from http import HTTPStatus
 from typing import IO, Protocol
-from weakref import WeakValueDictionary
 
 from pydantic import ByteSize
 from sqlalchemy import Connection
@@ -35,6 +34,7 @@ from gamed.submissions.refusal import NotAccepted
 from gamed.submissions.rules import SubmissionRules
 from gamed.submissions.versions import Versions
 from gamed.tournaments.roster import Author, Roster
+from gamed.util.keyed_locks import KeyedLocks
 from gamed.util.text import clean
 
 log = Logger()
@@ -45,7 +45,8 @@ _LONGEST_FILE_NAME = 200
 _CANNOT_STORE = (
     "the server can't store a submission now, and has not kept this one; tell the organiser"
 )
-_file_locks: WeakValueDictionary[str, DeferredLock] = WeakValueDictionary()
+# One is held while a file's parts have no submission, so that nobody drops them as unused.
+_file_locks = KeyedLocks()
 
 
 class IncomingFile(Protocol):
@@ -263,7 +264,7 @@ class Inbox:
             if last == count:
                 submission.id = submissions.add(db, submission)
 
-        async with _file_lock(file_hash):
+        async with _file_locks[file_hash]:
             for first in range(0, count, _PARTS_IN_A_COMMIT):
                 await self._store.write(partial(store_some, first))
 
@@ -317,7 +318,7 @@ class Inbox:
             submissions.remove(db, copy)
             submissions.drop_unused_file(db, old_hash)
 
-        async with _file_lock(old_hash):
+        async with _file_locks[old_hash]:
             await self._store.write_with_retries(merge)
         _apply(earlier, changes)
 
@@ -325,14 +326,6 @@ class Inbox:
 def _apply(submission: Submission, changes: dict[str, object]) -> None:
     for key, value in changes.items():
         setattr(submission, key, value)
-
-
-@asynccontextmanager
-async def _file_lock(file_hash: str) -> AsyncIterator[None]:
-    """This is held while a file's parts have no submission, so that nobody drops them as unused."""
-    lock = _file_locks.setdefault(file_hash, DeferredLock())
-    async with lock:
-        yield
 
 
 def _same(one: Submission, other: Submission) -> bool:

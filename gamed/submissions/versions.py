@@ -5,13 +5,13 @@ as it was sent, so the folder can always be made again, and only the versions in
 """
 
 import shutil
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from msgspec.structs import replace
-from twisted.internet.defer import Deferred, DeferredLock, DeferredSemaphore
+from twisted.internet.defer import Deferred, DeferredSemaphore
 from twisted.internet.threads import deferToThread
 
 from gamed.engines import versions
@@ -27,6 +27,7 @@ from gamed.store.submissions import Submission
 from gamed.tournaments.roster import Author, Roster, VersionId
 from gamed.tournaments.tournament_config import TournamentConfig
 from gamed.util.files import scratch_folder
+from gamed.util.keyed_locks import KeyedLocks
 
 _UNPACKED_AT_ONCE = 2
 
@@ -42,7 +43,7 @@ class Versions:
         # The next three are by the id of a submission.
         self._frozen: dict[int, Entrant] = {}
         self._users = Counter[int]()
-        self._locks: defaultdict[int, DeferredLock] = defaultdict(DeferredLock)
+        self._locks = KeyedLocks()
         self._unpacking = DeferredSemaphore(_UNPACKED_AT_ONCE)
 
     def is_url(self, version: VersionId) -> bool:

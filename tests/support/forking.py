@@ -31,6 +31,7 @@ _NOT_PRELOADED = (
     "starter",
     "env",
     "dask",
+    "dask_batches",
     "dask_tasks",
     "dask_workers",
     "envs",

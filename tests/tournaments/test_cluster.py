@@ -4,10 +4,14 @@ import re
 import signal
 import subprocess
 import sys
+from functools import partial
+from operator import attrgetter, itemgetter
 
 import pytest
 import trustme
+from twisted.internet.task import Clock
 
+from gamed.tournaments.executors.interface import Postponed
 from tests.support.bots import graded, run, stored, write_tournament
 from tests.support.daemon import BIN, PATIENCE, api, eventually, gamed, needs
 
@@ -106,3 +110,49 @@ def test_a_local_cluster_runs_an_sprt_and_refuses_accounts(tmp_path):
         "ann is entered as an account"
         in gamed("tournament", "run", path, "--cluster", "local").stderr
     )
+
+
+def test_short_matches_are_the_same_in_batches_as_on_one_machine(tmp_path):
+    entrants = [{"name": name, "house": True} for name in "abc"]
+    path = write_tournament(tmp_path, entrants, matches_per_pairing=100, concurrency=2, seed=1)
+    assert run(path, "--cluster", "local") == run(path, "--data-dir", tmp_path / "here")
+
+    def played(folder):
+        return sorted(
+            (match["seed"], [move["move"] for move in match["moves"]]) for match in stored(folder)
+        )
+
+    assert len(played(tmp_path / "here")) == 300
+    assert played(tmp_path / "cup-results") == played(tmp_path / "here")
+
+
+def test_batches_grow_while_matches_are_short_and_what_a_worker_leaves_is_postponed():
+    from gamed.tournaments.executors.dask_batches import MatchBatcher
+    from gamed.tournaments.executors.dask_tasks import PlayedBatch
+
+    class Workers:
+        threads_to_use, seconds_each, most_played = 2, 0.125, None
+
+        async def submit(self, task, jobs):
+            played = json.loads(jobs)[: self.most_played]
+            return PlayedBatch(played, self.seconds_each * len(played)), "worker"
+
+    clock, workers = Clock(), Workers()
+    batcher = MatchBatcher(clock, workers, None)
+
+    def play_as_many_as_it_takes():
+        outcomes = {}
+        for job in range(batcher.most_jobs):
+            answer = batcher.play(job)
+            answer.addCallbacks(itemgetter(0), attrgetter("type"))
+            answer.addCallback(partial(outcomes.__setitem__, job))
+        clock.advance(0)
+        return [outcomes[job] for job in sorted(outcomes)]
+
+    assert play_as_many_as_it_takes() == [0, 1]
+    for _ in range(7):
+        play_as_many_as_it_takes()
+    assert play_as_many_as_it_takes() == list(range(16))
+    workers.seconds_each, workers.most_played = 30, 1
+    assert play_as_many_as_it_takes().count(Postponed) == 14
+    assert play_as_many_as_it_takes() == [0, 1]
