@@ -57,6 +57,13 @@ def _copy_and_step(position: positions.Position) -> int:
     return 100
 
 
+def _copy_and_given_step(position: positions.Position) -> int:
+    moves = {seat: position.safe_moves(seat)[0] for seat in position.movers()}
+    for _ in range(100):
+        position.copy().play(moves)
+    return 100
+
+
 def _play_and_undo(position: positions.Position) -> int:
     seat, *others = position.movers()
     rest = {other: position.safe_moves(other)[0] for other in others}
@@ -89,7 +96,7 @@ def _midgame(game: str, turns: int, **settings: object) -> positions.Position:
 
 def _battlesnake() -> None:
     start = partial(positions.start, "battlesnake", players=4)
-    playouts, any_playouts, copies = None, None, None
+    playouts = any_playouts = copies = given_steps = None
     if find_spec("hisss"):
         import hisss
 
@@ -110,6 +117,13 @@ def _battlesnake() -> None:
                 child.close()
             return 100
 
+        def copy_and_given_step(game: hisss.BattleSnakeGame) -> int:
+            moves = tuple(game.available_actions(one)[0] for one in game.players_at_turn())
+            for _ in range(100):
+                (child := game.get_copy()).step(moves)
+                child.close()
+            return 100
+
         playouts = partial(playout, hisss.BattleSnakeGame(hisss.standard_config()))
         careless = hisss.standard_config()
         careless.all_actions_legal = True
@@ -119,7 +133,7 @@ def _battlesnake() -> None:
             step(middle)
             if middle.num_players_at_turn() < 4:
                 middle.reset()
-        copies = partial(copy_and_step, middle)
+        copies, given_steps = partial(copy_and_step, middle), partial(copy_and_given_step, middle)
     position = _midgame("battlesnake", 10, players=4)
     what = "Battlesnake, 4 snakes"
     _time(
@@ -131,7 +145,8 @@ def _battlesnake() -> None:
         "hisss",
         any_playouts,
     )
-    _time(f"{what}: copy and step", partial(_copy_and_step, position), "hisss", copies)
+    _time(f"{what}: copy and step", partial(_copy_and_given_step, position), "hisss", given_steps)
+    _time(f"{what}: copy, choose and step", partial(_copy_and_step, position), "hisss", copies)
     _time(f"{what}: play and undo", partial(_play_and_undo, position))
 
 
@@ -181,7 +196,7 @@ def _gomoku() -> None:
         "OpenSpiel",
         children,
     )
-    _time("Gomoku: copy and step", partial(_copy_and_step, position))
+    _time("Gomoku: copy, choose and step", partial(_copy_and_step, position))
 
 
 _OTHERS = [
@@ -243,7 +258,7 @@ def run() -> None:
     for game, settings in _OTHERS:
         start, position = partial(positions.start, game, **settings), _midgame(game, 3, **settings)
         _time(f"{game} {settings}: playouts", partial(_playout, start, "safe_moves"))
-        _time("    copy and step", partial(_copy_and_step, position))
+        _time("    copy, choose and step", partial(_copy_and_step, position))
         _time("    play and undo", partial(_play_and_undo, position))
     for game in ("gomoku", "glisser", "battlesnake", "snakewithus", "sirpent"):
         settings: dict[str, object] = {} if game in ("gomoku", "glisser") else {"players": 4}
