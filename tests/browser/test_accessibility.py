@@ -4,11 +4,13 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.daemon import ROOT, needs
+from tests.support.games import gomoku_config
 from tests.support.pages import PHONE, fits_the_width, forgive_failed_requests
 from tests.support.showcase import showcase
 
 AXE = ROOT / ".venv/axe/node_modules/axe-core/axe.min.js"
 NAMES = ["W" * 64, "The Society of Enthusiasts for Extraordinarily Long Names", "c", "d", "e"]
+pytestmark = pytest.mark.skipif(not AXE.exists(), reason="make test-slow installs axe-core")
 LAPTOP = {"width": 1280, "height": 800}
 
 GRAVE_VIOLATIONS = """async () => {
@@ -35,7 +37,6 @@ def problems_of(page):
 
 
 @needs("bwrap")
-@pytest.mark.skipif(not AXE.exists(), reason="axe-core is missing; make test-slow installs it")
 @pytest.mark.timeout(300)
 def test_no_page_has_a_serious_violation_or_is_wider_than_a_phone(serve, visit, tmp_path):
     daemon, token, paths = showcase(serve, tmp_path, NAMES)
@@ -59,3 +60,14 @@ def test_no_page_has_a_serious_violation_or_is_wider_than_a_phone(serve, visit, 
     forgive_failed_requests(page)
     lines = [f"{name}: {problem}" for name, found in problems.items() for problem in found]
     assert not lines, "\n".join(lines)
+
+
+def test_nor_has_the_play_page_at_any_step_of_a_match(serve, visit):
+    page = visit(serve(gomoku_config()).address("web"), "/play/gomoku", reduced_motion="reduce")
+    page.get_by_label("Your name").fill(NAMES[1])
+    problems = problems_of(page)
+    for button in ("Play the house", "Resign", "Yes, resign"):
+        page.get_by_role("button", name=button, exact=True).click()
+        expect(page.locator("svg.gomoku")).to_be_visible()
+        problems += problems_of(page)
+    assert not problems, "\n".join(problems)
