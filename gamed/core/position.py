@@ -22,7 +22,7 @@ from gamed.core.game import Game
 from gamed.core.rules import Move, Moves, RulesT, Standing
 from gamed.core.settings import SettingsT
 from gamed.util.json_types import JsonObject
-from gamed.util.wording import dotted, explain
+from gamed.util.wording import explain_in_lines
 
 _FILES_ARE_FOUND_HERE = {"folder": Path()}
 
@@ -188,9 +188,7 @@ def read_settings(model: type[SettingsT], values: Mapping[str, object]) -> Setti
     try:
         return model.model_validate(values, context=_FILES_ARE_FOUND_HERE)
     except ValidationError as error:
-        problems = explain(model, error)
-        lines = (f"{dotted(where)}: {why}" if where else why for where, why in problems)
-        raise ValueError("\n".join(lines)) from None
+        raise ValueError(explain_in_lines(model, error)) from None
 
 
 def read_json(state: JsonObject | str | bytes) -> JsonObject:

@@ -4,11 +4,14 @@ from collections import deque
 from collections.abc import Iterator
 from typing import cast
 
+from pydantic import ValidationError
+
 from gamed.core.chance import Dice, replaying
 from gamed.core.game import Game
 from gamed.core.record import Answer, Record, Status
 from gamed.core.rules import ABSENT, Rules, RulesT, Standing
 from gamed.core.settings import Settings, SettingsT
+from gamed.util.wording import explain_in_lines
 
 
 def start_position(
@@ -32,7 +35,10 @@ def replay(
     It is the same object each time. Raises ValueError on a record that breaks the rules.
     Given `redrawn`, luck comes from the seed and not from the record, and is appended to that.
     """
-    settings = game.settings.model_validate(record.settings)
+    try:
+        settings = game.settings.model_validate(record.settings)
+    except ValidationError as error:
+        raise ValueError(f"in its settings, {explain_in_lines(game.settings, error)}") from None
     if redrawn is None:
         entries = [player.entry for player in record.players]
         rules = game.rules(settings, entries, replaying(record.log.draws))

@@ -30,6 +30,12 @@ def dotted(where: Where) -> str:
     return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in where).lstrip(".")
 
 
+def explain_in_lines(model: type[BaseModel], error: ValidationError) -> str:
+    """The same as `explain`, as text with a line for each problem."""
+    problems = explain(model, error)
+    return "\n".join(f"{dotted(where)}: {why}" if where else why for where, why in problems)
+
+
 def explain(model: type[BaseModel], error: ValidationError) -> Iterator[tuple[Where, str]]:
     """Each of pydantic's errors, as its path and a phrase that can follow the key's name."""
     for item in error.errors():

@@ -257,3 +257,11 @@ def test_quidditch_is_played_between_team_files(tmp_path):
     assert done.returncode == 0 and team.stem in done.stdout, done.stderr
     assert "is over" in gamed("show", tmp_path / "match.json").stdout
     assert "no moves" in gamed("rerun", tmp_path / "match.json", "--turn", 1, "--", "cat").stderr
+
+
+def test_a_damaged_setting_is_named(played, tmp_path):
+    record = json.loads(played("battlesnake").read_text())
+    record["settings"]["width"] = "wide"
+    (tmp_path / "match.json").write_text(json.dumps(record))
+    (error,) = gamed("show", tmp_path / "match.json").stderr.splitlines()
+    assert "in its settings, width: should be a whole number" in error

@@ -14,7 +14,7 @@ from gamed.games.gomoku.engine_options import GomokuEngineOptions
 from gamed.games.gomoku.random_openings import random_opening
 from gamed.games.gomoku.settings import GomokuSettings
 from gamed.hosted import Openings, OrderedOpenings
-from gamed.util.wording import dotted, explain
+from gamed.util.wording import explain_in_lines
 
 
 class BookKeys(Model):
@@ -67,5 +67,4 @@ def _read_keys(value: object) -> BookKeys:
     try:
         return BookKeys.model_validate(value)
     except ValidationError as error:
-        problems = [f"{dotted(where)}: {message}" for where, message in explain(BookKeys, error)]
-        raise ValueError("\n".join(problems)) from None
+        raise ValueError(explain_in_lines(BookKeys, error)) from None
