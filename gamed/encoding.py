@@ -36,6 +36,8 @@ class _Encoding(NamedTuple):
 
 
 def observe(position: Position, seat: int) -> Observation:
+    if not 0 <= seat < len(position.names):
+        raise ValueError(f"the seats are from 0 to {len(position.names) - 1}, and not {seat}")
     encoding = _encoding_of(position)
     mask = bytearray(len(encoding.moves))
     for action in map(encoding.actions.__getitem__, position.legal_moves(seat)):

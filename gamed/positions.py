@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 from itertools import groupby
+from json import JSONDecodeError
 from random import Random
 from typing import Any
 
@@ -57,12 +58,12 @@ def from_record(record: JsonObject | str | bytes, turn: int | None = None) -> Po
     `record` is a line of `gamed export`, or the answer of `/api/matches/<id>`. Playing on from the
     position meets the match's own luck, and `undo` goes back through its turns.
     """
-    match = read_json(record)
     try:
+        match = read_json(record)
         return _replay(match, match["turns"] if turn is None else turn)
-    except (LookupError, TypeError, AttributeError) as error:
+    except (LookupError, TypeError, AttributeError, JSONDecodeError) as error:
         raise ValueError(
-            f"that isn't a match with its moves, as gamed export gives it ({error!r})"
+            f"that isn't a match with its moves, as one line of gamed export has it ({error!r})"
         ) from None
 
 
@@ -93,6 +94,8 @@ def house_move(
         raise ValueError(f"seat {seat} is not to move")
     if position.game not in games.names():
         raise NotImplementedError("a hand-in can't use the house bots, which are its baselines")
+    if level not in list(HouseLevel):
+        raise ValueError(f"there is no level {level}; {nearest(level, HouseLevel)}")
     game = games.load(position.game)
     think = game.house_levels.get(HouseLevel(level), game.think)
     if not think:

@@ -1,6 +1,7 @@
 """Finds the match that a command is given: a stored id, a page's address, or a file."""
 
 import json
+import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -18,6 +19,7 @@ from gamed.util.files import read_bytes
 from gamed.util.json_types import JsonValue
 
 _MOST_MIB = 256
+_ADDRESS = re.compile(r"/match(es)?/|^https?://|^[^/]+:[0-9]+(/|$)")
 _WHAT_IS_WANTED = "give what gamed export or gamed play -o wrote, or the API's answer for one match"
 
 
@@ -39,6 +41,12 @@ def is_stored(source: str) -> bool:
     return not (Path(source).is_file() or "/" in source or "." in source)
 
 
+def turn_in_address(source: str) -> int | None:
+    """The N of ?turn=N, which a match's page puts in its address."""
+    found = re.search(r"[?&]turn=([0-9]{1,9})\b", source)
+    return int(found[1]) if found else None
+
+
 def find_match(
     source: str,
     config_path: Path,
@@ -49,7 +57,7 @@ def find_match(
     if is_stored(source):
         return _from_store(source, find_data_folder(config_path, data_dir))
     try:
-        if "/match" in source and not Path(source).exists():
+        if _ADDRESS.search(source) and not Path(source).exists():
             data = _from_page(source, ca_file)
         else:
             data = _from_file(Path(source), id_prefix or "")

@@ -1,5 +1,6 @@
 """`gamed play`, which plays one match of any game with no daemon."""
 
+import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -21,7 +22,7 @@ from gamed.core.settings import Settings
 from gamed.games.command_host import from_flags
 from gamed.hosted import HostedGame
 from gamed.net import json_codec
-from gamed.util.text import unique_name
+from gamed.util.text import plural, unique_name
 
 
 @click.command("play", cls=setting_flags.CommandWithSettings)
@@ -59,6 +60,8 @@ def play_command(
     typed_players = [*typed_players, *[HOUSE] * (settings.seats()[0] - len(typed_players))]
     if path and str(path) != "-" and not path.resolve().parent.is_dir():
         raise click.UsageError(f"there is no folder {path.parent} for the record")
+    if path and _holds_something_else(path):
+        raise click.UsageError(f"{path} isn't a record, so -o won't write over it")
 
     async def main(host: standalone.Host) -> None:
         arena, match_id = host.add_arena(game, settings), game.new_id()
@@ -75,6 +78,14 @@ def play_command(
             await Deferred()  # This never fires, so the page is served until Ctrl-C.
 
     standalone.run(main)
+
+
+def _holds_something_else(path: Path) -> bool:
+    """With the record's name left out, as in `a.py -o b.py`, a bot would be taken for it."""
+    if not (path.is_file() and os.access(path, os.R_OK)):
+        return False
+    with path.open("rb") as file:
+        return not b'{"id":'.startswith(file.read(6))
 
 
 def _settings_for(game: HostedGame, given: dict[str, object], count: int) -> Settings:
@@ -95,6 +106,6 @@ def _report(match: Match, path: Path | None) -> None:
     if record.status is Status.ABORTED:
         raise click.ClickException(f"the match was aborted: {record.detail}")
     lines = [match.game.draw(match.rules, match.names)]
-    lines.append(f"It took {record.turns} turns. Its seed was {record.seed}.")
+    lines.append(f"It took {plural(record.turns, 'turn')}. Its seed was {record.seed}.")
     lines += [record_text.standing_text(player, operator=True) for player in record.ranked]
     click.echo("\n".join(lines), err=to_stderr)

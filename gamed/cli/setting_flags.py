@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 
 import click
+import yaml
 
 from gamed import games
 from gamed.core.settings import SETTINGS_OF_A_QUEUE
 from gamed.hosted import HostedGame
+from gamed.util import yaml_syntax
 
 _GAME_FLAGS, _HAD_DASHES = "gamed.game_flags", "gamed.had_dashes"
 
@@ -50,7 +52,7 @@ def had_dashes() -> bool:
 
 
 def split(
-    game: HostedGame, flags: Mapping[str, str | None]
+    game: HostedGame, flags: Mapping[str, object]
 ) -> tuple[dict[str, object], dict[str, object]]:
     """The settings that were given, and the engine's options. A key may be both."""
     given = {key: value for key, value in flags.items() if value is not None}
@@ -70,4 +72,15 @@ def _flags_of(game: HostedGame) -> list[click.Option]:
 
 
 def _flag(key: str, help_text: str) -> click.Option:
-    return click.Option([f"--{key.replace('_', '-')}"], metavar="VALUE", help=help_text)
+    name = f"--{key.replace('_', '-')}"
+    return click.Option([name], type=_read_value, metavar="VALUE", help=help_text)
+
+
+def _read_value(text: str) -> object:
+    """A set of keys or a list is written as in a config, such as {radius: 5}."""
+    if not text.lstrip().startswith(("{", "[")):
+        return text
+    try:
+        return yaml.load(text, yaml_syntax.Loader)
+    except yaml.MarkedYAMLError as error:
+        raise click.BadParameter(yaml_syntax.describe(error)[1]) from None

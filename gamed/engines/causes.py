@@ -77,6 +77,8 @@ def missing_package(output: str, program: Program) -> str | None:
         if not (found := re.search(pattern, output)):
             continue
         name = excerpt(found[1], 80)
+        if name == "gamed":
+            return "of gamed, a hand-in can import only gamed.positions and gamed.encoding"
         for file in program.hashes:
             spellings = (file, file.rpartition(".")[0])
             if name not in spellings and name.lower() in map(str.lower, spellings):

@@ -23,7 +23,8 @@ from gamed.engines.hand_ins.sources import Sources
 from gamed.engines.program import Program, digest
 
 _IMPORT = re.compile(
-    r"""(?:\b(?:import|from)\s+|import_module\(\s*f?["']|__import__\(["'])gamed\b"""
+    r"""(?:\b(?:import|from)\s+(?:[\w. ]{1,100},\s*){0,50}"""
+    r"""|import_module\(\s*f?["']|__import__\(["'])gamed\b"""
 )
 _OWN_IMPORT = re.compile(r"^from gamed\b([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _NEEDED_PACKAGES = ("pydantic", "typing_extensions")

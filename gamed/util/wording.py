@@ -39,7 +39,8 @@ def explain_in_lines(model: type[BaseModel], error: ValidationError) -> str:
 def explain(model: type[BaseModel], error: ValidationError) -> Iterator[tuple[Where, str]]:
     """Each of pydantic's errors, as its path and a phrase that can follow the key's name."""
     for item in error.errors():
-        where, given = item["loc"], item["input"]
+        # pydantic adds "[key]" to the path if the fault is in a key itself.
+        where, given = tuple(part for part in item["loc"] if part != "[key]"), item["input"]
         if item["type"] == "extra_forbidden":
             hint = nearest(str(where[-1]), _keys(model, where[:-1]))
             if given is None and hint.startswith("choose"):  # As in {name: Lovelace, Ada}

@@ -182,6 +182,9 @@ def test_a_match_is_found_by_its_id_its_page_or_in_an_export(serve, tmp_path):
         [tmp_path / "all.jsonl", "--id", match_id[:8], "--turn", 8],
     ):
         assert chosen(gamed("rerun", *source, "--", *starter("gomoku"))) == "4,0"
+    page = f"{daemon.address('web')}/match/{match_id}"
+    assert gamed("show", f"{page}?turn=3").stdout == gamed("show", page, "--turn", 3).stdout
+    assert "a match's own page" in gamed("show", f"{daemon.address('web')}/tournament/a").stderr
     assert "several matches; choose one" in gamed("show", tmp_path / "all.jsonl").stderr
     shown = gamed("show", tmp_path / "all.jsonl", "--id", match_id, "--json").stdout
     assert json.loads(shown) == json.loads(
@@ -203,6 +206,7 @@ def test_a_file_with_no_draws_is_replayed_from_its_seed(played, tmp_path):
     [
         (["--turn", 3, "--", "cat"], "say whose move with --seat: starter.py, house easy"),
         (["--turn", 3, "--seat", "starter", "--", "cat"], "did you mean starter.py?"),
+        (["--turn", 3, "--seat", "seat:2", "--", "cat"], "the seats are numbered from 0 to 1"),
         (["--turn", 99, "--", "cat"], "turn should be from 0 to 12"),
         (["--seat", 0, "--", "cat"], "say which position with --turn"),
         (["--turn", 3, "--seat", 0], "give the bot"),
@@ -264,4 +268,23 @@ def test_a_damaged_setting_is_named(played, tmp_path):
     record["settings"]["width"] = "wide"
     (tmp_path / "match.json").write_text(json.dumps(record))
     (error,) = gamed("show", tmp_path / "match.json").stderr.splitlines()
-    assert "in its settings, width: should be a whole number" in error
+    assert "in its settings, width: should be a valid integer" in error
+
+
+def test_a_flag_may_be_a_set_of_keys():
+    grid = "{tiling: square, width: 8, height: 6}"
+    done = gamed("play", "sirpent", "house", "--grid", grid, "--max-rounds", 1, "-o", "-")
+    assert json.loads(done.stdout)["settings"]["grid"]["height"] == 6
+    assert "It took 1 turn." in done.stderr
+    refused = gamed("play", "sirpent", "house", "--grid", "{radius: 5")
+    assert refused.returncode == 2 and "Invalid value for '--grid'" in refused.stderr
+
+
+def test_a_record_replaces_an_earlier_one_and_never_a_bot(tmp_path):
+    (tmp_path / "bot.py").write_text("print()")
+    refused = gamed("play", "gomoku", "house", "-o", tmp_path / "bot.py")
+    assert "won't write over it" in refused.stderr
+    assert (tmp_path / "bot.py").read_text() == "print()"
+    for seed in (1, 2):
+        gamed("play", "gomoku", "house", "--seed", seed, "--draw-after", 2, "-o", tmp_path / "m")
+        assert json.loads((tmp_path / "m").read_text())["seed"] == str(seed)

@@ -130,3 +130,15 @@ def test_a_seed_fixes_the_matches_that_follow_it_too():
 def test_a_game_of_turns_has_no_parallel_environment():
     with pytest.raises(ValueError, match="use env and not parallel_env"):
         envs.parallel_env("gomoku")
+
+
+def test_common_slips_are_named():
+    position = positions.start("gomoku")
+    with pytest.raises(ValueError, match="the seats are from 0 to 1"):
+        encoding.observe(position, 2)
+    with pytest.raises(ValueError, match="did you mean easy"):
+        positions.house_move(position, 0, "eazy")
+    with pytest.raises(ValueError, match="a move is written as x,y"):
+        position.play("7 7")
+    with pytest.raises(ValueError, match="as one line of gamed export"):
+        positions.from_record("match.json")

@@ -1,6 +1,7 @@
 """The docs' examples of the library work, and a hand-in can use the library in the sandbox."""
 
 import importlib
+import json
 import shutil
 import subprocess
 import sys
@@ -90,3 +91,13 @@ def test_a_hand_in_has_the_library_where_there_is_no_sandbox(tmp_path):
     (tmp_path / "bot.py").write_text(program(start="from gamed import positions"))
     entrants = [{"dir": "bot.py"}, {"name": "house", "house": True}]
     assert run(write_tournament(tmp_path, entrants, sandbox=False))["matches"] == 2
+
+
+@needs("bwrap")
+def test_gamed_may_be_one_of_several_imports_but_has_no_environments(tmp_path):
+    (tmp_path / "listed.py").write_text(program(start="import sys, os as o, gamed.positions"))
+    (tmp_path / "trainer.py").write_text(program(start="import gamed.envs"))
+    entrants = [{"dir": "listed.py"}, {"dir": "trainer.py"}, {"name": "house", "house": True}]
+    done = gamed("tournament", "run", write_tournament(tmp_path, entrants), "--json")
+    ((name, why),) = left_out(json.loads(done.stdout)).items()
+    assert name == "trainer" and "can import only gamed.positions and gamed.encoding" in why

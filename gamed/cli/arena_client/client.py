@@ -62,8 +62,9 @@ class ArenaClient:
             assert task
 
             def stop(number: int, frame: object) -> None:
+                if not received:  # A second signal must not cut short the ending of the program.
+                    loop.call_soon_threadsafe(task.cancel)
                 received.append(number)
-                loop.call_soon_threadsafe(task.cancel)
 
             for name in ("SIGINT", "SIGTERM", "SIGHUP"):
                 if hasattr(signal, name):  # Windows has no SIGHUP.

@@ -53,8 +53,10 @@ def choose_move(record: Record, turn: int, typed_seat: str | None) -> ChosenMove
 def _find_seat(names: list[str], typed: str) -> int:
     """A seat by its player's name, or else by its number. `seat:1` is always a number."""
     numbers = [str(seat) for seat in range(len(names))]
-    if typed.startswith("seat:") and typed.removeprefix("seat:") in numbers:
-        return int(typed.removeprefix("seat:"))
+    if typed.startswith("seat:"):
+        if (number := typed.removeprefix("seat:").strip()) not in numbers:
+            raise click.UsageError(f"the seats are numbered from 0 to {numbers[-1]}")
+        return int(number)
     if names.count(typed) == 1:
         return names.index(typed)
     alike = [seat for seat, name in enumerate(names) if folded(name) == folded(typed.strip())]

@@ -4,13 +4,12 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qs, urlsplit
 
 import click
 
 from gamed import games
 from gamed.cli import setting_flags, standalone
-from gamed.cli.match_source import find_match, match_options
+from gamed.cli.match_source import find_match, match_options, turn_in_address
 from gamed.cli.options import package_option
 from gamed.cli.rerun.choice import ChosenMove, choose_move, position_of, recorded_answer
 from gamed.cli.rerun.session import NewAnswer, Rerun
@@ -75,7 +74,9 @@ def rerun_command(
     record = find_match(source, config_path, data_dir, id_prefix, ca_file)
     game = _game_of(record)
     options = {key: value for key, value in flags.items() if value is not None}
-    asked_turn = _turn_in_address(source) if turn is None else turn
+    asked_turn = turn_in_address(source) if turn is None else turn
+    if asked_turn is None:
+        raise click.UsageError("say which position with --turn N, as the match's page counts")
     chosen = choose_move(record, asked_turn, seat)
     if chosen.turn != asked_turn:
         click.echo(f"{record.names[chosen.seat]} has no move after turn {asked_turn}.")
@@ -114,13 +115,6 @@ def _game_of(record: Record) -> HostedGame:
     if not game.think:
         raise click.ClickException(f"{game.title} has no moves to rerun")
     return game
-
-
-def _turn_in_address(source: str) -> int:
-    turn = parse_qs(urlsplit(source).query).get("turn", [""])[0]
-    if not (turn.isascii() and turn.isdigit()):
-        raise click.UsageError("say which position with --turn N, as the match's page counts")
-    return int(turn)
 
 
 def _print_line(sent: bool, line: str) -> None:

@@ -1,7 +1,7 @@
 """The keys that Gomoku adds to a local engine's entry in a file. docs/pbrain.md describes them."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
 
@@ -76,6 +76,13 @@ class GomokuEngineOptions(EngineOptions):
         if isinstance(given, dict) and "cores" in cls.model_fields and given.get("threads"):
             return {"cores": given["threads"]} | given
         return given
+
+    @model_validator(mode="after")
+    def _check_nothing_is_given_twice(self) -> Self:
+        for option, key in _INFO_BY_OPTION.items():
+            if getattr(self, option) and key in map(str.lower, self.info):
+                raise ValueError(f"{option} is sent as {key}, so take {key} out of info")
+        return self
 
     def own_time(self, settings: GomokuSettings) -> JsonObject | None:
         """The keys in which its time control differs from these settings, if any does."""

@@ -85,6 +85,8 @@ class Gomoku:
 
     def check(self, seat: int, move: Move) -> str | None:
         cell = self.cells.get(move)
+        if cell is None and "," not in move:
+            return "a move is written as x,y"
         if cell is None:
             return f"{move} is off the board, where x and y run from 0 to {self.size - 1}"
         return None if self.board[cell] == EMPTY else f"{move} is taken"

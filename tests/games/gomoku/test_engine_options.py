@@ -96,9 +96,10 @@ def test_threads_get_cores_unless_those_are_given(tmp_path):
 @pytest.mark.parametrize(
     ("entrant", "why"),
     [
-        (engine("a", 0, info={"time_left": 5}), "is sent by gamed itself; set total_time instead"),
+        (engine("a", 0, info={"time_left": 5}), "time_left.*: is sent by gamed itself; set total"),
         (engine("a", 0, info={"book": "a\nEND"}), "one line of text"),
         (engine("a", 0, info={"two words": 1}), "should be one word"),
+        (engine("a", 0, depth=3, info={"max_depth": 9}), "take max_depth out of info"),
         (engine("a", 0, depth=0), "depth"),
         ({"name": "a", "house": True, "move_time": "1s"}, "only for an entrant that is a program"),
         ({"dir": "greedy"}, "total_time: is for the organiser to set"),

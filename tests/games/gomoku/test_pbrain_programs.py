@@ -1,7 +1,10 @@
 """pbrain over real pipes and sockets."""
 
 import shlex
+import signal
+import subprocess
 import sys
+import time
 from pathlib import Path
 
 import psutil
@@ -76,6 +79,17 @@ def test_a_program_that_ignores_the_end_of_its_input_ends_when_gamed_connect_is_
     children = psutil.Process(client.pid).children()
     client.kill()
     assert not psutil.wait_procs(children, timeout=20)[1]
+
+
+def test_a_second_signal_doesnt_cut_short_the_end_of_gamed_connect(serve, spawn):
+    daemon = serve({"arenas": {"gomoku": ARENA}})
+    command = BIN / "gamed", "connect", daemon.address("gomoku"), "--", *UNRULY, 0
+    client = spawn(*command, stderr=subprocess.PIPE)
+    eventually(lambda: len(psutil.Process(client.pid).children()) == 2)
+    for _ in range(3):
+        client.terminate()
+        time.sleep(0.05)
+    assert b"loop" not in client.stderr.read().lower() and client.wait() == 128 + signal.SIGTERM
 
 
 def test_a_socket_plays_under_its_account(serve):
