@@ -1,7 +1,6 @@
 """The docs' examples of the library work, and a hand-in can use the library in the sandbox."""
 
 import importlib
-import json
 import shutil
 import subprocess
 import sys
@@ -98,6 +97,6 @@ def test_gamed_may_be_one_of_several_imports_but_has_no_environments(tmp_path):
     (tmp_path / "listed.py").write_text(program(start="import sys, os as o, gamed.positions"))
     (tmp_path / "trainer.py").write_text(program(start="import gamed.envs"))
     entrants = [{"dir": "listed.py"}, {"dir": "trainer.py"}, {"name": "house", "house": True}]
-    done = gamed("tournament", "run", write_tournament(tmp_path, entrants), "--json")
-    ((name, why),) = left_out(json.loads(done.stdout)).items()
-    assert name == "trainer" and "can import only gamed.positions and gamed.encoding" in why
+    errors = gamed("tournament", "run", write_tournament(tmp_path, entrants)).stderr
+    (failure,) = [line for line in errors.splitlines() if "can't start" in line]
+    assert "trainer" in failure and "can import only gamed.positions and gamed.encoding" in failure
