@@ -338,7 +338,7 @@ def test_a_key_is_the_same_by_any_order_of_moves():
         ("gomoku", {0: [7, 7]}, "a move is a string"),
         ("gomoku", {}, "a move is missing"),
         ("gomoku", ["7,7"], "as {seat: move}"),
-        ("gomoku", "7", "off the board"),
+        ("gomoku", "7", "written as x,y"),
         ("gomoku", 7, "as {seat: move}"),
         ("battlesnake", "up", "each of the seats"),
         ("battlesnake", {0: "up"}, r"missing for the seats \[1\]"),
