@@ -229,17 +229,21 @@ def test_an_engine_that_wakes_itself_in_its_opponents_turn_loses(prefix, tmp_pat
     waking = """
 import ctypes, struct
 signal.signal(signal.SIGCONT, lambda *_: None)
-timer, librt = ctypes.c_void_p(), ctypes.CDLL("librt.so.1")
-librt.timer_create(1, struct.pack("Pii48x", 0, signal.SIGCONT, 0), ctypes.byref(timer))
+often, spare, librt = ctypes.c_void_p(), ctypes.c_void_p(), ctypes.CDLL("librt.so.1")
+for timer in (often, spare):
+    librt.timer_create(1, struct.pack("Pii48x", 0, signal.SIGCONT, 0), ctypes.byref(timer))
 def stay_awake():
     while True:
-        librt.timer_settime(timer, 0, struct.pack("4l", 0, 10**7, 0, 10**7), None)
+        for timer, period in ((often, 10**7), (spare, 2 * 10**8)):
+            librt.timer_settime(timer, 0, struct.pack("4l", 0, period, 0, period), None)
         sum(range(10**5))
 threading.Thread(target=stay_awake, daemon=True).start()
 """
     entrants = [
         engine(tmp_path, "mine", "pass", waking),
-        engine(tmp_path, "slow", "len(taken) < 2 and time.sleep(4)", row=2),
+        # A stop can discard the timer's signal, which is why there is a spare timer. On a busy
+        # host the engine gets little CPU time, so the rival is slow in every turn.
+        engine(tmp_path, "slow", "time.sleep(3)", row=2),
     ]
     _, seats = play(prefix, tmp_path, entrants, matches_per_pairing=1)
     assert "kept waking itself" in seats["mine"][0]["detail"]
