@@ -192,22 +192,17 @@ def every_match(db: Connection, with_moves: bool, arena: str | None = None) -> I
     last_sequence = 0
     while True:
         later = select(matches).where(matches.c.sequence > last_sequence)
-        query = later.order_by(matches.c.sequence).limit(_BATCH_SIZE)
-        batch = _with_seats(db, query)
+        batch = _with_seats(db, later.order_by(matches.c.sequence).limit(_BATCH_SIZE))
         if not batch:
             return
         last_match, _ = batch[-1]
         last_sequence = last_match["sequence"]
         if arena is not None:
             batch = [(match, seat_rows) for match, seat_rows in batch if match["arena"] == arena]
-        log_by_number, have_entries = {}, set[int]()
-        if with_moves:
-            numbers = query.with_only_columns(matches.c.number)
-            log_rows = _as_dicts(db, select(logs).where(logs.c.match.in_(numbers)))
-            log_by_number = {log["match"]: log for log in log_rows}
-            have_entries.update(
-                db.scalars(select(entries.c.match).where(entries.c.match.in_(numbers)))
-            )
+        numbers = [match["number"] for match, _ in batch] if with_moves else []
+        log_rows = _as_dicts(db, select(logs).where(logs.c.match.in_(numbers)))
+        log_by_number = {log["match"]: log for log in log_rows}
+        have_entries = set(db.scalars(select(entries.c.match).where(entries.c.match.in_(numbers))))
         for match, seat_rows in batch:
             number = match["number"]
             entry_by_seat = _read_entries(db, number) if number in have_entries else {}
