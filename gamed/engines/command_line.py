@@ -5,7 +5,7 @@ import os
 import shlex
 import shutil
 import signal
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,6 +23,11 @@ class BadProgram(CannotStart):
 
 class HostRefused(CannotStart):
     """The host can't start the program, as when it is short of descriptors or memory."""
+
+
+def without_token(variables: Mapping[str, str]) -> dict[str, str]:
+    """A copy of these variables to give to a bot, which must never see its author's token."""
+    return {name: value for name, value in variables.items() if name != TOKEN_VARIABLE}
 
 
 def resolve(command: Sequence[str], folder: Path | None = None) -> list[str]:

@@ -40,7 +40,7 @@ _SANDBOX_PROCESSES = 2
 _PORT_IN_SANDBOX = 8000
 
 
-def _unused_port() -> int:
+def unused_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as unused:
         return int(unused.getsockname()[1])
 
@@ -96,7 +96,7 @@ class ConfinedProcess(EngineProcess):
         variables = environment.variables(program)
         try:
             if offer_port:
-                self.port = _PORT_IN_SANDBOX if program.sandbox else _unused_port()
+                self.port = _PORT_IN_SANDBOX if program.sandbox else unused_port()
                 variables["PORT"] = str(self.port)
             # Each stack is named for when its contents are closed. All close if the start fails.
             with ExitStack() as after_start, ExitStack() as at_exit, ExitStack() as on_failure:

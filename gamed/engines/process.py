@@ -16,7 +16,7 @@ from gamed.core.seat_log import LogRecorder
 from gamed.engines import reaper
 from gamed.engines.accounting.process_group import ProcessGroup
 from gamed.engines.accounting.process_tree import without_cgroup
-from gamed.engines.command_line import TOKEN_VARIABLE, describe_exit, start_error
+from gamed.engines.command_line import describe_exit, start_error, without_token
 from gamed.net import arrival
 from gamed.net.link import Link
 from gamed.net.twisted_private.pipes import InputPipe, OutputPipe
@@ -103,8 +103,7 @@ class EngineProcess(Link):
         self._paused = self._closed_its_output = self._closed_while_running = False
         self._kill_timer: IDelayedCall | None = None
         self._mark = secrets.token_hex(8)
-        variables = dict(os.environ if environment is None else environment)
-        variables.pop(TOKEN_VARIABLE, None)
+        variables = without_token(os.environ if environment is None else environment)
         variables[reaper.MARK] = self._mark
         files: list[int] = []
         try:

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
 import msgspec
@@ -136,6 +137,16 @@ class SlotResults:
 
     def is_deserted(self, slot: Slot) -> bool:
         return self.key(slot) in self._deserted
+
+    def half_points_by_entrant(self, slots: Iterable[Slot]) -> Counter[int]:
+        """What each entrant has won in these slots, against all the others at its table."""
+        halves = Counter[int]()
+        for slot in slots:
+            if result := self.get(slot):
+                ranks = result.ranks[: len(slot.seats)]
+                for entrant, rank in zip(slot.seats, ranks, strict=True):
+                    halves[entrant] += half_points_at_table(rank, ranks)
+        return halves
 
     def is_settled(self, slot: Slot) -> bool:
         """Whether its match was played, or nobody came to it."""

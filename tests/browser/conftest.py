@@ -41,3 +41,9 @@ def visit(browser):
     for page in pages:
         page.context.close()
     assert not errors
+
+
+@pytest.fixture
+def page(daemon, visit):
+    """Open a page of the daemon that the test's module has as its fixture `daemon`."""
+    return lambda path, **options: visit(daemon.address("web"), path, **options)

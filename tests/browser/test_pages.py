@@ -33,11 +33,6 @@ def daemon(tmp_path_factory):
     daemon.stop()
 
 
-@pytest.fixture
-def page(daemon, visit):
-    return lambda path, **options: visit(daemon.address("web"), path, **options)
-
-
 def test_the_home_page_shows_the_house_playing_every_game_and_stores_none_of_it(daemon, page):
     before = daemon.get("/api/matches")
     home = page("/", **PHONE)

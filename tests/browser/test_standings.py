@@ -20,11 +20,6 @@ def daemon(tmp_path_factory):
     daemon.stop()
 
 
-@pytest.fixture
-def page(daemon, visit):
-    return lambda path, **options: visit(daemon.address("web"), path, **options)
-
-
 def test_a_cell_of_the_cross_table_opens_the_matches_of_that_pair_alone(daemon, page):
     play_cup(daemon, ["W" * 64, "b", "c"], "league", matches_per_pairing=8, **ALL_DRAWN)
     league = page("/tournament/league", **PHONE)

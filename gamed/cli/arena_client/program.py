@@ -14,7 +14,7 @@ import click
 from gamed.cli.arena_client.connection import ArenaConnection
 from gamed.cli.arena_client.session import Session
 from gamed.engines import reaper
-from gamed.engines.command_line import TOKEN_VARIABLE, describe_exit, start_error
+from gamed.engines.command_line import describe_exit, start_error, without_token
 from gamed.util.text import excerpt
 
 _ADVICE = "gamed try checks a bot. One that is a web server joins by its URL, on the web page."
@@ -36,7 +36,7 @@ class ProgramSession(Session, asyncio.SubprocessProtocol):
         self._has_written = self._has_answered = self._ended_first = self._is_finishing = False
 
     async def start(self) -> None:
-        variables = {key: value for key, value in os.environ.items() if key != TOKEN_VARIABLE}
+        variables = without_token(os.environ)
         variables[reaper.MARK] = self._mark
         try:
             await self._loop.subprocess_exec(

@@ -11,7 +11,6 @@ Its stderr is the terminal. It speaks in one of three ways:
 import atexit
 import os
 import signal
-import socket
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -29,7 +28,8 @@ from gamed.core.arena import Arena
 from gamed.core.player import AbsentPlayer, Player, Trace
 from gamed.core.record import Fault, Reason
 from gamed.core.settings import show_duration
-from gamed.engines.command_line import TOKEN_VARIABLE, describe_exit, start_error
+from gamed.engines.command_line import describe_exit, start_error, without_token
+from gamed.engines.confined_process import unused_port
 from gamed.engines.launcher import Engine, EnginePlayer
 from gamed.engines.process import EngineProcess, OutputReceiver
 from gamed.engines.servers.ports import addresses_of_processes
@@ -55,7 +55,7 @@ class PipedProgram:
     def __init__(self, host: standalone.Host, protocol: LinePlayer, command: Sequence[str]) -> None:
         self._host, self._protocol, self._command = host, protocol, command
         self._may_be_a_server = bool(getattr(protocol.arena.game, "calls", None))
-        self._trace, self._port = protocol.trace, _free_port()
+        self._trace, self._port = protocol.trace, unused_port()
         self._output = _RepliesOrLog(protocol)
         self._engine = Engine(protocol, self._start, plays_again=False)
 
@@ -187,7 +187,7 @@ class ConnectingProgram:
 
 
 def _start_on_terminal(command: Sequence[str]) -> "subprocess.Popen[bytes]":
-    variables = {key: value for key, value in os.environ.items() if key != TOKEN_VARIABLE}
+    variables = without_token(os.environ)
     try:
         child = subprocess.Popen(command, env=variables)
     except OSError as error:
@@ -196,8 +196,3 @@ def _start_on_terminal(command: Sequence[str]) -> "subprocess.Popen[bytes]":
     if sys.stdin.isatty():  # Ctrl-C is now for the program, as it would be under a shell.
         signal.signal(signal.SIGINT, lambda number, frame: None)
     return child
-
-
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as unused:
-        return int(unused.getsockname()[1])

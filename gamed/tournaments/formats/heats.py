@@ -1,6 +1,5 @@
 """The knockout at tables of more than two, in which the best of each heat go on."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from gamed.tournaments.formats.base import Merit, Stage
 from gamed.tournaments.formats.elimination import Elimination
 from gamed.tournaments.page import BracketHeat, Page
 from gamed.tournaments.pairings import Pairing
-from gamed.tournaments.results import MatchResult, Slot, half_points_at_table
+from gamed.tournaments.results import MatchResult, Slot
 from gamed.tournaments.stored import StoredTournament
 
 
@@ -129,13 +128,10 @@ class Heats(Elimination):
                     self._place(heat)
 
     def _scores(self, slots: list[Slot], entrants: Pairing) -> dict[int, Score]:
-        came, halves = set[int](), Counter[int]()
+        came, halves = set[int](), self.results.half_points_by_entrant(slots)
         for slot in slots:
             if result := self.results.get(slot):
                 came.update(one for seat, one in enumerate(slot.seats) if seat not in result.absent)
-                ranks = result.ranks[: len(slot.seats)]
-                for entrant, rank in zip(slot.seats, ranks, strict=True):
-                    halves[entrant] += half_points_at_table(rank, ranks)
         return {one: Score(one in came, halves[one] if one in came else 0) for one in entrants}
 
     def _came(self, heat: Heat, entrant: int) -> bool:

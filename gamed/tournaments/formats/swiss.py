@@ -15,7 +15,7 @@ from gamed.tournaments import larger_tables, pairings
 from gamed.tournaments.formats.base import Merit, PendingPairings, Stage, TournamentFormat
 from gamed.tournaments.page import Page, SwissTable
 from gamed.tournaments.pairings import Pairing
-from gamed.tournaments.results import MatchResult, half_points_at_table
+from gamed.tournaments.results import MatchResult
 from gamed.tournaments.stored import Scoring, StoredTournament
 
 _MOST_PAIRED_IN_PROCESS = 49
@@ -105,13 +105,9 @@ class Swiss(TournamentFormat):
         names = [self.names[number] for number in pairing]
         if len(pairing) == 1:
             return SwissTable(names=names, points=[self.stored.matches_per_pairing], matches=[])
-        halves, ids = Counter[int](), []
-        for slot in self._slots([(round_, pairing)]):
-            if result := self.results.get(slot):
-                ids.append(result.id)
-                ranks = result.ranks[: len(slot.seats)]
-                for entrant, rank in zip(slot.seats, ranks, strict=True):
-                    halves[entrant] += half_points_at_table(rank, ranks)
+        slots = list(self._slots([(round_, pairing)]))
+        halves = self.results.half_points_by_entrant(slots)
+        ids = [result.id for slot in slots if (result := self.results.get(slot))]
         points = [round(halves[one] / 2 / (len(pairing) - 1), 4) for one in pairing]
         table = SwissTable(names=names, points=points, matches=ids)
         if len(ids) == self.stored.matches_per_pairing:
